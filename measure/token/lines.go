@@ -1,0 +1,35 @@
+package token
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// lineBreaks are the breaks of Python's str.splitlines, apart from CRLF.
+const lineBreaks = "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029"
+
+// Lines counts lines as Python's splitlines does: blank lines and an
+// unterminated last line count, CRLF is one break, and empty text has none.
+func Lines(text []byte) int {
+	if len(text) == 0 {
+		return 0
+	}
+	n := 1
+	last, _ := utf8.DecodeLastRune(text)
+	var buf [utf8.UTFMax]byte
+	for _, r := range lineBreaks {
+		// Most breaks are rare, and looking for one byte is the quickest way to rule one out.
+		sep := buf[:utf8.EncodeRune(buf[:], r)]
+		if bytes.IndexByte(text, sep[len(sep)-1]) < 0 {
+			continue
+		}
+		n += bytes.Count(text, sep)
+		if r == '\r' {
+			n -= bytes.Count(text, []byte("\r\n"))
+		}
+		if r == last {
+			n--
+		}
+	}
+	return n
+}

@@ -1,0 +1,93 @@
+package transcript
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Verb is what an Action did to its path.
+type Verb string
+
+// The things that an agent can do to files.
+const (
+	Read     Verb = "read"
+	Search   Verb = "search"   // saw matching lines of any files
+	Edit     Verb = "edit"     // replaced Old by New
+	Write    Verb = "write"    // replaced the whole file, by New if Known
+	Modify   Verb = "modify"   // changed it in some other way
+	Restore  Verb = "restore"  // had git discard uncommitted changes at or below the path
+	Commit   Verb = "commit"   // had git commit, stash or stage changes in this folder
+	Checkout Verb = "checkout" // had git bring in another revision in this folder
+	Conflict Verb = "conflict" // git reported a conflict in the file
+	Unseen   Verb = "unseen"   // ran a command that may have written anything
+)
+
+// Writes reports whether the verb changes files or the repository.
+func (v Verb) Writes() bool { return v != Read && v != Search && v != Conflict && v != Unseen }
+
+// An Outcome is how a tool call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Done   Outcome = "done"
+	Failed Outcome = "failed"
+	Denied Outcome = "denied" // by a permission rule, a person or the role's tool list
+	// Unlogged is the outcome of every call in a log that holds no results.
+	Unlogged Outcome = "unlogged"
+)
+
+// An Action is the effect of a tool call on one path.
+type Action struct {
+	Window  string
+	Turn    int
+	Time    Time // when it ended
+	Tool    string
+	Verb    Verb
+	Outcome Outcome
+	Path    string // absolute where the log allows, with forward slashes
+	// Old and New are the text of an Edit; New is also that of a Write, if Known.
+	Old, New string
+	Known    bool
+	// View is what a Read or Search showed, if its line numbers are known.
+	View *View
+}
+
+// A View is file content as an agent saw it.
+type View struct {
+	Layout Layout
+	// Whole says that the view is all of its file, which then has Lines lines.
+	Whole bool
+	Lines int
+	// Text is dropped from the oldest views of a very long run.
+	Text string
+}
+
+// A Layout is how a View numbers its lines.
+type Layout int
+
+// The layouts.
+const (
+	Plain    Layout = iota // the file from its first line
+	Numbered               // "12<tab>text" or "12→text"
+	Hits                   // "path:12:text"
+)
+
+// A Report is an agent's final answer, as Markdown or JSON.
+type Report struct {
+	Window string
+	Turn   int
+	Time   Time
+	Text   string
+}
+
+// CutLineNumber splits a line of a Numbered view into its number and content.
+func CutLineNumber(line string) (number int, content string, ok bool) {
+	line = strings.TrimLeft(line, " ")
+	rest := strings.TrimLeft(line, "0123456789")
+	number, err := strconv.Atoi(line[:len(line)-len(rest)])
+	if content, ok = strings.CutPrefix(rest, "\t"); !ok {
+		content, ok = strings.CutPrefix(rest, "→")
+	}
+	return number, content, ok && err == nil
+}

@@ -1,0 +1,23 @@
+package build
+
+import "github.com/ctxstat/ctxstat/transcript"
+
+// A Head is what the first records of a file say about it.
+type Head struct {
+	Client   transcript.Client `json:"client,omitempty"` // empty if the file is no log
+	Headless bool              `json:"headless,omitempty"`
+	Session  string            `json:"session,omitempty"`
+	// Child marks a subagent's file.
+	Child bool `json:"child,omitempty"`
+	// Parent and Root are the sessions above a child that has its own Session.
+	Parent string          `json:"parent,omitempty"`
+	Root   string          `json:"root,omitempty"`
+	Dir    string          `json:"dir,omitempty"`
+	Start  transcript.Time `json:"start,omitempty"`
+}
+
+// A File is one of the files of a run.
+type File struct {
+	Path string
+	Head
+}

@@ -1,0 +1,49 @@
+package build
+
+import (
+	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// PatchEffects returns the effects of a patch in the "*** Begin Patch" form.
+func PatchEffects(patch string) []transcript.Action {
+	var effects []transcript.Action
+	for _, section := range strings.Split("\n"+patch, "\n*** ")[1:] {
+		header, body, _ := strings.Cut(section, "\n")
+		verb, file, _ := strings.Cut(strings.TrimSpace(header), ": ")
+		switch verb {
+		case "Add File":
+			content := strings.ReplaceAll(strings.TrimPrefix(body, "+"), "\n+", "\n") + "\n"
+			effects = append(effects, transcript.Action{Verb: transcript.Write, Path: file, New: content, Known: true})
+		case "Update File":
+			effects = append(effects, DiffEffects(file, body)...)
+		case "Delete File", "Move to":
+			effects = append(effects, transcript.Action{Verb: transcript.Modify, Path: file})
+		}
+	}
+	return effects
+}
+
+// DiffEffects returns an Edit for each run of changed lines in the hunks of one
+// file, or a Modify if there are none.
+func DiffEffects(file, hunks string) []transcript.Action {
+	var effects []transcript.Action
+	var removed, added strings.Builder
+	for line := range strings.Lines(hunks + "\n ") {
+		switch {
+		case line[0] == '-':
+			removed.WriteString(line[1:])
+		case line[0] == '+':
+			added.WriteString(line[1:])
+		case removed.Len()+added.Len() > 0:
+			effects = append(effects, transcript.Action{Verb: transcript.Edit, Path: file, Old: removed.String(), New: added.String()})
+			removed.Reset()
+			added.Reset()
+		}
+	}
+	if effects == nil {
+		return []transcript.Action{{Verb: transcript.Modify, Path: file}}
+	}
+	return effects
+}

@@ -1,0 +1,185 @@
+// Package build assembles a transcript.Run from what a reader meets, in the
+// order of the log. It holds what all clients share: turns, working time, the
+// links between windows, and the translation of tool calls into actions.
+package build
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"hash/fnv"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
+	"github.com/ctxstat/ctxstat/transcript/internal/shell"
+)
+
+// Input is what a reader is given.
+type Input struct {
+	Sink    transcript.Sink
+	Scanner *jsonl.Scanner
+	// Open opens one of the run's files, decompressed.
+	Open func(path string) (io.ReadCloser, error)
+}
+
+// A Run is a transcript.Run under construction.
+type Run struct {
+	transcript.Tally
+	Main *Window
+
+	in      Input
+	windows []*Window
+	byID    map[string]*Window
+	aliases map[string][]*Window
+	names   map[string]string // one copy of each model, tool and path
+	views   viewStock
+	slow    int // reads and edits that took so long that a person was probably asked
+}
+
+// New starts a run with an empty main window.
+func New(client transcript.Client, in Input) *Run {
+	r := &Run{in: in, byID: map[string]*Window{}, aliases: map[string][]*Window{}, names: map[string]string{}}
+	r.Client = client
+	r.Main = r.Window(transcript.MainID, transcript.Main)
+	r.Main.Role, r.Main.Turn = transcript.MainID, 1
+	return r
+}
+
+// Scan visits the records of one file, and notes any damage to it.
+func (r *Run) Scan(file string, visit func(record *fastjson.Value)) error {
+	content, err := r.in.Open(file)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	damage, err := r.in.Scanner.Scan(content, file, func(record *fastjson.Value) error {
+		visit(record)
+		return nil
+	})
+	r.Warnings = append(r.Warnings, damage.Warnings(path.Base(strings.ReplaceAll(file, `\`, "/")))...)
+	return err
+}
+
+// Window returns the window with an id, and makes it if it is new.
+func (r *Run) Window(id string, kind transcript.Kind) *Window {
+	if w := r.byID[id]; w != nil {
+		return w
+	}
+	w := &Window{run: r, calls: map[string]*openCall{}}
+	w.ID, w.Kind, w.Coverage = id, kind, transcript.Whole
+	r.windows, r.byID[id] = append(r.windows, w), w
+	r.Alias(id, w)
+	return w
+}
+
+// SideWindow returns the window that collects the side requests of one purpose.
+func (r *Run) SideWindow(role string) *Window {
+	w := r.Window(role, transcript.Side)
+	w.Role = role
+	return w
+}
+
+// Windows returns the windows made so far.
+func (r *Run) Windows() []*Window { return r.windows }
+
+// Alias makes name, in the Agents of any item, stand for w. A name can stand for several.
+func (r *Run) Alias(name string, w *Window) {
+	if name != "" && !slices.Contains(r.aliases[name], w) {
+		r.aliases[name] = append(r.aliases[name], w)
+	}
+}
+
+// Named returns the windows that a name stands for.
+func (r *Run) Named(name string) []*Window { return r.aliases[name] }
+
+// Intern returns text as a string that is shared within the run.
+func (r *Run) Intern(text []byte) string {
+	s, ok := r.names[string(text)]
+	if !ok {
+		s = string(text)
+		r.names[s] = s
+	}
+	return s
+}
+
+// ToolName returns the name under which a tool is counted. All the tools of an
+// MCP server share one.
+func (r *Run) ToolName(name []byte) string {
+	if rest, ok := bytes.CutPrefix(name, []byte("mcp__")); ok {
+		server, _, _ := bytes.Cut(rest, []byte("__"))
+		return r.Intern(append([]byte("mcp:"), server...))
+	}
+	return r.Intern(name)
+}
+
+// Warn adds a warning, unless one with its code is there.
+func (r *Run) Warn(code, format string, args ...any) {
+	if !slices.ContainsFunc(r.Warnings, func(w transcript.Warning) bool { return w.Code == code }) {
+		r.Warnings = append(r.Warnings, transcript.Warnf(code, format, args...))
+	}
+}
+
+// maxTitle is the length of a title in runes: enough to tell runs apart.
+const maxTitle = 80
+
+// SetTitle takes the start of a text as the run's title.
+func (r *Run) SetTitle(text []byte) {
+	words := strings.Fields(strings.ToValidUTF8(string(text[:min(len(text), utf8.UTFMax*maxTitle)]), ""))
+	if title := []rune(strings.Join(words, " ")); len(title) > maxTitle {
+		r.Title = string(title[:maxTitle-1]) + "…"
+	} else {
+		r.Title = string(title)
+	}
+}
+
+// Key makes a request's key. Keys are stored, so this hash can never change.
+func Key(id string, counts ...int64) uint64 {
+	data := []byte(id)
+	for _, n := range counts {
+		data = binary.LittleEndian.AppendUint64(data, uint64(n))
+	}
+	h := fnv.New64a()
+	h.Write(data)
+	return h.Sum64()
+}
+
+// Project returns a working folder less any worktree suffix.
+func Project(dir string) string {
+	if dir == "" {
+		return ""
+	}
+	dir = shell.Resolve("", dir)
+	for _, marker := range []string{"/.claude/worktrees/", "/.worktrees/"} {
+		dir, _, _ = strings.Cut(dir, marker)
+	}
+	return dir
+}
+
+// Finish links the windows and returns the run.
+func (r *Run) Finish() *transcript.Run {
+	r.ID = transcript.RunID(r.Client, r.Session)
+	r.Project = cmp.Or(r.Project, Project(r.Main.firstDir))
+	if r.slow > 0 {
+		r.Warn("permission-wait", "%d read(s) or edit(s) took over %d s. That is usually a permission prompt, "+
+			"whose wait counts as elapsed time.", r.slow, slowCall/1000)
+	}
+	r.numberTurns()
+	r.link()
+	run := &transcript.Run{Tally: r.Tally}
+	for _, w := range r.windows {
+		w.finish(run)
+	}
+	slices.SortStableFunc(run.Windows[1:], func(a, b transcript.Window) int {
+		return cmp.Compare(r.byID[a.ID].start(), r.byID[b.ID].start())
+	})
+	slices.SortStableFunc(run.Actions, func(a, b transcript.Action) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(run.Reports, func(a, b transcript.Report) int { return cmp.Compare(a.Time, b.Time) })
+	return run
+}

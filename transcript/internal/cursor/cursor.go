@@ -1,0 +1,199 @@
+// Package cursor reads Cursor's JSONL agent transcripts and the stream-json
+// output of its command line, as of build 2026.10.01. All that concerns
+// subagents is known only from other tools' notes.
+//
+// Traps:
+//   - A transcript has no usage, model, tool results or call ids, and times only
+//     its prompts, to the minute. Identical lines are real.
+//   - Only its prompt ties a child to its call, and the parent lacks its report.
+//   - The stream resembles Claude Code's, and gives usage only for the whole run.
+package cursor
+
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/internal/build"
+	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
+)
+
+// Identify reports whether a record shows its file to be Cursor's.
+func Identify(record *fastjson.Value) (build.Head, bool) {
+	head := build.Head{Client: transcript.Cursor, Session: jsonl.String(record, "session_id")}
+	if role := jsonl.String(record, "role"); (role == "user" || role == "assistant") && !record.Exists("type") {
+		text, _ := jsonl.Content(record.Get("message", "content"))
+		head.Start, head.Session = promptTime(text), strconv.FormatUint(build.Key(string(text)), 16) // the file names no session
+		return head, jsonl.Has(record, "message", "content")
+	}
+	head.Headless, head.Dir = true, jsonl.String(record, "cwd")
+	switch jsonl.String(record, "type") {
+	case "system":
+		return head, head.Session != "" && jsonl.Is(record, "init", "subtype") && !record.Exists("tools")
+	case "tool_call", "thinking":
+		return head, head.Session != ""
+	case "result":
+		return head, head.Session != "" && jsonl.Has(record, "duration_ms") && !record.Exists("total_cost_usd") && !record.Exists("num_turns")
+	}
+	return head, false
+}
+
+// A child is a subagent's transcript, read before its parent's.
+type child struct {
+	window *build.Window
+	report []byte
+}
+
+type reader struct {
+	run      *build.Run
+	children map[string][]child // by prompt, until a call claims them
+}
+
+// Read reads a run from its main transcript, if that still exists, and its subagents'.
+func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
+	r := reader{run: build.New(transcript.Cursor, in), children: map[string][]child{}}
+	r.run.Session, r.run.Main.Coverage, r.run.Project = session, transcript.Missing, Project(files[0].Path)
+	for _, children := range []bool{true, false} {
+		for _, file := range files {
+			if file.Child == children {
+				if err := r.read(file); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	r.run.Warn("cursor-transcript", "A Cursor transcript holds no usage, model, tool results or reply times. Sizes are estimated from "+
+		"its text alone and are floors; time and cost are unknown. To compare those, enter them in a results sheet (ctxstat help import).")
+	return r.run.Finish(), nil
+}
+
+// Project returns the name of the project folder that a transcript is in: the
+// workspace's path with hyphens, which cannot be turned back into a path.
+func Project(path string) string {
+	before, _, found := strings.Cut(filepath.ToSlash(path), "/agent-transcripts/")
+	if !found {
+		return ""
+	}
+	return filepath.Base(before)
+}
+
+func (r *reader) read(file build.File) error {
+	w := r.run.Main
+	if file.Child {
+		w = r.run.Window(strings.TrimSuffix(filepath.Base(file.Path), ".jsonl"), transcript.Subagent)
+	}
+	w.Coverage = transcript.Whole
+	var prompt string
+	var report []byte
+	var at transcript.Time
+	err := r.run.Scan(file.Path, func(record *fastjson.Value) {
+		content := record.Get("message", "content")
+		text, _ := jsonl.Content(content)
+		switch jsonl.String(record, "role") {
+		case "user":
+			query := bytes.TrimSpace(jsonl.Between(text, "user_query"))
+			if prompt, at = cmp.Or(prompt, string(query)), cmp.Or(promptTime(text), at); w == r.run.Main && r.run.Title == "" {
+				r.run.SetTitle(query)
+			}
+			if len(query) > 0 && !bytes.Contains(text, []byte("<user_query>\n")) && len(w.Requests) > 0 {
+				w.Arrive(transcript.Item{Kind: transcript.Notice}, text) // inserted after a subagent
+			} else {
+				w.Prompt(text, false, 0)
+			}
+		case "assistant":
+			report = append(report[:0], text...)
+			// Time is set afterwards, so that the prompt's minute is not taken for working time.
+			request := w.Begin(transcript.Request{Key: build.Key(r.run.Session+w.ID, int64(len(w.Requests))), Meter: transcript.Unmetered})
+			w.Requests[request].Time = at
+			r.reply(w, request, content)
+		}
+	})
+	if file.Child {
+		r.children[prompt] = append(r.children[prompt], child{w, report})
+	}
+	return err
+}
+
+func (r *reader) reply(w *build.Window, request int, content *fastjson.Value) {
+	if text := content.GetStringBytes(); text != nil {
+		w.Say(request, text)
+	}
+	for i, block := range content.GetArray() {
+		if text := block.GetStringBytes("text"); text != nil {
+			w.Say(request, bytes.ReplaceAll(text, []byte("[REDACTED]"), nil))
+		} else if jsonl.Is(block, "tool_use", "type") {
+			input := block.Get("input")
+			call := toolCall(jsonl.String(block, "name"), input)
+			call.ID = w.ID + "-" + strconv.Itoa(request+1) + "-" + strconv.Itoa(i+1)
+			result := build.Result{CallID: call.ID, Opaque: true, Outcome: transcript.Unlogged}
+			if call.Kind == transcript.Brief {
+				call.Agents, result.Text = []string{call.ID}, r.claim(call.ID, input)
+			}
+			w.Call(request, call, jsonl.AppendText(nil, input), 0)
+			w.Result(result)
+		}
+	}
+}
+
+// claim ties a call to the child with its prompt, and returns that child's
+// last text: the nearest measure of what came back.
+func (r *reader) claim(call string, input *fastjson.Value) []byte {
+	prompt := strings.TrimSpace(jsonl.String(input, "prompt"))
+	var c child
+	if waiting := r.children[prompt]; len(waiting) > 0 {
+		c, r.children[prompt] = waiting[0], waiting[1:]
+	} else {
+		c.window = r.run.Window(call, transcript.Subagent)
+		c.window.Coverage = transcript.Missing
+	}
+	c.window.CallID, c.window.Role, c.window.ReadOnly = call, jsonl.String(input, "subagent_type"), input.GetBool("readonly")
+	r.run.Alias(call, c.window)
+	return c.report
+}
+
+func toolCall(tool string, input *fastjson.Value) build.Call {
+	call := build.Call{Tool: tool}
+	effect := func(verb transcript.Verb) {
+		call.Effects = []transcript.Action{{Verb: verb, Path: cmp.Or(jsonl.String(input, "path"), ".")}}
+	}
+	switch tool {
+	case "Subagent", "Task":
+		call.Kind = transcript.Brief
+	case "Read", "ReadFile":
+		effect(transcript.Read)
+	case "Glob", "Grep":
+		effect(transcript.Search)
+	case "Write", "Edit", "StrReplace", "Delete":
+		effect(transcript.Modify)
+	case "ApplyPatch":
+		call.Effects = build.PatchEffects(jsonl.String(input))
+	case "Shell":
+		call.Command = jsonl.String(input, "command")
+		call.Dir = cmp.Or(jsonl.String(input, "working_directory"), jsonl.String(input, "workingDirectory"))
+	}
+	return call
+}
+
+var timestamp = regexp.MustCompile(`<timestamp>\w+, ([^(<]+) \(UTC(?:([+-]\d+)(?::(\d+))?)?\)`)
+
+// promptTime reads "<timestamp>Tuesday, Dec 1, 2026, 9:05 AM (UTC+5:30)".
+func promptTime(text []byte) transcript.Time {
+	before, _, _ := bytes.Cut(text, []byte("<user_query>"))
+	m := timestamp.FindStringSubmatch(string(before))
+	if m == nil {
+		return 0
+	}
+	local, err := time.Parse("Jan 2, 2006, 3:04 PM", m[1])
+	if err != nil {
+		return 0
+	}
+	offset, _ := time.ParseDuration(cmp.Or(m[2], "0") + "h" + cmp.Or(m[3], "0") + "m")
+	return transcript.Time(max(local.Add(-offset).UnixMilli(), 0))
+}

@@ -1,0 +1,87 @@
+package load
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+
+	"github.com/ctxstat/ctxstat/internal/textfile"
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/internal/build"
+	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
+	"github.com/ctxstat/ctxstat/transcript/internal/snapshot"
+)
+
+// maxPiped limits what is read from a pipe, which has to be held in memory.
+const maxPiped = 512 << 20
+
+// FromReader returns the run in a stream: one log, or /context output.
+func FromReader(r io.Reader, name string) (Source, error) {
+	data, err := textfile.ReadAll(r, name, maxPiped)
+	if err != nil {
+		return Source{}, err
+	}
+	head, err := sniff(new(jsonl.Scanner), bytes.NewReader(data), name)
+	if err != nil {
+		return Source{}, err
+	}
+	if head.Client == "" {
+		return snapshotText(data[:min(len(data), textfile.MaxBytes)], name)
+	}
+	return Source{Name: name, Named: true, head: head, files: []build.File{{Path: name, Head: head}}, piped: data}, nil
+}
+
+// FromTotals returns the run that two typed /context totals describe, such as
+// "13.4k,15.5k". It reports false if text has another form.
+func FromTotals(text string) (Source, bool, error) {
+	readings := snapshot.Totals(text)
+	if len(readings) > 1 {
+		return Source{}, true, fmt.Errorf("%s: cannot tell which comma parts the two totals; write them like 13400,15500 or 13.4k,15.5k", text)
+	}
+	if len(readings) == 0 {
+		return Source{}, false, nil
+	}
+	return FromSnapshots(text, readings[0]), true, nil
+}
+
+// FromSnapshots returns the run that is known by its snapshots alone.
+func FromSnapshots(name string, snapshots []transcript.Snapshot) Source {
+	figures, _ := json.Marshal(snapshots) // plain data
+	session := fmt.Sprintf("snapshots-%016x", build.Key(string(figures)))
+	return Source{Name: name, Named: true, head: build.Head{Client: transcript.ClaudeCode, Session: session}, snapshots: snapshots}
+}
+
+func snapshotFile(path string) (Source, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Source{}, textfile.Explain(path, err)
+	}
+	defer file.Close()
+	text, err := textfile.ReadAll(io.LimitReader(file, textfile.MaxBytes), path, 2*textfile.MaxBytes)
+	if err != nil {
+		return Source{}, err
+	}
+	return snapshotText(text, path)
+}
+
+var oldCursorTranscript = regexp.MustCompile(`^user:\s+<`)
+
+// snapshotText reads what is not a log, and says why if it is no snapshot either.
+func snapshotText(text []byte, name string) (Source, error) {
+	if snapshots := snapshot.Parse(string(text)); snapshots != nil {
+		return FromSnapshots(name, snapshots), nil
+	}
+	problem := "is not a transcript, a headless log or /context output"
+	switch text = bytes.TrimSpace(text); {
+	case len(text) == 0:
+		problem = "is empty"
+	case text[0] == '{' || text[0] == '[':
+		problem = "holds no conversation of Claude Code, Codex or Cursor"
+	case oldCursorTranscript.Match(text):
+		problem = "is a Cursor transcript in the older .txt form, which is not read"
+	}
+	return Source{}, fmt.Errorf("%s %s; give a run's .jsonl transcript or its saved /context output (see ctxstat help profile)", name, problem)
+}

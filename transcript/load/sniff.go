@@ -1,0 +1,76 @@
+package load
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/valyala/fastjson"
+
+	"github.com/ctxstat/ctxstat/internal/textfile"
+	"github.com/ctxstat/ctxstat/transcript/internal/build"
+	"github.com/ctxstat/ctxstat/transcript/internal/claude"
+	"github.com/ctxstat/ctxstat/transcript/internal/codex"
+	"github.com/ctxstat/ctxstat/transcript/internal/cursor"
+	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
+)
+
+// maxPreamble is how many records of unknown types may precede a conversation.
+// Real files have a few dozen at most.
+const maxPreamble = 5000
+
+// sniff returns what the first telling record says. Its Client is empty if there is none.
+func sniff(scanner *jsonl.Scanner, r io.Reader, name string) (build.Head, error) {
+	var found build.Head
+	records := 0
+	_, err := scanner.Scan(r, name, func(record *fastjson.Value) error {
+		for _, identify := range []func(*fastjson.Value) (build.Head, bool){claude.Identify, codex.Identify, cursor.Identify} {
+			if head, ok := identify(record); ok {
+				found = head
+				return jsonl.Stop
+			}
+		}
+		if records++; records == maxPreamble {
+			return jsonl.Stop
+		}
+		return nil
+	})
+	return found, err
+}
+
+func sniffFile(scanner *jsonl.Scanner, path string) (build.Head, error) {
+	file, err := open(path)
+	if err != nil {
+		return build.Head{}, err
+	}
+	defer file.Close()
+	return sniff(scanner, file, path)
+}
+
+// open opens a file, and decompresses it if its name says so.
+func open(path string) (io.ReadCloser, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, textfile.Explain(path, err)
+	}
+	if !strings.HasSuffix(path, ".zst") {
+		return file, nil
+	}
+	decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		_ = file.Close()
+		return nil, textfile.Explain(path, err)
+	}
+	return compressed{decoder, file}, nil
+}
+
+type compressed struct {
+	*zstd.Decoder
+	file *os.File
+}
+
+func (c compressed) Close() error {
+	c.Decoder.Close()
+	return c.file.Close()
+}

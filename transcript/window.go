@@ -1,0 +1,184 @@
+package transcript
+
+// A Kind says how a window came to be.
+type Kind string
+
+// The kinds of window.
+const (
+	Main     Kind = "main"
+	Subagent Kind = "subagent"
+	Fork     Kind = "fork" // a subagent that starts with its parent's conversation
+	Side     Kind = "side" // compaction, warm-up, advisor or side question: spend, but no delegation
+)
+
+// Delegated reports whether windows of this kind work for a parent.
+func (k Kind) Delegated() bool { return k == Subagent || k == Fork }
+
+// MainID is both the id and the role of every main window.
+const MainID = "main"
+
+// Coverage says how much of a window the logs hold.
+type Coverage string
+
+// The degrees of coverage.
+const (
+	Whole   Coverage = "whole"
+	Partial Coverage = "partial" // some requests, as echoed in another log
+	Missing Coverage = "missing" // known to have run, but its transcript was not found
+)
+
+// A Window is one agent's conversation.
+type Window struct {
+	ID       string
+	Parent   string // empty for the main window
+	Kind     Kind
+	Role     string
+	Coverage Coverage
+	Delegation
+	// Inherits marks a window whose first request carries an earlier conversation.
+	Inherits bool
+	// Limit is the most tokens that the window can hold, or 0 if not logged.
+	Limit    int64
+	Requests []Request // deduplicated, in the order logged
+	Spans    []Span
+}
+
+// A Delegation is what is known of the call that started a window.
+type Delegation struct {
+	CallID string
+	Turn   int // in which it started
+	// ReadOnly marks a role that is known to have been given no editing tool.
+	ReadOnly bool
+	// LastPrompt is the size of the window's last prompt as its parent was told
+	// it, or 0. It is all that is known of the size of a Missing window.
+	LastPrompt int64
+}
+
+// A Span is a stretch of time in which a window's agent was working. A log that
+// gives only durations has spans that count from zero.
+type Span struct {
+	Start, End Time
+	Turn       int
+}
+
+// Usage is the tokens billed. The classes never overlap.
+type Usage struct {
+	Input   int64 // not cached
+	Write   int64 // written to the cache at its default lifetime
+	Write1h int64 // written to the cache for an hour
+	Read    int64 // read from the cache
+	Output  int64 // thinking included
+}
+
+// Prompt returns the tokens sent.
+func (u Usage) Prompt() int64 { return u.Input + u.Write + u.Write1h + u.Read }
+
+// Add returns the sum of two usages.
+func (u Usage) Add(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.Write + v.Write, u.Write1h + v.Write1h, u.Read + v.Read, u.Output + v.Output}
+}
+
+// A Meter says how far a request's Usage can be trusted.
+type Meter string
+
+// The states of a request's usage.
+const (
+	Final     Meter = "final"
+	Open      Meter = "open"   // the output count never became final, so it is a floor
+	Pooled    Meter = "pooled" // as Open, but the rest of its output is in a Lump
+	Lump      Meter = "lump"   // no single request, but usage that a log gives only in total
+	Unmetered Meter = "none"   // no usage was logged
+)
+
+// A Break says why a request does not continue from the one before it.
+type Break string
+
+// The reasons for a break.
+const (
+	Compaction Break = "compaction"
+	Rewind     Break = "rewind"
+)
+
+// A Speed is a service tier that changes the price. The standard tier is empty.
+type Speed string
+
+// The tiers that a price table may name.
+const (
+	Fast      Speed = "fast"
+	Ultrafast Speed = "ultrafast"
+	Batch     Speed = "batch"
+	Flex      Speed = "flex"
+)
+
+// A Request is one billed call to a model.
+type Request struct {
+	// Key is equal for every copy of a request, in any file.
+	Key   uint64
+	Time  Time
+	Turn  int // the person's prompt that led to it, from 1
+	Model string
+	Usage
+	Meter Meter
+	// Calls is how many requests a Lump stands for besides those listed: 0 if
+	// none, or if the log does not say.
+	Calls int
+	// Context is the size of the prompt where Usage sums several passes, else 0.
+	Context  int64
+	Thinking int64 // the part of Output that was thinking, or 0 if not logged
+	Searches int64 // billed web searches
+	Speed    Speed
+	US       bool // served with US data residency
+	Break    Break
+
+	Arrivals []Item // entered the window since the previous request
+	Reply    []Item
+}
+
+// Sized reports whether the request's usage gives the size of its window.
+func (r *Request) Sized() bool { return r.Meter != Lump && r.Meter != Unmetered }
+
+// Size returns the number of tokens in the window when the request was sent.
+func (r *Request) Size() int64 {
+	if r.Context > 0 {
+		return r.Context
+	}
+	return r.Prompt()
+}
+
+// An ItemKind says what an Item is.
+type ItemKind string
+
+// The kinds of item. The first five are written by the model; the others arrive.
+const (
+	Text     ItemKind = "text"
+	Thinking ItemKind = "thinking"
+	Call     ItemKind = "call"
+	Brief    ItemKind = "brief" // a call that starts a subagent or sends it a message
+	Poll     ItemKind = "poll"  // a call that asks after a subagent
+
+	System       ItemKind = "system" // the system prompt or tool definitions, where logged
+	Instructions ItemKind = "instructions"
+	Prompt       ItemKind = "prompt" // from a person or, in a subagent, from its parent
+	Attachment   ItemKind = "attachment"
+	Result       ItemKind = "result"
+	Notice       ItemKind = "notice"  // anything else that the client inserts
+	Summary      ItemKind = "summary" // of a compacted conversation
+	ContextPanel ItemKind = "context" // the output of /context
+)
+
+// An Item is one piece of a conversation, measured.
+type Item struct {
+	Kind ItemKind
+	Size
+	// Opaque marks an item that also holds something that text cannot size, such
+	// as an image.
+	Opaque bool
+	Tool   string // of a call or result; an MCP tool is "mcp:<server>"
+	CallID string // of a result
+	// Label is a path, a program's name or a type of notice: never content.
+	Label string
+	// Files are the absolute paths of the files whose content the item holds.
+	Files []string
+	// Agents are the windows that the item was written to or came from.
+	Agents []string
+}

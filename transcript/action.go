@@ -14,7 +14,8 @@ const (
 	Search   Verb = "search"   // saw matching lines of any files
 	Edit     Verb = "edit"     // replaced Old by New
 	Write    Verb = "write"    // replaced the whole file, by New if Known
-	Modify   Verb = "modify"   // changed it in some other way
+	Modify   Verb = "modify"   // changed its content in a way that the log does not show
+	Arrange  Verb = "arrange"  // made, moved, copied or removed it, or changed its mode
 	Restore  Verb = "restore"  // had git discard uncommitted changes at or below the path
 	Commit   Verb = "commit"   // had git commit, stash or stage changes in this folder
 	Checkout Verb = "checkout" // had git bring in another revision in this folder

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -74,8 +75,12 @@ type Tally struct {
 }
 
 // RunID names a run. It is a hash because the clients' own ids share prefixes.
-func RunID(client Client, session string) string {
-	sum := sha256.Sum256([]byte(string(client) + "\x00" + session))
+func RunID(client Client, session string) string { return Digest(string(client), session) }
+
+// Digest returns 16 hexadecimal digits that stand for some texts. Digests are
+// stored, so this can never change.
+func Digest(texts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
 	return hex.EncodeToString(sum[:8])
 }
 

@@ -173,6 +173,8 @@ type Item struct {
 	// Opaque marks an item that also holds something that text cannot size, such
 	// as an image.
 	Opaque bool
+	// Lookup marks the result of a call that only read or searched.
+	Lookup bool
 	Tool   string // of a call or result; an MCP tool is "mcp:<server>"
 	CallID string // of a result
 	// Label is a path, a program's name or a type of notice: never content.

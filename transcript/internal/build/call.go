@@ -25,6 +25,8 @@ type Call struct {
 	// Command is a shell command, run in Dir if that is not the window's folder.
 	Command, Dir string
 	Label        string
+	// Lookup marks a call without Effects that only fetches information.
+	Lookup bool
 	// AsksPerson marks a call that waits for a person, which is not work.
 	AsksPerson bool
 }
@@ -48,6 +50,7 @@ type openCall struct {
 	request int
 	started transcript.Time
 	files   []string // read so far
+	changes bool     // some step wrote, or may have
 }
 
 // Call adds a tool call, written as text, to a reply.
@@ -74,7 +77,7 @@ func (w *Window) Result(result Result) {
 	delete(w.calls, result.CallID)
 	item := transcript.Item{
 		Kind: transcript.Result, Tool: call.Tool, CallID: result.CallID, Opaque: result.Opaque,
-		Label: call.Label, Files: call.files, Agents: call.Agents,
+		Label: call.Label, Files: call.files, Agents: call.Agents, Lookup: call.Lookup && !call.changes,
 	}
 	if result.Agents != nil {
 		item.Agents = result.Agents
@@ -101,7 +104,9 @@ func (w *Window) Step(id string, step Call, result Result) {
 		script := shell.Parse(step.Command, dir)
 		effects, call.Label = scriptEffects(script, result), cmp.Or(call.Label, w.run.Intern([]byte(script.Program)))
 	}
+	call.Lookup = call.Lookup || step.Command != "" || len(effects) > 0
 	for _, action := range effects {
+		call.changes = call.changes || action.Verb != transcript.Read && action.Verb != transcript.Search
 		action.Window, action.Time, action.Tool = w.ID, result.Time, step.Tool
 		action.Outcome = cmp.Or(action.Outcome, result.Outcome)
 		action.Path = w.run.Intern([]byte(shell.Resolve(dir, action.Path)))

@@ -19,7 +19,7 @@ func PatchEffects(patch string) []transcript.Action {
 		case "Update File":
 			effects = append(effects, DiffEffects(file, body)...)
 		case "Delete File", "Move to":
-			effects = append(effects, transcript.Action{Verb: transcript.Modify, Path: file})
+			effects = append(effects, transcript.Action{Verb: transcript.Arrange, Path: file})
 		}
 	}
 	return effects

@@ -41,6 +41,8 @@ func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, a
 		}
 	case "SubagentHandback":
 		w.Report(jsonl.String(input, "message"), at)
+	case "WebFetch", "WebSearch":
+		call.Lookup = true
 	case "Bash":
 		call.Command = jsonl.String(input, "command")
 	default:

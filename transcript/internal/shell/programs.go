@@ -91,14 +91,14 @@ func (w *walker) writes(program string, args []string) bool {
 			w.each(transcript.Write, operands(args))
 		}
 	case "rm", "rmdir", "touch", "mkdir", "mv", "truncate":
-		w.each(transcript.Modify, operands(args, "-m", "-s"))
+		w.each(transcript.Arrange, operands(args, "-m", "-s"))
 	case "chmod", "chown":
 		if files := operands(args); len(files) > 0 {
-			w.each(transcript.Modify, files[1:])
+			w.each(transcript.Arrange, files[1:])
 		}
 	case "cp", "ln":
 		if files := operands(args); len(files) > 0 {
-			w.effect(transcript.Modify, files[len(files)-1])
+			w.effect(transcript.Arrange, files[len(files)-1])
 		}
 	default:
 		return false
@@ -162,7 +162,7 @@ func (w *walker) git(args []string) {
 	case "switch", "apply":
 		w.effect(transcript.Checkout, ".")
 	case "rm", "mv":
-		w.each(transcript.Modify, operands(args))
+		w.each(transcript.Arrange, operands(args))
 	default:
 		w.Unseen = true
 	}

@@ -140,6 +140,9 @@ func (w *walker) maybe(node syntax.Node) {
 
 func (w *walker) redirects(list []*syntax.Redirect, args []string) {
 	content := unknown
+	if len(args) > 0 && (args[0] == "echo" || args[0] == "printf") && !slices.Contains(args, unknown) {
+		content = strings.ReplaceAll(strings.Join(operands(args[1:]), " "), `\n`, "\n")
+	}
 	for _, r := range list {
 		if r.Hdoc != nil && slices.Equal(args, []string{"cat"}) {
 			content = w.join(r.Hdoc.Parts, true)

@@ -1,0 +1,145 @@
+package measure
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+)
+
+// A Basis says how a number is known.
+type Basis string
+
+// The bases, strongest first. The zero Basis is Unknown.
+const (
+	Reported  Basis = "reported"  // API usage, or the log's own clock
+	Entered   Basis = "entered"   // by a person
+	Estimated Basis = "estimated" // by the tokenizer or /context
+	Modelled  Basis = "modelled"  // by replaying a run in another way
+	Lines     Basis = "lines"     // a count of lines, not of tokens
+	Unknown   Basis = ""
+)
+
+var byStrength = []Basis{Reported, Entered, Estimated, Modelled, Lines, Unknown}
+
+func weaker(a, b Basis) Basis {
+	if a == b || slices.Index(byStrength, a) > slices.Index(byStrength, b) {
+		return a
+	}
+	return b
+}
+
+// String returns the basis as it is shown to users.
+func (b Basis) String() string {
+	if b == Unknown {
+		return "unknown"
+	}
+	return string(b)
+}
+
+// An Amount is a number with its basis. The zero Amount is unknown, not zero.
+type Amount struct {
+	Value   float64
+	Basis   Basis
+	AtLeast bool // the true value may be higher
+}
+
+// Known reports whether the amount has a value.
+func (a Amount) Known() bool { return a.Basis != Unknown }
+
+// Exact reports whether the amount has a value that is not a floor.
+func (a Amount) Exact() bool { return a.Known() && !a.AtLeast }
+
+// Floor returns the amount as a lower bound if floor is true, and else unchanged.
+func (a Amount) Floor(floor bool) Amount {
+	a.AtLeast = a.AtLeast || floor && a.Known()
+	return a
+}
+
+// Minus returns a - b. A difference that involves a floor is at best estimated.
+func (a Amount) Minus(b Amount) Amount {
+	if !a.Known() || !b.Known() || (a.Basis == Lines) != (b.Basis == Lines) {
+		return Amount{}
+	}
+	d := Amount{Value: a.Value - b.Value, Basis: weaker(a.Basis, b.Basis)}
+	if a.AtLeast || b.AtLeast {
+		d.Basis = weaker(d.Basis, Estimated)
+	}
+	return d
+}
+
+// Rounded returns the value without the noise of binary fractions.
+func (a Amount) Rounded() float64 {
+	const places = 1e10
+	if math.Abs(a.Value) > 1e5 {
+		return math.Round(a.Value*1e4) / 1e4
+	}
+	return math.Round(a.Value*places)/places + 0 // adding zero turns -0 into 0
+}
+
+// MarshalJSON writes {"value", "basis"} and, for a floor, "at_least".
+func (a Amount) MarshalJSON() ([]byte, error) {
+	out := struct {
+		Value   *float64 `json:"value"`
+		Basis   string   `json:"basis"`
+		AtLeast bool     `json:"at_least,omitempty"`
+	}{Basis: a.Basis.String(), AtLeast: a.AtLeast}
+	if a.Known() {
+		out.Value = new(a.Rounded())
+	}
+	return json.Marshal(out)
+}
+
+// A Sum adds amounts. It takes the weakest basis of its parts, and an unknown
+// part makes it a floor.
+type Sum struct {
+	total   Amount
+	unknown bool
+}
+
+// Add adds a part.
+func (s *Sum) Add(a Amount) {
+	switch {
+	case !a.Known():
+		s.unknown = true
+	case !s.total.Known():
+		s.total = a
+	default:
+		s.total = Amount{s.total.Value + a.Value, weaker(s.total.Basis, a.Basis), s.total.AtLeast || a.AtLeast}
+	}
+}
+
+// Merge adds all the parts of another sum.
+func (s *Sum) Merge(t Sum) {
+	if s.unknown = s.unknown || t.unknown; t.total.Known() {
+		s.Add(t.total)
+	}
+}
+
+// Amount returns the total: zero without any parts, and unknown if all are.
+func (s Sum) Amount() Amount {
+	if !s.total.Known() && !s.unknown {
+		return Amount{Basis: Reported}
+	}
+	return s.total.Floor(s.unknown)
+}
+
+// Median returns the median of the known amounts, with their weakest basis.
+func Median(amounts []Amount) Amount {
+	var values []float64
+	var all Sum
+	for _, a := range amounts {
+		if a.Known() {
+			values = append(values, a.Value)
+			all.Add(a)
+		}
+	}
+	if values == nil {
+		return Amount{}
+	}
+	slices.Sort(values)
+	median := all.Amount()
+	median.Value = (values[len(values)/2] + values[(len(values)-1)/2]) / 2
+	return median
+}
+
+func tokens(n int64, basis Basis) Amount { return Amount{Value: float64(n), Basis: basis} }

@@ -1,0 +1,111 @@
+package measure
+
+import (
+	"math"
+
+	"github.com/ctxstat/ctxstat/measure/token"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A Comparison is a single-agent run beside a delegated one.
+type Comparison struct {
+	Baseline, Candidate *Profile
+	// Growth is that of the two main windows, on the best basis that both have.
+	Growth [2]Amount
+	// Saved is the baseline's growth less the candidate's.
+	Saved Amount
+	// ModelError is how far the candidate's inline replay is from the baseline's
+	// real cost, as a share of that.
+	ModelError Amount
+	Warnings   []transcript.Warning
+}
+
+// openingShare is the part of the saving by which two openings may differ
+// before the difference is pointed out.
+const openingShare = 0.25
+
+// Compare sets two runs side by side.
+func Compare(baseline, candidate *Profile) *Comparison {
+	c := &Comparison{Baseline: baseline, Candidate: candidate, Growth: [2]Amount{baseline.Main().Growth, candidate.Main().Growth}}
+	bySnapshots := baseline.SnapshotsOnly() || candidate.SnapshotsOnly()
+	if bySnapshots && !baseline.Lines && baseline.snapshots.growth.Known() && candidate.snapshots.growth.Known() {
+		c.Growth = [2]Amount{baseline.snapshots.growth, candidate.snapshots.growth}
+	} else if bySnapshots && c.Growth[0].Known() && c.Growth[1].Known() {
+		c.warn("mixed-bases", "One run is measured from its usage and the other from /context, which also counts its own output.")
+	}
+	c.Saved = c.Growth[0].Minus(c.Growth[1])
+	if !c.Saved.Known() {
+		return c
+	}
+	saved := math.Abs(c.Saved.Value)
+	if c.Growth[0].AtLeast || c.Growth[1].AtLeast {
+		c.warn("floor-difference", "A main window's growth is only a floor, so the saving is an estimate and may be off either way.")
+	}
+	if rounding := baseline.snapshots.rounding + candidate.snapshots.rounding; bySnapshots && rounding > 0 && float64(rounding) >= saved {
+		c.warn("rounding", "/context rounds its figures, here by up to %d tokens in all. That could reverse the result.", rounding)
+	}
+	gap := candidate.Main().Opening.Minus(baseline.Main().Opening)
+	if math.Abs(gap.Value) > openingShare*saved && baseline.SnapshotsOnly() == candidate.SnapshotsOnly() {
+		direction, cause := "more", "an attached file, another tool set or other instructions"
+		if gap.Value < 0 {
+			direction = "less"
+		}
+		if baseline.ID == candidate.ID {
+			cause = "the later turn carries the earlier one, and may have had less to read because of it"
+		}
+		c.warn("openings-differ", "The second run opened with %.0f %s in its window than the first (%s). Growth does not include that.",
+			math.Abs(gap.Value), direction, cause)
+	}
+	if inline := candidate.InlineCost(); len(baseline.Delegations()) == 0 && inline.Basis == Modelled && baseline.Cost.Value > 0 {
+		c.ModelError = Amount{Value: inline.Value/baseline.Cost.Value - 1, Basis: Modelled}
+	}
+	return c
+}
+
+func (c *Comparison) warn(code, format string, args ...any) {
+	c.Warnings = append(c.Warnings, transcript.Warnf(code, format, args...))
+}
+
+// warmShare is the part of a first prompt that, read from the cache, shows that
+// an earlier run had warmed it.
+const warmShare = 0.5
+
+// Confounds returns the ways in which two runs differ, apart from delegating.
+func Confounds(baseline, candidate *Profile) []transcript.Warning {
+	var all []transcript.Warning
+	differ := func(code, what, a, b string) {
+		if a != "" && b != "" && a != b {
+			all = append(all, transcript.Warnf(code, "The runs differ in %s: %s against %s.", what, a, b))
+		}
+	}
+	a, b := baseline.Main(), candidate.Main()
+	differ("differ-client", "client", string(baseline.Client), string(candidate.Client))
+	if baseline.Client == candidate.Client {
+		differ("differ-version", "client version", baseline.Version, candidate.Version)
+	}
+	differ("differ-model", "main model", a.Model, b.Model)
+	differ("differ-effort", "reasoning effort", baseline.Effort, candidate.Effort)
+	differ("differ-commit", "starting commit", ShortID(baseline.Commit), ShortID(candidate.Commit))
+	differ("differ-cache", "cache warmth, which changes cost", warmth(a), warmth(b))
+	for _, w := range candidate.Windows {
+		if w.Kind != transcript.Side && a.Model != "" && w.Model != "" && token.ScaleFor(a.Model) != token.ScaleFor(w.Model) {
+			all = append(all, transcript.Warnf("differ-tokenizer",
+				"%s and %s use different tokenizers, so the same text is not the same number of tokens.", a.Model, w.Model))
+			break
+		}
+	}
+	if !candidate.SnapshotsOnly() && len(candidate.Delegations()) == 0 {
+		all = append(all, transcript.Warnf("no-delegation", "Run %s delegated nothing.", candidate.ShortID()+candidate.Turns.String()))
+	}
+	return all
+}
+
+func warmth(w *Window) string {
+	if len(w.Requests) == 0 || !w.Requests[0].Sized() {
+		return ""
+	}
+	if first := w.Requests[0]; float64(first.Read) > warmShare*float64(first.Prompt()) {
+		return "warm"
+	}
+	return "cold"
+}

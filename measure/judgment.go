@@ -1,0 +1,108 @@
+package measure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A Status is what a person made of a finding or defect.
+type Status string
+
+// The statuses. Only a person moves anything from Unjudged.
+const (
+	Unjudged  Status = "unjudged"
+	Accepted  Status = "accepted"
+	Rejected  Status = "rejected"
+	Duplicate Status = "duplicate"
+)
+
+// A Subject is the kind of thing that a Judgment is about.
+type Subject string
+
+// The subjects.
+const (
+	OfFinding Subject = "finding"
+	OfDefect  Subject = "defect"
+	// OfNone confirms that some turns have no findings.
+	OfNone Subject = "none"
+)
+
+// A Judgment is one person's decision. It keeps the wording that it was about,
+// so that it can be matched again after a new import.
+type Judgment struct {
+	Subject  Subject
+	Key      string // of the finding or defect; for OfNone, the turns as text
+	Text     string
+	Citation string
+	Status   Status
+	// Added marks a finding or defect that the person entered, in Turn.
+	Added bool
+	Turn  int
+
+	Judge  string // the person's name
+	Origin string // the database in which it was made
+	At     transcript.Time
+	// Overrules says that it was made in view of the earlier ones by others.
+	Overrules bool
+}
+
+// Addition returns the judgment by which a person adds an accepted finding or
+// defect. Its key sorts by time, which keeps the numbers of earlier additions.
+func Addition(subject Subject, text string, turns Turns, at transcript.Time) Judgment {
+	key := fmt.Sprintf("added-%013d-%s", at, transcript.Digest(text))
+	return Judgment{Subject: subject, Key: key, Text: text, Status: Accepted, Added: true, Turn: max(turns.First, 1)}
+}
+
+// A ruling is where the judgments of one thing stand.
+type ruling struct {
+	Judgment            // the first, with the status that stands
+	disputed []Judgment // the judgments in force, if they differ
+	matched  bool
+}
+
+// rulings groups the judgments of one subject by what they are about, in order of key.
+func rulings(judgments []Judgment, subject Subject) []*ruling {
+	byKey := map[string][]Judgment{}
+	var all []*ruling
+	for _, j := range slices.SortedFunc(slices.Values(judgments), func(a, b Judgment) int {
+		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.At, b.At), cmp.Compare(a.Origin, b.Origin))
+	}) {
+		if j.Subject == subject {
+			if byKey[j.Key] == nil {
+				all = append(all, &ruling{Judgment: j})
+			}
+			byKey[j.Key] = append(byKey[j.Key], j)
+		}
+	}
+	for _, r := range all {
+		var inForce []Judgment
+		for _, j := range byKey[r.Key] {
+			if j.Overrules {
+				inForce = nil
+			}
+			if r.Text = cmp.Or(r.Text, j.Text); j.Status != Unjudged {
+				inForce = append(inForce, j)
+			}
+		}
+		if r.Status = Unjudged; slices.ContainsFunc(inForce, func(j Judgment) bool { return j.Status != inForce[0].Status }) {
+			r.disputed = inForce
+		} else if len(inForce) > 0 {
+			r.Status = inForce[0].Status
+		}
+	}
+	return all
+}
+
+// Disputes returns, for each thing that people judged differently, their judgments.
+func Disputes(judgments []Judgment) [][]Judgment {
+	var all [][]Judgment
+	for _, r := range slices.Concat(rulings(judgments, OfFinding), rulings(judgments, OfDefect)) {
+		if r.disputed != nil {
+			all = append(all, r.disputed)
+		}
+	}
+	return all
+}

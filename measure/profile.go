@@ -1,0 +1,199 @@
+package measure
+
+import (
+	"slices"
+
+	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// Options say how a ledger is to be measured.
+type Options struct {
+	Prices    *price.Table
+	Lines     bool // measure sizes in lines, not tokens
+	Turns     Turns
+	Judgments []Judgment
+	// SkipCarry leaves every item's Carry at zero, for a caller that reads only totals.
+	SkipCarry bool
+}
+
+// A Profile is all that is derived from a Ledger.
+type Profile struct {
+	*transcript.Tally // cut to Turns
+	Turns             Turns
+	// TurnCount is that of the whole run.
+	TurnCount int
+	Writes    []defect.Write
+	Lines     bool
+	// Name is what a user would type for the run. It is the short id unless the caller knows better.
+	Name string
+
+	Windows   []*Window // the main window first, then each parent before its children
+	Usage     *Usage    // nil if none was recorded
+	Processed Amount
+	Cost      Amount
+	// Elapsed is the time in which any agent worked, and Wall that from the
+	// first prompt to the end, in seconds.
+	Elapsed, Wall Amount
+	// Intake and KeptOut are the sums over all delegations.
+	Intake, KeptOut Amount
+	Quality
+	Warnings []transcript.Warning
+
+	byID      map[string]*Window
+	snapshots snapshotGrowth
+}
+
+// shortID is how many digits of an id are shown: enough for millions of runs.
+const shortID = 10
+
+// ShortID returns the start of the run's id, which names it on the command line.
+func (p *Profile) ShortID() string { return ShortID(p.ID) }
+
+// ShortID returns the start of a run's id.
+func ShortID(id string) string { return id[:min(len(id), shortID)] }
+
+// NewProfile measures a ledger, which it does not change.
+func NewProfile(ledger *Ledger, options Options) *Profile {
+	part := ledger.cut(options.Turns)
+	p := &Profile{
+		Tally: &part.Tally, Turns: options.Turns, TurnCount: ledger.TurnCount(), Writes: part.Writes, Lines: options.Lines,
+		byID: map[string]*Window{},
+	}
+	p.Name, p.snapshots = p.ShortID()+p.Turns.String(), growthBetween(p.Snapshots)
+	below := map[string][]*Window{}
+	for i := range p.Tally.Windows {
+		w := &Window{Window: &p.Tally.Windows[i]}
+		w.bill(options.Prices)
+		if w.attribute(options.Lines); !options.Lines && !options.SkipCarry {
+			w.carry()
+		}
+		w.Elapsed, _ = workingTime(w.Spans)
+		p.byID[w.ID], below[w.Parent] = w, append(below[w.Parent], w)
+	}
+	p.descend(below[""][0], below, options)
+	if p.SnapshotsOnly() && !options.Lines {
+		p.measureSnapshots()
+	}
+	p.total()
+	p.qualify(options.Prices)
+	p.judge(ledger, options.Judgments)
+	return p
+}
+
+// descend lists a window and those below it, and measures its delegations.
+func (p *Profile) descend(w *Window, below map[string][]*Window, options Options) {
+	p.Windows = append(p.Windows, w)
+	children := map[string]*Window{}
+	for _, child := range below[w.ID] {
+		if child.Kind.Delegated() {
+			children[child.ID] = child
+		}
+	}
+	if len(children) > 0 {
+		w.delegate(children)
+		replayer := newReplayer(w, options.Prices)
+		for _, child := range children {
+			child.Inline = replayer.replay(child)
+		}
+	}
+	for _, child := range below[w.ID] {
+		child.Depth = w.Depth + 1
+		p.descend(child, below, options)
+	}
+}
+
+func (p *Profile) total() {
+	var usage Usage
+	var cost, intake, keptOut Sum
+	var spans []transcript.Span
+	incomplete := false
+	for _, w := range p.Windows {
+		if w.Usage != nil {
+			usage = usage.Add(*w.Usage)
+			p.Usage = &usage
+		}
+		for i := range w.Requests {
+			meter := w.Requests[i].Meter
+			incomplete = incomplete || meter == transcript.Open
+			if meter != transcript.Unmetered {
+				cost.Add(w.Bills[i].Cost)
+			}
+		}
+		incomplete = incomplete || p.Lacks(w)
+		if w.Kind != transcript.Side {
+			spans = append(spans, w.Spans...)
+		}
+		if w.Kind.Delegated() {
+			intake.Add(w.Intake)
+			keptOut.Add(w.KeptOut)
+		}
+	}
+	if p.Usage != nil {
+		p.Cost, p.Processed = cost.Amount().Floor(incomplete), tokens(usage.Processed(), Reported).Floor(incomplete)
+		for _, w := range p.Windows {
+			if len(w.Requests) == 0 && w.Coverage == transcript.Whole { // as the root of a Codex review
+				w.Usage, w.Cost = &Usage{}, Amount{Basis: Reported}
+			}
+		}
+	}
+	p.Elapsed, p.Wall = workingTime(spans)
+	if orphaned := p.Main().Coverage == transcript.Missing; orphaned {
+		p.Elapsed, p.Wall = p.Elapsed.Floor(true), p.Wall.Floor(true)
+	}
+	if !p.SnapshotsOnly() {
+		p.Intake, p.KeptOut = intake.Amount(), keptOut.Amount()
+		p.KeptOut.AtLeast = false // it is signed, so an unknown part could also lower it
+	}
+}
+
+// Lacks reports whether a window had requests whose tokens the run's totals leave out.
+func (p *Profile) Lacks(w *Window) bool {
+	if p.Totalled {
+		return false
+	}
+	lumped := slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Meter == transcript.Lump })
+	return w.Coverage != transcript.Whole ||
+		!lumped && slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Meter == transcript.Unmetered })
+}
+
+// Main returns the main window.
+func (p *Profile) Main() *Window { return p.Windows[0] }
+
+// Delegations returns the windows of the subagents and forks.
+func (p *Profile) Delegations() []*Window {
+	return slices.DeleteFunc(slices.Clone(p.Windows), func(w *Window) bool { return !w.Kind.Delegated() })
+}
+
+// SnapshotsOnly reports whether all that is known of the run is /context output.
+func (p *Profile) SnapshotsOnly() bool {
+	return len(p.Snapshots) > 0 && len(p.Tally.Windows) == 1 && len(p.Tally.Windows[0].Requests) == 0
+}
+
+// RoleOf returns the role of the window with an id.
+func (p *Profile) RoleOf(id string) string {
+	if w := p.byID[id]; w != nil {
+		return w.Role
+	}
+	return "subagent"
+}
+
+// WritesOf returns what a window wrote, tried to write, or may have written.
+func (p *Profile) WritesOf(w *Window) []defect.Write {
+	return slices.DeleteFunc(slices.Clone(p.Writes), func(write defect.Write) bool { return write.Window != w.ID })
+}
+
+// InlineCost returns what the run would have cost without any of its
+// delegations, by the model. It is unknown unless each could be replayed.
+func (p *Profile) InlineCost() Amount {
+	cost := p.Cost
+	for _, w := range p.Delegations() {
+		cost = cost.Minus(w.Inline.Extra)
+	}
+	return cost
+}
+
+func (p *Profile) warn(code, format string, args ...any) {
+	p.Warnings = append(p.Warnings, transcript.Warnf(code, format, args...))
+}

@@ -1,0 +1,193 @@
+package measure
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A Finding is a review.Finding with what a person made of it.
+type Finding struct {
+	review.Finding
+	ID     string // f1, f2, ...; a1, a2, ... for those that a person added
+	Window string // that raised it; empty if a person did
+	Role   string
+	Status Status
+	// JudgedAs is the key under which judgments of it are kept.
+	JudgedAs string
+}
+
+// A Defect is a defect.Defect with what a person made of it.
+type Defect struct {
+	defect.Defect
+	ID     string // d1, d2, ...
+	Text   string // of one that a person entered
+	Status Status
+}
+
+// A Violation is a write by a role that was given no editing tool.
+type Violation struct {
+	Role, Tool string
+	Paths      []string
+}
+
+// Quality is a run's findings and defects, and their counts.
+type Quality struct {
+	Findings []Finding
+	Defects  []Defect
+	// Violations succeeded. Denied were refused: evidence that a boundary held.
+	Violations, Denied []Violation
+	// UnseenCommands is the number of shell commands whose writes cannot be told.
+	UnseenCommands int
+
+	// The counts are floors while something is unjudged, and unknown if all is.
+	Accepted, Rejected, DefectCount Amount
+	Unjudged, UnjudgedDefects       int
+}
+
+func (p *Profile) judge(all *Ledger, judgments []Judgment) {
+	p.judgeFindings(all.Findings, rulings(judgments, OfFinding))
+	p.judgeDefects(all.Defects, rulings(judgments, OfDefect))
+
+	counts := map[Status]int64{}
+	for _, f := range p.Findings {
+		counts[f.Status]++
+	}
+	p.Unjudged = int(counts[Unjudged])
+	confirmedNone := slices.ContainsFunc(rulings(judgments, OfNone), func(r *ruling) bool {
+		turns, _ := ParseTurns(strings.TrimPrefix(r.Key, "@"))
+		return r.Status == Accepted && turns.Has(max(p.Turns.First, 1)) && turns.Has(cmp.Or(p.Turns.Last, p.TurnCount))
+	})
+	if p.Unjudged < len(p.Findings) || len(p.Findings) == 0 && confirmedNone {
+		p.Accepted, p.Rejected = tokens(counts[Accepted], Entered).Floor(p.Unjudged > 0), tokens(counts[Rejected], Entered).Floor(p.Unjudged > 0)
+	}
+
+	clear(counts)
+	for _, d := range p.Defects {
+		counts[d.Status]++
+	}
+	p.UnjudgedDefects = int(counts[Unjudged])
+	switch {
+	case len(p.Defects) > p.UnjudgedDefects:
+		p.DefectCount = tokens(counts[Accepted], Entered).Floor(p.UnjudgedDefects > 0)
+	case len(p.Defects) > 0:
+	case p.Client != transcript.Cursor && slices.ContainsFunc(p.Windows, func(w *Window) bool { return len(w.Requests) > 0 && w.Requests[0].Sized() }):
+		p.DefectCount = tokens(0, Reported) // the detectors ran, and found none
+	case len(judgments) > 0:
+		p.DefectCount = tokens(0, Entered) // a person went through the run, and recorded none
+	}
+	p.findViolations()
+}
+
+func (p *Profile) judgeFindings(found []review.Finding, rulings []*ruling) {
+	byKey := map[string]*ruling{}
+	for _, r := range rulings {
+		byKey[r.Key] = r
+	}
+	of := make([]*ruling, len(found))
+	for i, f := range found {
+		if of[i] = byKey[f.Key]; of[i] != nil {
+			of[i].matched = true
+		}
+	}
+	// A finding that is now worded differently keeps its judgment.
+	for _, r := range rulings {
+		if r.matched || r.Added || r.Text == "" {
+			continue
+		}
+		was := review.NewFinding(r.Text + " " + r.Citation)
+		for i := range found {
+			if of[i] == nil && !r.matched && review.Same(was, found[i]) {
+				of[i], r.matched = r, true
+			}
+		}
+	}
+	for i, f := range found {
+		n := slices.IndexFunc(f.Mentions, func(m review.Mention) bool { return p.Turns.Has(m.Turn) })
+		if n < 0 {
+			continue
+		}
+		finding := Finding{Finding: f, ID: "f" + strconv.Itoa(i+1), Window: f.Mentions[n].Window, Status: Unjudged, JudgedAs: f.Key}
+		if finding.Role = p.RoleOf(finding.Window); of[i] != nil {
+			finding.Status, finding.JudgedAs = p.status(of[i], finding.ID), of[i].Key
+		}
+		p.Findings = append(p.Findings, finding)
+	}
+	added := 0
+	for _, r := range rulings {
+		if !r.Added {
+			p.noteUnmatched(r)
+		} else if added++; p.Turns.Has(r.Turn) {
+			id := "a" + strconv.Itoa(added)
+			p.Findings = append(p.Findings, Finding{Finding: review.NewFinding(r.Text), ID: id, Status: p.status(r, id), JudgedAs: r.Key})
+		}
+	}
+}
+
+func (p *Profile) judgeDefects(found []defect.Defect, rulings []*ruling) {
+	all := make([]Defect, len(found))
+	for i, d := range found {
+		all[i] = Defect{Defect: d, ID: "d" + strconv.Itoa(i+1), Status: Unjudged}
+	}
+	for _, r := range rulings {
+		if i := slices.IndexFunc(found, func(d defect.Defect) bool { return d.Key == r.Key }); i >= 0 {
+			all[i].Status = p.status(r, all[i].ID)
+		} else if id := "d" + strconv.Itoa(len(all)+1); r.Added {
+			all = append(all, Defect{defect.Defect{Key: r.Key, Kind: defect.Entered, Turn: r.Turn}, id, r.Text, p.status(r, id)})
+		} else {
+			p.noteUnmatched(r)
+		}
+	}
+	p.Defects = slices.DeleteFunc(all, func(d Defect) bool { return !p.Turns.Has(d.Turn) })
+}
+
+// status returns where a ruling stands, and reports a dispute.
+func (p *Profile) status(r *ruling, id string) Status {
+	if r.disputed != nil {
+		var views []string
+		for _, j := range r.disputed {
+			views = append(views, j.Judge+" "+string(j.Status)+" it")
+		}
+		p.warn("judgment-conflict", "The judgments of %s conflict (%s), so it counts as unjudged. Settle it with: ctxstat judge %s",
+			id, strings.Join(views, ", "), p.ShortID())
+	}
+	return r.Status
+}
+
+func (p *Profile) noteUnmatched(r *ruling) {
+	if !r.matched && r.Status != Unjudged {
+		p.warn("judgment-unmatched", "A %s that was %s is no longer found in the run. The judgment is kept, but not counted: %s",
+			r.Subject, r.Status, cmp.Or(r.Text, r.Key))
+	}
+}
+
+func (p *Profile) findViolations() {
+	for _, write := range p.Writes {
+		w := p.byID[write.Window]
+		switch {
+		case write.Unseen:
+			p.UnseenCommands += write.Count
+		case w == nil || !w.ReadOnly:
+		case write.Outcome == transcript.Done:
+			p.Violations = addViolation(p.Violations, w.Role, write)
+		case write.Outcome == transcript.Denied:
+			p.Denied = addViolation(p.Denied, w.Role, write)
+		}
+	}
+}
+
+func addViolation(list []Violation, role string, write defect.Write) []Violation {
+	i := slices.IndexFunc(list, func(v Violation) bool { return v.Role == role && v.Tool == write.Tool })
+	if i < 0 {
+		i, list = len(list), append(list, Violation{Role: role, Tool: write.Tool})
+	}
+	if !slices.Contains(list[i].Paths, write.Path) {
+		list[i].Paths = append(list[i].Paths, write.Path)
+	}
+	return list
+}

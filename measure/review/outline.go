@@ -1,0 +1,264 @@
+package review
+
+import (
+	"regexp"
+	"sort"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	east "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// blockParser reads Markdown's blocks. Inline markup is left as written.
+var blockParser = parser.NewParser(
+	parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+	parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
+)
+
+type nodeKind int
+
+const (
+	section   nodeKind = iota // a heading or a line that serves as one, with all below it
+	paragraph                 // also a code block, which has no text
+	item                      // of a list
+	table
+	row
+)
+
+// A node is a part of a report, as a reader sees its structure.
+type node struct {
+	kind        nodeKind
+	level       int    // of a section
+	text        string // the title, or the first paragraph of an item
+	cells       []string
+	first, last int // lines, from 0
+	children    []*node
+}
+
+// The levels of titles that are not Markdown headings, below the six that are.
+const (
+	levelBold     = 7 + iota // "**Critical**"
+	levelColon               // "Findings:"
+	levelNumbered            // "**1. Title**", with its body in the paragraphs below
+	levelField               // "**Fix:**" within one of those
+)
+
+// maxDepth is how deep lists and quotations are followed, and maxIndent the
+// columns of markers beyond which a line is not parsed: both bound the work.
+const (
+	maxDepth  = 8
+	maxIndent = 80
+)
+
+// An outline is a report as a tree of sections.
+type outline struct {
+	source []byte
+	lines  []string
+	starts []int // offset of each line
+	root   *node
+	open   []*node // the sections that the next block may fall in
+}
+
+func outlineOf(report string) *outline {
+	o := &outline{root: &node{kind: section}}
+	o.open = []*node{o.root}
+	for line := range strings.Lines(report) {
+		if rest := strings.TrimLeft(line, " \t>-*+.0123456789"); len(line)-len(rest) > maxIndent && strings.Contains(line[:maxIndent], " ") ||
+			strings.HasPrefix(line, strings.Repeat(">", maxDepth)) {
+			line = rest
+		}
+		if rest, bullet := strings.CutPrefix(line, "• "); bullet {
+			line = "- " + rest
+		}
+		o.starts, o.lines, o.source = append(o.starts, len(o.source)), append(o.lines, line), append(o.source, line...)
+	}
+	o.blocks(blockParser.Parse(text.NewReader(o.source)))
+	return o
+}
+
+// span returns the Markdown of a node and all that is below it.
+func (o *outline) span(n *node) string { return strings.Join(o.lines[n.first:n.last+1], "") }
+
+func (o *outline) lineAt(offset int) int { return sort.SearchInts(o.starts, offset+1) - 1 }
+
+func (o *outline) blocks(parent ast.Node) {
+	for block := parent.FirstChild(); block != nil; block = block.NextSibling() {
+		switch block := block.(type) {
+		case *ast.Heading:
+			if n := o.leaf(block); n != nil {
+				o.begin(n, block.Level)
+			}
+		case *ast.ThematicBreak:
+			o.closeFrom(levelBold)
+		case *ast.Blockquote:
+			o.blocks(block)
+		case *ast.Paragraph:
+			if n := o.leaf(block); n != nil {
+				o.paragraph(n, block.NextSibling())
+			}
+		default:
+			for _, n := range o.nodes(block, 0) {
+				o.add(n)
+			}
+		}
+	}
+}
+
+// nodes returns the items of a list, or the one node of another block.
+func (o *outline) nodes(block ast.Node, depth int) []*node {
+	var nodes []*node
+	switch block := block.(type) {
+	case *ast.List:
+		for entry := block.FirstChild(); entry != nil && depth < maxDepth; entry = entry.NextSibling() {
+			if n := o.item(entry, depth); n != nil {
+				nodes = append(nodes, n)
+			}
+		}
+	case *east.Table:
+		nodes = append(nodes, o.table(block))
+	default:
+		if n := o.leaf(block); n != nil {
+			if block.IsRaw() && block.Kind() != ast.KindHTMLBlock {
+				n.text, n.last = "", min(n.last+1, len(o.lines)-1)
+			}
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+func (o *outline) item(entry ast.Node, depth int) *node {
+	var parts []*node
+	for block := entry.FirstChild(); block != nil; block = block.NextSibling() {
+		parts = append(parts, o.nodes(block, depth+1)...)
+	}
+	if parts == nil {
+		return nil
+	}
+	n := &node{kind: item, first: parts[0].first, last: parts[len(parts)-1].last, children: parts}
+	if parts[0].kind == paragraph {
+		n.text, n.children = parts[0].text, parts[1:]
+	}
+	return n
+}
+
+func (o *outline) table(block *east.Table) *node {
+	t := &node{kind: table}
+	for line := block.FirstChild(); line != nil; line = line.NextSibling() {
+		r := &node{kind: row, first: t.last}
+		for cell := line.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			r.cells = append(r.cells, "")
+			if n := o.leaf(cell); n != nil {
+				r.cells[len(r.cells)-1], r.first = n.text, n.first
+			}
+		}
+		if r.last, t.last = r.first, r.first; t.cells == nil {
+			t.cells, t.first = r.cells, r.first
+		} else {
+			t.children = append(t.children, r)
+		}
+	}
+	return t
+}
+
+func (o *outline) leaf(block ast.Node) *node {
+	lines := block.Lines()
+	if lines.Len() == 0 {
+		return nil
+	}
+	return &node{
+		kind: paragraph, text: strings.TrimSpace(string(lines.Value(o.source))),
+		first: o.lineAt(lines.At(0).Start), last: o.lineAt(lines.At(lines.Len() - 1).Start),
+	}
+}
+
+var (
+	// boldTitle is a line that is all bold, but for a remark in brackets.
+	boldTitle = regexp.MustCompile(`^[^\pL\d*]{0,8}\*\*(?:[^*]|\*[^*])+\*\*:?\s*(?:\([^)]*\):?)?$`)
+	// boldLead is the bold start of a line.
+	boldLead = regexp.MustCompile(`^[^\pL\d*]{0,8}\*\*(.+?)\*\*`)
+)
+
+// maxTitleWords is the length up to which a plain line can be a title.
+const maxTitleWords = 6
+
+// paragraph adds a paragraph, or opens a section if its first line serves as a title.
+func (o *outline) paragraph(n *node, next ast.Node) {
+	title, body, _ := strings.Cut(n.text, "\n")
+	title = strings.TrimSpace(title)
+	_, beforeList := next.(*ast.List)
+	label, _ := fieldOf(title)
+	level, short := 0, len(title) < 80 && wordsOf(title).count() <= maxTitleWords
+	switch lead := boldLead.FindStringSubmatch(title); {
+	case lead != nil && numbered(lead[1]):
+		level = levelNumbered
+	case boldTitle.MatchString(title):
+		level = levelBold
+	case beforeList && body == "" && (strings.HasSuffix(title, ":") || short && !strings.HasSuffix(title, ".")),
+		short && body == "" && stanceOf(title) != neutral && !strings.ContainsAny(strings.TrimSuffix(title, ":"), ".:,"):
+		level = levelColon
+	}
+	// Within a numbered finding, only the title of another kind of section ends it.
+	if within := o.open[len(o.open)-1].level >= levelNumbered; within && level != 0 && level != levelNumbered {
+		if label != "" || stanceOf(title) == neutral || level == levelColon && !short {
+			level = levelField
+		}
+	}
+	if level == 0 {
+		o.add(n)
+		return
+	}
+	last := n.last
+	n.text = title
+	if o.begin(n, level); body != "" {
+		o.add(&node{kind: paragraph, text: body, first: n.first + 1, last: last})
+	}
+}
+
+// numbered reports whether a title is that of one entry in a series.
+func numbered(title string) bool {
+	m := ordinal.FindStringSubmatch(title[:min(len(title), 60)])
+	_, tagged := leadingSeverity(title)
+	return tagged && wordsOf(title).count() > maxTitleWords/2 || m != nil && (m[1] == "" || namesFinding(m[1]))
+}
+
+// namesFinding reports whether the word before a number says that a finding follows.
+func namesFinding(label string) bool {
+	w := wordsOf(label)
+	return w.has(problemTitles) || w.has(findingTitles) || severityIn(w) != "" ||
+		len(label) <= 4 && label == strings.ToUpper(label) && label != "PR" && label != "AC"
+}
+
+// fieldOf splits "**Fix:** use x" into a known label and its value.
+func fieldOf(text string) (label words, value string) {
+	name, value, found := strings.Cut(text[:min(len(text), 400)], ":")
+	if w := wordsOf(name); found && w.count() <= 3 && w.opens(fields) {
+		return w, strings.TrimLeft(value, "* ")
+	}
+	return "", ""
+}
+
+func (o *outline) begin(n *node, level int) {
+	o.closeFrom(level)
+	n.kind, n.level = section, level
+	o.add(n)
+	o.open = append(o.open, n)
+}
+
+func (o *outline) closeFrom(level int) {
+	for o.open[len(o.open)-1].level >= level {
+		o.open = o.open[:len(o.open)-1]
+	}
+}
+
+func (o *outline) add(n *node) {
+	parent := o.open[len(o.open)-1]
+	parent.children = append(parent.children, n)
+	for _, s := range o.open {
+		s.last = max(s.last, n.last)
+	}
+}

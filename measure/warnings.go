@@ -1,0 +1,128 @@
+package measure
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// Gaps counts what keeps a total from being exact.
+type Gaps struct {
+	Open      int      // requests whose output count never became final
+	Unmetered int      // responses without usage
+	Unpriced  int      // requests of a model without a price
+	Models    []string // those models
+	Surcharge int      // requests to which an unknown surcharge may apply
+	Missing   int      // subagents without a whole transcript
+	// Orphans are runs without their main transcript, and Compactions runs with
+	// a compaction whose request was not logged.
+	Orphans, Compactions int
+}
+
+// Merge adds the counts of other gaps.
+func (g *Gaps) Merge(h Gaps) {
+	g.Open, g.Unmetered, g.Unpriced, g.Surcharge = g.Open+h.Open, g.Unmetered+h.Unmetered, g.Unpriced+h.Unpriced, g.Surcharge+h.Surcharge
+	g.Missing, g.Orphans, g.Compactions = g.Missing+h.Missing, g.Orphans+h.Orphans, g.Compactions+h.Compactions
+	g.Models = union(g.Models, h.Models, func(model string) string { return model })
+}
+
+// Add counts a request.
+func (g *Gaps) Add(r *transcript.Request, bill Bill) {
+	switch {
+	case r.Meter == transcript.Unmetered:
+		g.Unmetered++
+	case !bill.Cost.Known():
+		g.Unpriced++
+		if name := cmp.Or(r.Model, "(not logged)"); !slices.Contains(g.Models, name) {
+			g.Models = append(g.Models, name)
+		}
+	case bill.Rates.Floor:
+		g.Surcharge++
+	}
+	if r.Meter == transcript.Open {
+		g.Open++
+	}
+}
+
+// Warnings says what each gap means, and what would close it.
+func (g *Gaps) Warnings() []transcript.Warning {
+	var all []transcript.Warning
+	add := func(count int, code, format string, more ...any) {
+		if count > 0 {
+			all = append(all, transcript.Warnf(code, format, append([]any{count}, more...)...))
+		}
+	}
+	add(g.Unpriced, "unpriced", "%d request(s) are unpriced, and left out of the cost: no price is known for model %s. "+
+		"Give one with --prices FILE (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.Models)), ", "))
+	add(g.Surcharge, "surcharge-unknown", "%d request(s) used a service tier, a prompt size or a tool whose surcharge is not known. "+
+		"They are priced without it, so the cost is a floor. Give it with --prices FILE.")
+	add(g.Open, "output-not-final", "%d request(s) never had their final output count logged, so output and cost are floors.")
+	add(g.Missing, "child-missing", "%d subagent(s) have no whole transcript, so their intake is not known and the cost is a floor. "+
+		"Keep a run's subagent files with its transcript.")
+	add(g.Orphans, "parent-missing", "%d run(s) are known only by their subagents' files, so the cost is a floor.")
+	add(g.Compactions, "compaction-unlogged", "%d run(s) were compacted by a client version that does not log that request, so the cost is a floor.")
+	add(g.Unmetered, "no-usage", "%d response(s) were logged without usage. Their tokens and cost are unknown, not zero.")
+	return all
+}
+
+// qualify gathers the warnings about the run's numbers.
+func (p *Profile) qualify(prices *price.Table) {
+	p.Warnings = slices.Clone(p.Tally.Warnings)
+	var gaps Gaps
+	panels := int64(0)
+	for _, w := range p.Windows {
+		lacks := p.Lacks(w)
+		for i := range w.Requests {
+			if r := &w.Requests[i]; r.Meter != transcript.Unmetered || lacks && p.Client != transcript.Cursor {
+				gaps.Add(r, w.Bills[i])
+			}
+		}
+		gaps.Missing += rank(w.Kind.Delegated() && w.Coverage != transcript.Whole && !p.Headless)
+	}
+	p.Warnings = append(p.Warnings, gaps.Warnings()...)
+	main := p.Main()
+	for i := range main.Items {
+		if main.Items[i].Kind == transcript.ContextPanel {
+			panels += main.Items[i].Tokens
+		}
+	}
+	switch {
+	case p.SnapshotsOnly():
+		p.qualifySnapshots()
+	case main.Coverage == transcript.Missing:
+		p.warn("parent-missing", "The main transcript of this run was not found, only subagents' files. Time and cost are floors.")
+	case p.Usage == nil && len(main.Requests) == 0:
+		p.warn("no-usage", "The run has a prompt but no response, so there is nothing to measure yet.")
+	case main.Shed > 0:
+		p.warn("window-shed", "The main window shrank by %d tokens without a compaction, as when thinking or old results are dropped. "+
+			"Its growth is a floor.", main.Shed)
+	}
+	if panels > 0 && !p.Lines {
+		p.warn("context-inflates", "/context put about %d tokens of its own output into the main window. They are shown as their own source.", panels)
+	}
+	if prices.Override != "" && p.Usage != nil {
+		p.warn("prices-overridden", "Prices from %s were laid over the built-in ones.", prices.Override)
+	}
+}
+
+func (p *Profile) qualifySnapshots() {
+	p.warn("context-inflates", "/context adds its own output to the window, 360 to 9,000 tokens a call, so snapshots overstate growth. "+
+		"They give no time, cost or subagent intake; the run's transcript does.")
+	switch n := len(p.Snapshots); {
+	case n == 1:
+		p.warn("one-snapshot", "One snapshot has no growth. Give a before and an after, as BEFORE,AFTER or in one file.")
+	case p.snapshots.problem != "":
+		p.warn("snapshots-differ", "The snapshots give no growth: %s. Use the run's transcript, or take a new pair.", p.snapshots.problem)
+	case n > 2:
+		p.warn("several-snapshots", "There are %d snapshots. Growth is from the first to the last.", n)
+	}
+	if slices.ContainsFunc(p.Snapshots, headerDisagrees) {
+		p.warn("snapshot-header", "A snapshot's total matches neither its content rows nor those plus the buffer. The rows are used.")
+	}
+	if p.Lines {
+		p.warn("no-lines", "Snapshots hold no text, so they cannot be measured in lines. Leave out --lines.")
+	}
+}

@@ -86,3 +86,16 @@ func (w *Window) measureDelegation(parent *Window, parentReads map[string][]*Ite
 	}
 	w.KeptOut = w.Intake.Minus(w.Brief).Minus(w.Returned).Floor(w.Intake.AtLeast)
 }
+
+// Link returns the indexes of the parent's requests that spawned the window and
+// that last heard from it. Each is -1 if it is not known.
+func (w *Window) Link() (spawn, back int) {
+	spawn, back = -1, -1
+	if w.link.briefed {
+		spawn = w.link.spawn
+	}
+	if w.link.returned {
+		back = w.link.back
+	}
+	return spawn, back
+}

@@ -43,6 +43,7 @@ type Profile struct {
 
 	byID      map[string]*Window
 	snapshots snapshotGrowth
+	clock     workClock
 }
 
 // shortID is how many digits of an id are shown: enough for millions of runs.
@@ -69,7 +70,7 @@ func NewProfile(ledger *Ledger, options Options) *Profile {
 		if w.attribute(options.Lines); !options.Lines && !options.SkipCarry {
 			w.carry()
 		}
-		w.Elapsed, _ = workingTime(w.Spans)
+		w.Elapsed, _ = newWorkClock(w.Spans).totals()
 		p.byID[w.ID], below[w.Parent] = w, append(below[w.Parent], w)
 	}
 	p.descend(below[""][0], below, options)
@@ -138,7 +139,8 @@ func (p *Profile) total() {
 			}
 		}
 	}
-	p.Elapsed, p.Wall = workingTime(spans)
+	p.clock = newWorkClock(spans)
+	p.Elapsed, p.Wall = p.clock.totals()
 	if orphaned := p.Main().Coverage == transcript.Missing; orphaned {
 		p.Elapsed, p.Wall = p.Elapsed.Floor(true), p.Wall.Floor(true)
 	}

@@ -3,22 +3,47 @@ package measure
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// workingTime returns the union of spans, so that parallel agents count once,
-// and the time from the first start to the last end, both in seconds.
-func workingTime(spans []transcript.Span) (elapsed, wall Amount) {
-	if len(spans) == 0 {
+// A workClock runs only while some agent works, so parallel agents count once.
+type workClock struct {
+	spans  []transcript.Span // disjoint and in order
+	before []transcript.Time // the time worked before each
+}
+
+func newWorkClock(spans []transcript.Span) workClock {
+	var c workClock
+	var worked transcript.Time
+	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b transcript.Span) int { return cmp.Compare(a.Start, b.Start) }) {
+		if n := len(c.spans); n == 0 || span.Start > c.spans[n-1].End {
+			c.spans, c.before = append(c.spans, transcript.Span{Start: span.Start, End: span.Start}), append(c.before, worked)
+		}
+		last := &c.spans[len(c.spans)-1]
+		worked, last.End = worked+max(span.End-last.End, 0), max(last.End, span.End)
+	}
+	return c
+}
+
+// at returns the seconds worked up to a time.
+func (c workClock) at(t transcript.Time) float64 {
+	i := sort.Search(len(c.spans), func(i int) bool { return c.spans[i].Start > t }) - 1
+	if i < 0 {
+		return 0
+	}
+	return float64(c.before[i]+min(t, c.spans[i].End)-c.spans[i].Start) / 1000
+}
+
+// totals returns the seconds worked, and those from the first start to the last end.
+func (c workClock) totals() (elapsed, wall Amount) {
+	if len(c.spans) == 0 {
 		return Amount{}, Amount{}
 	}
-	spans = slices.SortedFunc(slices.Values(spans), func(a, b transcript.Span) int { return cmp.Compare(a.Start, b.Start) })
-	var worked transcript.Time
-	end := spans[0].Start
-	for _, span := range spans {
-		worked, end = worked+max(span.End-max(span.Start, end), 0), max(end, span.End)
-	}
-	seconds := func(ms transcript.Time) Amount { return Amount{Value: float64(ms) / 1000, Basis: Reported} }
-	return seconds(worked), seconds(end - spans[0].Start)
+	end := c.spans[len(c.spans)-1].End
+	return Amount{Value: c.at(end), Basis: Reported}, Amount{Value: float64(end-c.spans[0].Start) / 1000, Basis: Reported}
 }
+
+// Worked returns the run's elapsed time, in seconds, at a moment of it.
+func (p *Profile) Worked(at transcript.Time) float64 { return p.clock.at(at) }

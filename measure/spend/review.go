@@ -197,3 +197,12 @@ func (r *Review) Warnings() []transcript.Warning {
 	}
 	return all
 }
+
+// Combine returns the sum of some slices under a new name.
+func Combine(name string, parts []Slice) Slice {
+	sum := Slice{Name: name}
+	for _, part := range parts {
+		sum.merge(part)
+	}
+	return sum
+}

@@ -1,0 +1,223 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/role"
+)
+
+// RolesInput is what is known of a project's roles.
+type RolesInput struct {
+	Dir        string
+	Files      []*role.Role
+	Observed   []*spend.Role
+	Runs       int                // stored
+	Outcomes   map[string]Outcome // of each role's latest experiment
+	ParentMode string             // under which modes are shown, or ""
+}
+
+// An Outcome is the verdict of an experiment on a role.
+type Outcome struct {
+	Experiment string              `json:"experiment"`
+	Outcome    experiment.Outcome  `json:"outcome"`
+	Evidence   experiment.Evidence `json:"evidence"`
+}
+
+// A roleEntry is a file, or a role that is known only from its runs.
+type roleEntry struct {
+	*role.Role
+	seen    *spend.Role // nil if it never ran
+	outcome *Outcome
+	notes   []transcript.Warning
+}
+
+// Roles returns what each role may do, what it did and what it cost.
+func Roles(in RolesInput) *Document {
+	d := newDocument("Roles")
+	d.quietTitle = true
+	entries := roleEntries(in)
+	d.data = func(e envelope) any {
+		return struct {
+			envelope
+			Roles []roleJSON `json:"roles"`
+		}{e, mapList(entries, func(r roleEntry) roleJSON { return roleOf(r, in.ParentMode) })}
+	}
+	if len(entries) == 0 {
+		d.say(plain, "No roles were found: no files in .claude/agents, .codex/agents or .cursor/agents of %s or of your home folder, "+
+			"and no subagents in the stored runs.", in.Dir)
+		return d
+	}
+	for _, r := range in.Observed {
+		d.scaleDollars(r.Cost.Value)
+	}
+	d.grants(in, entries)
+	d.observations(entries)
+	for _, e := range entries {
+		lines := bullets(mapList(e.notes, func(n transcript.Warning) string { return n.Message }))
+		if !e.Loaded() {
+			lines = append(bullets{"Not loaded: " + e.Problem + "."}, lines...)
+		}
+		if o := e.outcome; o != nil {
+			lines = append(lines, fmt.Sprintf("Experiment %s: %s (evidence: %s).", o.Experiment, o.Outcome, o.Evidence))
+		}
+		if len(lines) > 0 {
+			d.add(heading(fmt.Sprintf("%s (%s)", e.Label(), cmp.Or(within(filepath.ToSlash(in.Dir), filepath.ToSlash(e.File)), "no file here"))), lines)
+		}
+	}
+	return d
+}
+
+func roleEntries(in RolesInput) []roleEntry {
+	var entries []roleEntry
+	files := in.Files
+	for _, seen := range in.Observed {
+		if seen.Delegations > 0 && !slices.ContainsFunc(in.Files, func(r *role.Role) bool { return r.Name == seen.Name && r.Loaded() }) {
+			files = append(slices.Clip(files), &role.Role{Name: seen.Name})
+		}
+	}
+	for _, r := range files {
+		e := roleEntry{Role: r, notes: slices.Clone(r.Notes)}
+		if r.Loaded() {
+			if i := slices.IndexFunc(in.Observed, func(s *spend.Role) bool { return s.Name == r.Name && s.Delegations > 0 }); i >= 0 {
+				e.seen = in.Observed[i]
+			}
+			if outcome, ok := in.Outcomes[strings.ToLower(r.Name)]; ok {
+				e.outcome = &outcome
+			}
+			e.advise(in)
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// advise holds what a role did against what its file grants.
+func (e *roleEntry) advise(in RolesInput) {
+	note := func(code, format string, args ...any) {
+		e.notes = append(e.notes, transcript.Warnf(code, format, args...))
+	}
+	if mode := e.ModeUnder(in.ParentMode); in.ParentMode != "" && e.Client == transcript.ClaudeCode && e.Mode != "" && mode != e.Mode {
+		note("mode-overridden", "Its permissionMode %s has no effect under a parent in %s mode.", e.Mode, in.ParentMode)
+	}
+	if e.seen == nil {
+		if in.Runs > 0 {
+			note("never-used", "Never used in the %s.", plural(in.Runs, "stored run"))
+		}
+		return
+	}
+	if e.violations() > 0 {
+		note("boundary-violation", "It has no editing tool, but wrote files in %d of %s.", e.violations(), plural(e.seen.Delegations, "delegation"))
+	}
+	if used, unused := e.Narrow(e.seen.Tools); e.seen.Whole > 0 && unused != nil {
+		note("unused-tools", "Granted but never used in %s: %s. Narrower: tools: %s",
+			plural(e.seen.Whole, "delegation"), strings.Join(unused, ", "), cmp.Or(strings.Join(used, ", "), "[]"))
+	}
+}
+
+// violations counts writes against the role's file, where transcripts do not record its tools.
+func (e *roleEntry) violations() int {
+	if e.Tools != nil && !e.CanEdit() {
+		return e.seen.Wrote
+	}
+	return e.seen.Violations
+}
+
+func (d *Document) grants(in RolesInput, entries []roleEntry) {
+	t := &table{title: "What each role may do", columns: []column{
+		{name: "Role", kind: prose}, {name: "Client", spare: true}, {name: "Model", kind: prose}, {name: "Mode"}, {name: "Tools", kind: prose},
+	}}
+	if in.ParentMode != "" {
+		t.note = "Modes are those under a Claude Code parent in " + in.ParentMode + " mode."
+	}
+	for _, e := range entries {
+		if e.File == "" {
+			continue
+		}
+		tools := strings.Join(e.Tools, ", ")
+		switch {
+		case !e.Loaded():
+			t.rows = append(t.rows, []cell{text(e.Label()), text(string(e.Client)), {}, {}, text("not loaded")})
+			continue
+		case e.Tools == nil:
+			tools = "no tool list"
+		case e.Inherits:
+			tools = "inherits: " + tools
+		}
+		t.rows = append(t.rows, []cell{
+			text(e.Name), text(string(e.Client)), text(cmp.Or(e.Model, "inherit")), text(cmp.Or(e.modeShown(in.ParentMode), "inherit")), text(cmp.Or(tools, "none")),
+		})
+	}
+	if t.rows != nil {
+		d.add(t)
+	}
+}
+
+func (e *roleEntry) modeShown(parent string) string {
+	if parent == "" {
+		return e.Mode
+	}
+	return e.ModeUnder(parent)
+}
+
+func (d *Document) observations(entries []roleEntry) {
+	t := &table{title: "What each role did", columns: []column{
+		{name: "Role", kind: prose}, {name: "Delegations", kind: figure}, {name: "Cost", kind: figure}, {name: "Start-up", kind: figure},
+		{name: "Intake", kind: figure}, {name: "Returned", kind: figure}, {name: "Paid back", kind: figure},
+	}, note: "Start-up, intake and returned are medians, in tokens."}
+	quality := &table{columns: []column{
+		{name: "Role", kind: prose}, {name: "Findings", kind: figure}, {name: "Accepted", kind: figure}, {name: "Rejected", kind: figure},
+		{name: "Unjudged", kind: figure}, {name: "Defects", kind: figure}, {name: "Violations", kind: figure},
+	}}
+	for _, e := range entries {
+		r := e.seen
+		if r == nil || slices.ContainsFunc(t.rows, func(row []cell) bool { return row[0].text == r.Name }) {
+			continue
+		}
+		t.rows = append(t.rows, []cell{
+			text(r.Name), integer(r.Delegations), d.dollars(r.Cost), d.compact(r.StartUp()), d.compact(r.Intake()), d.compact(r.Returned()),
+			d.paidBack(r.PaidBack, r.Replayed),
+		})
+		quality.rows = append(quality.rows, []cell{
+			text(r.Name), integer(r.Findings), integer(r.Accepted), integer(r.Rejected), integer(r.Unjudged), integer(r.Defects), integer(e.violations()),
+		})
+	}
+	if t.rows != nil {
+		d.add(t, quality)
+	} else {
+		d.say(aside, "No stored run has delegated yet, so there is nothing observed to show.")
+	}
+}
+
+type roleJSON struct {
+	Name       *string              `json:"name"`
+	File       *string              `json:"file"`
+	Client     *transcript.Client   `json:"client"`
+	Loaded     bool                 `json:"loaded"`
+	Problem    *string              `json:"problem"`
+	Tools      []string             `json:"tools"`
+	Inherits   bool                 `json:"inherits_tools"`
+	Model      *string              `json:"model"`
+	Mode       *string              `json:"permission_mode"`
+	Notes      []transcript.Warning `json:"notes"`
+	Observed   *observedJSON        `json:"observed"`
+	Experiment *Outcome             `json:"experiment"`
+}
+
+func roleOf(e roleEntry, parentMode string) roleJSON {
+	out := roleJSON{
+		Name: orNull(e.Name), File: orNull(e.File), Client: orNull(e.Client), Loaded: e.Loaded(), Problem: orNull(e.Problem), Tools: e.Tools,
+		Inherits: e.Inherits, Model: orNull(e.Model), Mode: orNull(e.modeShown(parentMode)), Notes: listOf(e.notes), Experiment: e.outcome,
+	}
+	if e.seen != nil {
+		out.Observed = new(observedOf(e.seen))
+		out.Observed.Violations = e.violations()
+	}
+	return out
+}

@@ -62,6 +62,9 @@ func (l *Ledger) TurnCount() int {
 	for i := range l.Windows {
 		turns = max(turns, l.Windows[i].Turn)
 	}
+	for _, s := range l.Snapshots {
+		turns = max(turns, s.Turn)
+	}
 	return turns
 }
 

@@ -124,7 +124,9 @@ func (p *Profile) judgeFindings(found []review.Finding, rulings []*ruling) {
 			p.noteUnmatched(r)
 		} else if added++; p.Turns.Has(r.Turn) {
 			id := "a" + strconv.Itoa(added)
-			p.Findings = append(p.Findings, Finding{Finding: review.NewFinding(r.Text), ID: id, Status: p.status(r, id), JudgedAs: r.Key})
+			finding := Finding{Finding: review.NewFinding(r.Text), ID: id, Status: p.status(r, id), JudgedAs: r.Key}
+			finding.Text = r.Text
+			p.Findings = append(p.Findings, finding)
 		}
 	}
 }
@@ -190,4 +192,32 @@ func addViolation(list []Violation, role string, write defect.Write) []Violation
 		list[i].Paths = append(list[i].Paths, write.Path)
 	}
 	return list
+}
+
+// A Judgeable is a finding or defect as a judgment of it would record it.
+type Judgeable struct {
+	ID string
+	Judgment
+}
+
+// Judgeable returns the run's findings and then its defects, each with its present status.
+func (p *Profile) Judgeable() []Judgeable {
+	var all []Judgeable
+	for _, f := range p.Findings {
+		j := Judgment{Subject: OfFinding, Key: f.JudgedAs, Text: f.Text, Status: f.Status, Added: f.Window == "", Turn: max(p.Turns.First, 1)}
+		if len(f.Citations) > 0 {
+			j.Citation = f.Citations[0].String()
+		}
+		all = append(all, Judgeable{f.ID, j})
+	}
+	for _, d := range p.Defects {
+		j := Judgment{Subject: OfDefect, Key: d.Key, Text: cmp.Or(d.Text, d.Path), Status: d.Status, Added: d.Kind == defect.Entered, Turn: d.Turn}
+		all = append(all, Judgeable{d.ID, j})
+	}
+	return all
+}
+
+// NoFindings returns the judgment that confirms that the profiled turns have no findings.
+func (p *Profile) NoFindings() Judgment {
+	return Judgment{Subject: OfNone, Key: p.Turns.String(), Status: Accepted}
 }

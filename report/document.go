@@ -126,18 +126,20 @@ func (d *Document) Warn(warnings ...transcript.Warning) {
 	}
 }
 
-// Preface puts a sentence before all else, such as which runs were chosen.
-func (d *Document) Preface(text string) {
-	d.blocks = slices.Insert(d.blocks, 0, block(paragraph{text, aside}))
-}
+// SayChosen opens a comparison's text by saying which runs were chosen, and why.
+func (d *Document) SayChosen(why string) { d.title, d.quietTitle = why, false }
 
-// Join returns one document made of several. In JSON they are a list.
-func Join(title string, parts ...*Document) *Document {
-	d := newDocument(title)
-	d.parts = parts
+// Samples returns the documents as one, each marked as made from constructed
+// data. Several are a list of parts in JSON.
+func Samples(parts []*Document) *Document {
 	for _, part := range parts {
-		part.quietTitle = false
+		part.title, part.quietTitle = part.title+" (constructed sample)", false
 	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	d := newDocument("ctxstat samples")
+	d.parts = parts
 	return d
 }
 

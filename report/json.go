@@ -116,6 +116,16 @@ type runJSON struct {
 	UnseenCommands int               `json:"unseen_commands"`
 }
 
+// runData is the JSON of a document about one run.
+func runData(p *measure.Profile, items bool) func(envelope) any {
+	return func(e envelope) any {
+		return struct {
+			envelope
+			Run runJSON `json:"run"`
+		}{e, runOf(p, items)}
+	}
+}
+
 func runOf(p *measure.Profile, items bool) runJSON {
 	violation := func(v measure.Violation) violationJSON { return violationJSON(v) }
 	return runJSON{

@@ -45,12 +45,7 @@ func Profile(p *measure.Profile, o ProfileOptions) *Document {
 	}
 	d.scaleDollars(p.Cost.Value)
 	d.Warn(p.Warnings...)
-	d.data = func(e envelope) any {
-		return struct {
-			envelope
-			Run runJSON `json:"run"`
-		}{e, runOf(p, o.Items)}
-	}
+	d.data = runData(p, o.Items)
 	if p.SnapshotsOnly() {
 		d.snapshots()
 		return d.Document

@@ -109,35 +109,24 @@ func worstState(citations []review.Citation) string {
 	return "none"
 }
 
-// Judged returns where the findings and defects of some runs stand.
-func Judged(profiles []*measure.Profile, zone *time.Location) *Document {
-	d := newDocument("Findings and defects")
-	d.quietTitle = true
-	for _, p := range profiles {
-		if len(p.Findings) > 0 {
-			t := findingsTable(p.Findings)
-			t.title = "Findings of run " + p.ShortID() + p.Turns.String()
-			d.add(t)
-		}
-		d.troubles(p, "", zone)
-		if p.Accepted.Known() {
-			d.say(lead, "Run %s: %s accepted, %s rejected, %d unjudged. Integration defects: %s.", p.ShortID()+p.Turns.String(),
-				spellCount(p.Accepted.Value), spellCount(p.Rejected.Value), p.Unjudged, d.count(p.DefectCount).text)
-		} else if len(p.Findings) == 0 {
-			d.add(command{"No finding was found in run " + p.ShortID() + ". If that is right, confirm it", "ctxstat judge " + p.Name + " --none"})
-		}
-		if i := slices.IndexFunc(p.Findings, func(f measure.Finding) bool { return f.Status == measure.Unjudged }); i >= 0 {
-			d.add(command{"Judge them one key at a time at a terminal, or by id", "ctxstat judge " + p.Name + " --accept " + p.Findings[i].ID})
-		} else if i := slices.IndexFunc(p.Defects, func(f measure.Defect) bool { return f.Status == measure.Unjudged }); i >= 0 {
-			d.add(command{"Confirm a defect with --accept, or dismiss it with --reject", "ctxstat judge " + p.Name + " --accept " + p.Defects[i].ID})
-		}
-		d.Warn(slices.DeleteFunc(slices.Clone(p.Warnings), func(w transcript.Warning) bool { return !strings.HasPrefix(w.Code, "judgment-") })...)
+// Judged returns where the findings and defects of a run stand.
+func Judged(p *measure.Profile, zone *time.Location) *Document {
+	d := newDocument("Findings and defects of run " + p.ShortID() + p.Turns.String())
+	if len(p.Findings) > 0 {
+		d.add(findingsTable(p.Findings))
 	}
-	d.data = func(e envelope) any {
-		return struct {
-			envelope
-			Runs []runJSON `json:"runs"`
-		}{e, mapList(profiles, func(p *measure.Profile) runJSON { return runOf(p, false) })}
+	d.troubles(p, "", zone)
+	if p.Accepted.Known() {
+		d.say(lead, "Findings: %s accepted, %s rejected, %d unjudged. Integration defects: %s.",
+			spellCount(p.Accepted.Value), spellCount(p.Rejected.Value), p.Unjudged, d.count(p.DefectCount).text)
+	} else if len(p.Findings) == 0 {
+		d.add(command{"No finding was found. If that is right, confirm it", "ctxstat judge " + p.Name + " --none"})
 	}
+	all := p.Judgeable()
+	if i := slices.IndexFunc(all, func(j measure.Judgeable) bool { return j.Status == measure.Unjudged }); i >= 0 {
+		d.add(command{"Judge the rest with one key each at a terminal, or by id with --accept and --reject", "ctxstat judge " + p.Name + " --accept " + all[i].ID})
+	}
+	d.Warn(slices.DeleteFunc(slices.Clone(p.Warnings), func(w transcript.Warning) bool { return !strings.HasPrefix(w.Code, "judgment-") })...)
+	d.data = runData(p, false)
 	return d
 }

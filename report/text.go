@@ -141,6 +141,9 @@ func Wrap(marker, text string) []string {
 	return append(lines, line)
 }
 
+// Cut cleans one line and cuts it to fit a terminal.
+func Cut(line string) string { return widths.Truncate(Clean(line), textWidth, "…") }
+
 func (t *textWriter) table(b *table) error {
 	t.gap()
 	t.wrap(bold, "", b.title)

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
+	"github.com/ctxstat/ctxstat/internal/shellword"
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -234,16 +233,9 @@ func (t Trial) remedies(n need) []string {
 	add(n.cost, "cost", "its cost is unknown or a floor; see why with: ctxstat profile "+p.Name)
 	if t.profile == nil && columns != nil {
 		return []string{fmt.Sprintf("%s, %s: fill in %s on line %d, then: ctxstat import %s --experiment %s",
-			t.Task, t.Arm, strings.Join(columns, " and "), t.Line, shellWord(t.Sheet), shellWord(t.Experiment))}
+			t.Task, t.Arm, strings.Join(columns, " and "), t.Line, shellword.Quote(t.Sheet), shellword.Quote(t.Experiment))}
 	}
 	return steps
-}
-
-func shellWord(text string) string {
-	if quoted, err := syntax.Quote(text, syntax.LangPOSIX); err == nil {
-		return quoted
-	}
-	return text
 }
 
 // qualify warns of all that may have made the arms differ, besides the role or model.

@@ -29,6 +29,17 @@ type Source struct {
 // ID returns the id of the run, as far as it can be told without reading it.
 func (s Source) ID() string { return transcript.RunID(s.head.Client, s.head.Session) }
 
+// Compare orders two sources of one run, the one that says more first.
+func (s Source) Compare(t Source) int {
+	switch {
+	case s.head.Headless == t.head.Headless:
+		return cmp.Compare(t.Size(), s.Size())
+	case t.head.Headless:
+		return -1
+	}
+	return 1
+}
+
 // Size returns the size of the run's files in bytes.
 func (s Source) Size() int64 {
 	var size int64

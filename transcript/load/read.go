@@ -45,9 +45,11 @@ func (r *Reader) Read(ctx context.Context, s Source) (*transcript.Run, error) {
 func read(in build.Input, s Source) (*transcript.Run, error) {
 	switch client := s.head.Client; {
 	case s.snapshots != nil:
-		run := build.New(client, in)
-		run.Session, run.Main.Coverage, run.Snapshots, run.Title = s.head.Session, transcript.Missing, append(run.Snapshots, s.snapshots...), "/context snapshots"
-		return run.Finish(), nil
+		empty := build.New(client, in)
+		empty.Session, empty.Title, empty.Main.Coverage = s.head.Session, "/context snapshots", transcript.Missing
+		run := empty.Finish()
+		run.Snapshots = s.snapshots
+		return run, nil
 	case client == transcript.ClaudeCode && s.head.Headless:
 		return claude.ReadStream(in, s.files[0])
 	case client == transcript.ClaudeCode:

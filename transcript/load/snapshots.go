@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -49,6 +50,10 @@ func FromTotals(text string) (Source, bool, error) {
 
 // FromSnapshots returns the run that is known by its snapshots alone.
 func FromSnapshots(name string, snapshots []transcript.Snapshot) Source {
+	snapshots = slices.Clone(snapshots)
+	for i := range snapshots {
+		snapshots[i].Turn = i // the stretch between two snapshots is a turn
+	}
 	figures, _ := json.Marshal(snapshots) // plain data
 	session := fmt.Sprintf("snapshots-%016x", build.Key(string(figures)))
 	return Source{Name: name, Named: true, head: build.Head{Client: transcript.ClaudeCode, Session: session}, snapshots: snapshots}

@@ -22,7 +22,9 @@ func (r *Run) numberTurns() {
 		r.Main.Requests[i].Turn = turn
 	}
 	for i, snapshot := range r.Snapshots {
-		r.Snapshots[i].Turn, _ = r.Main.turnOf(snapshot.Turn - 1)
+		if snapshot.Turn > 0 {
+			r.Snapshots[i].Turn = r.Main.Requests[snapshot.Turn-1].Turn
+		}
 	}
 }
 

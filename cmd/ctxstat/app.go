@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/ctxstat/ctxstat/internal/textfile"
+	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/store/ingest"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// An app is one command being run: its shared flags, and what it has opened.
+type app struct {
+	system
+	command string
+	flags   *pflag.FlagSet
+
+	dbFlag, formatFlag, output, pricesFile string
+	lines, noImport                        bool
+
+	format    report.Format
+	prices    *price.Table
+	db        *store.DB
+	reader    *ingest.Reader
+	stdinRead bool
+	warnings  []transcript.Warning // of the command, beside those of its result
+}
+
+func (a *app) sharedFlags() {
+	a.flags.StringVar(&a.formatFlag, "format", "", "write text, json, markdown, csv or html (default: by the name given to -o, else text)")
+	a.flags.StringVarP(&a.output, "output", "o", "", "write to `FILE` instead of standard output")
+	a.flags.StringVar(&a.dbFlag, "db", "", "use the database `FILE` (default: $CTXSTAT_DB, else one in your data folder)")
+	a.flags.StringVar(&a.pricesFile, "prices", "", "add or override prices from `FILE` (see ctxstat help prices)")
+	// Every command takes the shared flags, but its help lists only those that it heeds.
+	for _, name := range map[string][]string{"count": {"db", "prices"}, "check": {"db", "prices"}, "import": {"prices"}, "judge": {"prices"}, "demo": {"db"}}[a.command] {
+		a.flags.Lookup(name).Hidden = true
+	}
+}
+
+func (a *app) linesFlag() {
+	a.flags.BoolVar(&a.lines, "lines", false, "measure windows in lines of text instead of tokens")
+}
+
+func (a *app) noImportFlag() {
+	a.flags.BoolVar(&a.noImport, "no-import", false, "do not first import what is new in the clients' folders")
+}
+
+// formatOfFile is the format that a file's name asks for.
+var formatOfFile = map[string]report.Format{
+	".json": report.JSON, ".md": report.Markdown, ".csv": report.CSV, ".html": report.HTML, ".htm": report.HTML, ".pprof": report.Pprof,
+}
+
+func (a *app) checkShared() error {
+	asked := report.Format(strings.ToLower(a.formatFlag))
+	a.format = cmp.Or(formatOfFile["."+string(asked)], asked, formatOfFile[strings.ToLower(filepath.Ext(a.output))], report.Text)
+	switch {
+	case a.format == report.Pprof && a.command != "profile":
+		return usagef("only profile can write pprof")
+	case a.format == report.Pprof && a.output == "" && isTerminal(a.stdout):
+		return usagef("pprof is a binary format; add -o run.pprof")
+	case !slices.Contains([]report.Format{report.Text, report.JSON, report.Markdown, report.CSV, report.HTML, report.Pprof}, a.format):
+		return usagef("--format %s is none of text, json, markdown, csv and html", a.formatFlag)
+	}
+	if a.command != "export" && holdsData(a.output) {
+		return usagef("-o %s would overwrite a database or a transcript; name another file", a.output)
+	}
+	if a.prices = price.Builtin(); a.pricesFile == "" {
+		return nil
+	}
+	text, err := textfile.Read(a.pricesFile)
+	if err == nil {
+		a.prices, err = price.With(text, a.pricesFile)
+	}
+	return err
+}
+
+// holdsData reports whether a file is a database or a transcript, which output must not replace.
+func holdsData(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && (store.IsDatabase(path) || strings.HasSuffix(path, ".jsonl"))
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (a *app) colour() bool {
+	// The older Windows console shows colour codes as text.
+	return isTerminal(a.stdout) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb" && (a.goos != "windows" || a.getenv("WT_SESSION") != "")
+}
+
+func (a *app) write(doc *report.Document) error {
+	doc.Warn(a.warnings...)
+	if a.output == "" || a.output == "-" {
+		return doc.Write(a.stdout, a.format, a.colour())
+	}
+	var content bytes.Buffer
+	if err := doc.Write(&content, a.format, false); err != nil {
+		return err
+	}
+	if err := os.WriteFile(a.output, content.Bytes(), 0o666); err != nil { //nolint:gosec // a report is for sharing; the umask applies
+		return textfile.Explain(a.output, err)
+	}
+	return nil
+}
+
+// readText returns the text of a file, or of standard input for "-".
+func (a *app) readText(name string, limit int64) ([]byte, error) {
+	if name == "-" {
+		return textfile.ReadAll(a.stdin, stdinName, limit)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, textfile.Explain(name, err)
+	}
+	defer file.Close()
+	return textfile.ReadAll(file, name, limit)
+}
+
+const stdinName = "standard input"
+
+func (a *app) close() {
+	if a.db != nil {
+		_ = a.db.Close() // every change was committed when it was made
+	}
+}

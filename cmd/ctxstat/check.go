@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/internal/textfile"
+	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/report"
+)
+
+func checkCommand(a *app, flags *pflag.FlagSet) action {
+	specFile := flags.String("spec", "", "require a verdict on exactly the criteria in `FILE`")
+	rootDir := flags.String("root", ".", "check citations against the files in `DIR`")
+	return func(_ context.Context, args []string) (*report.Document, error) {
+		if len(args) == 0 && a.terminal == nil {
+			args = []string{"-"}
+		}
+		if len(args) != 1 {
+			return nil, usagef("check takes one report, or - for standard input")
+		}
+		var spec []string
+		// An empty --spec, as from an unset variable, must not open the gate.
+		if flags.Changed("spec") {
+			text, err := textfile.Read(*specFile)
+			if err != nil {
+				return nil, fmt.Errorf("--spec %w", err)
+			}
+			if spec = review.SpecIDs(string(text)); spec == nil {
+				return nil, fmt.Errorf("%s names no criteria; begin each list item, heading or table row with an id such as AC1", *specFile)
+			}
+		}
+		text, err := a.readText(args[0], textfile.MaxBytes)
+		if err != nil {
+			return nil, err
+		}
+		tree, root, err := openTree(*rootDir)
+		if err != nil {
+			return nil, err
+		}
+		defer root.Close()
+		result := review.Check(string(text), spec, tree)
+		if len(result.Failures) > 0 {
+			err = errReported
+		}
+		return report.Check(args[0], result), err
+	}
+}
+
+// openTree opens a working tree that no citation or link can lead out of.
+func openTree(dir string) (*review.Tree, *os.Root, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, nil, textfile.Explain(dir, err)
+	}
+	root, err := os.OpenRoot(absolute)
+	if err != nil {
+		return nil, nil, textfile.Explain(dir, err)
+	}
+	return review.NewTree(root.FS(), absolute), root, nil
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/report"
+)
+
+func compareCommand(a *app, flags *pflag.FlagSet) action {
+	name := flags.String("experiment", "", "give the verdict on the experiment `NAME`")
+	baseline := flags.String("baseline", experiment.DefaultBaseline, "hold an experiment's other arms against `ARM`")
+	rule := flags.String("rule", string(experiment.RoleRule), "the `RULE` to apply: role (keep it?) or model (move to it?)")
+	a.linesFlag()
+	return func(ctx context.Context, args []string) (*report.Document, error) {
+		switch forExperiment := flags.Changed("experiment"); {
+		case forExperiment && (len(args) > 0 || a.lines):
+			return nil, usagef("--experiment takes neither runs nor --lines")
+		case forExperiment:
+			return a.compareExperiment(ctx, *name, *baseline, experiment.Rule(*rule))
+		case flags.Changed("baseline") || flags.Changed("rule"):
+			return nil, usagef("--baseline and --rule go with --experiment")
+		case len(args) == 0:
+			return a.compareLatest(ctx)
+		case len(args) != 2:
+			return nil, a.wrongCount(ctx, args)
+		}
+		var pair [2]*measure.Profile
+		for i, arg := range args {
+			t, err := a.resolve(ctx, arg)
+			if err == nil {
+				pair[i], err = a.comparable(ctx, t)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return report.Compare(measure.Compare(pair[0], pair[1]), a.zone), nil
+	}
+}
+
+// comparable measures a target, and refuses one that has nothing to compare.
+func (a *app) comparable(ctx context.Context, t target) (*measure.Profile, error) {
+	p, err := a.profile(ctx, t)
+	if err == nil && p.SnapshotsOnly() && len(p.Snapshots) < 2 {
+		err = fmt.Errorf("%s holds one /context snapshot, and a run needs a before and an after; join two files with a comma, as in "+
+			"ctxstat compare before1.txt,after1.txt before2.txt,after2.txt", t.given)
+	}
+	return p, err
+}
+
+// wrongCount explains a call with other than two runs. Bad input comes first,
+// since one snapshot given alone lacks its partner more than a second run.
+func (a *app) wrongCount(ctx context.Context, args []string) error {
+	if exists(args[0]) {
+		t, err := a.resolve(ctx, args[0])
+		if err == nil {
+			_, err = a.comparable(ctx, t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return usagef("compare takes two runs or none, not %d; for two turns of one run, write RUN@1 RUN@2", len(args))
+}
+
+func (a *app) compareLatest(ctx context.Context) (*report.Document, error) {
+	latest, err := a.latestRuns(ctx, 2)
+	if err != nil {
+		return nil, err
+	}
+	if len(latest) == 1 {
+		advice := "do the task again in a new conversation"
+		if turns := latest[0].ledger.TurnCount(); turns > 1 {
+			advice = fmt.Sprintf("to compare its last two turns: ctxstat compare %s@%d %[1]s@%[3]d", latest[0].given, turns-1, turns)
+		}
+		return nil, fmt.Errorf("this folder has only one run, %s; %s", latest[0].given, advice)
+	}
+	var pair []*measure.Profile
+	for _, t := range slices.Backward(latest) {
+		p, err := a.profile(ctx, t)
+		if err != nil {
+			return nil, err
+		}
+		pair = append(pair, p)
+	}
+	if len(pair[0].Delegations()) > 0 && len(pair[1].Delegations()) == 0 {
+		slices.Reverse(pair)
+	}
+	doc := report.Compare(measure.Compare(pair[0], pair[1]), a.zone)
+	doc.SayChosen("The last two runs in this folder")
+	return doc, nil
+}

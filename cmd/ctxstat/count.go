@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/report"
+)
+
+// maxCounted is the size of the largest file that count reads: far more than any window holds.
+const maxCounted = 128 << 20
+
+func countCommand(a *app, _ *pflag.FlagSet) action {
+	return func(_ context.Context, args []string) (*report.Document, error) {
+		if len(args) < 2 {
+			return nil, usagef("count takes the files that were read, and then the report")
+		}
+		sink := measure.NewSink()
+		var files []report.Counted
+		for _, name := range args {
+			text, err := a.readText(name, maxCounted)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, report.Counted{Name: name, Size: sink(text)})
+		}
+		return report.Count(files[:len(files)-1], files[len(files)-1]), nil
+	}
+}

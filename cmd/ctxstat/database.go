@@ -1,0 +1,160 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/ctxstat/ctxstat/internal/shellword"
+	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/store/ingest"
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/load"
+)
+
+func (s system) home() string {
+	if s.goos == "windows" {
+		return s.getenv("USERPROFILE")
+	}
+	return s.getenv("HOME")
+}
+
+// dataDir returns where the system keeps a user's application data, or "".
+func (s system) dataDir() string {
+	variable, below := "XDG_DATA_HOME", ".local/share"
+	switch s.goos {
+	case "windows":
+		variable, below = "LOCALAPPDATA", "AppData/Local"
+	case "darwin":
+		below = "Library/Application Support"
+	}
+	if dir := s.getenv(variable); dir != "" || s.home() == "" {
+		return dir
+	}
+	return filepath.Join(s.home(), below)
+}
+
+// account returns the name of whoever runs the program.
+func (s system) account() string {
+	if name := cmp.Or(s.getenv("USER"), s.getenv("USERNAME"), s.getenv("LOGNAME")); name != "" {
+		return name
+	}
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return "unknown"
+}
+
+func (s system) clock() transcript.Time { return transcript.Time(s.now().UnixMilli()) }
+
+// clientFolders returns the folders in which the clients would keep transcripts.
+func (s system) clientFolders() []string { return load.Homes(s.home(), s.getenv) }
+
+func existing(folders []string) []string {
+	return slices.DeleteFunc(folders, func(dir string) bool {
+		info, err := os.Stat(dir)
+		return err != nil || !info.IsDir()
+	})
+}
+
+// namedDB returns the database that the user chose, or "" for the default one.
+func (a *app) namedDB() string { return cmp.Or(a.dbFlag, a.getenv("CTXSTAT_DB")) }
+
+// dbArgument returns what a suggested command needs to reach the same database.
+func (a *app) dbArgument() string {
+	if a.dbFlag == "" {
+		return ""
+	}
+	return " --db " + shellword.Quote(a.dbFlag)
+}
+
+func (a *app) dbPath() string {
+	if a.namedDB() != "" || a.dataDir() == "" {
+		return a.namedDB()
+	}
+	return filepath.Join(a.dataDir(), "ctxstat", "ctxstat.db")
+}
+
+// createDB opens the database, and creates it if need be.
+func (a *app) createDB(ctx context.Context) (err error) {
+	if a.dbPath() == "" {
+		return errors.New("there is no home folder to keep the database in; name one with --db")
+	}
+	if a.db == nil {
+		a.db, err = store.Open(ctx, a.dbPath())
+	}
+	return err
+}
+
+// openDB opens the database if there is one, and otherwise leaves a.db nil.
+func (a *app) openDB(ctx context.Context) (err error) {
+	if a.db == nil && a.dbPath() != "" {
+		if a.db, err = store.OpenExisting(ctx, a.dbPath()); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+	}
+	return err
+}
+
+// needDB opens a database that must exist.
+func (a *app) needDB(ctx context.Context) error {
+	if err := a.openDB(ctx); err != nil || a.db != nil {
+		return err
+	}
+	return fmt.Errorf("there is no database at %s; store runs in it with ctxstat import", cmp.Or(a.dbPath(), "the default place"))
+}
+
+// currentDB opens the database. The default one first takes in what is new in
+// the clients' folders, so that it needs no set-up.
+func (a *app) currentDB(ctx context.Context) error {
+	if a.namedDB() != "" {
+		return a.needDB(ctx)
+	}
+	if err := a.createDB(ctx); err != nil || a.noImport {
+		return err
+	}
+	result, err := a.ingest(ctx, existing(a.clientFolders()), ingest.Options{Unasked: true})
+	// Warnings about single runs are stored with them, and shown with them.
+	a.warnings = append(a.warnings, slices.DeleteFunc(result.Warnings, func(w transcript.Warning) bool { return w.Code == "damaged-lines" })...)
+	return err
+}
+
+// barBytes is the size of an import from which it shows a progress bar: about half a second.
+const barBytes = 100 << 20
+
+// ingest imports into the open database. Ctrl-C stops it between two batches.
+func (a *app) ingest(ctx context.Context, paths []string, o ingest.Options) (*ingest.Result, error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var bar *progressbar.ProgressBar
+	if o.Account = a.account(); isTerminal(a.stderr) {
+		o.Progress = func(done, total int64) {
+			if bar == nil && total >= barBytes {
+				bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription("Importing"),
+					progressbar.OptionShowBytes(true), progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond))
+			}
+			if bar != nil {
+				_ = bar.Set64(done) // a bar that cannot be drawn is no reason to stop
+			}
+		}
+	}
+	result, err := ingest.Import(ctx, a.db, paths, o)
+	if bar != nil {
+		fmt.Fprint(a.stderr, "\r\x1b[K")
+	}
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("interrupted with %d runs stored; the next import carries on from there", len(result.Changes))
+	}
+	return result, err
+}

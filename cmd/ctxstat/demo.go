@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/internal/shellword"
+	"github.com/ctxstat/ctxstat/internal/textfile"
+	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/samples"
+)
+
+// A demo runs real commands on the samples, in a folder and database of its own.
+type demo struct {
+	*app
+	dir string
+}
+
+// A scene returns its command lines. The last one's result is shown.
+type scene struct {
+	name  string
+	lines func(demo) ([][]string, error)
+}
+
+func scenes() []scene {
+	return []scene{{"lesson", demo.lesson}, {"profile", demo.lessonProfile}, {"experiment", demo.experiment}, {"month", demo.month}}
+}
+
+func demoCommand(a *app, flags *pflag.FlagSet) action {
+	unpack := flags.String("unpack", "", "write the samples into the new folder `DIR`, to try commands on")
+	a.linesFlag()
+	return func(ctx context.Context, args []string) (*report.Document, error) {
+		if *unpack != "" {
+			return unpackSamples(*unpack)
+		}
+		if len(args) == 0 {
+			args = []string{"lesson", "experiment", "month"}
+		}
+		dir, err := os.MkdirTemp("", "ctxstat-demo-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir)
+		if err := samples.Unpack(dir); err != nil {
+			return nil, err
+		}
+		var parts []*report.Document
+		for _, name := range args {
+			i := slices.IndexFunc(scenes(), func(s scene) bool { return s.name == name })
+			if i < 0 {
+				return nil, usagef("there is no sample %q, only lesson, profile, experiment and month", name)
+			}
+			doc, err := demo{a, dir}.play(ctx, scenes()[i])
+			if err != nil {
+				return nil, err
+			}
+			parts = append(parts, doc)
+		}
+		return report.Samples(parts), nil
+	}
+}
+
+func (d demo) play(ctx context.Context, s scene) (doc *report.Document, err error) {
+	lines, err := s.lines(d)
+	if err != nil {
+		return nil, err
+	}
+	sys := d.system
+	sys.zone, sys.terminal = time.UTC, nil
+	sys.getenv = func(name string) string {
+		return map[string]string{"CTXSTAT_DB": filepath.Join(d.dir, s.name+".db"), "USER": "demo"}[name]
+	}
+	for _, line := range lines {
+		if d.pricesFile != "" {
+			line = append(line, "--prices", d.pricesFile)
+		}
+		step := &app{system: sys}
+		doc, err = step.execute(ctx, line)
+		if step.close(); err != nil {
+			return nil, fmt.Errorf("demo %s: %w", s.name, err)
+		}
+	}
+	return doc, nil
+}
+
+func (d demo) lesson() ([][]string, error) {
+	direct, delegated := filepath.Join(d.dir, "lesson", "direct"), filepath.Join(d.dir, "lesson", "delegated")
+	return [][]string{
+		{"judge", direct, "--accept", "f1,f2,f3", "--reject", "f4"},
+		{"judge", delegated, "--accept", "f1,f2,f3", "--reject", "f4"},
+		{"compare", direct, delegated, fmt.Sprint("--lines=", d.lines)},
+	}, nil
+}
+
+func (d demo) lessonProfile() ([][]string, error) {
+	lines, err := d.lesson()
+	return [][]string{lines[1], {"profile", lines[1][1], fmt.Sprint("--lines=", d.lines)}}, err
+}
+
+func (d demo) experiment() ([][]string, error) {
+	return [][]string{
+		{"import", filepath.Join(d.dir, "experiment", "results.csv"), "--experiment", "reviewer"},
+		{"compare", "--experiment", "reviewer"},
+	}, nil
+}
+
+func (d demo) month() ([][]string, error) {
+	team := filepath.Join(d.dir, "team")
+	users, reviewed, err := samples.UnpackTeam(team)
+	var lines [][]string
+	for _, user := range users {
+		lines = append(lines, []string{"import", filepath.Join(team, user), "--user", user})
+	}
+	for _, path := range reviewed {
+		lines = append(lines, []string{"judge", path, "--reject", "f1", "--accept", "all"})
+	}
+	return append(lines, []string{"report", "--month", "2026-11"}), err
+}
+
+func unpackSamples(dir string) (*report.Document, error) {
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		return nil, fmt.Errorf("%s is not empty; name a new folder", dir)
+	}
+	err := samples.Unpack(dir)
+	if err == nil {
+		_, _, err = samples.UnpackTeam(filepath.Join(dir, "team"))
+	}
+	if err != nil {
+		return nil, textfile.Explain(dir, err)
+	}
+	lesson := filepath.Join(dir, "lesson")
+	return report.Done(report.Tally{}, "Wrote the samples to "+dir+". Its README.md says what each is.", "For a start:",
+		"ctxstat compare "+shellword.Quote(filepath.Join(lesson, "direct"))+" "+shellword.Quote(filepath.Join(lesson, "delegated"))), nil
+}

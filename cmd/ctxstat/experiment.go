@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/internal/shellword"
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+func (a *app) compareExperiment(ctx context.Context, name, baseline string, rule experiment.Rule) (*report.Document, error) {
+	if rule != experiment.RoleRule && rule != experiment.ModelRule {
+		return nil, usagef("--rule %s is neither role nor model", rule)
+	}
+	stored, err := a.findExperiment(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	trials, _, err := a.trialsOf(ctx, stored)
+	if err != nil {
+		return nil, err
+	}
+	result, err := experiment.Evaluate(stored.name, trials, baseline, rule)
+	if err != nil {
+		return nil, err
+	}
+	return report.Experiment(result), nil
+}
+
+func (a *app) verdictCommand(name string) string {
+	return "ctxstat compare --experiment " + shellword.Quote(name) + a.dbArgument()
+}
+
+// A storedExperiment is the runs and sheet rows that carry one experiment's name.
+type storedExperiment struct {
+	name   string
+	runs   []store.Run // oldest first
+	rows   []experiment.Trial
+	latest transcript.Time // of its runs and sheets
+}
+
+func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
+	if err := a.needDB(ctx); err != nil {
+		return nil, err
+	}
+	runs, badRuns := a.db.Runs(ctx, "")
+	sheets, badSheets := a.db.Sheets(ctx)
+	var all []*storedExperiment
+	named := func(name string, at transcript.Time) *storedExperiment {
+		i := slices.IndexFunc(all, func(e *storedExperiment) bool { return strings.EqualFold(e.name, name) })
+		if i < 0 {
+			i, all = len(all), append(all, &storedExperiment{name: name})
+		}
+		all[i].latest = max(all[i].latest, at)
+		return all[i]
+	}
+	for _, run := range slices.Backward(runs) {
+		for _, label := range run.Labels {
+			if label.Experiment == "" {
+				continue
+			}
+			if e := named(label.Experiment, run.End); len(e.runs) == 0 || e.runs[len(e.runs)-1].ID != run.ID {
+				e.runs = append(e.runs, run)
+			}
+		}
+	}
+	for _, sheet := range sheets {
+		for _, row := range sheet.Trials {
+			e := named(row.Experiment, sheet.At)
+			e.rows = append(e.rows, row)
+		}
+	}
+	slices.SortStableFunc(all, func(e, f *storedExperiment) int { return cmp.Compare(e.latest, f.latest) })
+	return all, cmp.Or(badRuns, badSheets)
+}
+
+func (a *app) findExperiment(ctx context.Context, name string) (*storedExperiment, error) {
+	all, err := a.experiments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, e := range all {
+		if names = append(names, e.name); strings.EqualFold(e.name, name) {
+			return e, nil
+		}
+	}
+	if names == nil {
+		return nil, fmt.Errorf("there are no experiments yet; label a run with: ctxstat import RUN --experiment %q --task T --arm single", name)
+	}
+	return nil, fmt.Errorf("there is no experiment %q, only: %s", name, strings.Join(names, ", "))
+}
+
+// trialsOf returns an experiment's trials and, beside the first ones, the profiles of its runs.
+func (a *app) trialsOf(ctx context.Context, e *storedExperiment) (trials []experiment.Trial, profiles []*measure.Profile, err error) {
+	for _, run := range e.runs {
+		ledger, err := a.db.Ledger(ctx, run.ID)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, label := range run.Labels {
+			if strings.EqualFold(label.Experiment, e.name) {
+				p := a.measure(target{ledger: ledger, turns: label.Turns}, run.Judgments)
+				trials, profiles = append(trials, experiment.FromProfile(label, p)), append(profiles, p)
+			}
+		}
+	}
+	return append(trials, e.rows...), profiles, nil
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A filter chooses stored runs.
+type filter struct {
+	project, user, client string
+	label                 experiment.Label
+	month, since, until   string
+	zone                  string
+
+	period spend.Period // set by settle
+}
+
+// whoFlags declares the flags that choose runs by where and by whom they were made.
+func (f *filter) whoFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&f.project, "project", "", "only the project with this folder or folder `NAME`")
+	flags.StringVar(&f.user, "user", "", "only the runs of the user `NAME`")
+	flags.StringVar(&f.client, "client", "", "only the `CLIENT` claude-code, codex or cursor")
+}
+
+func (f *filter) whenFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&f.month, "month", "", "only the `MONTH` YYYY-MM, last or all")
+	flags.StringVar(&f.since, "since", "", "only from the `DAY` YYYY-MM-DD on")
+	flags.StringVar(&f.until, "until", "", "only up to and including the `DAY`")
+	flags.StringVar(&f.zone, "tz", "", "cut days in the `ZONE`, such as UTC or Europe/Berlin (default: local time)")
+}
+
+// settle checks the flags and works out the period.
+func (f *filter) settle(sys system) (err error) {
+	if f.client = strings.ToLower(f.client); f.client == "claude" {
+		f.client = string(transcript.ClaudeCode)
+	}
+	if !slices.Contains([]transcript.Client{"", transcript.ClaudeCode, transcript.Codex, transcript.Cursor}, transcript.Client(f.client)) {
+		return usagef("--client %s is none of claude-code, codex and cursor", f.client)
+	}
+	zone := sys.zone
+	if strings.EqualFold(f.zone, "UTC") {
+		zone = time.UTC
+	} else if f.zone != "" {
+		if zone, err = time.LoadLocation(f.zone); err != nil {
+			return usagef("--tz %s is not the name of a time zone, such as UTC or America/New_York", f.zone)
+		}
+	}
+	f.period = spend.Period{Zone: zone}
+	switch month := strings.ToLower(f.month); {
+	case month != "" && f.since+f.until != "":
+		return usagef("give either --month, or --since and --until")
+	case month == "last":
+		f.period = spend.Month(spend.Month(sys.now().In(zone)).From.AddDate(0, 0, -1))
+	case month != "" && month != "all":
+		first, err := parseDate("--month", "YYYY-MM", month, zone, "2006-1", "2006/1", "Jan 2006", "January 2006")
+		f.period = spend.Month(first)
+		return err
+	}
+	return f.settleDays(zone)
+}
+
+func (f *filter) settleDays(zone *time.Location) (err error) {
+	layouts := []string{"2006-1-2", "2006/1/2", "20060102"}
+	if f.since != "" {
+		if f.period.From, err = parseDate("--since", "YYYY-MM-DD", f.since, zone, layouts...); err != nil {
+			return err
+		}
+	}
+	if f.until != "" {
+		last, err := parseDate("--until", "YYYY-MM-DD", f.until, zone, layouts...)
+		if f.period.Until = last.AddDate(0, 0, 1); err == nil && last.Before(f.period.From) {
+			return usagef("--until %s is before --since %s", f.until, f.since)
+		}
+		return err
+	}
+	return nil
+}
+
+func parseDate(flag, form, text string, zone *time.Location, layouts ...string) (time.Time, error) {
+	for _, layout := range layouts {
+		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, usagef("%s %s is not of the form %s", flag, text, form)
+}
+
+// apply returns the runs that pass and have a request in the period, or none that is dated.
+func (f *filter) apply(runs []store.Run, period spend.Period) []store.Run {
+	folder, _ := filepath.Abs(f.project)
+	return slices.DeleteFunc(slices.Clone(runs), func(run store.Run) bool {
+		inProject := f.project == "" || run.Project == filepath.ToSlash(folder) || run.Project == f.project ||
+			strings.EqualFold(path.Base(run.Project), f.project)
+		labelled := f.label == experiment.Label{} || slices.ContainsFunc(run.Labels, f.matches)
+		return !inProject || !labelled || !like(f.user, run.User) || !like(f.client, string(run.Client)) ||
+			run.Earliest != 0 && !period.Meets(run.Earliest, max(run.End, run.Earliest))
+	})
+}
+
+func (f *filter) matches(l experiment.Label) bool {
+	return like(f.label.Experiment, l.Experiment) && like(f.label.Task, l.Task) && like(f.label.Arm, l.Arm)
+}
+
+func like(wanted, value string) bool { return wanted == "" || strings.EqualFold(wanted, value) }
+
+// describe returns the filters besides the period, in words.
+func (f *filter) describe() []string {
+	var all []string
+	for _, pair := range [][2]string{{"project", f.project}, {"user", f.user}, {"client", f.client}} {
+		if pair[1] != "" {
+			all = append(all, pair[0]+" "+pair[1])
+		}
+	}
+	return all
+}

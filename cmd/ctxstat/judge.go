@@ -1,0 +1,189 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/report"
+)
+
+// decisions are the judgments that flags make.
+type decisions struct {
+	ids               map[measure.Status]*[]string
+	findings, defects []string
+	none              bool
+}
+
+func judgeCommand(a *app, flags *pflag.FlagSet) action {
+	d := decisions{ids: map[measure.Status]*[]string{
+		measure.Accepted:  flags.StringSlice("accept", nil, "accept the findings or defects `ID,...`, or all that are unjudged"),
+		measure.Rejected:  flags.StringSlice("reject", nil, "reject `ID,...`"),
+		measure.Duplicate: flags.StringSlice("duplicate", nil, "mark `ID,...` as repeating another"),
+		measure.Unjudged:  flags.StringSlice("undo", nil, "take back the judgments of `ID,...`"),
+	}}
+	flags.StringArrayVar(&d.findings, "add-finding", nil, "add an accepted finding with this `TEXT`")
+	flags.StringArrayVar(&d.defects, "add-defect", nil, "record an integration defect with this `TEXT`")
+	flags.BoolVar(&d.none, "none", false, "confirm that the run has no findings")
+	name := flags.String("experiment", "", "go through the experiment `NAME`, in random order and with the arms hidden")
+	sample := flags.Int("sample", 0, "go through only `N` findings, chosen at random")
+	again := flags.Bool("all", false, "go through the judged ones too")
+	return func(ctx context.Context, args []string) (*report.Document, error) {
+		switch {
+		case flags.Changed("sample") && (*sample < 1 || d.any()):
+			return nil, usagef("--sample takes a number from 1, and no judgments by id")
+		case *name != "" && (len(args) > 0 || d.any()):
+			return nil, usagef("--experiment takes no run and no judgments by id")
+		case *name != "":
+			return a.judgeExperiment(ctx, *name, *sample, *again)
+		}
+		t, err := a.oneRun(ctx, args)
+		if err == nil {
+			err = a.storeTarget(ctx, t)
+		}
+		if err != nil {
+			return nil, err
+		}
+		p, err := a.storedProfile(ctx, t)
+		if err != nil {
+			return nil, err
+		}
+		cases := casesOf(p, "", *again)
+		if *sample > 0 {
+			cases = shuffled(cases, *sample)
+		}
+		switch {
+		case d.any():
+			err = a.decide(ctx, p, d)
+		case a.terminal != nil:
+			_, err = a.goThrough(ctx, cases)
+		case *sample > 0:
+			p.Findings = slices.DeleteFunc(p.Findings, func(f measure.Finding) bool {
+				return !slices.ContainsFunc(cases, func(c judgeCase) bool { return c.judgment.Key == f.JudgedAs })
+			})
+			return report.Judged(p, a.zone), nil
+		}
+		if err == nil {
+			p, err = a.storedProfile(ctx, t)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return report.Judged(p, a.zone), nil
+	}
+}
+
+// storedProfile measures what the database holds of a target, which may be more than its files do.
+func (a *app) storedProfile(ctx context.Context, t target) (_ *measure.Profile, err error) {
+	if t.ledger, err = a.db.Ledger(ctx, t.ledger.ID); err != nil {
+		return nil, err
+	}
+	return a.profile(ctx, t)
+}
+
+func (d decisions) any() bool {
+	for _, ids := range d.ids {
+		if len(*ids) > 0 {
+			return true
+		}
+	}
+	return d.none || d.findings != nil || d.defects != nil
+}
+
+// decide records the judgments that flags make: all of them, or none if one is wrong.
+func (a *app) decide(ctx context.Context, p *measure.Profile, d decisions) error {
+	open := p.Judgeable()
+	chosen := map[string]measure.Status{}
+	var rest measure.Status // of those that are unjudged and not named
+	for _, status := range []measure.Status{measure.Accepted, measure.Rejected, measure.Duplicate, measure.Unjudged} {
+		for _, id := range *d.ids[status] {
+			if id = strings.ToLower(strings.TrimSpace(id)); id != "" && strings.Trim(id, "0123456789") == "" {
+				id = "f" + id
+			}
+			switch earlier, twice := chosen[id]; {
+			case twice && earlier != status:
+				return usagef("%s cannot be both %s and %s", id, earlier, status)
+			case id == "all":
+				rest = status
+			case !slices.ContainsFunc(open, func(j measure.Judgeable) bool { return j.ID == id }):
+				return fmt.Errorf("the run has no finding or defect %q, so nothing was recorded; list them with: ctxstat judge %s", id, p.Name)
+			}
+			chosen[id] = status
+		}
+	}
+	var judgments []measure.Judgment
+	for _, j := range open {
+		if status, named := chosen[j.ID]; named {
+			j.Status = status
+		} else if rest == measure.Unjudged || rest != "" && j.Status == measure.Unjudged && j.Subject == measure.OfFinding {
+			j.Status = rest
+		} else {
+			continue
+		}
+		judgments = append(judgments, j.Judgment)
+	}
+	if d.none && len(p.Findings)+len(d.findings) > 0 {
+		return errors.New("--none says that the run has no findings, but it has some; reject them with --reject all")
+	} else if d.none {
+		judgments = append(judgments, p.NoFindings())
+	}
+	now := a.clock()
+	for subject, texts := range map[measure.Subject][]string{measure.OfFinding: d.findings, measure.OfDefect: d.defects} {
+		for _, text := range texts {
+			if text = strings.TrimSpace(text); text == "" {
+				return usagef("--add-%s takes a description", subject)
+			}
+			// The same words again are the same addition.
+			if i := slices.IndexFunc(open, func(j measure.Judgeable) bool { return j.Added && j.Subject == subject && j.Text == text }); i >= 0 {
+				open[i].Status = measure.Accepted
+				judgments = append(judgments, open[i].Judgment)
+			} else {
+				now++
+				judgments = append(judgments, measure.Addition(subject, text, p.Turns, now))
+			}
+		}
+	}
+	return a.db.Judge(ctx, p.ID, judgments, a.account(), a.clock())
+}
+
+func (a *app) judgeExperiment(ctx context.Context, name string, sample int, again bool) (*report.Document, error) {
+	stored, err := a.findExperiment(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if a.terminal == nil {
+		return nil, errors.New("judging an experiment blind needs a terminal; elsewhere, judge each of its runs by id with --accept and --reject")
+	}
+	trials, profiles, err := a.trialsOf(ctx, stored)
+	if err != nil {
+		return nil, err
+	}
+	var cases []judgeCase
+	for i, p := range profiles {
+		cases = append(cases, casesOf(p, "task "+trials[i].Task, again)...)
+	}
+	cases = shuffled(cases, sample)
+	judged, err := a.goThrough(ctx, cases)
+	if err != nil {
+		return nil, err
+	}
+	return report.Done(report.Tally{Updated: judged}, fmt.Sprintf("Judged %d of %d.", judged, len(cases)), "For the verdict:", a.verdictCommand(stored.name)), nil
+}
+
+// shuffled returns the findings in random order and then the other cases or,
+// if sample is positive, only that many findings.
+func shuffled(cases []judgeCase, sample int) []judgeCase {
+	rand.Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
+	isFinding := func(c judgeCase) bool { return c.finding != nil }
+	findings := slices.DeleteFunc(slices.Clone(cases), func(c judgeCase) bool { return !isFinding(c) })
+	if sample > 0 {
+		return findings[:min(sample, len(findings))]
+	}
+	return append(findings, slices.DeleteFunc(cases, isFinding)...)
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A recent is a run of this folder that has not been read yet.
+type recent struct {
+	id    string
+	start transcript.Time
+	read  func() (*measure.Ledger, error)
+}
+
+// latestRuns returns up to n runs of the current folder, the latest first. It
+// fails if there is none.
+func (a *app) latestRuns(ctx context.Context, n int) ([]target, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	candidates, err := a.runsIn(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(candidates, func(r, s recent) int { return cmp.Compare(s.start, r.start) })
+	var targets []target
+	for _, r := range candidates {
+		if len(targets) == n || slices.ContainsFunc(targets, func(t target) bool { return t.ledger.ID == r.id }) {
+			continue
+		}
+		ledger, err := r.read()
+		if err != nil {
+			return nil, err
+		}
+		if len(ledger.Windows[0].Requests) > 0 || len(ledger.Windows) > 1 && ledger.Windows[0].Coverage == transcript.Whole {
+			targets = append(targets, target{ledger: ledger, given: measure.ShortID(ledger.ID)})
+		}
+	}
+	if targets == nil {
+		return nil, fmt.Errorf("no run of %s was found in %s; run this in the folder where the agent worked, give a transcript's path, or try ctxstat demo",
+			dir, cmp.Or(strings.Join(existing(a.clientFolders()), ", "), "the clients' folders"))
+	}
+	return targets, nil
+}
+
+// runsIn returns the runs that worked in a folder: those in the clients'
+// folders, and the stored ones whose transcripts are not there.
+func (a *app) runsIn(ctx context.Context, dir string) ([]recent, error) {
+	resolved, _ := filepath.EvalSymlinks(dir) // clients log either form
+	sources, err := a.clientSources()
+	if err := cmp.Or(err, a.openDB(ctx)); err != nil {
+		return nil, err
+	}
+	var runs []recent
+	onDisk := map[string]bool{}
+	for _, s := range sources {
+		if s.RanIn(dir) || s.RanIn(resolved) {
+			start := cmp.Or(s.Start, transcript.Time(s.Files[0].ModTime/1e6))
+			onDisk[s.ID()], runs = true, append(runs, recent{s.ID(), start, func() (*measure.Ledger, error) { return a.read(ctx, s) }})
+		}
+	}
+	if a.db == nil {
+		return runs, nil
+	}
+	stored, err := a.db.Runs(ctx, "")
+	for _, run := range stored {
+		if !onDisk[run.ID] && (run.Project == filepath.ToSlash(dir) || run.Project == filepath.ToSlash(resolved)) {
+			runs = append(runs, recent{run.ID, run.Start, func() (*measure.Ledger, error) { return a.db.Ledger(ctx, run.ID) }})
+		}
+	}
+	return runs, err
+}
+
+// oneRun resolves a command's optional RUN, which by default is the folder's latest.
+func (a *app) oneRun(ctx context.Context, args []string) (target, error) {
+	if len(args) > 1 {
+		return target{}, usagef("%s takes one run, not %d", a.command, len(args))
+	}
+	if len(args) == 1 {
+		return a.resolve(ctx, args[0])
+	}
+	latest, err := a.latestRuns(ctx, 1)
+	if err != nil {
+		return target{}, err
+	}
+	return latest[0], nil
+}

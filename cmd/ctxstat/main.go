@@ -1,0 +1,79 @@
+// Ctxstat measures whether delegating to a subagent paid off, from the
+// transcripts that Claude Code, Codex and Cursor write.
+//
+// Run "ctxstat help" for the commands, or "ctxstat demo" for an example.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // for systems without a zone database
+
+	"github.com/ctxstat/ctxstat/report"
+)
+
+const version = "1.0.0"
+
+// A system is all that the program takes from outside, besides files.
+type system struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+	now            func() time.Time
+	zone           *time.Location
+	goos           string
+	// terminal is where a person presses keys, or nil if standard input is none.
+	terminal keyboard
+}
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // the live heap is small, so this trades little memory for a fifth of the time
+	}
+	os.Exit(run(context.Background(), os.Args[1:], system{
+		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, now: time.Now, zone: time.Local, goos: runtime.GOOS,
+		terminal: keyboardOf(os.Stdin),
+	}))
+}
+
+// The exit codes.
+const (
+	exitOK      = 0
+	exitFailure = 1 // also a failed gate
+	exitUsage   = 2
+)
+
+// A usageError is a wrong call, as opposed to bad input.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported is a failure of which the output has said all there is to say.
+var errReported = errors.New("failed")
+
+func run(ctx context.Context, args []string, sys system) int {
+	name, err := dispatch(ctx, args, sys)
+	if err == nil {
+		return exitOK
+	}
+	code, message := exitFailure, err.Error()
+	if errors.As(err, new(usageError)) {
+		code, message = exitUsage, fmt.Sprintf("%s (see %s)", message, strings.TrimSpace("ctxstat help "+name))
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(sys.stderr, "ctxstat:", report.Clean(message))
+	}
+	// To a client, a hook's failure can mean that it must not go on.
+	if name == "import" && slices.Contains(args, "--hook") {
+		return exitOK
+	}
+	return code
+}

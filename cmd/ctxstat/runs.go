@@ -1,0 +1,221 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/store"
+)
+
+// labelFlags declares the flags that label runs, and returns what reads them.
+func labelFlags(flags *pflag.FlagSet) func() store.Labelling {
+	flags.String("experiment", "", "the experiment `NAME`")
+	flags.String("task", "", "the task `NAME`, which pairs runs")
+	flags.String("arm", "", "the arm `NAME`, such as single or delegated")
+	flags.String("user", "", "the user `NAME` (default for a new run: your account)")
+	never := flags.Bool("never-accepted", false, "the run never reached an accepted result")
+	given := func(name string) *string {
+		if flag := flags.Lookup(name); flag.Changed {
+			return new(strings.TrimSpace(flag.Value.String()))
+		}
+		return nil
+	}
+	return func() store.Labelling {
+		l := store.Labelling{Experiment: given("experiment"), Task: given("task"), Arm: given("arm"), User: given("user")}
+		if flags.Changed("never-accepted") {
+			l.NeverAccepted = never
+		}
+		return l
+	}
+}
+
+// labelRuns labels stored runs, which must have any turns that are named.
+func (a *app) labelRuns(ctx context.Context, ids []string, labels store.Labelling) error {
+	for _, id := range ids {
+		if labels.Turns == nil {
+			break
+		}
+		ledger, err := a.db.Ledger(ctx, id)
+		if err != nil {
+			return err
+		}
+		if err := checkTurns(measure.ShortID(id), ledger, *labels.Turns); err != nil {
+			return err
+		}
+	}
+	return a.db.Label(ctx, ids, labels, a.clock())
+}
+
+// shownRuns is the length of a list for a person to read.
+const shownRuns = 20
+
+func runsCommand(a *app, flags *pflag.FlagSet) action {
+	labels := labelFlags(flags)
+	clearLabels := flags.Bool("clear", false, "with label: first remove the run's experiment, task and arm")
+	sheet := flags.String("sheet", "", "with rm: remove the rows of the results sheet `FILE`")
+	var f filter
+	flags.StringVar(&f.project, "project", "", "list only the project with this folder or folder `NAME`")
+	flags.StringVar(&f.client, "client", "", "list only the `CLIENT` claude-code, codex or cursor")
+	f.whenFlags(flags)
+	limit := flags.Int("limit", 0, fmt.Sprintf("list the latest `N`, or all for 0 (default: %d in text, else all)", shownRuns))
+	a.noImportFlag()
+	return func(ctx context.Context, args []string) (*report.Document, error) {
+		change := labels()
+		switch {
+		case len(args) == 0 || args[0] == "list" && len(args) == 1:
+			if !flags.Changed("limit") && a.format == report.Text {
+				*limit = shownRuns
+			}
+			value := func(name string) string { return flags.Lookup(name).Value.String() }
+			f.user, f.label = value("user"), experiment.Label{Experiment: value("experiment"), Task: value("task"), Arm: value("arm")}
+			return a.listRuns(ctx, &f, *limit)
+		case args[0] == "rm" && len(args) == 1 && *sheet != "":
+			return a.removeSheet(ctx, filepath.Base(*sheet))
+		case args[0] != "label" && args[0] != "rm":
+			return nil, usagef("runs takes label, rm or nothing, not %q", args[0])
+		case len(args) == 1:
+			return nil, usagef("runs %s takes the runs to change", args[0])
+		case args[0] == "rm":
+			return a.removeRuns(ctx, args[1:])
+		}
+		change.Clear = *clearLabels
+		return a.relabel(ctx, args[1:], change)
+	}
+}
+
+func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Document, error) {
+	runs, err := a.chosenRuns(ctx, f, a.currentDB)
+	if err != nil {
+		return nil, err
+	}
+	matching := len(runs)
+	if limit > 0 {
+		runs = runs[:min(matching, limit)]
+	}
+	var rows []report.RunRow
+	err = store.Each(ctx, a.db, runs, func(run store.Run, l *measure.Ledger) report.RunRow {
+		return report.NewRunRow(measure.NewProfile(l, measure.Options{Prices: a.prices, Judgments: run.Judgments, SkipCarry: true}), run.User, run.Labels)
+	}, func(row report.RunRow) error {
+		rows = append(rows, row)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return report.Runs(rows, matching, f.period.Zone), nil
+}
+
+// chosenRuns opens the database and returns the runs that pass a filter.
+func (a *app) chosenRuns(ctx context.Context, f *filter, open func(context.Context) error) ([]store.Run, error) {
+	if err := f.settle(a.system); err != nil {
+		return nil, err
+	}
+	if err := open(ctx); err != nil {
+		return nil, err
+	}
+	runs, err := a.db.Runs(ctx, "")
+	return f.apply(runs, f.period), err
+}
+
+// storeTarget stores a run that a person named, if it is not stored as it is.
+func (a *app) storeTarget(ctx context.Context, t target) error {
+	if t.ledger.Empty() {
+		return fmt.Errorf("%s has nothing to store: no response, and no pair of /context snapshots", t.given)
+	}
+	record, err := store.Encode(t.ledger)
+	if err == nil {
+		err = a.createDB(ctx)
+	}
+	if err == nil {
+		_, err = a.db.Put(ctx, []store.Import{{Record: record, Asked: true}}, a.account())
+	}
+	return err
+}
+
+func (a *app) relabel(ctx context.Context, args []string, change store.Labelling) (*report.Document, error) {
+	var ids []string
+	for _, arg := range args {
+		_, change.Turns, _ = splitTurns(arg)
+		if change == (store.Labelling{}) {
+			return nil, usagef("give a label, such as --experiment, --task, --arm or --user")
+		}
+		t, err := a.resolve(ctx, arg)
+		if err == nil {
+			err = a.storeTarget(ctx, t)
+		}
+		if err == nil {
+			err = a.labelRuns(ctx, []string{t.ledger.ID}, change)
+		}
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, t.ledger.ID)
+	}
+	return report.Done(report.Tally{Updated: len(ids), Runs: ids}, fmt.Sprintf("Labelled %d run(s).", len(ids))), nil
+}
+
+// storedRuns returns the stored runs that arguments name.
+func (a *app) storedRuns(ctx context.Context, args []string) ([]store.Run, error) {
+	var runs []store.Run
+	for _, arg := range args {
+		id := arg
+		if _, turns, _ := splitTurns(arg); turns != nil {
+			return nil, usagef("%s names turns, but only whole runs can be removed or exported", arg)
+		} else if exists(arg) || !runID.MatchString(arg) {
+			ledger, err := a.ledgerOf(ctx, arg)
+			if err != nil {
+				return nil, err
+			}
+			id = ledger.ID
+		}
+		run, err := a.storedRun(ctx, id)
+		if err != nil {
+			return nil, err
+		} else if run == nil {
+			return nil, fmt.Errorf("%s is not a stored run; ctxstat runs lists those", arg)
+		}
+		runs = append(runs, *run)
+	}
+	return runs, nil
+}
+
+func (a *app) removeRuns(ctx context.Context, args []string) (*report.Document, error) {
+	runs, err := a.storedRuns(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	ids := idsOf(runs)
+	if err := a.db.Remove(ctx, ids); err != nil {
+		return nil, err
+	}
+	return report.Done(report.Tally{Removed: len(ids), Runs: ids},
+		fmt.Sprintf("Removed %d run(s) with their labels and judgments. Their transcripts are untouched.", len(ids))), nil
+}
+
+func idsOf(runs []store.Run) []string {
+	ids := make([]string, len(runs))
+	for i, run := range runs {
+		ids[i] = run.ID
+	}
+	return ids
+}
+
+func (a *app) removeSheet(ctx context.Context, name string) (*report.Document, error) {
+	if err := a.needDB(ctx); err != nil {
+		return nil, err
+	}
+	rows, err := a.db.RemoveSheets(ctx, name, a.clock())
+	if err != nil {
+		return nil, err
+	} else if rows == 0 {
+		return nil, fmt.Errorf("no stored sheet is named %s", name)
+	}
+	return report.Done(report.Tally{Rows: rows}, fmt.Sprintf("Removed the %d row(s) of %s.", rows, name)), nil
+}

@@ -66,7 +66,16 @@ func (d *Document) count(a measure.Amount) cell { return d.figure(a, spellCount)
 // compact shows a count in three digits or so.
 func (d *Document) compact(a measure.Amount) cell { return d.figure(a, spellCompact) }
 
-func (d *Document) dollars(a measure.Amount) cell { return d.figure(a, d.spellDollars) }
+func (d *Document) dollars(a measure.Amount) cell {
+	c := d.figure(a, d.spellDollars)
+	// "Less than" needs no other mark, and beside "at least" would make no sense.
+	if _, rest, tiny := strings.Cut(c.text, "<"); tiny && a.AtLeast {
+		c.text = d.mark(a) + d.spellDollars(0)
+	} else if tiny && a.Value > 0 {
+		c.text = "<" + rest
+	}
+	return c
+}
 
 func (d *Document) seconds(a measure.Amount) cell { return d.figure(a, spellSeconds) }
 
@@ -77,7 +86,9 @@ func (d *Document) scaleDollars(largest float64) {
 	}
 }
 
-func spellCount(v float64) string { return humanize.CommafWithDigits(math.Round(v*10)/10+0, 1) }
+func spellCount(v float64) string { 
+	return strings.TrimSuffix(humanize.FormatFloat("#,###.#", v), ".0")
+}
 
 func spellCompact(v float64) string {
 	for _, unit := range []struct {

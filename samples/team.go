@@ -88,10 +88,12 @@ func (s script) delegate(name string) fake.Call {
 	switch name {
 	case "Explore":
 		role.Model = "claude-haiku-5-5"
+	case "planner":
+		role.Instructions, reads = 17_000, 2
 	case "test-runner":
 		role.Model, reads, report = "claude-sonnet-5-5", 3, "All tests pass."
 	case "reviewer":
-		report = ""
+		role.Instructions, report = 9_000, ""
 		for _, problem := range []string{"an error is dropped", "the limit is off by one", "no test covers an empty input"}[s.random.IntN(2):] {
 			report += fmt.Sprintf("- should fix, %s:%d: %s.\n", s.file(), 1+s.random.IntN(9), problem)
 		}

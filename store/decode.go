@@ -132,7 +132,7 @@ func (d *decoder) requests(target *[]transcript.Request, text string) error {
 			Usage:    transcript.Usage{Input: f.int(5), Write: f.int(6), Write1h: f.int(7), Read: f.int(8), Output: f.int(9)},
 			Arrivals: d.items(f.at(10)), Reply: d.items(f.at(11)),
 			Thinking: f.int(12), Break: transcript.Break(d.name(f.at(13))), Searches: f.int(14), Speed: transcript.Speed(d.name(f.at(15))),
-			US: f.int(16) != 0, Context: f.int(17), Calls: int(f.int(18)),
+			US: f.int(16) != 0, Context: f.int(17), Calls: int(f.int(18)), Copied: f.int(19) != 0,
 		})
 	}
 	return nil

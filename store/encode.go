@@ -151,7 +151,7 @@ func (e *encoder) requests(requests []transcript.Request) string {
 		e.string(string(r.Break))
 		e.ints(r.Searches)
 		e.string(string(r.Speed))
-		e.ints(bit(r.US), r.Context, int64(r.Calls))
+		e.ints(bit(r.US), r.Context, int64(r.Calls), bit(r.Copied))
 		e.close()
 	}
 	e.close()

@@ -129,6 +129,8 @@ type Request struct {
 	Speed    Speed
 	US       bool // served with US data residency
 	Break    Break
+	// Copied says that the log suggests, without proving it, that another run made the request.
+	Copied bool
 
 	Arrivals []Item // entered the window since the previous request
 	Reply    []Item

@@ -166,6 +166,8 @@ func Edit(path, from, to string) Call {
 type Role struct {
 	Name, Model string
 	Tools       []string
+	// Instructions is the size of its own prompt and of the tools that it loads.
+	Instructions int64
 }
 
 // Spawn is a foreground subagent, which work conducts. Its last reply is its report.
@@ -227,7 +229,7 @@ func (w *Window) result(id string, call Call) {
 
 func (w *Window) spawn(id string, call Call) *Window {
 	s := w.session
-	child := &Window{Model: w.Model, Pace: w.Pace, session: s, agent: "a" + transcript.Digest(s.next()), fresh: childSystem}
+	child := &Window{Model: w.Model, Pace: w.Pace, session: s, agent: "a" + transcript.Digest(s.next()), fresh: childSystem + call.role.Instructions}
 	if call.role.Model != "" {
 		child.Model = call.role.Model
 	}

@@ -13,7 +13,7 @@ import (
 type Claim struct {
 	Key       uint64
 	Output    int64
-	Inherited bool
+	Inherited bool // or otherwise known to be a copy
 }
 
 // ClaimsOf returns the requests that a ledger holds.
@@ -22,7 +22,7 @@ func ClaimsOf(l *measure.Ledger) []Claim {
 	for i := range l.Windows {
 		for j := range l.Windows[i].Requests {
 			r := &l.Windows[i].Requests[j]
-			claims = append(claims, Claim{Key: r.Key, Output: r.Output})
+			claims = append(claims, Claim{r.Key, r.Output, r.Copied})
 		}
 	}
 	for i := range l.Inherited {

@@ -35,6 +35,9 @@ const (
 type Counter struct {
 	short *[1 << cacheBits][2]slot
 	long  map[string]int
+	// Of the block being counted: where its chunks end, and start<<16 | end of those not cached.
+	cuts   [blockSize]uint16
+	misses [blockSize]uint32
 }
 
 // NewCounter returns a Counter. The vocabulary is loaded when first needed.
@@ -45,27 +48,50 @@ func NewCounter() *Counter {
 // Count returns the number of o200k_base tokens in text. Special tokens such as
 // <|endoftext|> are ordinary text.
 func (c *Counter) Count(text []byte) int {
-	var cuts [blockSize]uint16
-	total, start := 0, 0
+	total := 0
 	// The last bytes are left out so that 16 can be loaded from any chunk's start.
-	for base, limit := 0, len(text)-16; base < limit; base += blockSize {
-		n := findCuts(text[base:min(base+blockSize, limit)+1], &cuts)
-		for _, cut := range cuts[:n] {
-			end := base + int(cut)
-			if size := end - start; size <= maxShort {
-				key := keyOf((*[16]byte)(text[start:]), size)
-				if s := &c.short[key.index()][0]; s.lo == key.lo && s.hi&keyMask == key.hi {
-					total += int(s.hi >> countShift)
-				} else {
-					total += c.countShort(key, text[start:end])
-				}
+	for len(text) > 17 {
+		n := findCuts(text[:min(len(text)-16, blockSize+1)], &c.cuts)
+		if n == 0 {
+			end := nextCut(text)
+			total, text = total+c.countPieces(text[:end]), text[end:]
+			continue
+		}
+		known, missed := c.lookUp(text, n)
+		total += known
+		for _, chunk := range c.misses[:missed] {
+			start, end := chunk>>16, chunk&0xffff
+			if size := int(end - start); size <= maxShort {
+				total += c.countShort(keyOf((*[16]byte)(text[start:]), size), text[start:end])
 			} else {
 				total += c.countPieces(text[start:end])
 			}
-			start = end
 		}
+		text = text[c.cuts[n-1]:]
 	}
-	return total + c.countPieces(text[start:])
+	return total + c.countPieces(text)
+}
+
+// lookUp adds up the cached counts of the chunks before the first n cuts, and
+// lists the others in c.misses. It takes no branch on what it finds, so that the
+// processor can fetch many slots at once.
+func (c *Counter) lookUp(text []byte, n int) (total, missed int) {
+	var start uint32
+	for _, cut := range c.cuts[:n] {
+		end := uint32(cut)
+		key := keyOf((*[16]byte)(text[start:]), min(int(end-start), maxShort+1))
+		pair := &c.short[key.index()]
+		var count uint64
+		if first := pair[0].hi; pair[0].lo^key.lo|(first^key.hi)<<(64-countShift) == 0 {
+			count = first >> countShift
+		}
+		if second := pair[1].hi; pair[1].lo^key.lo|(second^key.hi)<<(64-countShift) == 0 {
+			count = second >> countShift
+		}
+		c.misses[missed&(blockSize-1)] = start<<16 | end
+		total, missed, start = total+int(count), missed+int((count-1)>>63), end
+	}
+	return total, missed
 }
 
 // countPieces counts any text by splitting it as the o200k pattern does.
@@ -122,7 +148,8 @@ func (c *Counter) countLong(piece []byte) int {
 	return n
 }
 
-// keyMasks[n] keeps the first n bytes of a slot.
+// keyMasks[n] keeps the first n bytes of a slot. A text of maxShort+1 bytes gets
+// the key of an empty slot, whose count is zero, so it is never found.
 var keyMasks = func() (masks [maxShort + 1]slot) {
 	for n := range masks {
 		masks[n] = slot{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
@@ -131,7 +158,8 @@ var keyMasks = func() (masks [maxShort + 1]slot) {
 }()
 
 func keyOf(text *[16]byte, size int) slot {
-	mask := &keyMasks[size&maxShort]
+	size &= maxShort
+	mask := &keyMasks[size]
 	return slot{
 		binary.LittleEndian.Uint64(text[:8]) & mask.lo,
 		binary.LittleEndian.Uint64(text[8:])&mask.hi | uint64(size)<<56,

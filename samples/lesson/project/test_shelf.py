@@ -23,6 +23,7 @@ class ShelfTest(unittest.TestCase):
         self.shelf.lend("atlas", "m1", MAY_1)
         loan = self.shelf.renew("atlas", date(2026, 5, 20))
         self.assertEqual(loan.due, date(2026, 6, 10))
+        self.assertEqual(loan.renewals, 1)
 
     def test_a_late_return_is_fined(self):
         self.shelf.lend("atlas", "m1", MAY_1)

@@ -50,7 +50,7 @@ func (r *reader) begin(w *build.Window, record *fastjson.Value, request transcri
 		}
 	}
 	if w == r.run.Main {
-		r.origins = append(r.origins, cmp.Or(r.run.Intern(record.GetStringBytes("requestSessionId")), r.userSession))
+		r.origins = append(r.origins, origin{r.run.Intern(record.GetStringBytes("requestSessionId")), r.userSession})
 		if effort := record.GetStringBytes("effort"); effort != nil {
 			r.run.Effort = r.run.Intern(effort)
 		}

@@ -50,7 +50,7 @@ type reader struct {
 	records map[uint64]place
 	agents
 	// origins names, for each request of the main window, the session that made it.
-	origins     []string
+	origins     []origin
 	userSession string // that the last user record named
 
 	compactions     int
@@ -59,6 +59,10 @@ type reader struct {
 	compacted       bool   // since the last snapshot
 	buffer          []byte
 }
+
+// An origin is the session that a response names as its maker, as a fork's
+// copies do, and the one that its prompt named, which version 1.0 leaves as it was.
+type origin struct{ stated, prompted string }
 
 // A place is a request in a window.
 type place struct {
@@ -125,9 +129,10 @@ func (r *reader) readMain(path string) error {
 		r.run.Session = last
 	}
 	for i, origin := range r.origins {
-		if origin != "" && origin != r.run.Session {
+		if origin.stated != "" && origin.stated != r.run.Session {
 			main.Inherit(i)
 		}
+		main.Requests[i].Copied = origin.prompted != "" && origin.prompted != r.run.Session
 	}
 	return err
 }

@@ -16,7 +16,7 @@ type link struct {
 }
 
 // delegate measures what passed between a parent and its children.
-func (parent *Window) delegate(children map[string]*Window) {
+func delegate(parent *Window, children map[string]*Window) {
 	reads := map[string][]*Item{}
 	for i := range parent.Items {
 		item := &parent.Items[i]

@@ -93,7 +93,7 @@ func (p *Profile) descend(w *Window, below map[string][]*Window, options Options
 		}
 	}
 	if len(children) > 0 {
-		w.delegate(children)
+		delegate(w, children)
 		replayer := newReplayer(w, options.Prices)
 		for _, child := range children {
 			child.Inline = replayer.replay(child)

@@ -36,7 +36,8 @@ func BillFor(r *transcript.Request, prices *price.Table) Bill {
 	bill := Bill{Usage: Usage{Requests: 1, Usage: r.Usage}}
 	if r.Meter == transcript.Unmetered {
 		return Bill{}
-	} else if r.Meter == transcript.Lump {
+	}
+	if r.Meter == transcript.Lump {
 		bill.Usage.Requests, bill.Usage.Uncounted = int64(r.Calls), r.Calls == 0 && r.Prompt() > 0
 	}
 	if rates, priced := prices.Rates(r); priced {

@@ -346,7 +346,7 @@ func (c comparison) qualify() {
 			c.Warn(w)
 		}
 	}
-	c.Warn(c.Comparison.Warnings...)
+	c.Warn(c.Warnings...)
 	if len(c.Baseline.Delegations()) > 0 && len(c.Candidate.Delegations()) == 0 && !c.Candidate.SnapshotsOnly() {
 		c.Warn(transcript.Warnf("reversed", "The first run delegated and the second did not. For the usual reading, give the single-agent run first."))
 	}

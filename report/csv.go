@@ -10,7 +10,7 @@ import (
 
 // csvText keeps a spreadsheet from taking text for a formula.
 func csvText(text string) string {
-	if text = Clean(text); text != "" && strings.Contains("=+-@", (strings.TrimLeft(text, " ") + " ")[:1]) {
+	if text = Clean(text); strings.IndexAny(strings.TrimLeft(text, " "), "=+-@") == 0 {
 		return "'" + text
 	}
 	return text

@@ -86,7 +86,7 @@ func (d *Document) scaleDollars(largest float64) {
 	}
 }
 
-func spellCount(v float64) string { 
+func spellCount(v float64) string {
 	return strings.TrimSuffix(humanize.FormatFloat("#,###.#", v), ".0")
 }
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ctxstat/ctxstat/internal/fake"
+	"github.com/ctxstat/ctxstat/samples/internal/fake"
 )
 
 var update = flag.Bool("update", false, "write the lesson's transcripts and snapshots again")

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ctxstat/ctxstat/internal/fake"
+	"github.com/ctxstat/ctxstat/samples/internal/fake"
 )
 
 // UnpackTeam writes a transcript for each run in team/runs.csv, into a folder
@@ -35,7 +35,7 @@ func UnpackTeam(dir string) (users, judged []string, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		s := script{fake.New(strings.Join(row, ","), "/work/"+row[2], row[3], start), rand.New(rand.NewPCG(1, uint64(i)))} //nolint:gosec // the same each time
+		s := script{fake.New(strings.Join(row, ","), "/work/"+row[2], row[3], start), rand.New(rand.NewPCG(1, uint64(i)))}
 		s.conduct(row[4], steps, strings.Fields(row[6]))
 		path, err := s.Write(filepath.Join(dir, row[1]))
 		if err != nil {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // Export writes a new database at path that holds some runs and sheets, with
@@ -42,7 +42,7 @@ func (db *DB) Export(ctx context.Context, path string, runs []Run, sheets []Shee
 
 func checkReplaceable(ctx context.Context, path string) error {
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
-		return nil //nolint:nilerr // there is nothing to lose, and writing will say if the path is bad
+		return nil // there is nothing to lose, and writing will say if the path is bad
 	}
 	refusal := fmt.Errorf("%s exists and is not an earlier export; name another file", path)
 	if checkHeader(path) != nil {

@@ -24,7 +24,7 @@ import (
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // migrations are applied in order of name. Their number is the format version.

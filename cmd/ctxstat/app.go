@@ -12,12 +12,12 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // An app is one command being run: its shared flags, and what it has opened.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 func checkCommand(a *app, flags *pflag.FlagSet) action {

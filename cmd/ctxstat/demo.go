@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/internal/shellword"
-	"github.com/ctxstat/ctxstat/internal/textfile"
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/samples"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // A demo runs real commands on the samples, in a folder and database of its own.
@@ -136,5 +136,5 @@ func unpackSamples(dir string) (*report.Document, error) {
 	}
 	lesson := filepath.Join(dir, "lesson")
 	return report.Done(report.Tally{}, "Wrote the samples to "+dir+". Its README.md says what each is.", "For a start:",
-		"ctxstat compare "+shellword.Quote(filepath.Join(lesson, "direct"))+" "+shellword.Quote(filepath.Join(lesson, "delegated"))), nil
+		"ctxstat compare "+measure.ShellWord(filepath.Join(lesson, "direct"))+" "+measure.ShellWord(filepath.Join(lesson, "delegated"))), nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/internal/shellword"
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/report"
@@ -35,7 +34,7 @@ func (a *app) compareExperiment(ctx context.Context, name, baseline string, rule
 }
 
 func (a *app) verdictCommand(name string) string {
-	return "ctxstat compare --experiment " + shellword.Quote(name) + a.dbArgument()
+	return "ctxstat compare --experiment " + measure.ShellWord(name) + a.dbArgument()
 }
 
 // A storedExperiment is the runs and sheet rows that carry one experiment's name.

@@ -13,13 +13,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/internal/shellword"
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 func exportCommand(a *app, flags *pflag.FlagSet) action {
@@ -63,7 +62,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, err
 		}
 		return report.Done(report.Tally{Runs: idsOf(runs)}, fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
-			"A teammate merges it with:", "ctxstat import "+shellword.Quote(filepath.Base(file))), nil
+			"A teammate merges it with:", "ctxstat import "+measure.ShellWord(filepath.Base(file))), nil
 	}
 }
 

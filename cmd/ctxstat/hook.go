@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // hookBudget leaves a margin within the 1.5 s that Claude Code allows a hook at the end of a run.

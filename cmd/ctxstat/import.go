@@ -13,8 +13,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/internal/shellword"
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/report"
@@ -22,6 +20,7 @@ import (
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 func importCommand(a *app, flags *pflag.FlagSet) action {
@@ -196,7 +195,7 @@ func (j *importJob) noteOverlap(ctx context.Context, sheet sheetFile, change sto
 		overlaps := slices.ContainsFunc(other.Trials, func(t experiment.Trial) bool { return t.Label == sheet.trials[0].Label })
 		if change == store.Added && overlaps && other.Name != filepath.Base(sheet.path) {
 			j.warnings = append(j.warnings, transcript.Warnf("sheets-overlap", "%s has the same task and arm, so the rows of both count as repeats. "+
-				"If this sheet corrects that one: ctxstat runs rm --sheet %s", other.Name, shellword.Quote(other.Name)))
+				"If this sheet corrects that one: ctxstat runs rm --sheet %s", other.Name, measure.ShellWord(other.Name)))
 		}
 	}
 	return err

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/internal/shellword"
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
@@ -56,7 +55,7 @@ func (a *app) resolve(ctx context.Context, arg string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	t := target{name: shellword.Quote(name), given: name}
+	t := target{name: measure.ShellWord(name), given: name}
 	if turns != nil {
 		t.turns = *turns
 	}

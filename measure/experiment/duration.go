@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/internal/sheet"
+	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 )
 
 // secondsIn gives the length of each unit of time.

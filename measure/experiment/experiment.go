@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/internal/shellword"
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -233,7 +232,7 @@ func (t Trial) remedies(n need) []string {
 	add(n.cost, "cost", "its cost is unknown or a floor; see why with: ctxstat profile "+p.Name)
 	if t.profile == nil && columns != nil {
 		return []string{fmt.Sprintf("%s, %s: fill in %s on line %d, then: ctxstat import %s --experiment %s",
-			t.Task, t.Arm, strings.Join(columns, " and "), t.Line, shellword.Quote(t.Sheet), shellword.Quote(t.Experiment))}
+			t.Task, t.Arm, strings.Join(columns, " and "), t.Line, measure.ShellWord(t.Sheet), measure.ShellWord(t.Experiment))}
 	}
 	return steps
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ctxstat/ctxstat/internal/sheet"
+	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ctxstat/ctxstat/internal/parallel"
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/store/internal/parallel"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
 )

@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // A File is a file that may be a log, as it was when found.
@@ -147,26 +147,26 @@ func realPath(path string) string {
 }
 
 // walk adds the logs below a folder, following links.
-func (f *finder) walk(dir, real string, wanted bool) {
-	if _, seen := f.seen[real]; seen {
+func (f *finder) walk(dir, resolved string, wanted bool) {
+	if _, seen := f.seen[resolved]; seen {
 		return
 	}
-	f.seen[real] = notLog
+	f.seen[resolved] = notLog
 	entries, err := os.ReadDir(dir)
 	f.note(dir, err)
 	for _, entry := range entries {
 		name := entry.Name()
-		path, realEntry := dir+string(filepath.Separator)+name, real+string(filepath.Separator)+name
+		path, resolvedEntry := dir+string(filepath.Separator)+name, resolved+string(filepath.Separator)+name
 		isDir := entry.IsDir()
 		if entry.Type()&fs.ModeSymlink != 0 {
 			info, err := os.Stat(path)
-			isDir, realEntry = err == nil && info.IsDir(), realPath(path)
+			isDir, resolvedEntry = err == nil && info.IsDir(), realPath(path)
 		}
 		switch {
 		case isDir && name != ".git" && name != "node_modules" && name != "tool-results":
-			f.walk(path, realEntry, wanted)
+			f.walk(path, resolvedEntry, wanted)
 		case mayBeLog(name):
-			f.try(path, realEntry, wanted)
+			f.try(path, resolvedEntry, wanted)
 		case strings.HasSuffix(name, ".txt") && strings.Contains(dir, "agent-transcripts"):
 			f.oldCursor++
 		}
@@ -179,10 +179,10 @@ func mayBeLog(name string) bool {
 }
 
 // try adds a file if it is a log. One that cannot be read costs only a warning.
-func (f *finder) try(path, real string, wanted bool) {
+func (f *finder) try(path, resolved string, wanted bool) {
 	info, err := os.Stat(path)
 	if err == nil && info.Mode().IsRegular() {
-		_, err = f.consider(path, real, info, wanted)
+		_, err = f.consider(path, resolved, info, wanted)
 	}
 	f.note(path, err)
 }
@@ -198,8 +198,8 @@ func (f *finder) note(path string, err error) {
 }
 
 // consider returns the index of a file among the logs, or notLog.
-func (f *finder) consider(path, real string, info fs.FileInfo, wanted bool) (int, error) {
-	if i, seen := f.seen[real]; seen {
+func (f *finder) consider(path, resolved string, info fs.FileInfo, wanted bool) (int, error) {
+	if i, seen := f.seen[resolved]; seen {
 		return i, nil
 	}
 	file := logFile{File: File{Path: path, Size: info.Size(), ModTime: info.ModTime().UnixNano()}, wanted: wanted}
@@ -216,10 +216,10 @@ func (f *finder) consider(path, real string, info fs.FileInfo, wanted bool) (int
 		file.Head = string(note)
 	}
 	if file.head.Client == "" {
-		f.seen[real], f.Others = notLog, append(f.Others, file.File)
+		f.seen[resolved], f.Others = notLog, append(f.Others, file.File)
 		return notLog, nil
 	}
-	f.seen[real], f.files = len(f.files), append(f.files, file)
+	f.seen[resolved], f.files = len(f.files), append(f.files, file)
 	return len(f.files) - 1, nil
 }
 

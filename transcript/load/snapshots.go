@@ -9,11 +9,11 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 	"github.com/ctxstat/ctxstat/transcript/internal/snapshot"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // maxPiped limits what is read from a pipe, which has to be held in memory.

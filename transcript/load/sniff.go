@@ -8,12 +8,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/valyala/fastjson"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/claude"
 	"github.com/ctxstat/ctxstat/transcript/internal/codex"
 	"github.com/ctxstat/ctxstat/transcript/internal/cursor"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // maxPreamble is how many records of unknown types may precede a conversation.
@@ -28,11 +28,11 @@ func sniff(scanner *jsonl.Scanner, r io.Reader, name string) (build.Head, error)
 		for _, identify := range []func(*fastjson.Value) (build.Head, bool){claude.Identify, codex.Identify, cursor.Identify} {
 			if head, ok := identify(record); ok {
 				found = head
-				return jsonl.Stop
+				return jsonl.ErrStop
 			}
 		}
 		if records++; records == maxPreamble {
-			return jsonl.Stop
+			return jsonl.ErrStop
 		}
 		return nil
 	})

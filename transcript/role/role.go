@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // A Role is one role file, judged by the client whose folder it is in.

@@ -15,7 +15,7 @@ import (
 // and placeholder output; only the results have the totals.
 type stream struct {
 	*reader
-	totals
+	totals     totals
 	background map[string]bool // calls whose child reports by a notification
 	clock      transcript.Time // of the latest event, if events have times
 	worked     transcript.Time // the results' durations so far
@@ -29,7 +29,7 @@ func ReadStream(in build.Input, file build.File) (*transcript.Run, error) {
 		return nil, err
 	}
 	s.run.Session = cmp.Or(s.run.Session, s.totals.id)
-	s.addLumps(s.run, s.clock)
+	s.totals.addLumps(s.run, s.clock)
 	s.linkAgents()
 	if len(s.run.Main.Requests) > 0 {
 		s.run.Warn("headless-log", "A headless log gives the run's totals, but not each request's output or all of a subagent's "+

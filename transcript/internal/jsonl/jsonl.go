@@ -15,8 +15,8 @@ import (
 
 	"github.com/valyala/fastjson"
 
-	"github.com/ctxstat/ctxstat/internal/textfile"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // MaxLine is the longest line that is read. Real logs have lines of 22 MB.
@@ -24,8 +24,8 @@ const MaxLine = 128 << 20
 
 const bufferSize = 64 << 10
 
-// Stop ends a Scan early without an error.
-var Stop = errors.New("stop") //nolint:staticcheck // a signal, named like fs.SkipAll
+// ErrStop is what a visitor returns to end a Scan early without an error.
+var ErrStop = errors.New("stop")
 
 // A Scanner holds buffers that are reused from file to file.
 type Scanner struct {
@@ -70,13 +70,13 @@ func (s *Scanner) Scan(r io.Reader, name string, visit func(record *fastjson.Val
 			first = false
 			if value, bad := s.parser.ParseBytes(text); bad != nil {
 				damage.add(number, err != nil)
-			} else if err := visitAll(value, visit); errors.Is(err, Stop) {
+			} else if err := visitAll(value, visit); errors.Is(err, ErrStop) {
 				return damage, nil
 			} else if err != nil {
 				return damage, err
 			}
 		}
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			return damage, nil
 		}
 	}

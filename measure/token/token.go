@@ -13,8 +13,9 @@ const (
 	// maxShort is the longest text, in bytes, that fits a cache slot beside its
 	// length and count.
 	maxShort = 15
-	// cacheBits sizes the cache of short texts: 2^17 pairs of slots, 4 MiB.
+	// The cache of short texts is 2^17 sets of four slots, each a cache line: 8 MiB.
 	cacheBits = 17
+	ways      = 4
 	// maxLongCached bounds the number of longer pieces that are remembered.
 	maxLongCached = 1 << 15
 	// blockSize is how many bytes are scanned for cuts at a time.
@@ -33,16 +34,23 @@ const (
 // A Counter counts tokens. It uses a fixed amount of memory, gets faster as it
 // is used, and is not safe for concurrent use.
 type Counter struct {
-	short *[1 << cacheBits][2]slot
+	short *[1 << cacheBits][ways]slot
 	long  map[string]int
-	// Of the block being counted: where its chunks end, and start<<16 | end of those not cached.
+	// Of the block being counted: where its chunks end, where each would be cached, and which are not.
 	cuts   [blockSize]uint16
-	misses [blockSize]uint32
+	probes [blockSize]probe
+	misses [blockSize]uint16
+}
+
+// A probe is a chunk's key, the index of its set of slots, and the first of those.
+type probe struct {
+	key, first slot
+	index      uint64
 }
 
 // NewCounter returns a Counter. The vocabulary is loaded when first needed.
 func NewCounter() *Counter {
-	return &Counter{short: new([1 << cacheBits][2]slot), long: map[string]int{}}
+	return &Counter{short: new([1 << cacheBits][ways]slot), long: map[string]int{}}
 }
 
 // Count returns the number of o200k_base tokens in text. Special tokens such as
@@ -59,12 +67,15 @@ func (c *Counter) Count(text []byte) int {
 		}
 		known, missed := c.lookUp(text, n)
 		total += known
-		for _, chunk := range c.misses[:missed] {
-			start, end := chunk>>16, chunk&0xffff
-			if size := int(end - start); size <= maxShort {
-				total += c.countShort(keyOf((*[16]byte)(text[start:]), size), text[start:end])
+		for _, i := range c.misses[:missed] {
+			chunk := text[:c.cuts[i]]
+			if i > 0 {
+				chunk = chunk[c.cuts[i-1]:]
+			}
+			if len(chunk) <= maxShort {
+				total += c.countShort(c.probes[i].key, chunk)
 			} else {
-				total += c.countPieces(text[start:end])
+				total += c.countPieces(chunk)
 			}
 		}
 		text = text[c.cuts[n-1]:]
@@ -73,23 +84,27 @@ func (c *Counter) Count(text []byte) int {
 }
 
 // lookUp adds up the cached counts of the chunks before the first n cuts, and
-// lists the others in c.misses. It takes no branch on what it finds, so that the
-// processor can fetch many slots at once.
+// lists the others in c.misses. Waiting for the cache's memory would take most
+// of the time, so the middle loop does nothing but fetch: it is short enough for
+// the processor to wait for dozens of slots at once.
 func (c *Counter) lookUp(text []byte, n int) (total, missed int) {
-	var start uint32
-	for _, cut := range c.cuts[:n] {
-		end := uint32(cut)
-		key := keyOf((*[16]byte)(text[start:]), min(int(end-start), maxShort+1))
-		pair := &c.short[key.index()]
+	probes, cache := c.probes[:n], c.short
+	start := 0
+	for i, end := range c.cuts[:n] {
+		key := keyOf((*[16]byte)(text[start:start+16]), min(int(end)-start, maxShort+1))
+		probes[i].key, probes[i].index, start = key, key.index(), int(end)
+	}
+	for i := range probes {
+		probes[i].first = cache[probes[i].index%(1<<cacheBits)][0]
+	}
+	for i := range probes {
+		p := &probes[i]
 		var count uint64
-		if first := pair[0].hi; pair[0].lo^key.lo|(first^key.hi)<<(64-countShift) == 0 {
-			count = first >> countShift
+		if p.first.lo^p.key.lo|(p.first.hi^p.key.hi)<<(64-countShift) == 0 {
+			count = p.first.hi >> countShift
 		}
-		if second := pair[1].hi; pair[1].lo^key.lo|(second^key.hi)<<(64-countShift) == 0 {
-			count = second >> countShift
-		}
-		c.misses[missed&(blockSize-1)] = start<<16 | end
-		total, missed, start = total+int(count), missed+int((count-1)>>63), end
+		c.misses[missed&(blockSize-1)] = uint16(i)
+		total, missed = total+int(count), missed+int((count-1)>>63)
 	}
 	return total, missed
 }
@@ -111,13 +126,13 @@ func (c *Counter) countPieces(text []byte) int {
 	return total
 }
 
-// countShort counts a chunk or a piece of at most maxShort bytes. Each pair of
-// slots keeps the two texts that were used last.
+// countShort counts a chunk or a piece of at most maxShort bytes. Each set of
+// slots keeps the texts that were added last, and the one used last comes first.
 func (c *Counter) countShort(key slot, text []byte) int {
-	pair := &c.short[key.index()]
-	for i, s := range pair {
-		if s.lo == key.lo && s.hi&keyMask == key.hi {
-			pair[0], pair[i] = s, pair[0]
+	set := &c.short[key.index()]
+	for i := range set {
+		if s := set[i]; s.lo == key.lo && s.hi&keyMask == key.hi {
+			set[0], set[i] = s, set[0]
 			return int(s.hi >> countShift)
 		}
 	}
@@ -128,7 +143,8 @@ func (c *Counter) countShort(key slot, text []byte) int {
 		n = c.countPieces(text)
 	}
 	if n <= maxShort { // invalid UTF-8 can take more tokens than bytes
-		pair[0], pair[1] = slot{key.lo, key.hi | uint64(n)<<countShift}, pair[0]
+		copy(set[1:], set[:])
+		set[0] = slot{key.lo, key.hi | uint64(n)<<countShift}
 	}
 	return n
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/valyala/fastjson"
-
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -16,9 +14,8 @@ import (
 
 // A decoder reads ledgers, and reuses its memory from one to the next.
 type decoder struct {
-	parser fastjson.Parser
-	names  map[string]string // one copy of each kind, model and tool
-	// free is where the next items go, to spare two allocations per request.
+	batch []transcript.Request
+	// free is empty, and its capacity is where the next items go, to spare two allocations per request.
 	free []transcript.Item
 }
 
@@ -76,88 +73,56 @@ func decodeDetail(l *measure.Ledger, text []byte) error {
 	return nil
 }
 
-// fields is an array whose missing values are empty.
-type fields []*fastjson.Value
-
-func (f fields) at(i int) *fastjson.Value {
-	if i < len(f) {
-		return f[i]
-	}
-	return nil
-}
-
-func (f fields) int(i int) int64 { return f.at(i).GetInt64() }
-
-func (f fields) strings(i int) []string {
-	var all []string
-	for _, v := range f.at(i).GetArray() {
-		all = append(all, string(v.GetStringBytes()))
-	}
-	return all
-}
-
-// maxNames bounds the shared strings, in case a database has very many tools or models.
-const maxNames = 4096
-
-func (d *decoder) name(v *fastjson.Value) string {
-	text := v.GetStringBytes()
-	if len(text) == 0 {
-		return ""
-	}
-	name, known := d.names[string(text)]
-	if !known {
-		if d.names == nil || len(d.names) == maxNames {
-			d.names = map[string]string{}
-		}
-		name = string(text)
-		d.names[name] = name
-	}
-	return name
-}
-
+// requests appends the requests of one batch. The calls are in the order of encoder.requests.
 func (d *decoder) requests(target *[]transcript.Request, text string) error {
-	batch, err := d.parser.Parse(text)
-	if err != nil {
-		return err
+	c := &cursor{text: text}
+	if !c.open() {
+		c.fail()
 	}
-	*target = slices.Grow(*target, len(batch.GetArray()))
-	for _, v := range batch.GetArray() {
-		f := fields(v.GetArray())
-		key, err := strconv.ParseUint(string(f.at(0).GetStringBytes()), 16, 64)
+	d.batch = d.batch[:0]
+	for c.open() {
+		key, err := strconv.ParseUint(c.string(), 16, 64)
 		if err != nil {
-			return err
+			c.fail()
 		}
-		*target = append(*target, transcript.Request{
-			Key: key, Time: transcript.Time(f.int(1)), Turn: int(f.int(2)), Model: d.name(f.at(3)), Meter: transcript.Meter(d.name(f.at(4))),
-			Usage:    transcript.Usage{Input: f.int(5), Write: f.int(6), Write1h: f.int(7), Read: f.int(8), Output: f.int(9)},
-			Arrivals: d.items(f.at(10)), Reply: d.items(f.at(11)),
-			Thinking: f.int(12), Break: transcript.Break(d.name(f.at(13))), Searches: f.int(14), Speed: transcript.Speed(d.name(f.at(15))),
-			US: f.int(16) != 0, Context: f.int(17), Calls: int(f.int(18)), Copied: f.int(19) != 0,
+		d.batch = append(d.batch, transcript.Request{
+			Key: key, Time: transcript.Time(c.int()), Turn: int(c.int()), Model: c.string(), Meter: transcript.Meter(c.string()),
+			Usage:    transcript.Usage{Input: c.int(), Write: c.int(), Write1h: c.int(), Read: c.int(), Output: c.int()},
+			Arrivals: d.items(c), Reply: d.items(c),
+			Thinking: c.int(), Break: transcript.Break(c.string()), Searches: c.int(), Speed: transcript.Speed(c.string()),
+			US: c.int() != 0, Context: c.int(), Calls: int(c.int()), Copied: c.int() != 0,
 		})
+		c.close()
 	}
-	return nil
+	c.close()
+	*target = append(*target, d.batch...)
+	return c.err
 }
 
-func (d *decoder) items(v *fastjson.Value) []transcript.Item {
-	const block = 256
-	all := v.GetArray()
-	if len(all) == 0 {
+func (d *decoder) items(c *cursor) []transcript.Item {
+	if !c.open() {
 		return nil
 	}
-	if len(d.free) < len(all) {
-		d.free = make([]transcript.Item, max(len(all), block))
+	const block, room = 256, 16
+	if cap(d.free) < room {
+		d.free = make([]transcript.Item, 0, block)
 	}
-	items := d.free[:len(all):len(all)]
-	d.free = d.free[len(all):]
-	for i := range items {
-		f := fields(all[i].GetArray())
-		items[i] = transcript.Item{
-			Kind: transcript.ItemKind(d.name(f.at(0))), Size: transcript.Size{Raw: int(max(f.int(1), 0)), Lines: int(f.int(2))},
-			Tool: d.name(f.at(3)), CallID: string(f.at(4).GetStringBytes()), Opaque: f.int(5)&flagOpaque != 0, Lookup: f.int(5)&flagLookup != 0,
-			Label: string(f.at(6).GetStringBytes()), Files: f.strings(7), Agents: f.strings(8),
-		}
+	items := d.free
+	for c.open() {
+		items = append(items, transcript.Item{})
+		item := &items[len(items)-1]
+		item.Kind, item.Raw, item.Lines, item.Tool, item.CallID = transcript.ItemKind(c.string()), int(c.int()), int(c.int()), c.string(), c.string()
+		flags := c.int()
+		item.Opaque, item.Lookup = flags&flagOpaque != 0, flags&flagLookup != 0
+		item.Label, item.Files, item.Agents = c.string(), c.strings(), c.strings()
+		c.close()
 	}
-	return items
+	c.close()
+	if len(items) == 0 {
+		return nil
+	}
+	d.free = items[len(items):]
+	return slices.Clip(items)
 }
 
 func decodeClaims(claims []spend.Claim, packed []byte) []spend.Claim {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
@@ -16,6 +17,7 @@ import (
 
 // This file and decode.go are the stored form of a ledger. Fields may be added
 // at the end of an array or to an object; none may move or change its meaning.
+// Arrays hold only strings, whole numbers from zero, and arrays.
 
 // detail is ledgers.detail.
 type detail struct {
@@ -193,18 +195,14 @@ func (e *encoder) close() {
 
 func (e *encoder) ints(values ...int64) {
 	for _, v := range values {
-		if e.text = append(strconv.AppendInt(e.text, v, 10), ','); v != 0 {
+		if e.text = append(strconv.AppendInt(e.text, max(v, 0), 10), ','); v > 0 {
 			e.used = len(e.text)
 		}
 	}
 }
 
 func (e *encoder) string(s string) {
-	plain := true
-	for i := range len(s) {
-		plain = plain && s[i] >= ' ' && s[i] <= '~' && s[i] != '"' && s[i] != '\\'
-	}
-	if plain {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
 		e.text = append(append(append(e.text, '"'), s...), `",`...)
 	} else {
 		quoted, _ := json.Marshal(s) // a string always can be

@@ -2,8 +2,8 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
@@ -25,9 +25,6 @@ type Run struct {
 
 	ownedAt, labelledAt transcript.Time
 }
-
-// LabelledAt returns when the run's labels were last changed.
-func (r Run) LabelledAt() transcript.Time { return r.labelledAt }
 
 // Runs returns the runs whose ids begin with prefix, the latest first.
 func (db *DB) Runs(ctx context.Context, prefix string) (runs []Run, err error) {
@@ -69,8 +66,6 @@ func readRuns(tx *txn, prefix string) []Run {
 	return runs
 }
 
-var errGone = errors.New("is not stored")
-
 // Ledger returns a stored run's ledger.
 func (db *DB) Ledger(ctx context.Context, id string) (*measure.Ledger, error) {
 	return db.ledger(ctx, new(decoder), id)
@@ -79,33 +74,40 @@ func (db *DB) Ledger(ctx context.Context, id string) (*measure.Ledger, error) {
 func (db *DB) ledger(ctx context.Context, d *decoder, id string) (l *measure.Ledger, err error) {
 	err = db.read(ctx, func(tx *txn) error {
 		if l = d.ledger(tx, id); l == nil {
-			return fmt.Errorf("run %s %w in %s", id, errGone, db.path)
+			return fmt.Errorf("run %s is not stored in %s", id, db.path)
 		}
 		return nil
 	})
 	return l, err
 }
 
+// runsPerRead is how many runs share a transaction, and so its prepared statements.
+const runsPerRead = 8
+
 // Each reads the ledgers of some runs on all cores. It hands each to digest,
 // which runs concurrently, and the results to consume in the order of runs.
-// Only a few ledgers are in memory at a time.
+// Only a few ledgers are in memory at a time. A run that was removed meanwhile is left out.
 func Each[T any](ctx context.Context, db *DB, runs []Run, digest func(Run, *measure.Ledger) T, consume func(T) error) error {
-	return parallel.Ordered(ctx, runs, func() func(Run) (*T, error) {
+	return parallel.Ordered(ctx, slices.Collect(slices.Chunk(runs, runsPerRead)), func() func([]Run) ([]T, error) {
 		var d decoder
-		return func(run Run) (*T, error) {
-			l, err := db.ledger(ctx, &d, run.ID)
-			if err == nil {
-				return new(digest(run, l)), nil
-			} else if errors.Is(err, errGone) {
-				err = nil // removed meanwhile
+		return func(runs []Run) (results []T, err error) {
+			err = db.read(ctx, func(tx *txn) error {
+				for _, run := range runs {
+					if l := d.ledger(tx, run.ID); l != nil && tx.err == nil {
+						results = append(results, digest(run, l))
+					}
+				}
+				return nil
+			})
+			return results, err
+		}
+	}, func(results []T) error {
+		for _, result := range results {
+			if err := consume(result); err != nil {
+				return err
 			}
-			return nil, err
 		}
-	}, func(result *T) error {
-		if result == nil {
-			return nil
-		}
-		return consume(*result)
+		return nil
 	})
 }
 

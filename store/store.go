@@ -91,7 +91,7 @@ func connect(path, mode string) (*DB, error) {
 	// As a URL, so that ?, # and % in the path stay part of it.
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: url.Values{
 		"mode": {mode}, "_txlock": {"immediate"},
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "foreign_keys(1)", "synchronous(normal)"},
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "foreign_keys(1)", "synchronous(normal)", "page_size(16384)"},
 	}.Encode()}
 	pool, err := sql.Open("sqlite", address.String())
 	if err != nil {

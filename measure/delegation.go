@@ -99,3 +99,34 @@ func (w *Window) Link() (spawn, back int) {
 	}
 	return spawn, back
 }
+
+// KeptOutSum adds up what delegations kept out. That is signed, so one whose
+// intake is unknown counts with the least it can be: less its brief and return.
+type KeptOutSum struct {
+	sum          Sum
+	known, total int
+}
+
+// Add adds a delegation.
+func (s *KeptOutSum) Add(w *Window) {
+	if s.total++; w.KeptOut.Known() {
+		s.known++
+		s.sum.Add(w.KeptOut)
+	} else {
+		s.sum.Add(Amount{Value: -w.Brief.Value - w.Returned.Value, Basis: Estimated, AtLeast: true})
+	}
+}
+
+// Merge adds all the delegations of another sum.
+func (s *KeptOutSum) Merge(t KeptOutSum) {
+	s.known, s.total = s.known+t.known, s.total+t.total
+	s.sum.Merge(t.sum)
+}
+
+// Amount returns the total, which is unknown if every delegation's is.
+func (s KeptOutSum) Amount() Amount {
+	if s.known == 0 && s.total > 0 {
+		return Amount{}
+	}
+	return s.sum.Amount()
+}

@@ -3,7 +3,6 @@ package measure
 import (
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -24,7 +23,6 @@ type Profile struct {
 	Turns             Turns
 	// TurnCount is that of the whole run.
 	TurnCount int
-	Writes    []defect.Write
 	Lines     bool
 	// Name is what a user would type for the run. It is the short id unless the caller knows better.
 	Name string
@@ -59,7 +57,7 @@ func ShortID(id string) string { return id[:min(len(id), shortID)] }
 func NewProfile(ledger *Ledger, options Options) *Profile {
 	part := ledger.cut(options.Turns)
 	p := &Profile{
-		Tally: &part.Tally, Turns: options.Turns, TurnCount: ledger.TurnCount(), Writes: part.Writes, Lines: options.Lines,
+		Tally: &part.Tally, Turns: options.Turns, TurnCount: ledger.TurnCount(), Lines: options.Lines,
 		byID: map[string]*Window{},
 	}
 	p.Name, p.snapshots = p.ShortID()+p.Turns.String(), growthBetween(p.Snapshots)
@@ -72,6 +70,11 @@ func NewProfile(ledger *Ledger, options Options) *Profile {
 		}
 		w.Elapsed, _ = newWorkClock(w.Spans).totals()
 		p.byID[w.ID], below[w.Parent] = w, append(below[w.Parent], w)
+	}
+	for _, write := range part.Writes {
+		if w := p.byID[write.Window]; w != nil {
+			w.Writes = append(w.Writes, write)
+		}
 	}
 	p.descend(below[""][0], below, options)
 	if p.SnapshotsOnly() && !options.Lines {
@@ -107,7 +110,8 @@ func (p *Profile) descend(w *Window, below map[string][]*Window, options Options
 
 func (p *Profile) total() {
 	var usage Usage
-	var cost, intake, keptOut Sum
+	var cost, intake Sum
+	var keptOut KeptOutSum
 	var spans []transcript.Span
 	incomplete := false
 	for _, w := range p.Windows {
@@ -128,7 +132,7 @@ func (p *Profile) total() {
 		}
 		if w.Kind.Delegated() {
 			intake.Add(w.Intake)
-			keptOut.Add(w.KeptOut)
+			keptOut.Add(w)
 		}
 	}
 	if p.Usage != nil {
@@ -146,7 +150,6 @@ func (p *Profile) total() {
 	}
 	if !p.SnapshotsOnly() {
 		p.Intake, p.KeptOut = intake.Amount(), keptOut.Amount()
-		p.KeptOut.AtLeast = false // it is signed, so an unknown part could also lower it
 	}
 }
 
@@ -179,11 +182,6 @@ func (p *Profile) RoleOf(id string) string {
 		return w.Role
 	}
 	return "subagent"
-}
-
-// WritesOf returns what a window wrote, tried to write, or may have written.
-func (p *Profile) WritesOf(w *Window) []defect.Write {
-	return slices.DeleteFunc(slices.Clone(p.Writes), func(write defect.Write) bool { return write.Window != w.ID })
 }
 
 // InlineCost returns what the run would have cost without any of its

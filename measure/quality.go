@@ -169,16 +169,17 @@ func (p *Profile) noteUnmatched(r *ruling) {
 }
 
 func (p *Profile) findViolations() {
-	for _, write := range p.Writes {
-		w := p.byID[write.Window]
-		switch {
-		case write.Unseen:
-			p.UnseenCommands += write.Count
-		case w == nil || !w.ReadOnly:
-		case write.Outcome == transcript.Done:
-			p.Violations = addViolation(p.Violations, w.Role, write)
-		case write.Outcome == transcript.Denied:
-			p.Denied = addViolation(p.Denied, w.Role, write)
+	for _, w := range p.Windows {
+		for _, write := range w.Writes {
+			switch {
+			case write.Unseen:
+				p.UnseenCommands += write.Count
+			case !w.ReadOnly:
+			case write.Outcome == transcript.Done:
+				p.Violations = addViolation(p.Violations, w.Role, write)
+			case write.Outcome == transcript.Denied:
+				p.Denied = addViolation(p.Denied, w.Role, write)
+			}
 		}
 	}
 }

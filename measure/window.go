@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -67,6 +68,8 @@ type Window struct {
 	Reopened int64
 	Elapsed  Amount // seconds
 	Items    []Item
+	// Writes are what it wrote, tried to write, or may have written.
+	Writes []defect.Write
 
 	// Of a subagent or fork:
 	Intake, Brief, Returned, KeptOut Amount

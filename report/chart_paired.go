@@ -21,7 +21,7 @@ func pairedChart(v verdict) *chart {
 		{"Accepted findings", func(c experiment.Cell) measure.Amount { return c.Accepted }, ticks, spellCount, v.count},
 		{"Cost", func(c experiment.Cell) measure.Amount { return c.Cost }, ticks, spellDollarTick, v.dollars},
 	}
-	const row, head, foot, gap, longestName = 26.0, 28.0, 30.0, 36.0, 18
+	const row, head, foot, gap, margin, longestName = 26.0, 28.0, 30.0, 52.0, 22.0, 18
 	names := 0.0
 	for _, p := range v.Pairs {
 		names = max(names, float64(min(widths.StringWidth(Clean(p.Task)), longestName))*charWidth+18)
@@ -35,9 +35,9 @@ func pairedChart(v verdict) *chart {
 			if width < wideChart {
 				c.height, across = height*across, 1
 			}
-			size := (width-names)/across - gap + 12
+			size := (width-names+gap-margin)/across - gap
 			for i, panel := range panels {
-				left, top := names+float64(i)*(size+gap-12), 0.0
+				left, top := names+float64(i)*(size+gap), 0.0
 				if across == 1 {
 					left, top = names, float64(i)*height
 				}
@@ -47,7 +47,7 @@ func pairedChart(v verdict) *chart {
 					}
 				}
 				c.text("panel", left, top+14, panel.title)
-				panel.draw(c, v, left, top+head, size-12, row)
+				panel.draw(c, v, left, top+head, size, row)
 			}
 			return c
 		},

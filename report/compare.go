@@ -57,21 +57,6 @@ func Compare(result *measure.Comparison, zone *time.Location) *Document {
 	return c.Document
 }
 
-func describeRun(p *measure.Profile, zone *time.Location) string {
-	if p.SnapshotsOnly() {
-		return "/context snapshots"
-	}
-	return fmt.Sprintf("run %s%s, %s", p.ShortID(), p.Turns, spellTime(p.Start, zone, minuteLayout))
-}
-
-// unitOf returns what a profile's sizes are in.
-func unitOf(p *measure.Profile) string {
-	if p.Lines {
-		return "line"
-	}
-	return "token"
-}
-
 func (c comparison) tiles() tiles {
 	a, b := c.Baseline, c.Candidate
 	pair := func(label string, show func(measure.Amount) cell, x, y measure.Amount) tile {
@@ -123,31 +108,6 @@ func (c comparison) measures() *table {
 	return t
 }
 
-func clientCost(p *measure.Profile) measure.Amount {
-	if p.ClientUSD == nil {
-		return measure.Amount{}
-	}
-	return reported(*p.ClientUSD)
-}
-
-// clientGap explains how the client's own total differs from ours, or returns "".
-func (d *Document) clientGap(p *measure.Profile) string {
-	gap := clientCost(p).Value - p.Cost.Value
-	switch {
-	case p.ClientUSD == nil || p.Cost.Known() && d.spellDollars(*p.ClientUSD) == d.spellDollars(p.Cost.Value):
-		return ""
-	case !p.Cost.Known():
-		return fmt.Sprintf("The client's own total is %s.", d.spellDollars(*p.ClientUSD))
-	}
-	cause := "requests that no transcript holds, such as titles"
-	if gap < 0 || p.Headless {
-		cause = "it uses its own prices, and may count from another point"
-	} else if len(p.Inherited) > 0 {
-		cause = "it includes the run that this one was forked from"
-	}
-	return fmt.Sprintf("The client's own total is %s, %s %s: %s.", d.spellDollars(*p.ClientUSD), d.spellDollars(max(gap, -gap)), either(gap, "more", "less"), cause)
-}
-
 func (c comparison) answer() {
 	subject := "The candidate"
 	if c.delegating {
@@ -185,155 +145,6 @@ func (c comparison) delegations(p *measure.Profile) {
 		c.say(aside, "Replayed inline, with the same reads and a warm cache, that run comes to %s: %s against the real single-agent run.",
 			c.dollars(p.InlineCost()).text, spellChange(c.ModelError.Value))
 	}
-}
-
-// payback says in a sentence what a delegation kept out and when that pays.
-func (d *Document) payback(p *measure.Profile, w *measure.Window) string {
-	name, in := windowNames(p)[w], w.Inline
-	if !w.KeptOut.Known() {
-		return fmt.Sprintf("What %s kept out is unknown; it returned %s %ss.", name, d.count(w.Returned).text, unitOf(p))
-	}
-	sentence := fmt.Sprintf("%s kept out %s %ss", name, d.count(w.KeptOut).text, unitOf(p))
-	if w.KeptOut.Value < 0 && !w.KeptOut.AtLeast {
-		sentence = fmt.Sprintf("%s's brief and report were %s %ss more than it read", name, d.count(magnitude(w.KeptOut)).text, unitOf(p))
-	}
-	switch {
-	case in.Overflows:
-		sentence += "; done inline, the work would not have fitted its parent's window"
-	case in.Never:
-		sentence += "; it never pays for itself"
-	case in.Modelled() && in.BreakEven.Value == 0:
-		sentence += "; it was cheaper than working inline from the start"
-	case in.Modelled():
-		sentence += fmt.Sprintf("; it pays for itself after %s%s, and this run made %d",
-			d.mark(in.BreakEven), plural(int64(in.BreakEven.Value), "more request"), in.Followed)
-	}
-	return sentence + "."
-}
-
-// summarize says in a sentence what all of a run's delegations did.
-func (d *Document) summarize(p *measure.Profile) string {
-	replayed, paid := 0, 0
-	for _, w := range p.Delegations() {
-		if w.Inline.Modelled() {
-			if replayed++; w.Inline.PaidBack() {
-				paid++
-			}
-		}
-	}
-	sentence := fmt.Sprintf("%s kept out %s %ss", plural(len(p.Delegations()), "delegation"), d.count(p.KeptOut).text, unitOf(p))
-	if !p.KeptOut.Known() {
-		sentence = fmt.Sprintf("What its %s kept out is unknown", plural(len(p.Delegations()), "delegation"))
-	}
-	if replayed > 0 {
-		sentence += fmt.Sprintf("; by the model, %d of %d paid back", paid, replayed)
-	}
-	return sentence + "."
-}
-
-// questions answers what the exercise asks about the delegated run.
-func (c comparison) questions() {
-	p := c.Candidate
-	if len(p.Delegations()) == 0 {
-		return
-	}
-	c.add(heading("What the subagents did"))
-	var lines bullets
-	for _, group := range byRole(p.Delegations()) {
-		lines = append(lines, c.toolsLine(group), c.writesLine(p, group))
-	}
-	c.add(append(bullets{c.sharedLine(p)}, lines...))
-}
-
-// byRole groups windows by role, in order of first appearance.
-func byRole(windows []*measure.Window) [][]*measure.Window {
-	var groups [][]*measure.Window
-	for _, w := range windows {
-		if i := slices.IndexFunc(groups, func(g []*measure.Window) bool { return g[0].Role == w.Role }); i >= 0 {
-			groups[i] = append(groups[i], w)
-		} else {
-			groups = append(groups, []*measure.Window{w})
-		}
-	}
-	return groups
-}
-
-func allWhole(windows []*measure.Window) bool {
-	return !slices.ContainsFunc(windows, func(w *measure.Window) bool { return w.Coverage != transcript.Whole })
-}
-
-func (c comparison) sharedLine(p *measure.Profile) string {
-	const question = "Did the main agent read the same files itself? "
-	var files []string
-	var reread measure.Sum
-	for _, w := range p.Delegations() {
-		if w.Parent == transcript.MainID && w.SharedFiles != nil {
-			files = append(files, w.SharedFiles...)
-			reread.Add(w.Reread)
-		}
-	}
-	files = slices.Compact(slices.Sorted(slices.Values(files)))
-	switch {
-	case len(files) > 0 && reread.Amount().Value > 0:
-		return fmt.Sprintf("%sYes: %s. Reading them again cancels %s %ss of what was kept out.", question, pathsOf(p, files), c.count(reread.Amount()).text, unitOf(p))
-	case len(files) > 0:
-		return fmt.Sprintf("%sYes, before it delegated: %s.", question, pathsOf(p, files))
-	case !allWhole(p.Delegations()):
-		return question + "Unknown, without the subagents' whole transcripts."
-	}
-	return question + "No."
-}
-
-func (c comparison) toolsLine(group []*measure.Window) string {
-	var tools []measure.Share
-	for _, w := range group {
-		for _, tool := range w.Tools() {
-			tools = addShare(tools, tool)
-		}
-	}
-	answer := strings.Join(mapList(tools, func(t measure.Share) string { return fmt.Sprintf("%s (%d)", t.Name, t.Count) }), ", ")
-	if !allWhole(group) {
-		answer = strings.TrimPrefix(answer+"; the rest is unknown", "; the rest is ")
-	}
-	return fmt.Sprintf("Which tools did %s use? %s.", group[0].Role, cmp.Or(answer, "None"))
-}
-
-// addShare adds to the share with the same source and name.
-func addShare(shares []measure.Share, s measure.Share) []measure.Share {
-	i := slices.IndexFunc(shares, func(t measure.Share) bool { return t.Source == s.Source && t.Name == s.Name })
-	if i < 0 {
-		return append(shares, s)
-	}
-	shares[i].Count, shares[i].Tokens, shares[i].Carry = shares[i].Count+s.Count, shares[i].Tokens+s.Tokens, shares[i].Carry+s.Carry
-	return shares
-}
-
-func (c comparison) writesLine(p *measure.Profile, group []*measure.Window) string {
-	paths, unseen := map[transcript.Outcome][]string{}, 0
-	for _, w := range group {
-		for _, write := range p.WritesOf(w) {
-			if write.Unseen {
-				unseen += write.Count
-			} else if !slices.Contains(paths[write.Outcome], write.Path) {
-				paths[write.Outcome] = append(paths[write.Outcome], write.Path)
-			}
-		}
-	}
-	answer := "No."
-	switch {
-	case paths[transcript.Done] != nil:
-		answer = "Yes: " + pathsOf(p, paths[transcript.Done]) + "."
-	case paths[transcript.Unlogged] != nil:
-		answer = "It tried, with a result that is not logged: " + pathsOf(p, paths[transcript.Unlogged]) + "."
-	case !allWhole(group):
-		answer = "Unknown, without its whole transcript."
-	case unseen > 0:
-		answer = "Not that the log shows."
-	}
-	if unseen > 0 {
-		answer += fmt.Sprintf(" %s could not be judged.", plural(unseen, "shell command"))
-	}
-	return fmt.Sprintf("Did %s write anything? %s", group[0].Role, answer)
 }
 
 // qualify adds the runs' warnings, each with the run that it is about.

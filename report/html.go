@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -74,6 +75,11 @@ func (d *Document) writeHTML(w io.Writer) error {
 
 func htmlSectionOf(d *Document) htmlSection {
 	s := htmlSection{Title: d.title, Subtitle: d.subtitle, Blocks: mapList(d.blocks, htmlBlockOf)}
+	// A page opens with its answer, which a terminal shows last, above the prompt.
+	if i := slices.IndexFunc(s.Blocks, func(b htmlBlock) bool { return b.Paragraph != nil && b.Paragraph.Class == string(lead) }); i > 0 && s.Blocks[0].Tiles != nil {
+		answer := s.Blocks[i]
+		s.Blocks = slices.Insert(slices.Delete(s.Blocks, i, i+1), 0, answer)
+	}
 	s.Legend = strings.ReplaceAll(d.legend(), "   ", " · ") // after the charts, which add marks
 	for _, warning := range d.warnings {
 		s.Warnings = append(s.Warnings, warning.Message)

@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -35,13 +34,15 @@ type system struct {
 }
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // the live heap is small, so this trades little memory for a fifth of the time
-	}
-	os.Exit(run(context.Background(), os.Args[1:], system{
+	// The live heap is mostly small, and would be collected hundreds of times a
+	// second. The collector counts this ballast, but no page of it is ever touched.
+	ballast := make([]byte, 24<<20)
+	code := run(context.Background(), os.Args[1:], system{
 		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, now: time.Now, zone: time.Local, goos: runtime.GOOS,
 		terminal: keyboardOf(os.Stdin),
-	}))
+	})
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }
 
 // The exit codes.

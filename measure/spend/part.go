@@ -25,6 +25,11 @@ func (o Options) Before() (Period, bool) {
 	return Month(o.Period.From.AddDate(0, 0, -1)), o.Period.IsMonth()
 }
 
+// UnderWay reports whether the period has begun and not yet ended.
+func (o Options) UnderWay() bool {
+	return !o.Period.IsAll() && o.Period.Has(transcript.Time(o.Now.UnixMilli()))
+}
+
 // A Slice is the spend of one role, model, project, user or day.
 type Slice struct {
 	Name  string
@@ -40,11 +45,21 @@ func (s *Slice) add(usage measure.Usage, cost measure.Amount) {
 	s.cost.Add(cost)
 }
 
+// when is the stretch of time that a request falls in.
+type when int
+
+const (
+	inPeriod when = iota
+	// likePeriod is the month before or, while a month is under way, as much of it.
+	likePeriod
+	restOfMonthBefore
+)
+
 // A cell is the finest grain of a review within one run.
 type cell struct {
 	role, model, day string
 	delegated        bool
-	before           bool // in the month before
+	when             when
 }
 
 // Classes is the cost of each class of token, and of tool fees.
@@ -52,16 +67,14 @@ type Classes struct{ Input, Write, Read, Output, Fees float64 }
 
 // A Part is one run's share of a review. Parts can be made concurrently.
 type Part struct {
-	summary Run
-	cells   []cell
-	slices  []Slice // beside cells
-	classes Classes
-	gaps    measure.Gaps
-	roles   map[string]*Role
-	undated int
-	// beforeSoFar is what the month before had cost by the same day and time.
-	beforeSoFar float64
-	warnings    []transcript.Warning
+	summary  Run
+	cells    []cell
+	slices   []Slice // beside cells
+	classes  Classes
+	gaps     measure.Gaps
+	roles    map[string]*Role
+	undated  int
+	warnings []transcript.Warning
 }
 
 // unknownName stands for a model or project that no log names.
@@ -73,23 +86,30 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 	part := &Part{roles: map[string]*Role{}}
 	part.summary = Run{ID: p.ID, Title: p.Title, Project: cmp.Or(p.Project, unknownName), User: user, Start: p.Start}
 	before, hasBefore := o.Before()
-	sameTime := transcript.Time(before.From.Add(o.Now.Sub(o.Period.From)).UnixMilli())
+	like := before
+	if o.UnderWay() {
+		like.Until = before.From.Add(o.Now.Sub(o.Period.From))
+	}
 	index, day := map[cell]int{}, days{zone: o.Period.Zone}
 	// book adds to the cell of a time, and reports whether that is in the period.
 	book := func(w *measure.Window, model string, at transcript.Time, usage measure.Usage, cost measure.Amount) bool {
-		inPeriod := o.Period.Has(at)
-		if !inPeriod && (!hasBefore || !before.Has(at)) {
+		c := cell{role: w.Role, model: model, delegated: w.Kind.Delegated()}
+		switch {
+		case o.Period.Has(at):
+			c.day = day.of(at)
+		case !hasBefore || !before.Has(at):
 			return false
+		case like.Has(at):
+			c.when = likePeriod
+		default:
+			c.when = restOfMonthBefore
 		}
-		c := cell{w.Role, cmp.Or(o.Prices.Name(model), unknownName), day.of(at), w.Kind.Delegated(), !inPeriod}
 		i, known := index[c]
 		if !known {
 			i, index[c], part.cells, part.slices = len(part.cells), len(part.cells), append(part.cells, c), append(part.slices, Slice{})
 		}
-		if part.slices[i].add(usage, cost); !inPeriod && at < sameTime {
-			part.beforeSoFar += cost.Value
-		}
-		return inPeriod
+		part.slices[i].add(usage, cost)
+		return c.when == inPeriod
 	}
 	lacks := map[*measure.Window]bool{}
 	for _, w := range p.Windows {

@@ -30,10 +30,9 @@ type Review struct {
 	Classes   Classes
 	Runs      int
 	Dearest   []Run
-	// Previous is the month before, and PreviousSoFar its cost up to the same
-	// day and time, for a month that is not over.
-	Previous      Slice
-	PreviousSoFar float64
+	// Previous is the month before. Comparable is the same or, while the month is
+	// under way, its part up to the same day and time.
+	Previous, Comparable Slice
 
 	roles, models, projects, users, days breakdown
 	daily                                map[[2]string]float64 // cost by day and role
@@ -81,26 +80,27 @@ func NewReview(o Options) *Review {
 // Add adds a run.
 func (r *Review) Add(part *Part) {
 	run, own := part.summary, Slice{}
-	inPeriod := false
+	spent := false
 	for i, c := range part.cells {
 		s, cause := part.slices[i], Cause{Project: run.Project, Role: c.role}
-		if c.before {
-			r.Previous.merge(s)
-			r.causes[cause] -= s.Cost().Value
+		if c.when != inPeriod {
+			if r.Previous.merge(s); c.when == likePeriod {
+				r.Comparable.merge(s)
+				r.causes[cause] -= s.Cost().Value
+			}
 			continue
 		}
-		inPeriod = true
+		spent = true
 		own.merge(s)
 		r.roles.add(c.role, s)
-		r.models.add(c.model, s)
+		r.models.add(cmp.Or(r.Prices.Name(c.model), unknownName), s)
 		r.days.add(c.day, s)
 		r.daily[[2]string{c.day, c.role}] += s.Cost().Value
 		if r.causes[cause] += s.Cost().Value; c.delegated {
 			r.Delegated.merge(s)
 		}
 	}
-	r.PreviousSoFar, r.undated = r.PreviousSoFar+part.beforeSoFar, r.undated+part.undated
-	if !inPeriod {
+	if r.undated += part.undated; !spent {
 		return
 	}
 	r.Total.merge(own)
@@ -162,7 +162,7 @@ func (r *Review) Roles() []*Role {
 	return all
 }
 
-// A Cause is one role's part, in one project, of the change from the month before.
+// A Cause is one role's part, in one project, of the change from Comparable.
 type Cause struct {
 	Project, Role string
 	Change        float64
@@ -170,7 +170,7 @@ type Cause struct {
 
 // LargestCause returns the part that moved most in the direction of the total.
 func (r *Review) LargestCause() Cause {
-	direction := math.Copysign(1, r.Total.Cost().Value-r.Previous.Cost().Value)
+	direction := math.Copysign(1, r.Total.Cost().Value-r.Comparable.Cost().Value)
 	var largest Cause
 	for _, c := range slices.SortedFunc(maps.Keys(r.causes), func(a, b Cause) int {
 		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Role, b.Role))

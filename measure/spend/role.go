@@ -28,7 +28,7 @@ type Role struct {
 	CheaperModels []string
 
 	startUps, intakes, returns []measure.Amount
-	keptOut                    measure.Sum
+	keptOut                    measure.KeptOutSum
 	judgedCost                 measure.Sum // of its windows whose findings are all judged
 	judgedAccepted             int
 	cheaper                    float64
@@ -44,11 +44,7 @@ func (r *Role) Intake() measure.Amount { return measure.Median(r.intakes) }
 func (r *Role) Returned() measure.Amount { return measure.Median(r.returns) }
 
 // KeptOut returns the total over its delegations.
-func (r *Role) KeptOut() measure.Amount {
-	total := r.keptOut.Amount()
-	total.AtLeast = false // kept out is signed, so a part that is unknown could also lower it
-	return total
-}
+func (r *Role) KeptOut() measure.Amount { return r.keptOut.Amount() }
 
 // CostPerAccepted divides the cost of the windows whose findings a person has
 // judged by the findings accepted there. It is unknown if there are none.
@@ -88,17 +84,17 @@ func (r *Role) observe(p *measure.Profile, w *measure.Window) {
 		}
 	}
 	if w.Kind.Delegated() {
-		r.observeDelegation(p, w)
+		r.observeDelegation(w)
 	}
 }
 
-func (r *Role) observeDelegation(p *measure.Profile, w *measure.Window) {
+func (r *Role) observeDelegation(w *measure.Window) {
 	r.Delegations++
 	if !w.Inherits {
 		r.startUps = append(r.startUps, w.Opening)
 	}
 	r.intakes, r.returns = append(r.intakes, w.Intake), append(r.returns, w.Returned)
-	r.keptOut.Add(w.KeptOut)
+	r.keptOut.Add(w)
 	if w.Inline.Modelled() {
 		if r.Replayed++; w.Inline.PaidBack() {
 			r.PaidBack++
@@ -110,7 +106,7 @@ func (r *Role) observeDelegation(p *measure.Profile, w *measure.Window) {
 	for _, tool := range w.Tools() {
 		r.Tools = addName(r.Tools, tool.Name)
 	}
-	if slices.ContainsFunc(p.WritesOf(w), func(write defect.Write) bool { return !write.Unseen && write.Outcome == transcript.Done }) {
+	if slices.ContainsFunc(w.Writes, func(write defect.Write) bool { return !write.Unseen && write.Outcome == transcript.Done }) {
 		if r.Wrote++; w.ReadOnly {
 			r.Violations++
 		}

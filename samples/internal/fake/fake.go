@@ -1,5 +1,5 @@
 // Package fake writes constructed Claude Code transcripts in the real on-disk
-// format, for the samples and for tests. Usage follows from the text, as it
+// format, for the samples and the benchmark. Usage follows from the text, as it
 // would for a current model with a warm cache.
 package fake
 
@@ -26,6 +26,8 @@ type Session struct {
 	ID, Dir string
 	Main    *Window
 	Now     time.Time
+	// SignatureBytes pads each block of thinking, as its real signature does.
+	SignatureBytes int
 
 	files map[string]*strings.Builder // by path below the project's folder
 	ids   int
@@ -137,7 +139,8 @@ type Call struct {
 	Tool   string
 	Input  Object
 	Result string
-	Failed bool
+	// Details is what the client logs of the result for itself.
+	Details Object
 
 	role *Role
 	work func(*Window)
@@ -182,7 +185,7 @@ func (w *Window) Reply(thinking int64, text string, calls ...Call) {
 	var blocks []Object
 	output, stop := thinking, "end_turn"
 	if thinking > 0 {
-		blocks = append(blocks, Object{"type": "thinking", "thinking": "", "signature": "constructed"})
+		blocks = append(blocks, Object{"type": "thinking", "thinking": "", "signature": "constructed" + strings.Repeat("A", w.session.SignatureBytes)})
 	}
 	if w.answer = text; text != "" {
 		blocks, output = append(blocks, Object{"type": "text", "text": text}), output+w.size(text)
@@ -216,12 +219,12 @@ func (w *Window) result(id string, call Call) {
 	s, fields := w.session, Object{}
 	if s.Now = s.Now.Add(200 * time.Millisecond); call.role != nil {
 		child := w.spawn(id, call)
-		call.Result, fields["toolUseResult"] = child.answer+"\nagentId: "+child.agent, Object{"status": "completed", "agentId": child.agent}
+		call.Result, call.Details = child.answer+"\nagentId: "+child.agent, Object{"status": "completed", "agentId": child.agent}
 	}
 	w.fresh += w.size(call.Result)
 	block := Object{"type": "tool_result", "tool_use_id": id, "content": call.Result}
-	if call.Failed {
-		block["is_error"] = true
+	if call.Details != nil {
+		fields["toolUseResult"] = call.Details
 	}
 	fields["message"] = Object{"role": "user", "content": []Object{block}}
 	w.Record("user", fields)

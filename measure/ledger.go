@@ -119,8 +119,8 @@ func (l *Ledger) Redact() *Ledger {
 	return &out
 }
 
-func mapped[T any](list []T, change func(T) T) []T {
-	var out []T
+func mapped[T, U any](list []T, change func(T) U) []U {
+	var out []U
 	for _, element := range list {
 		out = append(out, change(element))
 	}

@@ -222,5 +222,6 @@ func (e *encoder) strings(values []string) {
 	for _, s := range values {
 		e.string(s)
 	}
+	e.used = len(e.text) // a list keeps its length
 	e.close()
 }

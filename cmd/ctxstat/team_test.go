@@ -1,0 +1,144 @@
+package main
+
+import (
+	"compress/gzip"
+	"encoding/csv"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ctxstat/ctxstat/store"
+)
+
+func TestReportNeedsNoSetUpAndOutlivesTheTranscripts(t *testing.T) {
+	p := newPerson(t)
+	p.ok("report", "No requests were found for December 2026", filepath.Join(".claude", "projects"))
+	projects := p.doLesson()
+	before := p.ok("report", "cost $0.329 so far, in 2 runs")
+	check(t, os.RemoveAll(projects))
+	if after := p.ok("report"); after != before {
+		t.Errorf("without the transcripts the report is\n%s", after)
+	}
+	p.ok("report --month last", "No requests were found for November 2026", "Months with data: 2026-12")
+	p.expect("report --since 2026-12-21 --until 2026-12-21 --tz Pacific/Honolulu", "runs=2", "by_day.0.name=2026-12-21")
+	p.expect("report --client codex", "runs=0")
+	p.expect("report --user ME --project .", "runs=2", "by_role.0.name=main", "by_role.1.name=reviewer")
+}
+
+func TestNamedDatabaseImportsNothingUnasked(t *testing.T) {
+	p := newPerson(t)
+	p.doLesson()
+	p.env["CTXSTAT_DB"] = "named.db"
+	p.expect("import "+direct, "added=1")
+	p.expect("import "+direct, "added=0", "unchanged=1")
+	p.expect("runs", "runs.#=1")
+}
+
+func TestRunsAreLabelledFilteredAndRemoved(t *testing.T) {
+	p := newPerson(t)
+	p.doLesson()
+	p.ok("runs label " + directID + " --experiment e --task t --arm single --user other")
+	p.expect("runs --arm SINGLE", "runs.#=1", "runs.0.user=other", "runs.0.labels.0.task=t")
+	p.ok("runs rm " + delegatedID)
+	p.expect("runs", "runs.#=1")
+	p.ok("import", "1 run(s) that you removed")
+	p.expect("import "+delegatedFile, "added=1")
+}
+
+func TestExperimentFromRunsToAVerdict(t *testing.T) {
+	p := newPerson(t)
+	p.ok("import " + direct + " --experiment e --task t --arm single")
+	p.ok("import " + delegated + " --experiment e --task t --arm delegated")
+	p.expect("compare --experiment e", "verdicts.0.outcome=undecided")
+	p.ok("compare --experiment e", "ctxstat judge "+delegatedID)
+
+	p.keys = "aaaaaaaa"
+	stdout, shown, _ := p.run("judge --experiment e")
+	if p.has(stdout, "Judged 8 of 8"); strings.Contains(shown, "reviewer") || strings.Contains(shown, "delegated") || strings.Contains(shown, delegatedID) {
+		t.Errorf("the arm shows in:\n%s", shown)
+	}
+	p.expect("compare --experiment e", "verdicts.0.outcome=drop")
+	p.ok("judge " + directID + " --reject f4")
+	p.expect("compare --experiment e", "verdicts.0.outcome=keep", "verdicts.0.evidence=anecdote")
+	p.ok("runs label " + delegatedID + " --never-accepted")
+	p.expect("compare --experiment e", "verdicts.0.outcome=drop")
+}
+
+func TestPoolingReportsConflicts(t *testing.T) {
+	p := newPerson(t)
+	p.ok("judge " + delegated + " --accept all --db mine.db")
+	p.ok("import " + direct + " samples/experiment/results.csv --experiment e --db mine.db")
+	p.ok("export mine.ctxstat --redact --db mine.db")
+	p.ok("judge " + delegated + " --reject f4")
+	p.ok("import mine.ctxstat", "1 new", "1 conflicting judgment")
+	p.ok("import mine.ctxstat", "0 new, 0 updated")
+	p.expect("report", "total.usage.requests=8")
+	p.expect("profile "+delegatedID, "run.accepted.value=3", "run.findings.3.status=unjudged")
+	p.expect("profile "+directID, "run.title=", "run.findings.0.text=", "run.growth.value=3297")
+	p.expect("compare --experiment e", "verdicts.0.tasks=5")
+}
+
+func TestExportWritesARowPerRequest(t *testing.T) {
+	p := newPerson(t)
+	p.ok("import " + delegated + " --user '=cmd()' --task t")
+	rows, err := csv.NewReader(strings.NewReader(p.ok("export --format csv"))).ReadAll()
+	check(t, err)
+	if len(rows) != 1+5 {
+		t.Fatalf("got %d rows, want a header and 5", len(rows))
+	}
+	// 3 tokens of input at $4, 3,618 written at $5 and 89 of output at $20 a million.
+	for column, want := range map[string]string{
+		"user": "'=cmd()", "project": "/work/shelf", "task": "t", "role": "reviewer", "cache_write": "3618", "output": "89", "cost_usd": "0.019882",
+	} {
+		if got := rows[3][slices.Index(rows[0], column)]; got != want {
+			t.Errorf("%s is %s, want %s", column, got, want)
+		}
+	}
+}
+
+func TestRolesSetsFilesBesideRuns(t *testing.T) {
+	p := newPerson(t)
+	p.ok("import " + delegated)
+	p.expect("roles samples/lesson/project", "roles.#=1", "roles.0.name=reviewer", "roles.0.loaded=true", "roles.0.observed.delegations=1")
+}
+
+func TestHookStoresItsRunAndNeverFails(t *testing.T) {
+	p := newPerson(t)
+	p.ok("import samples/experiment/results.csv")
+	payload := `{"hook_event_name": "SessionEnd", "transcript_path": "` + delegatedFile + `"}`
+	for _, c := range [][2]string{{"not JSON", ""}, {`{"transcript_path": "gone.jsonl"}`, ""}, {payload, " --db ."}, {payload, " --bad-flag"}} {
+		p.stdin = c[0]
+		if stdout, _, code := p.run("import --hook" + c[1]); code != exitOK || stdout != "" {
+			t.Errorf("%v: exit %d with %q, want 0 and no output", c, code, stdout)
+		}
+	}
+	p.expect("runs", "runs.#=0")
+	// Called without the hook's time limit, which a slow machine could reach.
+	a := &app{system: system{stdin: strings.NewReader(payload), getenv: func(name string) string { return p.env[name] }}}
+	defer a.close()
+	check(t, a.storeHookedRun(t.Context(), store.Labelling{}))
+	p.expect("runs", "runs.#=1", "runs.0.delegations=1")
+}
+
+// testdata/format-1.db.gz was written by version 1.0.0, and is never written again.
+func TestFormat1OpensWhole(t *testing.T) {
+	p := newPerson(t)
+	packed, err := gzip.NewReader(strings.NewReader(p.read(filepath.Join(packageDir, "testdata", "format-1.db.gz"))))
+	check(t, err)
+	content, err := io.ReadAll(packed)
+	check(t, err)
+	p.write("old.db", string(content))
+	p.ok("import old.db --db merged.db")
+	for _, p.env["CTXSTAT_DB"] = range []string{"old.db", "merged.db"} {
+		p.expect("runs", "runs.#=3", "runs.0.user=dev-b", "runs.0.labels.0.arm=delegated", "runs.1.labels.0.turns=1")
+		p.expect("compare "+directID+" "+delegatedID, "saved.value=2800", "candidate.usage.cache_write=20668", "candidate.windows.1.kept_out.value=2472",
+			"candidate.accepted.value=4", "candidate.rejected.value=1", "candidate.findings.2.citations.0.state=false", "candidate.defects.0.text=broke the build")
+		p.expect("compare --experiment reviewer", "verdicts.0.tasks=5", "verdicts.0.outcome=keep")
+		p.expect("report --month 2026-12", "total.usage.requests=8")
+	}
+	p.ok("import samples/lesson --db old.db")
+	p.expect("profile "+delegatedID+" --db old.db", "run.usage.requests=5", "run.accepted.value=4")
+}

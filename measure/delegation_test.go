@@ -1,0 +1,109 @@
+package measure
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+func TestKeptOutIsIntakeLessBriefAndReturned(t *testing.T) {
+	w := profileOf(delegated()).Windows[1]
+	checkAmount(t, "start-up", w.Opening, Amount{500, Reported, false})
+	checkAmount(t, "intake", w.Intake, Amount{1500, Reported, false})
+	checkAmount(t, "brief", w.Brief, Amount{40, Estimated, false})
+	checkAmount(t, "returned", w.Returned, Amount{60, Estimated, false})
+	checkAmount(t, "kept out", w.KeptOut, Amount{1400, Estimated, false})
+}
+
+func TestFollowUpsAreNotIntake(t *testing.T) {
+	parent, reviewer := delegated()
+	reviewer.Requests = append(reviewer.Requests, request(2000, 90, 5, item(transcript.Prompt, 30)))
+	checkAmount(t, "intake", profileOf(parent, reviewer).Windows[1].Intake, Amount{1500 + 60, Estimated, false})
+}
+
+func TestRereadCountsWhatTheParentReadAfterwards(t *testing.T) {
+	parent, reviewer := delegated()
+	parent.Requests = append(parent.Requests, request(1130, 490, 5, readOf("/work/b.go", 480)))
+	w := profileOf(parent, reviewer).Windows[1]
+	if checkAmount(t, "re-read", w.Reread, Amount{480, Estimated, false}); !slices.Equal(w.SharedFiles, []string{"/work/b.go"}) {
+		t.Errorf("shared files are %v", w.SharedFiles)
+	}
+}
+
+func TestMissingChildLeavesIntakeUnknownAndCostAFloor(t *testing.T) {
+	parent, reviewer := delegated()
+	reviewer.Requests, reviewer.Coverage = nil, transcript.Missing
+	p := profileOf(parent, reviewer)
+	checkAmount(t, "returned", p.Windows[1].Returned, Amount{60, Estimated, false})
+	checkAmount(t, "intake", p.Intake, Amount{})
+	checkAmount(t, "kept out", p.KeptOut, Amount{})
+	checkAmount(t, "cost", p.Cost, Amount{(24_000 + 4_000 + 2_700) * micro, Reported, true})
+	checkWarns(t, p.Warnings, "child-missing")
+}
+
+func TestTotalKeptOutIsAFloorWhenOneChildIsMissing(t *testing.T) {
+	parent, reviewer := delegated()
+	parent.Requests[2].Reply[0] = item(transcript.Brief, 10, "lost")
+	lost := child("lost")
+	lost.Coverage = transcript.Missing
+	checkAmount(t, "kept out", profileOf(parent, reviewer, lost).KeptOut, Amount{1400 - 10, Estimated, true})
+}
+
+// In millionths of a dollar, the run had cost 24,000 + 52,000 + 4,000 at the
+// return. Inline, its three requests come to 22,000 + 23,000 + 13,000.
+func TestInlineReplay(t *testing.T) {
+	p := profileOf(delegated())
+	in := p.Windows[1].Inline
+	checkAmount(t, "behind", in.Behind, Amount{22_000 * micro, Modelled, false})
+	checkAmount(t, "break-even", in.BreakEven, Amount{16, Modelled, false}) // 22,000 / 1,400, rounded up
+	checkAmount(t, "inline cost", p.InlineCost(), Amount{(58_000 + 2_700 + 1_400) * micro, Modelled, false})
+	checkAmount(t, "real cost", p.Cost, Amount{82_700 * micro, Reported, false})
+	if in.Followed != 1 || in.PaidBack() {
+		t.Errorf("%d requests followed, paid back %v; want 1 and false", in.Followed, in.PaidBack())
+	}
+}
+
+func TestInlineReplayEdges(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(parent, reviewer *transcript.Window)
+		holds  func(Inline) bool
+	}{
+		"enough requests pay it back": {
+			func(parent, _ *transcript.Window) {
+				parent.Requests = append(parent.Requests, slices.Repeat([]transcript.Request{request(1130, 0, 0)}, 15)...)
+			},
+			func(in Inline) bool { return in.Followed == 16 && in.PaidBack() && in.Extra.Value < 0 },
+		},
+		"a compaction ends the count": {
+			func(parent, _ *transcript.Window) { parent.Requests[2].Break = transcript.Compaction },
+			func(in Inline) bool { return in.Followed == 0 && in.BreakEven.Value == 16 },
+		},
+		"a cheaper child is ahead at once": {
+			func(_, reviewer *transcript.Window) {
+				for i := range reviewer.Requests {
+					reviewer.Requests[i].Model = "cheap"
+				}
+			},
+			func(in Inline) bool { return in.BreakEven == Amount{Basis: Modelled} && in.PaidBack() },
+		},
+		"nothing kept out never pays": {
+			func(_, reviewer *transcript.Window) { reviewer.Requests = reviewer.Requests[:1] },
+			func(in Inline) bool { return in.Never && !in.BreakEven.Known() && !in.PaidBack() },
+		},
+		"no room inline has no price": {
+			func(parent, _ *transcript.Window) { parent.Limit = 2000 },
+			func(in Inline) bool { return in.Overflows && !in.Modelled() },
+		},
+		"an unpriced child is not replayed": {
+			func(_, reviewer *transcript.Window) { reviewer.Requests[1].Model = "unheard-of" },
+			func(in Inline) bool { return in == Inline{} },
+		},
+	} {
+		parent, reviewer := delegated()
+		c.change(&parent, &reviewer)
+		if in := profileOf(parent, reviewer).Windows[1].Inline; !c.holds(in) {
+			t.Errorf("%s: got %+v", name, in)
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package measure
+
+import (
+	"testing"
+
+	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+const (
+	leak  = "must fix, pool.go:12: the connection is never closed when the query fails"
+	spell = "nit, pool.go:40: the comment misspells receive"
+)
+
+func reviewed(texts ...string) *Ledger {
+	l := ledgerOf(delegated())
+	for _, text := range texts {
+		f := review.NewFinding(text)
+		f.Key, f.Mentions = transcript.Digest(text), []review.Mention{{Window: "reviewer", Turn: 1}}
+		l.Findings = append(l.Findings, f)
+	}
+	return l
+}
+
+func judged(l *Ledger, judgments ...Judgment) *Profile {
+	return NewProfile(l, Options{Prices: testPrices, Judgments: judgments})
+}
+
+// ruled returns a judgment of the nth finding or defect, made in some database at some time.
+func ruled(l *Ledger, n int, status Status, origin string, at transcript.Time) Judgment {
+	j := judged(l).Judgeable()[n].Judgment
+	j.Status, j.Origin, j.Judge, j.At = status, origin, origin, at
+	return j
+}
+
+func TestOnlyAPersonAccepts(t *testing.T) {
+	l, none := reviewed(leak, spell), reviewed()
+	checkAmount(t, "unjudged", judged(l).Accepted, Amount{})
+	checkAmount(t, "half judged", judged(l, ruled(l, 0, Accepted, "a", 1)).Accepted, Amount{1, Entered, true})
+	checkAmount(t, "judged", judged(l, ruled(l, 0, Accepted, "a", 1), ruled(l, 1, Duplicate, "a", 1)).Accepted, Amount{1, Entered, false})
+	checkAmount(t, "none found", judged(none).Accepted, Amount{})
+	checkAmount(t, "none confirmed", judged(none, judged(none).NoFindings()).Accepted, Amount{0, Entered, false})
+	checkAmount(t, "added", judged(none, Addition(OfFinding, "it hangs", Turns{}, 1)).Accepted, Amount{1, Entered, false})
+}
+
+func TestJudgmentFollowsARewordedFinding(t *testing.T) {
+	was := ruled(reviewed(leak), 0, Accepted, "a", 1)
+	p := judged(reviewed(spell, leak+", so the pool runs dry"), was)
+	if checkWarns(t, p.Warnings); p.Findings[0].Status != Unjudged || p.Findings[1].Status != Accepted {
+		t.Errorf("statuses are %s and %s", p.Findings[0].Status, p.Findings[1].Status)
+	}
+	p = judged(reviewed(spell), was)
+	checkWarns(t, p.Warnings, "judgment-unmatched")
+	checkAmount(t, "accepted", p.Accepted, Amount{})
+}
+
+func TestConflictCountsAsUnjudgedUntilOverruled(t *testing.T) {
+	l := reviewed(leak)
+	yes, no, last := ruled(l, 0, Accepted, "a", 1), ruled(l, 0, Rejected, "b", 2), ruled(l, 0, Accepted, "c", 3)
+	p := judged(l, yes, no)
+	if checkWarns(t, p.Warnings, "judgment-conflict"); p.Unjudged != 1 || len(Disputes([]Judgment{yes, no})) != 1 {
+		t.Errorf("%d unjudged, want the disputed one", p.Unjudged)
+	}
+	last.Overrules = true
+	checkAmount(t, "accepted", judged(l, last, no, yes).Accepted, Amount{1, Entered, false})
+}
+
+func TestDefectsCountOnceConfirmed(t *testing.T) {
+	l := reviewed()
+	checkAmount(t, "none detected", judged(l).DefectCount, Amount{0, Reported, false})
+	l.Defects = []defect.Defect{{Key: "k", Kind: defect.LostUpdate, Turn: 1}}
+	checkAmount(t, "proposed", judged(l).DefectCount, Amount{})
+	checkAmount(t, "rejected", judged(l, ruled(l, 0, Rejected, "a", 1)).DefectCount, Amount{0, Entered, false})
+	checkAmount(t, "one entered", judged(l, Addition(OfDefect, "broke the build", Turns{}, 1)).DefectCount, Amount{1, Entered, true})
+	l.Defects, l.Client = nil, transcript.Cursor
+	checkAmount(t, "a log without results", judged(l).DefectCount, Amount{})
+}
+
+func TestOnlyASuccessfulWriteByAReadOnlyRoleIsAViolation(t *testing.T) {
+	l := reviewed()
+	l.Windows[1].ReadOnly = true
+	l.Writes = []defect.Write{
+		{Window: "main", Tool: "Edit", Outcome: transcript.Done, Path: "/a"}, {Window: "reviewer", Tool: "Bash", Outcome: transcript.Done, Path: "/b"},
+		{Window: "reviewer", Tool: "Write", Outcome: transcript.Denied, Path: "/c"}, {Window: "reviewer", Tool: "Bash", Outcome: transcript.Done, Unseen: true, Count: 2},
+	}
+	p := judged(l)
+	if len(p.Violations) != 1 || p.Violations[0].Paths[0] != "/b" || len(p.Denied) != 1 || p.Denied[0].Tool != "Write" || p.UnseenCommands != 2 {
+		t.Errorf("violations %v, denied %v, unseen %d", p.Violations, p.Denied, p.UnseenCommands)
+	}
+}

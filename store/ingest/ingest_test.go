@@ -1,0 +1,176 @@
+package ingest
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/samples"
+	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript/load"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// An archive is a folder of transcripts and its database.
+type archive struct {
+	testing.TB
+	dir, path string
+	db        *store.DB
+}
+
+func newArchive(t testing.TB) archive {
+	t.Helper()
+	a := archive{TB: t, dir: t.TempDir(), path: filepath.Join(t.TempDir(), "db")}
+	var err error
+	a.db, err = store.Open(t.Context(), a.path)
+	check(t, err)
+	t.Cleanup(func() { check(t, a.db.Close()) })
+	return a
+}
+
+// response is a line of session s with n tokens of output.
+func response(n int) string {
+	return fmt.Sprintf(`{"type":"assistant","sessionId":"s","uuid":"u%d","timestamp":"2026-11-02T09:00:%02[1]dZ","message":{"id":"m%[1]d",`+
+		`"model":"claude-opus-5-5","stop_reason":"end_turn","content":"Done.","usage":{"input_tokens":9,"output_tokens":%[1]d}}}`+"\n", n)
+}
+
+// write replaces the transcript, and gives it the same time whenever it is written.
+func (a archive) write(lines ...string) {
+	path, at := filepath.Join(a.dir, "s.jsonl"), time.Unix(1e9, 0)
+	check(a, errors.Join(os.WriteFile(path, []byte(strings.Join(lines, "")), 0o600), os.Chtimes(path, at, at)))
+}
+
+// expect imports the folder, and checks the output tokens that are then stored.
+func (a archive) expect(when string, want int64) {
+	a.Helper()
+	_, err := Import(a.Context(), a.db, []string{a.dir}, Options{})
+	check(a, err)
+	var got int64
+	a.each(func(l *measure.Ledger) {
+		got += measure.NewProfile(l, measure.Options{Prices: price.Builtin()}).Usage.Output
+	})
+	if got != want {
+		a.Errorf("%s: %d output tokens are stored, want %d", when, got, want)
+	}
+}
+
+func (a archive) each(visit func(*measure.Ledger)) {
+	runs, err := a.db.Runs(a.Context(), "")
+	check(a, err)
+	check(a, store.Each(a.Context(), a.db, runs, func(_ store.Run, l *measure.Ledger) *measure.Ledger { return l }, func(l *measure.Ledger) error {
+		visit(l)
+		return nil
+	}))
+}
+
+func TestTotalsEndUpExactAsAFileChanges(t *testing.T) {
+	a := newArchive(t)
+	a.write(response(1), response(2)[:80])
+	a.expect("with a half-written line", 1)
+	a.write(response(1), response(2), response(4))
+	a.expect("once it has grown", 7)
+	a.write(response(4), response(8))
+	a.expect("once it has shrunk", 15)
+	check(t, os.Remove(filepath.Join(a.dir, "s.jsonl")))
+	a.expect("once it is gone", 15)
+}
+
+func TestUnchangedFileIsReadAgainOnlyByABetterReader(t *testing.T) {
+	a := newArchive(t)
+	a.write(response(1))
+	a.expect("at first", 1)
+	a.each(func(l *measure.Ledger) {
+		check(t, a.db.Label(t.Context(), []string{l.ID}, store.Labelling{Task: new("kept")}, 1))
+		check(t, a.db.Judge(t.Context(), l.ID, []measure.Judgment{{Subject: measure.OfNone, Status: measure.Accepted}}, "me", 1))
+	})
+	a.write(response(2)) // of the same size and time
+	a.expect("with the file seemingly unchanged", 1)
+
+	raw, err := sql.Open("sqlite", a.path)
+	check(t, err)
+	_, err = raw.ExecContext(t.Context(), "UPDATE files SET reader = 0; UPDATE ledgers SET detail = json_set(detail, '$.reader', 0)")
+	check(t, errors.Join(err, raw.Close()))
+	a.expect("after an upgrade", 2)
+	if runs, err := a.db.Runs(t.Context(), ""); err != nil || len(runs[0].Labels) != 1 || len(runs[0].Judgments) != 1 {
+		t.Errorf("got %+v, %v; want the label and the judgment kept", runs, err)
+	}
+}
+
+func teamArchive(t testing.TB) (archive, []load.Source) {
+	t.Helper()
+	a := newArchive(t)
+	_, _, err := samples.UnpackTeam(a.dir)
+	check(t, errors.Join(err, samples.Unpack(a.dir)))
+	found, err := load.Find([]string{a.dir}, nil)
+	check(t, err)
+	return a, found.Sources
+}
+
+func TestInterruptedImportCarriesOnAndStoredRunsProfileAsTheirFiles(t *testing.T) {
+	a, sources := teamArchive(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	first, err := Import(ctx, a.db, []string{a.dir}, Options{Progress: func(done, total int64) {
+		if done > total/10 {
+			interrupt()
+		}
+	}})
+	interrupt()
+	if n := len(first.Changes); !errors.Is(err, context.Canceled) || n == 0 {
+		t.Fatalf("the interrupted import stored %d runs, and said %v", n, err)
+	}
+	second, err := Import(t.Context(), a.db, []string{a.dir}, Options{})
+	check(t, err)
+	reader, options := NewReader(), measure.Options{Prices: price.Builtin()}
+	for _, source := range sources {
+		if _, before := first.Changes[source.ID()]; before != (second.Changes[source.ID()] == store.Unchanged) {
+			t.Errorf("%s was stored twice, or not at all", source.Name)
+		}
+		read, err := reader.Read(t.Context(), source)
+		check(t, err)
+		stored, err := a.db.Ledger(t.Context(), read.ID)
+		check(t, err)
+		if got, want := figures(measure.NewProfile(stored, options)), figures(measure.NewProfile(read, options)); got != want {
+			t.Fatalf("%s profiles as\n%s\nand from the database as\n%s", source.Name, want, got)
+		}
+	}
+}
+
+// figures spells out all that a profile derives.
+func figures(p *measure.Profile) string {
+	text := fmt.Sprint(*p.Usage, p.Cost, p.Elapsed, p.Wall, p.KeptOut, p.Warnings, p.Judgeable(), p.Violations)
+	for _, w := range p.Windows {
+		text += fmt.Sprint(w.Role, w.Cost, w.Opening, w.Growth, w.Peak, w.Intake, w.Reread, w.Inline, w.Sources(), w.Heaviest(), w.Stretches())
+	}
+	return text
+}
+
+func BenchmarkImport(b *testing.B) {
+	team, sources := teamArchive(b)
+	var size int64
+	for _, source := range sources {
+		size += source.Size()
+	}
+	for name, archive := range map[string]func() archive{"first": func() archive { return newArchive(b) }, "repeat": func() archive { return team }} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(size)
+			for b.Loop() {
+				_, err := Import(b.Context(), archive().db, []string{team.dir}, Options{})
+				check(b, err)
+			}
+		})
+	}
+}

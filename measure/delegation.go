@@ -102,15 +102,11 @@ func (w *Window) Link() (spawn, back int) {
 
 // KeptOutSum adds up what delegations kept out. That is signed, so one whose
 // intake is unknown counts with the least it can be: less its brief and return.
-type KeptOutSum struct {
-	sum          Sum
-	known, total int
-}
+type KeptOutSum struct{ sum Sum }
 
 // Add adds a delegation.
 func (s *KeptOutSum) Add(w *Window) {
-	if s.total++; w.KeptOut.Known() {
-		s.known++
+	if w.KeptOut.Known() {
 		s.sum.Add(w.KeptOut)
 	} else {
 		s.sum.Add(Amount{Value: -w.Brief.Value - w.Returned.Value, Basis: Estimated, AtLeast: true})
@@ -118,15 +114,12 @@ func (s *KeptOutSum) Add(w *Window) {
 }
 
 // Merge adds all the delegations of another sum.
-func (s *KeptOutSum) Merge(t KeptOutSum) {
-	s.known, s.total = s.known+t.known, s.total+t.total
-	s.sum.Merge(t.sum)
-}
+func (s *KeptOutSum) Merge(t KeptOutSum) { s.sum.Merge(t.sum) }
 
-// Amount returns the total, which is unknown if every delegation's is.
+// Amount returns the total. A floor that is not above zero says nothing, and is unknown.
 func (s KeptOutSum) Amount() Amount {
-	if s.known == 0 && s.total > 0 {
-		return Amount{}
+	if total := s.sum.Amount(); !total.AtLeast || total.Value > 0 {
+		return total
 	}
-	return s.sum.Amount()
+	return Amount{}
 }

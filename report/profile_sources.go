@@ -162,10 +162,13 @@ func (d profileDocument) items() {
 			{name: d.unit, kind: figure}, {name: "Estimate", kind: figure, spare: true}, {name: "Carry", kind: figure},
 		}}
 		for i := range w.Items {
-			it := &w.Items[i]
+			it, estimate := &w.Items[i], notApplicable
+			if it.Estimate > 0 {
+				estimate = integer(it.Estimate)
+			}
 			t.rows = append(t.rows, []cell{
 				integer(it.Request + 1), text(it.Source()), text(within(d.p.Project, it.Name())),
-				d.count(d.sized(it.Tokens)), integer(it.Estimate), d.dollars(carryOf(d.p, w, it.Carry)),
+				d.count(d.sized(it.Tokens)), estimate, d.dollars(carryOf(d.p, w, it.Carry)),
 			})
 		}
 		if t.rows != nil {

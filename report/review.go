@@ -129,7 +129,7 @@ func (d reviewDocument) opening() {
 	}
 	sentence := fmt.Sprintf("Subagents took %s of it: %s in %s.", d.delegatedShare().text, d.dollars(d.Delegated.Cost()).text, plural(delegations, "delegation"))
 	if replayed > 0 {
-		sentence += fmt.Sprintf(" By the model, %s of the %s that could be replayed cost less than working inline.", spellCount(float64(paid)), spellCount(float64(replayed)))
+		sentence += fmt.Sprintf(" Modelled against doing the work inline, %s of %s paid back.", spellCount(float64(paid)), spellCount(float64(replayed)))
 	}
 	d.say(plain, "%s", sentence)
 }
@@ -191,7 +191,7 @@ func (d reviewDocument) tiles() tiles {
 	delegations, replayed, paid := d.delegationCounts()
 	all = append(all, tile{"Delegated", d.delegatedShare().text, "of cost, in " + plural(delegations, "delegation")})
 	if replayed > 0 {
-		all = append(all, tile{"Paid back", d.paidBack(paid, replayed).text, "of delegations, by the model"})
+		all = append(all, tile{"Paid back", d.paidBack(paid, replayed).text, "of modelled delegations"})
 	}
 	return all
 }

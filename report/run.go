@@ -90,7 +90,7 @@ func (d *Document) summarize(p *measure.Profile) string {
 		sentence = fmt.Sprintf("What its %s kept out is unknown", plural(len(p.Delegations()), "delegation"))
 	}
 	if replayed > 0 {
-		sentence += fmt.Sprintf("; by the model, %d of %d paid back", paid, replayed)
+		sentence += fmt.Sprintf("; modelled against working inline, %d of %d paid back", paid, replayed)
 	}
 	return sentence + "."
 }

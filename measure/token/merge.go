@@ -17,6 +17,35 @@ const maxLibraryPiece = 512
 type vocabulary struct {
 	ranks   map[string]int
 	encoder *tiktoken.Tiktoken // takes its whole input as one piece
+	merged  *memo
+}
+
+// A memo has the counts of pieces that any Counter has had merged. Asking it
+// takes a twentieth of the time of merging again.
+type memo struct {
+	sync.Mutex
+	counts map[string]int
+	bytes  int
+}
+
+// maxMemoBytes bounds the memory of a memo, which starts afresh when it is full.
+const maxMemoBytes = 12 << 20
+
+func (m *memo) get(piece []byte) int {
+	m.Lock()
+	defer m.Unlock()
+	return m.counts[string(piece)]
+}
+
+func (m *memo) put(piece string, count int) {
+	const entryBytes = 48 // besides the piece
+	m.Lock()
+	defer m.Unlock()
+	if m.bytes += len(piece) + entryBytes; m.bytes > maxMemoBytes {
+		clear(m.counts)
+		m.bytes = 0
+	}
+	m.counts[piece] = count
 }
 
 var o200k = sync.OnceValue(func() vocabulary {
@@ -55,7 +84,7 @@ func loadVocabulary() (vocabulary, error) {
 	for rank, end := range ends {
 		ranks[all[start:end]], start = rank, end
 	}
-	return vocabulary{ranks, tiktoken.NewTiktoken(core, nil, nil)}, nil
+	return vocabulary{ranks, tiktoken.NewTiktoken(core, nil, nil), &memo{counts: map[string]int{}}}, nil
 }
 
 // merge returns the number of tokens in one piece.
@@ -64,13 +93,19 @@ func merge(piece []byte) int {
 	if !utf8.Valid(piece) {
 		piece = []byte(string(bytes.Runes(piece))) // U+FFFD for each bad byte, as tiktoken-go reads it
 	}
+	if len(piece) > maxLibraryPiece {
+		return mergeLong(piece, v.ranks)
+	}
 	if _, ok := v.ranks[string(piece)]; ok {
 		return 1
 	}
-	if len(piece) <= maxLibraryPiece {
-		return len(v.encoder.EncodeOrdinary(string(piece)))
+	count := v.merged.get(piece)
+	if count == 0 {
+		text := string(piece)
+		count = len(v.encoder.EncodeOrdinary(text))
+		v.merged.put(text, count)
 	}
-	return mergeLong(piece, v.ranks)
+	return count
 }
 
 // mergeLong is byte-pair merging in O(n log n): it joins the neighbouring parts

@@ -16,8 +16,6 @@ const (
 	// The cache of short texts is 2^17 sets of four slots, each a cache line: 8 MiB.
 	cacheBits = 17
 	ways      = 4
-	// maxLongCached bounds the number of longer pieces that are remembered.
-	maxLongCached = 1 << 15
 	// blockSize is how many bytes are scanned for cuts at a time.
 	blockSize = 2048
 )
@@ -35,7 +33,6 @@ const (
 // is used, and is not safe for concurrent use.
 type Counter struct {
 	short *[1 << cacheBits][ways]slot
-	long  map[string]int
 	// Of the block being counted: where its chunks end, where each would be cached, and which are not.
 	cuts   [blockSize]uint16
 	probes [blockSize]probe
@@ -50,7 +47,7 @@ type probe struct {
 
 // NewCounter returns a Counter. The vocabulary is loaded when first needed.
 func NewCounter() *Counter {
-	return &Counter{short: new([1 << cacheBits][ways]slot), long: map[string]int{}}
+	return &Counter{short: new([1 << cacheBits][ways]slot)}
 }
 
 // Count returns the number of o200k_base tokens in text. Special tokens such as
@@ -83,10 +80,11 @@ func (c *Counter) Count(text []byte) int {
 	return total + c.countPieces(text)
 }
 
-// lookUp adds up the cached counts of the chunks before the first n cuts, and
-// lists the others in c.misses. Waiting for the cache's memory would take most
-// of the time, so the middle loop does nothing but fetch: it is short enough for
-// the processor to wait for dozens of slots at once.
+// lookUp adds up the counts of the chunks before the first n cuts that come
+// first in their sets, and lists the others in c.misses.
+//
+// Waiting for the cache's memory would take most of the time, so the middle loop
+// does nothing but fetch: it is short enough to wait for dozens of slots at once.
 func (c *Counter) lookUp(text []byte, n int) (total, missed int) {
 	probes, cache := c.probes[:n], c.short
 	start := 0
@@ -119,7 +117,7 @@ func (c *Counter) countPieces(text []byte) int {
 			copy(padded[:], text)
 			total += c.countShort(keyOf(&padded, size), text[:size])
 		} else {
-			total += c.countLong(text[:size])
+			total += merge(text[:size])
 		}
 		text = text[size:]
 	}
@@ -145,21 +143,6 @@ func (c *Counter) countShort(key slot, text []byte) int {
 	if n <= maxShort { // invalid UTF-8 can take more tokens than bytes
 		copy(set[1:], set[:])
 		set[0] = slot{key.lo, key.hi | uint64(n)<<countShift}
-	}
-	return n
-}
-
-func (c *Counter) countLong(piece []byte) int {
-	n, ok := c.long[string(piece)]
-	if ok {
-		return n
-	}
-	n = merge(piece)
-	if len(piece) <= maxLibraryPiece {
-		if len(c.long) == maxLongCached {
-			clear(c.long)
-		}
-		c.long[string(piece)] = n
 	}
 	return n
 }

@@ -201,12 +201,14 @@ func (w *Window) Reply(thinking int64, text string, calls ...Call) {
 	usage := Object{
 		"input_tokens": uncached, "cache_creation_input_tokens": w.fresh - uncached, "cache_read_input_tokens": w.cached,
 		"output_tokens": output, "cache_creation": Object{lifetime: w.fresh - uncached},
+		"server_tool_use": Object{"web_search_requests": 0}, "service_tier": "standard", "speed": "standard",
 	}
-	id := "msg_" + transcript.Digest(s.next())
+	id := transcript.Digest(s.next())
 	s.Now = s.Now.Add(w.Pace + time.Duration(output)*12*time.Millisecond)
 	for _, block := range blocks {
-		w.Record("assistant", Object{"message": Object{
-			"id": id, "type": "message", "role": "assistant", "model": w.Model, "content": []Object{block}, "stop_reason": stop, "usage": usage,
+		w.Record("assistant", Object{"requestId": "req_" + id, "message": Object{
+			"id": "msg_" + id, "type": "message", "role": "assistant", "model": w.Model, "content": []Object{block},
+			"stop_reason": stop, "stop_sequence": nil, "usage": usage,
 		}})
 	}
 	w.cached, w.fresh = w.Size()-uncached, output+uncached

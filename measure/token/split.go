@@ -1,6 +1,7 @@
 package token
 
 import (
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -24,6 +25,16 @@ var asciiClass = func() (table [utf8.RuneSelf]class) {
 	}
 	return table
 }()
+
+// planeClass spares a search of the Unicode tables for the first plane, which has
+// the arrow that some clients put on every line of a file.
+var planeClass = sync.OnceValue(func() *[1 << 16]class {
+	table := new([1 << 16]class)
+	for r := range table {
+		table[r] = classOf(rune(r))
+	}
+	return table
+})
 
 func classOf(r rune) class {
 	switch {
@@ -54,6 +65,9 @@ func classAt(text []byte, i int) (class, int) {
 		return asciiClass[b], 1
 	}
 	r, width := utf8.DecodeRune(text[i:])
+	if table := planeClass(); int(r) < len(table) {
+		return table[r], width
+	}
 	return classOf(r), width
 }
 

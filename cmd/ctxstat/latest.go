@@ -65,7 +65,7 @@ func (a *app) runsIn(ctx context.Context, dir string) ([]recent, error) {
 	for _, s := range sources {
 		if s.RanIn(dir) || s.RanIn(resolved) {
 			start := cmp.Or(s.Start, transcript.Time(s.Files[0].ModTime/1e6))
-			onDisk[s.ID()], runs = true, append(runs, recent{s.ID(), start, func() (*measure.Ledger, error) { return a.read(ctx, s) }})
+			onDisk[s.ID()], runs = true, append(runs, recent{s.ID(), start, func() (*measure.Ledger, error) { return a.runReader().Read(ctx, s) }})
 		}
 	}
 	if a.db == nil {

@@ -26,8 +26,16 @@ func TestTwoTurnsOfOneConversation(t *testing.T) {
 	p := newPerson(t)
 	const first, second = "d15690f0-8a57-4024-827e-ad978c7812b7", "cb04073e-57e0-45ab-88c0-7913acb6638a"
 	p.copyRuns(delegated, "both")
-	p.write("both/-work-shelf/"+second+".jsonl", strings.ReplaceAll(p.read(direct+"/-work-shelf/"+first+".jsonl"), first, second)+p.read(delegatedFile))
+	path, firstTurn := "both/-work-shelf/"+second+".jsonl", strings.ReplaceAll(p.read(direct+"/-work-shelf/"+first+".jsonl"), first, second)
+	p.write(path, firstTurn+p.read(delegatedFile))
 	p.expect("compare both@1 both@2", "saved.value=2800", "baseline.windows.#=1", "candidate.windows.1.role=reviewer", "candidate.findings.#=4")
+
+	// An id names the whole run, also when it was stored after its first turn.
+	path = filepath.Join("growing", filepath.Base(path))
+	p.write(path, firstTurn)
+	p.ok("import growing")
+	p.copyRuns("both/-work-shelf", "growing")
+	p.expect("compare "+delegatedID+"@1 "+delegatedID+"@2", "saved.value=2800", "candidate.intake.value=2725")
 }
 
 func TestSnapshotsInEveryWayOfNamingThem(t *testing.T) {

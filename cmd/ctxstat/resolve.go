@@ -77,11 +77,11 @@ func checkTurns(name string, l *measure.Ledger, turns measure.Turns) error {
 	return nil
 }
 
-func (a *app) read(ctx context.Context, source load.Source) (*measure.Ledger, error) {
+func (a *app) runReader() *ingest.Reader {
 	if a.reader == nil {
 		a.reader = ingest.NewReader()
 	}
-	return a.reader.Read(ctx, source)
+	return a.reader
 }
 
 func (a *app) ledgerOf(ctx context.Context, name string) (*measure.Ledger, error) {
@@ -92,7 +92,7 @@ func (a *app) ledgerOf(ctx context.Context, name string) (*measure.Ledger, error
 	if err != nil {
 		return nil, err
 	}
-	return a.read(ctx, source)
+	return a.runReader().Read(ctx, source)
 }
 
 // sourceAt returns the one run in a file or folder.
@@ -182,7 +182,7 @@ func (a *app) ledgerByID(ctx context.Context, prefix string) (*measure.Ledger, e
 	if run, err := a.storedRun(ctx, prefix); err != nil {
 		return nil, err
 	} else if run != nil {
-		return a.db.Ledger(ctx, run.ID)
+		return a.runReader().Current(ctx, a.db, run.ID)
 	}
 	sources, err := a.clientSources()
 	if err != nil {
@@ -192,7 +192,7 @@ func (a *app) ledgerByID(ctx context.Context, prefix string) (*measure.Ledger, e
 	if len(sources) == 0 || sources[0].ID() != sources[len(sources)-1].ID() {
 		return nil, fmt.Errorf("%s is neither a file nor the id of one run; ctxstat runs lists the ids", prefix)
 	}
-	return a.read(ctx, sources[0])
+	return a.runReader().Read(ctx, sources[0])
 }
 
 func (a *app) clientSources() ([]load.Source, error) {

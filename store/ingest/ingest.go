@@ -6,41 +6,15 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/internal/parallel"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
-
-// A Reader turns sources into ledgers, one at a time.
-type Reader struct{ runs *load.Reader }
-
-// NewReader returns a Reader.
-func NewReader() *Reader { return &Reader{load.NewReader(measure.NewSink())} }
-
-// Read returns the ledger of a source. Citations are also checked against the
-// run's project folder, if that exists here.
-func (r *Reader) Read(ctx context.Context, source load.Source) (*measure.Ledger, error) {
-	run, err := r.runs.Read(ctx, source)
-	if err != nil {
-		return nil, err
-	}
-	var tree *review.Tree
-	if len(run.Reports) > 0 && filepath.IsAbs(run.Project) {
-		if root, err := os.OpenRoot(run.Project); err == nil {
-			defer root.Close()
-			tree = review.NewTree(root.FS(), run.Project)
-		}
-	}
-	return measure.NewLedger(run, tree), nil
-}
 
 // Options say how to import.
 type Options struct {

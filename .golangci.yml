@@ -39,6 +39,7 @@ linters:
         - fmt.Fprintln
     gosec:
       excludes:
+        - G101 # a token here is a unit of text
         - G104 # errcheck does this
         - G115 # counts are bounded where they are read
         - G304 # opening the files that a user names is the program's job

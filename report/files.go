@@ -58,19 +58,19 @@ func Check(name string, result review.Result) *Document {
 	d := newDocument("Check of " + name)
 	d.quietTitle = true
 	findings := make([]findingJSON, len(result.Findings))
-	citations := result.Others
+	citations := slices.Clone(result.Others)
 	listed := &table{columns: []column{{name: "Line", kind: figure}, {name: "Severity"}, {name: "Citation"}, {name: "Finding", kind: prose}}}
 	for i, f := range result.Findings {
 		findings[i] = findingJSON{ID: "f" + strconv.Itoa(i+1), Text: f.Text, Severity: f.Severity, Line: f.Line, Status: measure.Unjudged, Citations: listOf(f.Citations)}
 		listed.rows = append(listed.rows, []cell{integer(f.Line), text(f.Severity), text(worstState(f.Citations)), text(f.Text)})
-		citations = slices.Concat(citations, f.Citations)
+		citations = append(citations, f.Citations...)
 	}
 	summary := plural(len(findings), "finding") + ", and no false citation"
 	if result.Verdict {
 		listed = &table{columns: []column{{name: "Criterion", kind: prose}, {name: "Verdict", kind: prose}, {name: "Citation"}, {name: "Evidence", kind: prose}}}
 		for _, c := range result.Criteria {
 			listed.rows = append(listed.rows, []cell{text(c.ID), text(c.Verdict), text(worstState(c.Citations)), text(c.Evidence)})
-			citations = slices.Concat(citations, c.Citations)
+			citations = append(citations, c.Citations...)
 		}
 		summary = fmt.Sprintf("%d of %[1]d criteria PASS, and no citation is false", len(result.Criteria))
 	}
@@ -84,9 +84,10 @@ func Check(name string, result review.Result) *Document {
 		d.add(bullets(result.Failures))
 	}
 	var unchecked []string
+	named := map[string]bool{}
 	for _, c := range citations {
-		if c.State == review.Unchecked && !slices.Contains(unchecked, c.String()) {
-			unchecked = append(unchecked, c.String())
+		if c.State == review.Unchecked && !named[c.String()] {
+			unchecked, named[c.String()] = append(unchecked, c.String()), true
 		}
 	}
 	if unchecked != nil {

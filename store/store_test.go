@@ -15,18 +15,18 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
+func check(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
-func newDB(t testing.TB) *DB {
-	t.Helper()
-	db, err := Open(t.Context(), filepath.Join(t.TempDir(), "new folder", "ctxstat.db"))
-	check(t, err)
-	t.Cleanup(func() { check(t, db.Close()) })
+func newDB(tb testing.TB) *DB {
+	tb.Helper()
+	db, err := Open(tb.Context(), filepath.Join(tb.TempDir(), "new folder", "ctxstat.db"))
+	check(tb, err)
+	tb.Cleanup(func() { check(tb, db.Close()) })
 	return db
 }
 
@@ -45,18 +45,18 @@ func smallLedger(id string, keys ...uint64) *measure.Ledger {
 	return l
 }
 
-func tryPut(t testing.TB, db *DB, l *measure.Ledger, asked bool) (Change, error) {
-	t.Helper()
+func tryPut(tb testing.TB, db *DB, l *measure.Ledger, asked bool) (Change, error) {
+	tb.Helper()
 	record, err := Encode(l)
-	check(t, err)
-	changes, err := db.Put(t.Context(), []Import{{Record: record, Asked: asked}}, "account")
+	check(tb, err)
+	changes, err := db.Put(tb.Context(), []Import{{Record: record, Asked: asked}}, "account")
 	return changes[0], err
 }
 
-func mustPut(t testing.TB, db *DB, l *measure.Ledger, want Change) {
-	t.Helper()
-	if got, err := tryPut(t, db, l, false); got != want || err != nil {
-		t.Fatalf("storing run %s gave change %d, %v; want %d", l.ID, got, err, want)
+func mustPut(tb testing.TB, db *DB, l *measure.Ledger, want Change) {
+	tb.Helper()
+	if got, err := tryPut(tb, db, l, false); got != want || err != nil {
+		tb.Fatalf("storing run %s gave change %d, %v; want %d", l.ID, got, err, want)
 	}
 }
 

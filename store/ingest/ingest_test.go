@@ -18,10 +18,10 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
+func check(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
@@ -32,13 +32,13 @@ type archive struct {
 	db        *store.DB
 }
 
-func newArchive(t testing.TB) archive {
-	t.Helper()
-	a := archive{TB: t, dir: t.TempDir(), path: filepath.Join(t.TempDir(), "db")}
+func newArchive(tb testing.TB) archive {
+	tb.Helper()
+	a := archive{TB: tb, dir: tb.TempDir(), path: filepath.Join(tb.TempDir(), "db")}
 	var err error
-	a.db, err = store.Open(t.Context(), a.path)
-	check(t, err)
-	t.Cleanup(func() { check(t, a.db.Close()) })
+	a.db, err = store.Open(tb.Context(), a.path)
+	check(tb, err)
+	tb.Cleanup(func() { check(tb, a.db.Close()) })
 	return a
 }
 
@@ -110,13 +110,13 @@ func TestUnchangedFileIsReadAgainOnlyByABetterReader(t *testing.T) {
 	}
 }
 
-func teamArchive(t testing.TB) (archive, []load.Source) {
-	t.Helper()
-	a := newArchive(t)
+func teamArchive(tb testing.TB) (archive, []load.Source) {
+	tb.Helper()
+	a := newArchive(tb)
 	_, _, err := samples.UnpackTeam(a.dir)
-	check(t, errors.Join(err, samples.Unpack(a.dir)))
+	check(tb, errors.Join(err, samples.Unpack(a.dir)))
 	found, err := load.Find([]string{a.dir}, nil)
-	check(t, err)
+	check(tb, err)
 	return a, found.Sources
 }
 

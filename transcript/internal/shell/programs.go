@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,20 +18,21 @@ func (w *walker) call(args []string) {
 	switch program {
 	case "cd", "pushd", "popd":
 		if dirs := operands(args); len(dirs) == 1 && dirs[0] != "-" {
-			w.dir = Resolve(w.dir, dirs[0])
+			w.dir = w.resolve(dirs[0])
 		} else {
 			w.dir = unknown
 		}
 		return
 	case "sudo", "env", "time", "timeout", "nice", "nohup", "command":
-		for len(args) > 0 && (strings.ContainsAny(args[0][:min(1, len(args[0]))], "-0123456789") || strings.Contains(args[0], "=")) {
-			args = args[1:]
+		if inner := wrapped(program, args); inner != nil {
+			w.call(inner)
+			return
 		}
-		w.call(args)
-		return
 	case "sh", "bash", "zsh":
 		if len(args) == 2 && hasFlag(args[:1], 'c', "") && args[1] != unknown {
+			dir := w.dir
 			w.script(args[1])
+			w.dir = dir
 			return
 		}
 	}
@@ -45,23 +47,45 @@ func (w *walker) call(args []string) {
 	}
 }
 
+// wrapped returns the command that a program such as sudo runs, or nil if an
+// option leaves doubt where it begins or what is done with it.
+func wrapped(program string, args []string) []string {
+	for i, arg := range args {
+		number := strings.Trim(arg, "-0123456789.smh") == "" && strings.ContainsAny(arg, "0123456789")
+		switch {
+		case number || strings.Contains(arg, "=") && arg[0] != '-' || arg == "--" || arg == "-n" && program == "nice":
+		case strings.HasPrefix(arg, "-"):
+			return nil
+		default:
+			return args[i:]
+		}
+	}
+	return nil
+}
+
 func (w *walker) reads(program string, args []string) bool {
 	switch program {
 	case "cat", "nl":
-		files := operands(args, "-w", "-s", "-b")
+		files := operands(args)
+		if program == "nl" {
+			files = operands(args, "-w", "-s", "-b", "-n", "-v")
+		}
 		w.each(transcript.Read, files)
 		if len(files) != 1 || strings.ContainsAny(files[0], "*?[{") {
 			break
 		}
 		if program == "cat" && len(args) == 1 {
 			w.View = &transcript.View{Layout: transcript.Plain, Whole: true}
-		} else if slices.Contains(args, "-n") || slices.Contains(args, "-ba") {
+		} else if len(args) == 2 && (program == "cat" && args[0] == "-n" || program == "nl" && args[0] == "-ba") {
 			w.View = &transcript.View{Layout: transcript.Numbered, Whole: true}
 		}
 	case "head", "tail", "less", "more":
 		w.each(transcript.Read, operands(args, "-n", "-c"))
 	case "grep", "egrep", "rg":
 		w.effect(transcript.Search, ".")
+		if words := operands(args, "-A", "-B", "-C", "-m"); len(words) > 1 && strings.Contains(strings.ToUpper(words[0]), "CONFLICT") {
+			w.quotesConflicts = true
+		}
 		if hasFlag(args, 'n', "--line-number") {
 			w.View = &transcript.View{Layout: transcript.Hits}
 		}
@@ -74,11 +98,12 @@ func (w *walker) reads(program string, args []string) bool {
 func (w *walker) writes(program string, args []string) bool {
 	switch program {
 	case "sed":
-		if files := scriptFiles(args); hasFlag(args, 'i', "--in-place") {
+		files := scriptFiles(args)
+		if hasFlag(args, 'i', "--in-place") {
 			w.each(transcript.Modify, files)
-		} else {
-			w.each(transcript.Read, files)
+			return len(files) > 0
 		}
+		w.each(transcript.Read, files)
 	case "perl":
 		if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-i") || strings.HasPrefix(arg, "-pi") }) {
 			return false
@@ -90,16 +115,21 @@ func (w *walker) writes(program string, args []string) bool {
 		} else {
 			w.each(transcript.Write, operands(args))
 		}
-	case "rm", "rmdir", "touch", "mkdir", "mv", "truncate":
-		w.each(transcript.Arrange, operands(args, "-m", "-s"))
+	case "rm", "rmdir":
+		w.each(transcript.Arrange, operands(args))
+	case "touch", "mkdir", "mv", "truncate":
+		w.each(transcript.Arrange, operands(args, "-m", "-s", "-t", "-d"))
+		return program != "mv" || !hasFlag(args, 't', "--target-directory")
 	case "chmod", "chown":
 		if files := operands(args); len(files) > 0 {
 			w.each(transcript.Arrange, files[1:])
 		}
 	case "cp", "ln":
-		if files := operands(args); len(files) > 0 {
-			w.effect(transcript.Arrange, files[len(files)-1])
+		files := operands(args)
+		if len(files) < 2 || hasFlag(args, 't', "--target-directory") {
+			return false
 		}
+		w.effect(transcript.Arrange, files[len(files)-1])
 	default:
 		return false
 	}
@@ -110,10 +140,14 @@ func (w *walker) writes(program string, args []string) bool {
 func harmless(program string, args []string) bool {
 	switch program {
 	case "ls", "pwd", "echo", "printf", "wc", "true", "false", "test", "[", "which", "type", "stat", "file", "du", "df",
-		"tree", "diff", "cmp", "cut", "tr", "uniq", "jq", "date", "sleep", "basename", "dirname", "realpath", "readlink",
+		"diff", "cmp", "cut", "tr", "jq", "date", "sleep", "basename", "dirname", "realpath", "readlink",
 		"whoami", "uname", "ps", "set", "exit", "column", "comm", "od", "printenv", "seq":
 		return true
-	case "sort":
+	case "command":
+		return hasFlag(args, 'v', "")
+	case "uniq":
+		return len(operands(args)) < 2
+	case "sort", "tree":
 		return !hasFlag(args, 'o', "--output")
 	case "find":
 		return !slices.ContainsFunc(args, func(arg string) bool {
@@ -121,86 +155,6 @@ func harmless(program string, args []string) bool {
 		})
 	}
 	return false
-}
-
-func (w *walker) git(args []string) {
-	defer func(dir string) { w.dir = dir }(w.dir)
-	for len(args) > 1 && strings.HasPrefix(args[0], "-") {
-		switch args[0] {
-		case "-C":
-			w.dir, args = Resolve(w.dir, args[1]), args[2:]
-		case "-c":
-			args = args[2:]
-		default:
-			args = args[1:]
-		}
-	}
-	if len(args) == 0 {
-		return
-	}
-	switch verb, args := args[0], args[1:]; verb {
-	case "status", "diff", "log", "show", "blame", "grep", "ls-files", "ls-tree", "ls-remote", "rev-parse", "rev-list",
-		"merge-base", "describe", "shortlog", "cat-file", "reflog", "show-ref", "check-ignore", "--version":
-	case "branch", "remote", "tag":
-		w.Unseen = w.Unseen || len(operands(args)) > 0
-	case "add", "commit":
-		w.effect(transcript.Commit, ".")
-	case "merge", "rebase", "cherry-pick", "pull", "revert", "am":
-		w.merge()
-	case "stash":
-		w.stash(operands(args, "-m"))
-	case "restore":
-		if !hasFlag(args, 'S', "--staged") || hasFlag(args, 'W', "--worktree") {
-			w.each(transcript.Restore, operands(args, "-s", "--source"))
-		}
-	case "reset":
-		if slices.Contains(args, "--hard") {
-			w.effect(transcript.Restore, ".")
-		}
-	case "checkout":
-		w.checkout(args)
-	case "switch", "apply":
-		w.effect(transcript.Checkout, ".")
-	case "rm", "mv":
-		w.each(transcript.Arrange, operands(args))
-	default:
-		w.Unseen = true
-	}
-}
-
-func (w *walker) merge() {
-	w.Merges = true
-	if !strings.Contains(w.dir, unknown) {
-		w.Dir = w.dir
-	}
-	w.effect(transcript.Checkout, ".")
-}
-
-func (w *walker) stash(args []string) {
-	switch {
-	case len(args) > 0 && (args[0] == "pop" || args[0] == "apply"):
-		w.merge()
-	case len(args) == 0 || args[0] == "push" || args[0] == "save":
-		w.effect(transcript.Commit, ".")
-	}
-}
-
-func (w *walker) checkout(args []string) {
-	if i := slices.Index(args, "--"); i >= 0 {
-		w.each(transcript.Restore, args[i+1:])
-		return
-	}
-	names := operands(args, "-b", "-B")
-	switch {
-	case len(names) == 0 || hasFlag(args, 'b', "") || hasFlag(args, 'B', ""):
-		w.effect(transcript.Checkout, ".")
-	case len(names) > 1:
-		w.each(transcript.Restore, names[1:])
-	default:
-		// One name is a branch or a path. If it is a branch, no edit lies below it.
-		w.effect(transcript.Restore, names[0])
-		w.effect(transcript.Checkout, ".")
-	}
 }
 
 func (w *walker) each(verb transcript.Verb, names []string) {
@@ -225,10 +179,17 @@ func operands(args []string, flagsWithValue ...string) []string {
 	return names
 }
 
+// backupSuffix is what BSD sed takes as a word of its own after -i.
+var backupSuffix = regexp.MustCompile(`^\.\w+$`)
+
 // scriptFiles returns the files given to sed or perl, which take a script first or after -e.
 func scriptFiles(args []string) []string {
 	files := operands(args, "-e", "-f")
-	if !slices.Contains(args, "-e") && !slices.Contains(args, "-f") && len(files) > 0 {
+	if i := slices.Index(args, "-i"); i >= 0 && len(files) > 0 && i+1 < len(args) && args[i+1] == files[0] && backupSuffix.MatchString(files[0]) {
+		files = files[1:]
+	}
+	given := slices.ContainsFunc(args, func(arg string) bool { return arg == "-e" || arg == "-f" || strings.HasPrefix(arg, "--expression=") })
+	if !given && len(files) > 0 {
 		return files[1:]
 	}
 	return files

@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -13,16 +14,20 @@ import (
 )
 
 const (
-	// maxCommand bounds the bytes that are parsed, and with them the parser's depth.
-	maxCommand = 64 << 10
+	// maxCommand bounds the bytes that are parsed, and maxBrackets the parser's depth.
+	maxCommand  = 64 << 10
+	maxBrackets = 500
 	// maxNesting bounds "sh -c" within "sh -c".
 	maxNesting = 3
+	// maxPath bounds the bytes of a folder that is followed.
+	maxPath = 4096
 )
 
 // A Script is what a command does if it succeeds.
 type Script struct {
 	Program string // the first program that does the work, without its arguments
-	// Effects have a Verb, a Path and, for a here-document, New and Known.
+	// Effects have a Verb, a Path and, for a here-document, New and Known. A
+	// Commit whose Outcome is Unlogged may have happened, however the command ended.
 	Effects []transcript.Action
 	// Unseen says that part of the command may write in ways not in Effects.
 	Unseen bool
@@ -35,11 +40,15 @@ type Script struct {
 
 // Parse reads a command that was started in dir.
 func Parse(command, dir string) Script {
-	w := walker{Script: Script{Dir: dir}, dir: dir}
+	w := walker{Script: Script{Dir: dir}, dir: dir, mayCommit: never}
 	w.script(command)
 	if w.commands != 1 {
 		w.View = nil
 	}
+	if w.mayCommit != never && (w.commands > 1 || len(w.Effects) == 0) {
+		w.Effects = slices.Insert(w.Effects, w.mayCommit, transcript.Action{Verb: transcript.Commit, Path: Resolve(dir, "."), Outcome: transcript.Unlogged})
+	}
+	w.Merges = w.Merges && !w.quotesConflicts
 	return w.Script
 }
 
@@ -62,6 +71,8 @@ func hasDrive(name string) bool {
 // unknown stands for a word whose value depends on the shell's state.
 const unknown = "\x00"
 
+const never = math.MaxInt
+
 type walker struct {
 	Script
 	dir      string // unknown after a cd that cannot be followed
@@ -69,10 +80,16 @@ type walker struct {
 	nesting  int
 	// unsure is above zero in parts that may not run although the command succeeds.
 	unsure int
+	// mayCommit is the first position in Effects at which git may have committed, or never.
+	mayCommit int
+	// quotesConflicts says that it searches files for git's report of a conflict.
+	quotesConflicts bool
+	// masked says that the command can succeed although the present part fails.
+	masked bool
 }
 
 func (w *walker) script(text string) {
-	if len(text) > maxCommand || w.nesting > maxNesting {
+	if len(text) > maxCommand || w.nesting > maxNesting || tooDeep(text) {
 		w.Unseen = true
 		return
 	}
@@ -86,14 +103,33 @@ func (w *walker) script(text string) {
 	w.nesting--
 }
 
+// tooDeep reports whether more brackets are open at some point than a real command has.
+func tooDeep(text string) bool {
+	depth := 0
+	for i := 0; i < len(text) && depth <= maxBrackets; i++ {
+		switch text[i] {
+		case '(', '{':
+			depth++
+		case ')', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return depth > maxBrackets
+}
+
+// statements walks a list, whose exit status is that of its last statement.
 func (w *walker) statements(list []*syntax.Stmt) {
-	for _, stmt := range list {
+	masked := w.masked
+	for i, stmt := range list {
+		w.masked = masked || i < len(list)-1
 		w.statement(stmt)
 	}
+	w.masked = masked
 }
 
 func (w *walker) statement(stmt *syntax.Stmt) {
 	var args []string
+	dir := w.dir
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
 		for _, assign := range cmd.Assigns {
@@ -104,23 +140,50 @@ func (w *walker) statement(stmt *syntax.Stmt) {
 		}
 		w.call(args)
 	case *syntax.BinaryCmd:
-		w.statement(cmd.X)
-		if cmd.Op == syntax.OrStmt {
-			w.maybe(cmd.Y)
-		} else {
-			w.statement(cmd.Y)
-		}
+		w.binary(cmd)
 	case *syntax.Block:
 		w.statements(cmd.Stmts)
 	case *syntax.Subshell:
-		dir := w.dir
 		w.statements(cmd.Stmts)
 		w.dir = dir
 	case nil:
 	default:
 		w.maybe(cmd)
 	}
+	dir, w.dir = w.dir, dir
 	w.redirects(stmt.Redirs, args)
+	w.dir = dir
+}
+
+func (w *walker) binary(cmd *syntax.BinaryCmd) {
+	masked, dir := w.masked, w.dir
+	w.masked = masked || cmd.Op != syntax.AndStmt
+	w.statement(cmd.X)
+	w.masked = masked
+	switch {
+	case cmd.Op == syntax.OrStmt, cmd.Op == syntax.AndStmt && masked && isTest(cmd.X):
+		w.maybe(cmd.Y)
+	case cmd.Op == syntax.AndStmt:
+		w.statement(cmd.Y)
+	default: // each part of a pipeline has its own shell
+		w.dir = dir
+		w.statement(cmd.Y)
+		w.dir = dir
+	}
+}
+
+// isTest reports whether a statement ends in a command that is run for its exit status.
+func isTest(stmt *syntax.Stmt) bool {
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		return isTest(cmd.Y)
+	case *syntax.CallExpr:
+		return stmt.Negated || len(cmd.Args) > 0 &&
+			slices.Contains([]string{"test", "[", "grep", "rg", "which", "command", "diff", "cmp", "false"}, cmd.Args[0].Lit())
+	case *syntax.TestClause:
+		return true
+	}
+	return false
 }
 
 // maybe walks the statements within a loop, condition or substitution.
@@ -139,28 +202,55 @@ func (w *walker) maybe(node syntax.Node) {
 }
 
 func (w *walker) redirects(list []*syntax.Redirect, args []string) {
-	content := unknown
-	if len(args) > 0 && (args[0] == "echo" || args[0] == "printf") && !slices.Contains(args, unknown) {
-		content = strings.ReplaceAll(strings.Join(operands(args[1:]), " "), `\n`, "\n")
-	}
+	content := printed(args)
 	for _, r := range list {
-		if r.Hdoc != nil && slices.Equal(args, []string{"cat"}) {
-			content = w.join(r.Hdoc.Parts, true)
+		if r.Hdoc == nil {
+			continue
+		}
+		// Escapes are not followed, so they make the content unknown unless the delimiter is quoted.
+		text := w.join(r.Hdoc.Parts, true)
+		if literal := r.Word.Lit() == ""; slices.Equal(args, []string{"cat"}) && (literal || !strings.Contains(text, `\`)) {
+			content = text
 		}
 	}
 	for _, r := range list {
+		name, stdout := w.word(r.Word), r.N == nil || r.N.Value == "1"
 		switch r.Op {
+		case syntax.DplOut:
+			if stdout && strings.Trim(name, "0123456789-") != "" {
+				w.overwrite(name, unknown)
+			}
 		case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
-			w.overwrite(w.word(r.Word), content)
+			if stdout {
+				w.overwrite(name, content)
+			} else {
+				w.overwrite(name, unknown)
+			}
 		case syntax.AppOut, syntax.AppAll:
-			w.effect(transcript.Modify, w.word(r.Word))
+			w.effect(transcript.Modify, name)
 		default:
 			continue
 		}
-		if r.N == nil || r.N.Value != "2" {
+		if stdout {
 			w.View = nil
 		}
 	}
+}
+
+// printed returns what echo or printf prints, if that needs no formatting, or else unknown.
+func printed(args []string) string {
+	if len(args) == 0 || args[0] != "echo" && args[0] != "printf" || slices.Contains(args, unknown) {
+		return unknown
+	}
+	words := args[1:]
+	if len(words) > 0 && (words[0] == "-n" || words[0] == "-e" || words[0] == "--") {
+		words = words[1:]
+	}
+	text := strings.ReplaceAll(strings.Join(words, " "), `\n`, "\n")
+	if strings.Contains(text, `\`) || args[0] == "printf" && strings.Contains(text, "%") {
+		return unknown
+	}
+	return text
 }
 
 func (w *walker) overwrite(name, content string) {
@@ -175,8 +265,13 @@ func (w *walker) effect(verb transcript.Verb, name string) bool {
 	if strings.HasPrefix(name, "/dev/") || name == "-" || name == "" {
 		return false
 	}
-	name = Resolve(w.dir, name)
-	if w.unsure > 0 || strings.Contains(name, unknown) {
+	name = w.resolve(name)
+	// A commit stands even if a later part of the command fails, and one that may
+	// have happened is enough to put edits out of the reach of a restore.
+	if verb == transcript.Commit || verb == transcript.Checkout {
+		w.mayCommit = min(w.mayCommit, len(w.Effects))
+	}
+	if w.unsure > 0 || name == unknown {
 		w.Unseen = w.Unseen || verb.Writes()
 		return false
 	}
@@ -184,30 +279,41 @@ func (w *walker) effect(verb transcript.Verb, name string) bool {
 	return true
 }
 
+// resolve returns the path that a name stands for, or unknown.
+func (w *walker) resolve(name string) string {
+	absolute := hasDrive(name) || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~")
+	if name == unknown || w.dir == unknown && !absolute || len(w.dir) > maxPath {
+		return unknown
+	}
+	return Resolve(w.dir, name)
+}
+
 func (w *walker) word(word *syntax.Word) string { return w.join(word.Parts, false) }
 
 // join returns the value of a word, or unknown.
 func (w *walker) join(parts []syntax.WordPart, quoted bool) string {
-	var text string
+	var text strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			if quoted {
-				text += part.Value
+				text.WriteString(part.Value)
 			} else {
-				text += strings.ReplaceAll(part.Value, `\`, "")
+				text.WriteString(unescaper.Replace(part.Value))
 			}
 		case *syntax.SglQuoted:
-			text += part.Value
+			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			text += w.join(part.Parts, true)
+			text.WriteString(w.join(part.Parts, true))
 		default:
 			w.maybe(part)
-			text += unknown
+			text.WriteString(unknown)
 		}
 	}
-	if strings.Contains(text, unknown) {
+	if strings.Contains(text.String(), unknown) {
 		return unknown
 	}
-	return text
+	return text.String()
 }
+
+var unescaper = strings.NewReplacer(`\\`, `\`, `\`, "")

@@ -24,7 +24,7 @@ func Writes(actions []transcript.Action) []Write {
 		w := Write{Window: a.Window, Turn: a.Turn, Tool: a.Tool, Path: a.Path, Outcome: a.Outcome}
 		if a.Verb == transcript.Unseen {
 			w.Path, w.Unseen = "", true
-		} else if !a.Verb.Writes() || a.Window == transcript.MainID {
+		} else if !a.Verb.Writes() || a.Window == transcript.MainID || mayCommit(a) {
 			continue
 		}
 		n, known := index[w]

@@ -1,0 +1,58 @@
+package defect
+
+import (
+	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A change is an action, with what has become of it.
+type change struct {
+	*transcript.Action
+	order  int // among the run's actions, from 1
+	undone bool
+	// incident is the reverted edit that undid it, until it is back.
+	incident *incident
+}
+
+// undoes reports whether replacing from by to is the inverse of an edit. Either
+// may quote more of the surrounding text than the other.
+func undoes(from, to string, edit *change) bool {
+	if from == to || from == "" || edit.New == "" {
+		return from != to && from == edit.New && to == edit.Old
+	}
+	return len(from)-len(to) == len(edit.New)-len(edit.Old) &&
+		(strings.Replace(from, edit.New, edit.Old, 1) == to || strings.Replace(edit.New, from, to, 1) == edit.Old)
+}
+
+// gone reports whether a file's new content lacks a change.
+func gone(c *change, content *text) bool {
+	if c.Verb != transcript.Edit && !c.Known {
+		return true // made without the writer's knowledge, so it cannot be in what was written
+	}
+	added, old := false, &text{all: c.Old}
+	for line := range strings.Lines(c.New) {
+		if line = strings.TrimSpace(line); line != "" && !old.has(line) {
+			if added = true; !content.has(line) {
+				return true
+			}
+		}
+	}
+	return !added && c.Old != "" && strings.Contains(content.all, c.Old)
+}
+
+// A text can be asked for many lines without being searched for each.
+type text struct {
+	all   string
+	lines map[string]bool // trimmed; made when first needed
+}
+
+func (t *text) has(line string) bool {
+	if t.lines == nil {
+		t.lines = map[string]bool{}
+		for line := range strings.Lines(t.all) {
+			t.lines[strings.TrimSpace(line)] = true
+		}
+	}
+	return t.lines[line] || strings.Contains(t.all, line)
+}

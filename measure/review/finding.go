@@ -5,8 +5,7 @@ package review
 
 import (
 	"html"
-	"slices"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -38,7 +37,7 @@ const maxText = 500
 func NewFinding(source string) Finding {
 	source = html.UnescapeString(source)
 	f := Finding{Text: plainText(source), Citations: findCitations(source), quotes: findQuotes(source)}
-	if text := []rune(f.Text); len(text) > maxText {
+	if text := []rune(clip(f.Text, utf8.UTFMax*(maxText+1))); len(text) > maxText {
 		f.Text = string(text[:maxText-1]) + "…"
 	}
 	f.Severity, _ = leadingSeverity(f.Text)
@@ -46,23 +45,31 @@ func NewFinding(source string) Finding {
 	return f
 }
 
-// Extract returns the findings in a report, each once: structured findings and
-// verdicts first, then "id | BLOCKED | evidence" lines, then prose.
-func Extract(report string) []Finding { return read(report).findings }
-
 // A reading is all that is taken from one report.
 type reading struct {
 	findings []Finding
 	criteria []Criterion
 	verdict  bool // it holds a verdict, perhaps without criteria
-	// structured says that findings or a verdict came as JSON, and damaged that
-	// some JSON with criteria in it could not be read.
-	structured, damaged bool
+	// structured says that findings or a verdict came as JSON.
+	structured bool
+	// prose is the text that is not JSON: the report, or the answer that it wraps.
+	prose string
+	// flaw is why the report's JSON cannot be relied on, or empty.
+	flaw string
 }
 
+// maxReport is the size of the longest report that is read, in bytes: over twice
+// what a model can write in one response.
+const maxReport = 2 << 20
+
+// read returns the findings in a report, each once: structured findings and
+// verdicts first, then "id | BLOCKED | evidence" lines, then prose.
 func read(report string) reading {
+	if len(report) > maxReport {
+		return reading{}
+	}
 	r := readJSON(report)
-	if !r.structured {
+	if r.prose == report {
 		r.readCriterionLines(report)
 	}
 	if !r.structured && !r.verdict {
@@ -70,59 +77,3 @@ func read(report string) reading {
 	}
 	return r
 }
-
-// Same reports whether two findings are one finding, perhaps reworded.
-func Same(a, b Finding) bool { return a.Key == b.Key || same(gistOf(a), gistOf(b)) }
-
-// A gist is what is compared to tell whether a finding is restated.
-type gist struct {
-	all, opening []string // sorted content words
-	citations    []Citation
-}
-
-// openingWords is about the length of a title.
-const openingWords = 12
-
-func gistOf(f Finding) gist {
-	words := contentWords(citationPattern.ReplaceAllString(f.Text, " "))
-	sorted := func(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
-	return gist{sorted(words), sorted(words[:min(len(words), openingWords)]), f.Citations}
-}
-
-// The shares of the shorter wording that two findings must have in common.
-const (
-	sharedAtSamePlace = 0.4
-	sharedAnywhere    = 0.8
-	fewestWords       = 3 // for a match that no citation supports
-)
-
-func same(a, b gist) bool {
-	if len(a.citations) > 0 && len(b.citations) > 0 {
-		meet := slices.ContainsFunc(a.citations, b.citations[0].overlaps) || slices.ContainsFunc(b.citations, a.citations[0].overlaps)
-		return meet && max(shared(a.opening, b.all), shared(b.opening, a.all)) >= sharedAtSamePlace
-	}
-	return min(len(a.all), len(b.all)) >= fewestWords && shared(a.opening, b.opening) >= sharedAnywhere
-}
-
-// shared returns the share of the shorter of two sorted lists that is in both.
-func shared(a, b []string) float64 {
-	both := 0
-	for _, word := range a {
-		if _, found := slices.BinarySearch(b, word); found {
-			both++
-		}
-	}
-	return float64(both) / float64(max(min(len(a), len(b)), 1))
-}
-
-func contentWords(text string) []string {
-	var words []string
-	for _, word := range strings.Fields(string(wordsOf(text))) {
-		if _, severity := severities[word]; len(word) > 2 && !severity && !strings.Contains(stopWords, " "+word+" ") {
-			words = append(words, strings.TrimSuffix(word, "s"))
-		}
-	}
-	return words
-}
-
-const stopWords = " the and for with that this are not but its has have was from can when into than then must should fix "

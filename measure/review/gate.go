@@ -23,14 +23,16 @@ type Result struct {
 // A verdict must have at least one criterion, all PASS, and exactly the ids in
 // spec, unless that is nil. With a spec, a report must hold a verdict.
 func Check(report string, spec []string, tree *Tree) Result {
+	if len(report) > maxReport {
+		return Result{Failures: []string{fmt.Sprintf("the report is over the limit of %d MiB", maxReport>>20)}}
+	}
 	r := read(report)
 	result := Result{Findings: r.findings, Verdict: r.verdict, Criteria: r.criteria}
-	failed := map[string]bool{}
-	var checked []Citation
+	failed, checked := map[string]bool{}, map[spot]Citation{}
 	verify := func(citations []Citation, quotes []string) {
 		for i, c := range citations {
 			c = tree.verify(c, quotes)
-			if citations[i], checked = c, append(checked, c); c.State == False && !failed[c.String()] {
+			if citations[i], checked[spot{baseName(c.Path), c.Line}] = c, c; c.State == False && !failed[c.String()] {
 				failed[c.String()] = true
 				result.fail("the report cites %s", c.Objection())
 			}
@@ -42,20 +44,18 @@ func Check(report string, spec []string, tree *Tree) Result {
 	for _, c := range r.criteria {
 		verify(c.Citations, c.quotes)
 	}
-	trimmed := strings.TrimSpace(report)
-	isJSON := looksLikeJSON.MatchString(trimmed)
-	if !isJSON {
-		const most = 2000
-		result.Others = slices.DeleteFunc(citationsIn(withoutFences(report), most), func(c Citation) bool { return slices.ContainsFunc(checked, c.overlaps) })
-		verify(result.Others, nil)
-	}
-	switch {
+	result.Others = slices.DeleteFunc(findCitations(r.prose), func(c Citation) bool {
+		earlier := checked[spot{baseName(c.Path), c.Line}]
+		return endsWith(earlier.Path, c.Path) && c.last() <= earlier.last()
+	})
+	verify(result.Others, nil)
+	switch trimmed := strings.TrimSpace(report); {
 	case trimmed == "":
 		result.fail("the report is empty")
-	case len(report) > maxProse && !r.verdict:
-		result.fail("the report is over the limit of %d MiB", maxProse>>20)
-	case r.damaged || isJSON && !r.structured:
-		result.fail(`the report is not valid JSON with "criteria" or "findings"; it may have been cut off`)
+	case r.flaw != "":
+		result.fail("%s", r.flaw)
+	case looksLikeJSON.MatchString(trimmed) && !r.structured:
+		result.fail("%s", flawInvalid)
 	case r.verdict:
 		result.gate(spec)
 	case spec != nil:
@@ -88,7 +88,7 @@ func (r *Result) gate(spec []string) {
 		case spec != nil && !specified[id]:
 			r.fail("%s is not in the spec", c.ID)
 		}
-		if judged[id] = true; !c.Passes() {
+		if judged[id] = true; !c.passes() {
 			r.fail("%s is %q, not PASS", c.ID, c.Verdict)
 		}
 	}
@@ -97,36 +97,4 @@ func (r *Result) gate(spec []string) {
 			r.fail("%s is in the spec but not in the verdict", id)
 		}
 	}
-}
-
-// Objection says why a false citation is false, beginning with the citation.
-func (c Citation) Objection() string {
-	if c.FileLines == 0 {
-		return c.String() + ", but that file is missing or empty"
-	}
-	return fmt.Sprintf("%s, but the file has %d lines", c, c.FileLines)
-}
-
-// specID is a leading token of letters and then a digit: AC1, REQ-2, FR-1.3.
-var specID = regexp.MustCompile("^(?:\\[[ xX]\\] +)?[*_`\\[(]*([A-Za-z][A-Za-z_.-]*\\d+(?:[._-]\\d+)*[a-z]?)(?:$|[\\s*_`\\]):,–—]|\\.(?:$|[\\s*]))")
-
-// SpecIDs returns the ids that lead the list items, headings and table rows of a spec.
-func SpecIDs(spec string) []string {
-	var ids []string
-	seen := map[string]bool{}
-	var visit func(n *node)
-	visit = func(n *node) {
-		lead := n.text
-		if n.kind == row && len(n.cells) > 0 {
-			lead = n.cells[0]
-		}
-		if m := specID.FindStringSubmatch(lead); m != nil && n.kind != paragraph && !seen[strings.ToUpper(m[1])] {
-			seen[strings.ToUpper(m[1])], ids = true, append(ids, m[1])
-		}
-		for _, child := range n.children {
-			visit(child)
-		}
-	}
-	visit(outlineOf(spec).root)
-	return ids
 }

@@ -35,16 +35,18 @@ type node struct {
 	level       int    // of a section
 	text        string // the title, or the first paragraph of an item
 	cells       []string
-	first, last int // lines, from 0
+	ordered     bool // of an item: its list is numbered
+	structured  bool // of a section: it holds more than paragraphs
+	first, last int  // lines, from 0
 	children    []*node
 }
 
 // The levels of titles that are not Markdown headings, below the six that are.
 const (
-	levelBold     = 7 + iota // "**Critical**"
-	levelColon               // "Findings:"
-	levelNumbered            // "**1. Title**", with its body in the paragraphs below
-	levelField               // "**Fix:**" within one of those
+	levelBold  = 7 + iota // "**Critical**"
+	levelColon            // "Findings:"
+	levelEntry            // "**1. Title**", with its body in the paragraphs below
+	levelField            // "**Fix:**" within one of those
 )
 
 // maxDepth is how deep lists and quotations are followed, and maxIndent the
@@ -66,18 +68,40 @@ type outline struct {
 func outlineOf(report string) *outline {
 	o := &outline{root: &node{kind: section}}
 	o.open = []*node{o.root}
+	previous := ""
 	for line := range strings.Lines(report) {
-		if rest := strings.TrimLeft(line, " \t>-*+.0123456789"); len(line)-len(rest) > maxIndent && strings.Contains(line[:maxIndent], " ") ||
-			strings.HasPrefix(line, strings.Repeat(">", maxDepth)) {
+		if rest := strings.TrimLeft(line, " \t>-*+.)0123456789"); len(line)-len(rest) > maxIndent || strings.HasPrefix(line, strings.Repeat(">", maxDepth)) {
 			line = rest
 		}
 		if rest, bullet := strings.CutPrefix(line, "• "); bullet {
 			line = "- " + rest
 		}
-		o.starts, o.lines, o.source = append(o.starts, len(o.source)), append(o.lines, line), append(o.source, line...)
+		o.starts, o.lines = append(o.starts, len(o.source)), append(o.lines, line)
+		if strings.TrimSpace(previous) != "" && startsBlock(line, previous) {
+			o.source = append(o.source, '\n')
+		}
+		o.source, previous = append(o.source, line...), line
 	}
 	o.blocks(blockParser.Parse(text.NewReader(o.source)))
 	return o
+}
+
+// startsBlock reports whether a reader takes a line as the start of something
+// new, where Markdown would run it on with the line before.
+func startsBlock(line, previous string) bool {
+	if line == "" || strings.ContainsAny(line[:1], " \t|-#>") || strings.Contains(line, "|") || strings.HasPrefix(line, "* ") {
+		return false
+	}
+	line = strings.TrimSpace(clip(line, maxTitle))
+	if label, _ := fieldOf(line); label != "" {
+		return false
+	}
+	title := plainTitle(line)
+	grade, _ := leadingSeverity(title)
+	lead := boldLead.FindStringSubmatch(line)
+	return grade != "" || listMarker.MatchString(line) || lead != nil && opensEntry(lead[1]) ||
+		(strings.HasSuffix(title, ":") || boldTitle.MatchString(line)) && isCategory(nameOf(title)) ||
+		afterCitation(title) != "" && afterCitation(plainTitle(clip(previous, maxTitle))) != ""
 }
 
 // span returns the Markdown of a node and all that is below it.
@@ -101,11 +125,29 @@ func (o *outline) blocks(parent ast.Node) {
 				o.paragraph(n, block.NextSibling())
 			}
 		default:
+			owner := o.ownerOf(block)
 			for _, n := range o.nodes(block, 0) {
-				o.add(n)
+				if owner == nil {
+					o.add(n)
+				} else {
+					owner.children, owner.last = append(owner.children, n), n.last
+					o.extend(n.last)
+				}
 			}
 		}
 	}
+}
+
+// ownerOf returns the numbered item that a list of bullets belongs to although
+// it is not indented, or nil.
+func (o *outline) ownerOf(block ast.Node) *node {
+	list, isList := block.(*ast.List)
+	before, afterList := block.PreviousSibling().(*ast.List)
+	siblings := o.open[len(o.open)-1].children
+	if !isList || !afterList || list.IsOrdered() || !before.IsOrdered() || len(siblings) == 0 || !siblings[len(siblings)-1].ordered {
+		return nil
+	}
+	return siblings[len(siblings)-1]
 }
 
 // nodes returns the items of a list, or the one node of another block.
@@ -115,7 +157,7 @@ func (o *outline) nodes(block ast.Node, depth int) []*node {
 	case *ast.List:
 		for entry := block.FirstChild(); entry != nil && depth < maxDepth; entry = entry.NextSibling() {
 			if n := o.item(entry, depth); n != nil {
-				nodes = append(nodes, n)
+				n.ordered, nodes = block.IsOrdered(), append(nodes, n)
 			}
 		}
 	case *east.Table:
@@ -190,24 +232,7 @@ const maxTitleWords = 6
 func (o *outline) paragraph(n *node, next ast.Node) {
 	title, body, _ := strings.Cut(n.text, "\n")
 	title = strings.TrimSpace(title)
-	_, beforeList := next.(*ast.List)
-	label, _ := fieldOf(title)
-	level, short := 0, len(title) < 80 && wordsOf(title).count() <= maxTitleWords
-	switch lead := boldLead.FindStringSubmatch(title); {
-	case lead != nil && numbered(lead[1]):
-		level = levelNumbered
-	case boldTitle.MatchString(title):
-		level = levelBold
-	case beforeList && body == "" && (strings.HasSuffix(title, ":") || short && !strings.HasSuffix(title, ".")),
-		short && body == "" && stanceOf(title) != neutral && !strings.ContainsAny(strings.TrimSuffix(title, ":"), ".:,"):
-		level = levelColon
-	}
-	// Within a numbered finding, only the title of another kind of section ends it.
-	if within := o.open[len(o.open)-1].level >= levelNumbered; within && level != 0 && level != levelNumbered {
-		if label != "" || stanceOf(title) == neutral || level == levelColon && !short {
-			level = levelField
-		}
-	}
+	level := o.titleLevel(title, body == "", next)
 	if level == 0 {
 		o.add(n)
 		return
@@ -215,31 +240,45 @@ func (o *outline) paragraph(n *node, next ast.Node) {
 	last := n.last
 	n.text = title
 	if o.begin(n, level); body != "" {
-		o.add(&node{kind: paragraph, text: body, first: n.first + 1, last: last})
+		o.add(&node{kind: paragraph, text: body, first: min(n.first+1, last), last: last})
 	}
 }
 
-// numbered reports whether a title is that of one entry in a series.
-func numbered(title string) bool {
-	m := ordinal.FindStringSubmatch(title[:min(len(title), 60)])
+// titleLevel returns the level of a paragraph's first line as a title, or 0.
+func (o *outline) titleLevel(title string, alone bool, next ast.Node) int {
+	_, beforeList := next.(*ast.List)
+	_, beforeTable := next.(*east.Table)
+	level, short := 0, len(title) < maxTag && wordsOf(title).count() <= maxTitleWords
+	switch lead := boldLead.FindStringSubmatch(clip(title, maxTitle)); {
+	case lead != nil && opensEntry(lead[1]):
+		return levelEntry
+	case lead != nil && boldTitle.MatchString(title):
+		level = levelBold
+	case (beforeList || beforeTable) && alone && (strings.HasSuffix(strings.TrimRight(title, "*"), ":") || short && !strings.HasSuffix(title, ".")),
+		short && alone && stanceOf(title) != neutral && !strings.ContainsAny(strings.TrimSuffix(title, ":"), ".:,"):
+		level = levelColon
+	default:
+		return 0
+	}
+	above, field := o.open[len(o.open)-1], isField(&node{kind: section, text: title})
+	plain := stanceOf(title) == neutral || !isCategory(nameOf(title)) && stanceOf(title) == problems
+	switch {
+	// Bold titles straight below a bold title are its entries.
+	case level == levelBold && plain && !field && (above.level == levelBold && above.children == nil || above.level == levelEntry && !opensEntry(above.text)):
+		return levelEntry
+	// Within an entry, only the title of another kind of section ends it.
+	case above.level >= levelEntry && (field || stanceOf(title) == neutral || level == levelColon && (!short || isStatement(nameOf(title)))):
+		return levelField
+	}
+	return level
+}
+
+// opensEntry reports whether a title is that of one entry in a series.
+func opensEntry(title string) bool {
+	title = plainTitle(clip(title, maxTitle))
+	label, _, numbered := cutOrdinal(title)
 	_, tagged := leadingSeverity(title)
-	return tagged && wordsOf(title).count() > maxTitleWords/2 || m != nil && (m[1] == "" || namesFinding(m[1]))
-}
-
-// namesFinding reports whether the word before a number says that a finding follows.
-func namesFinding(label string) bool {
-	w := wordsOf(label)
-	return w.has(problemTitles) || w.has(findingTitles) || severityIn(w) != "" ||
-		len(label) <= 4 && label == strings.ToUpper(label) && label != "PR" && label != "AC"
-}
-
-// fieldOf splits "**Fix:** use x" into a known label and its value.
-func fieldOf(text string) (label words, value string) {
-	name, value, found := strings.Cut(text[:min(len(text), 400)], ":")
-	if w := wordsOf(name); found && w.count() <= 3 && w.opens(fields) {
-		return w, strings.TrimLeft(value, "* ")
-	}
-	return "", ""
+	return tagged && !isCategory(nameOf(title)) || numbered && (label == "" || namesFinding(label))
 }
 
 func (o *outline) begin(n *node, level int) {
@@ -258,7 +297,13 @@ func (o *outline) closeFrom(level int) {
 func (o *outline) add(n *node) {
 	parent := o.open[len(o.open)-1]
 	parent.children = append(parent.children, n)
+	parent.structured = parent.structured || n.kind != paragraph && !isField(n)
+	o.extend(n.last)
+}
+
+// extend makes the open sections reach to a line.
+func (o *outline) extend(last int) {
 	for _, s := range o.open {
-		s.last = max(s.last, n.last)
+		s.last = max(s.last, last)
 	}
 }

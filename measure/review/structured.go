@@ -3,133 +3,146 @@ package review
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// A Criterion is one line of a verdict.
-type Criterion struct {
-	ID        string     `json:"id"`
-	Verdict   string     `json:"verdict"`
-	Evidence  string     `json:"evidence"`
-	Citations []Citation `json:"citations"`
+// The flaws that keep JSON from passing the gate.
+const (
+	flawInvalid   = `the report is not valid JSON with "criteria" or "findings"; it may have been cut off`
+	flawMisplaced = `the report has "criteria" inside another value; a verdict must be bare or in structured_output`
+	flawError     = `the agent's run ended in an error`
+)
 
-	quotes []string
-}
+// criteriaKey shows that a text holds a verdict, perhaps within a JSON string.
+var criteriaKey = regexp.MustCompile(`(?i)criteria\\?["'”]\s*:\s*[\[{]`)
 
-// Passes reports whether the criterion claims a PASS.
-func (c Criterion) Passes() bool { return strings.EqualFold(strings.TrimSpace(c.Verdict), "PASS") }
-
-func (r *reading) addCriterion(id, verdict, evidence string, line int) {
-	f := NewFinding(fmt.Sprintf("%s %s: %s", id, cmp.Or(verdict, "without a verdict"), evidence))
-	c := Criterion{strings.TrimSpace(id), verdict, evidence, slices.Clone(f.Citations), f.quotes}
-	if r.criteria = append(r.criteria, c); !c.Passes() {
-		f.Severity, f.Line = strings.ToLower(verdict), line
-		r.findings = append(r.findings, f)
-	}
-}
-
-var criterionLine = regexp.MustCompile(`(?i)^[\s|*` + "`" + `-]*(?:\d+\. +)?([\w.#-]*\d[\w.-]*)[*` + "`" + `]* *\|[^\w|]*` +
-	`(PASS|BLOCKED|FAIL|FAILED|PARTIAL|UNKNOWN|UNVERIFIED|SKIP|SKIPPED)[^\w|]*(?:\|(.*))?$`)
-
-// readCriterionLines reads a verdict that is written as "id | BLOCKED | evidence".
-func (r *reading) readCriterionLines(report string) {
-	number := 0
-	for line := range strings.Lines(report) {
-		if number++; !strings.Contains(line, "|") {
-			continue
-		}
-		if m := criterionLine.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
-			r.verdict = true
-			r.addCriterion(m[1], strings.ToUpper(m[2]), strings.Trim(m[3], "|` "), number)
-		}
-	}
-}
-
-var jsonFence = regexp.MustCompile("(?ms)^[ \t]*```(?i:json)?[ \t\r]*\n\\s*([\\[{].*?)^[ \t]*```")
-
-// readJSON reads findings or a verdict from a report that is JSON, or has it in a code block.
+// readJSON reads findings or a verdict from a report that is JSON, or has it on
+// lines of its own, as in a code block.
 func readJSON(report string) reading {
 	j := jsonReader{report: report}
-	if trimmed := strings.TrimSpace(report); strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") {
-		j.documents(0, len(report))
-	}
-	if !j.structured && strings.Contains(report, "```") {
-		for _, block := range jsonFence.FindAllStringSubmatchIndex(report, -1) {
-			j.documents(block[2], block[3])
+	var prose strings.Builder
+	whole := true // nothing but JSON so far
+	for at := 0; at < len(report); {
+		line, _, _ := strings.Cut(report[at:], "\n")
+		text, next := strings.TrimSpace(line), min(at+len(line)+1, len(report))
+		if opensJSON.MatchString(text) && at >= j.broken {
+			j.embedded = !whole
+			if end := j.documents(at); end > at {
+				at = end
+				continue
+			}
 		}
+		whole = whole && text == ""
+		prose.WriteString(report[at:next])
+		at = next
 	}
-	if start := strings.Index(report, "\n{"); !j.structured && !j.damaged && start >= 0 && !strings.Contains(report, "```") {
-		j.documents(start, len(report)) // after some opening words
+	rest := prose.String()
+	if (strings.Contains(rest, "riteria") || strings.Contains(rest, "RITERIA")) && criteriaKey.MatchString(rest) ||
+		j.verdict && !whole && opensJSON.MatchString(strings.TrimSpace(report)) {
+		j.flaw = flawInvalid
+	}
+	if !whole {
+		j.prose = report
 	}
 	j.findings = distinct(j.findings)
 	return j.reading
 }
 
+var opensJSON = regexp.MustCompile(`^(?:\{\s*(?:["}]|$)|\[\s*(?:[\[{"\]]|$))`)
+
 type jsonReader struct {
 	reading
 	report string
+	// embedded says that the value being read follows prose, and so may be an example.
+	embedded bool
+	// broken is how far the last value that could not be read was valid. Nothing
+	// before that is tried again.
+	broken int
 	// offset is where the last value was found, and line its line, from 0.
 	offset, line int
 }
 
-// documents reads the JSON values in a part of the report. A log has one per line.
-func (j *jsonReader) documents(start, end int) {
-	decoder := json.NewDecoder(strings.NewReader(j.report[start:end]))
-	for {
+// documents reads the JSON values from an offset on, and returns where they end. A log has one per line.
+func (j *jsonReader) documents(start int) (end int) {
+	decoder := json.NewDecoder(strings.NewReader(j.report[start:]))
+	for end = start; opensJSON.MatchString(strings.TrimSpace(clip(j.report[end:], maxTag))) || end == start; {
 		var document json.RawMessage
-		if rest := j.report[start+int(decoder.InputOffset()) : end]; decoder.Decode(&document) != nil {
-			j.damaged = j.damaged || strings.Contains(rest, `"criteria"`)
-			return
+		err := decoder.Decode(&document)
+		if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
+			j.broken = max(start+int(syntax.Offset)-1, end+1)
+			break
+		} else if err != nil {
+			j.broken = len(j.report)
+			break
 		}
-		j.value(document, start+int(decoder.InputOffset())-len(document), "", 0)
+		end = start + int(decoder.InputOffset())
+		j.value(document, end-len(document), "", 0, true)
 	}
+	return end
 }
 
 // maxJSONDepth is how deep findings are looked for: a result that wraps a
 // workflow's list of agents' outputs is four.
 const maxJSONDepth = 5
 
-// value reads the value at an offset of the report, which is the member named key.
-func (j *jsonReader) value(raw json.RawMessage, offset int, key string, depth int) {
+// value reads the value at an offset of the report, which is the member named
+// key. It is direct if only a client's wrapper stands between it and the document.
+func (j *jsonReader) value(raw json.RawMessage, offset int, key string, depth int, direct bool) {
+	if key = strings.ToLower(key); key == "criteria" && (direct || raw[0] == '[') {
+		if j.verdict, j.structured = true, true; !direct {
+			j.flaw = flawMisplaced
+		}
+	}
 	if depth > maxJSONDepth {
 		return
 	}
-	key = strings.ToLower(key)
-	holdsFindings := slices.Contains([]string{"findings", "issues", "problems", "bugs", "comments"}, key)
+	holdsFindings := key == "findings" || !j.embedded && slices.Contains([]string{"issues", "problems", "bugs", "comments"}, key)
+	direct = direct && (key == "" || key == "structured_output" || key == "result")
 	switch raw[0] {
 	case '{':
 		var wrapper struct {
-			Output json.RawMessage `json:"structured_output"`
+			Output  json.RawMessage `json:"structured_output"`
+			IsError json.RawMessage `json:"is_error"`
 		}
 		wraps := json.Unmarshal(raw, &wrapper) == nil && len(wrapper.Output) > len("null")
+		if direct && !j.embedded && string(wrapper.IsError) == "true" {
+			j.flaw = flawError
+		}
 		eachMember(raw, func(name string, member json.RawMessage, at int) {
-			if !wraps || name == "structured_output" {
-				j.value(member, offset+at, name, depth+1)
+			if !wraps || name != "result" {
+				j.value(member, offset+at, name, depth+1, direct)
 			}
 		})
 	case '[':
-		j.verdict, j.structured = j.verdict || key == "criteria", j.structured || holdsFindings || key == "criteria"
+		j.structured = j.structured || holdsFindings
 		eachMember(raw, func(_ string, element json.RawMessage, at int) {
 			if key == "criteria" {
 				j.criterion(element, offset+at)
 			} else if !j.finding(element, offset+at, holdsFindings) && key == "" {
-				j.value(element, offset+at, "", depth+1)
+				j.value(element, offset+at, "", depth+1, direct)
 			}
 		})
 	case '"':
 		var text string
-		if (key == "result" || key == "") && json.Unmarshal(raw, &text) == nil && len(text) < len(j.report)-1 {
-			inner := read(text)
-			for _, f := range inner.findings {
-				f.Line = j.lineAt(offset)
-				j.findings = append(j.findings, f)
-			}
-			j.criteria, j.verdict = append(j.criteria, inner.criteria...), j.verdict || inner.verdict
-			j.structured, j.damaged = j.structured || key == "result" || inner.findings != nil, j.damaged || inner.damaged
+		if (key == "result" || key == "") && !j.embedded && json.Unmarshal(raw, &text) == nil && strings.TrimSpace(text) != "" {
+			j.answer(read(text), offset, key == "result")
 		}
+	}
+}
+
+// answer takes in what was read from a string. It is the report itself if a client wrapped it.
+func (j *jsonReader) answer(inner reading, offset int, wrapped bool) {
+	for _, f := range inner.findings {
+		f.Line = j.lineAt(offset)
+		j.findings = append(j.findings, f)
+	}
+	j.criteria, j.verdict = append(j.criteria, inner.criteria...), j.verdict || inner.verdict
+	j.structured, j.flaw = j.structured || wrapped || inner.findings != nil, cmp.Or(j.flaw, inner.flaw)
+	if wrapped {
+		j.prose = inner.prose
 	}
 }
 
@@ -169,18 +182,26 @@ func (s *scalar) UnmarshalJSON(raw []byte) error {
 	if json.Unmarshal(raw, (*string)(s)) == nil {
 		return nil
 	} else if *s = scalar(raw); strings.Count(string(raw), "[") == 1 && json.Unmarshal(raw, &list) == nil {
-		*s = ""
+		var joined strings.Builder
 		for _, element := range list {
-			*s += element + "; "
+			joined.WriteString(string(element) + "; ")
 		}
+		*s = scalar(joined.String())
 	}
 	return nil
 }
 
 func (j *jsonReader) criterion(raw json.RawMessage, offset int) {
-	var c struct{ ID, Verdict, Evidence scalar }
-	_ = json.Unmarshal(raw, &c) // anything but an object is a criterion without a verdict
-	j.addCriterion(string(c.ID), string(c.Verdict), string(c.Evidence), j.lineAt(offset))
+	// Anything but an object is a criterion without a verdict. A member that is
+	// given twice keeps both values, so a second verdict cannot hide the first.
+	members := map[string][]string{}
+	eachMember(raw, func(name string, value json.RawMessage, _ int) {
+		var text scalar
+		_ = json.Unmarshal(value, &text) // a scalar takes anything
+		members[strings.ToLower(name)] = append(members[strings.ToLower(name)], string(text))
+	})
+	member := func(name string) string { return strings.Join(members[name], ", ") }
+	j.addCriterion(member("id"), member("verdict"), member("evidence"), j.lineAt(offset))
 }
 
 // jsonFinding has the fields of Claude Code's ReportFindings, of a Codex review,
@@ -214,10 +235,11 @@ func (j *jsonReader) finding(raw json.RawMessage, offset int, named bool) bool {
 		}
 	}
 	place := string(cmp.Or(v.File, v.Path, v.CodeLocation.Path, v.Location))
-	if parts == nil || !named && place == "" && v.Severity == "" {
+	placed := place != "" && (!j.embedded || cmp.Or(v.Line, v.LineStart, v.CodeLocation.Range.Start) != "")
+	if parts == nil || !named && !placed && v.Severity == "" {
 		return false
 	}
-	if j.structured = true; wordsOf(string(v.Verdict)).has(lexicon{" refuted ", " false positive ", " rejected "}) {
+	if j.structured = true; wordsOf(string(v.Verdict)).has("refuted", "false positive", "rejected") {
 		return true
 	}
 	if start := cmp.Or(v.Line, v.LineStart, v.CodeLocation.Range.Start); start != "" && place != "" {

@@ -16,51 +16,59 @@ var (
 	fixedColumns    = lexiconOf(`fixed, fix applied, resolved, change made, what changed, before`)
 
 	// findingID is a report's own name for a finding, such as HIGH-01.
-	findingID = regexp.MustCompile(`\b[A-Z]+-\d+\b`)
+	findingID = regexp.MustCompile(`^(?:\S+ — )?([A-Z]+-\d+)\b`)
 )
 
-type tableFindings struct {
-	rows  []Finding
-	total int // rows of any kind
+// A digest is a table or a summary, whose findings may stand in full elsewhere.
+type digest struct {
+	findings []Finding
+	total    int // entries of any kind
 }
 
-// added returns the rows that say more than the findings that stand in full. A
-// table that is no longer than those is their summary.
-func (t tableFindings) added(stated []Finding) []Finding {
-	gists := make([]gist, len(stated))
-	for i, f := range stated {
-		gists[i] = gistOf(f)
-	}
-	rows := slices.DeleteFunc(slices.Clone(t.rows), func(row Finding) bool {
-		g, id := gistOf(row), findingID.FindString(row.Text)
-		return slices.ContainsFunc(gists, func(other gist) bool { return same(g, other) }) ||
-			id != "" && slices.ContainsFunc(stated, func(f Finding) bool { return strings.HasPrefix(f.Text, id) })
+// added returns the findings that are not among those stated. A digest that is
+// no longer than those, and repeats one of them, is their summary.
+func (d digest) added(stated *index) []Finding {
+	rest := slices.DeleteFunc(slices.Clone(d.findings), func(f Finding) bool {
+		_, known := stated.find(f, gistOf(f), len(stated.gists))
+		return known || stated.ids[idOf(f)]
 	})
-	if t.total <= len(stated) && len(rows) < len(t.rows) || t.total == len(stated) {
+	if d.total <= len(stated.gists) && len(rest) < len(d.findings) || d.total == len(stated.gists) {
 		return nil
 	}
-	return rows
+	return rest
+}
+
+func idOf(f Finding) string {
+	if m := findingID.FindStringSubmatch(f.Text); m != nil {
+		return m[1]
+	}
+	return ""
 }
 
 func (r *proseReader) table(n *node, s scope) {
 	column := func(names lexicon) int {
-		return slices.IndexFunc(n.cells, func(header string) bool { return wordsOf(header).opens(names) })
+		return slices.IndexFunc(n.cells, func(header string) bool { return names.opens(wordsOf(header)) })
 	}
 	subject, severity, status := column(subjectColumns), column(severityColumns), column(statusColumns)
+	rows := r.span(n)
+	cited := len(findCitations(rows)) > 0
 	switch {
-	case s.stance == cleared || r.fixes && s.stance != problems || column(fixedColumns) >= 0:
+	case s.stance == cleared || r.work && s.stance != problems || column(fixedColumns) >= 0 || s.stance == restating && r.found != nil && severity < 0:
+		return
+	case !r.review && !cited && severity < 0 && !complaints.in(wordsOf(withoutCode(rows))):
 		return
 	case s.stance == problems && (subject >= 0 || column(wordingColumns) >= 0 || !s.summary):
-	case subject >= 0 && (severity >= 0 || r.review || s.stance == possible):
-	case severity >= 0 && column(wordingColumns) >= 0 && r.review:
+	case subject >= 0 && (severity >= 0 || r.review || cited || s.stance == possible):
+	case severity >= 0 && column(wordingColumns) >= 0 && (r.review || cited):
 	default:
 		return
 	}
-	t := tableFindings{total: len(n.children)}
+	d := digest{total: len(n.children)}
 	for _, row := range n.children {
 		cells := slices.DeleteFunc(slices.Clone(row.cells), func(cell string) bool { return strings.Trim(cell, "*0123456789,#- ") == "" })
 		text := strings.Join(cells, " — ")
-		if len(cells) < 2 && wordsOf(text).count() < 4 || wordsOf(text).count() < 3 || wordsOf(text).has(dismissals) || clears(row, status) || clears(row, subject) {
+		w := wordsOf(withoutCode(text))
+		if len(cells) < 2 && w.count() < 4 || w.count() < 3 || dismissals.in(w) || clears(row, status) || clears(row, subject) || clears(row, severity) {
 			continue // a tally, or a row that its own verdict clears
 		}
 		f := NewFinding(text)
@@ -68,11 +76,12 @@ func (r *proseReader) table(n *node, s scope) {
 			f.Severity = severityIn(wordsOf(row.cells[severity]))
 		}
 		f.Severity = cmp.Or(f.Severity, s.severity)
-		t.rows = append(t.rows, f)
+		d.findings = append(d.findings, f)
 	}
-	r.tables = append(r.tables, t)
+	r.digests = append(r.digests, d)
 }
 
 func clears(row *node, column int) bool {
-	return column >= 0 && column < len(row.cells) && (wordsOf(row.cells[column]).opens(clearances) || strings.Contains(row.cells[column], "✅"))
+	return column >= 0 && column < len(row.cells) &&
+		(isClearance(wordsOf(clauses(withoutCode(row.cells[column]), 2)[0])) || strings.Contains(row.cells[column], "✅"))
 }

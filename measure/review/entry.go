@@ -1,0 +1,172 @@
+package review
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// An entry is a section, item or paragraph that may be a finding, with what its
+// own form and words say of that.
+type entry struct {
+	*node
+	title string // as plain text
+	grade string
+	// marked says that its form alone makes it a finding: a tag such as [P1], a
+	// name such as "Issue 2" or a cross.
+	marked bool
+	// labelled says that it has parts such as "Severity:" or "Fix:".
+	labelled  bool
+	cites     bool
+	complains bool
+	dismissed bool // its own words say that it is not a problem
+	done      bool // it opens by telling of a change
+}
+
+var (
+	// clauseBreak parts a title or a place from what is said of it.
+	clauseBreak = regexp.MustCompile(`:\s|\s[-–—]+\s|—|[.;]\s`)
+	// tally is all that a line of counts says: "Critical: 2".
+	tally = regexp.MustCompile(`^\d+(?: \w+)?\.?$`)
+	// lineNumber is a place in a file that a heading has named.
+	lineNumber = regexp.MustCompile(` lines? \d`)
+)
+
+func (o *outline) entry(n *node) *entry {
+	source := withoutFences(o.span(n))
+	e := &entry{node: n, title: plainTitle(n.text)}
+	text := withoutCode(plainText(source))
+	all := wordsOf(text)
+	label, statement, _ := cutOrdinal(e.title)
+	if n.kind != section {
+		statement = e.title
+	}
+	e.grade, e.marked = gradeOf(e.title)
+	e.cites = len(citationsIn(source)) > 0 || lineNumber.MatchString(string(wordsOf(clip(e.title, maxTag))))
+	e.complains = complaints.assertedIn(all) || slices.ContainsFunc(clauses(text, -1), func(c string) bool { return requests.opens(wordsOf(c)) })
+	// A map of the code has its "Finding 1" too.
+	e.marked = e.marked || n.kind == section && namesFinding(label) && (e.complains || !wordsOf(label).has("finding")) ||
+		n.kind == item && e.cites && opensWithAny(statement, "❌", "⚠", "🔴", "🟠", "🟡")
+	opening := clauses(withoutAsides(withoutCode(statement)), 3)
+	e.done = slices.ContainsFunc(opening[:min(len(opening), 2)], func(c string) bool { return workVerbs.opens(wordsOf(c)) })
+	e.dismissed = e.dismisses(statement, text) || strings.Contains(o.lines[n.first], "- [x]") || !e.complains && !e.marked && praise.in(all)
+	o.eachField(n, func(label words, value string) {
+		w := wordsOf(withoutCode(value))
+		e.labelled = e.labelled || findingFields.opens(label)
+		e.dismissed = e.dismissed || verdictFields.opens(label) && (isClearance(w) || isClearance(wordsOf(clauses(withoutCode(value), 2)[0]))) &&
+			!w.has("but", "or", "if", "unless")
+	})
+	return e
+}
+
+func clauses(text string, n int) []string { return clauseBreak.Split(text, n) }
+
+func opensWithAny(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(strings.TrimSpace(text), prefix) })
+}
+
+// maxVerdictWords is the length up to which a clause is a verdict and nothing more.
+const maxVerdictWords = 4
+
+// isClearance reports whether a verdict says that there is nothing to do.
+func isClearance(w words) bool {
+	order := w.opens("keep", "skip", "pass", "clean", "correct") // as in "Fix: pass the context"
+	return clearances.opens(w) && (w.count() == 1 || !order && !complaints.in(w)) ||
+		nothingFound.opens(w) || dismissals.in(w)
+}
+
+// dismisses reports whether an entry clears itself, in its title, in what it
+// first says of that, or in its last sentence.
+func (e *entry) dismisses(statement, text string) bool {
+	if opensWithAny(statement, "✅", "✓", "✔", "~~") || strings.HasSuffix(statement, "✅") || strings.HasSuffix(statement, "✓") {
+		return true
+	}
+	statement = withoutCode(statement)
+	if i := strings.LastIndexByte(statement, '('); i >= 0 && strings.HasSuffix(strings.TrimSuffix(statement, "."), ")") {
+		if aside := wordsOf(statement[i:]); aside.count() <= maxVerdictWords && isClearance(aside) {
+			return true
+		}
+	}
+	closing := wordsOf(lastSentence(text))
+	reserved := closing.has("but", "or", "if", "otherwise", "should", "consider", "though", "unless")
+	parts := clauses(statement, 3)
+	if e.kind == section && len(e.children) > 0 && e.children[0].kind == paragraph {
+		parts = append(parts[:min(len(parts), 2)], clauses(withoutCode(plainText(e.children[0].text)), 2)[0])
+	} else {
+		parts = parts[:min(len(parts), 2)]
+	}
+	for i, part := range parts {
+		w := wordsOf(part)
+		switch {
+		case i == 1 && tally.MatchString(part), nothingFound.opens(w) && (i == 0 || !reserved && !w.has("but")):
+			return true
+		case clearances.opens(w) && (w.count() == 1 || w.count() <= 3 && i == 0 && len(parts) == 1 || !e.complains && !e.marked && e.grade == ""):
+			return !reserved
+		case dismissals.in(w) && !reserved && !w.has("but"):
+			return true
+		}
+	}
+	parts = clauses(lastSentence(text), -1)
+	verdict := wordsOf(parts[len(parts)-1])
+	return !reserved && (dismissals.in(closing) || verdict.count() <= 2 && isClearance(verdict))
+}
+
+func lastSentence(text string) string {
+	return text[strings.LastIndex(strings.TrimRight(text, ". "), ". ")+1:]
+}
+
+// eachField visits the labelled lines of a node, such as "Fix: ..." or a heading "Impact".
+func (o *outline) eachField(n *node, visit func(label words, value string)) {
+	fenced := false
+	for _, line := range o.lines[n.first+1 : n.last+1] {
+		if fenced = fenced != isFence(line); fenced {
+			continue
+		}
+		if strings.HasPrefix(line, "#") {
+			line += ":"
+		}
+		if label, value := fieldOf(strings.TrimLeft(line, " \t-*#")); label != "" {
+			visit(label, value)
+		}
+	}
+}
+
+// fieldOf splits "**Fix:** use x" into a known label and its value.
+func fieldOf(text string) (label words, value string) {
+	const maxLabelWords = 3
+	if name, _, found := strings.Cut(clip(text, maxTag), ":"); found && !strings.ContainsAny(name, "`./0123456789") {
+		if w := wordsOf(name); w.count() <= maxLabelWords && fields.opens(w) {
+			return w, strings.TrimLeft(clip(text[len(name)+1:], maxTitle), "* ")
+		}
+	}
+	return "", ""
+}
+
+// isField reports whether a node is a part of the finding above it.
+func isField(n *node) bool {
+	text := n.text
+	if n.kind == section && !strings.Contains(text, ":") && wordsOf(clip(text, maxTag)).count() <= 2 {
+		text += ":"
+	}
+	label, _ := fieldOf(text)
+	return label != ""
+}
+
+// finding returns the finding that an entry states. It has severity unless it grades itself.
+func (o *outline) finding(e *entry, severity string) Finding {
+	f := NewFinding(o.span(e.node))
+	f.Line, f.Severity = e.first+1, cmp.Or(f.Severity, e.grade)
+	if f.Severity == "" && e.kind == section {
+		label, _, _ := cutOrdinal(e.title)
+		_, aside, _ := strings.Cut(e.title, "(")
+		f.Severity = severityIn(wordsOf(label + " " + aside))
+	}
+	o.eachField(e.node, func(label words, value string) {
+		if f.Severity == "" && label.opens("severity", "priority") {
+			f.Severity = severityIn(wordsOf(value))
+		}
+	})
+	f.Severity = cmp.Or(f.Severity, severity)
+	return f
+}

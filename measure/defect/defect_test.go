@@ -26,7 +26,9 @@ func actionsOf(script string) []transcript.Action {
 		if !other {
 			outcome = string(transcript.Done)
 		}
-		a := transcript.Action{Window: window, Turn: 1, Time: now, Tool: "T", Verb: transcript.Verb(verb), Outcome: transcript.Outcome(outcome), Path: words[2]}
+		a := transcript.Action{
+			Window: window, Turn: 1, Time: now, Tool: "T", Verb: transcript.Verb(verb), Outcome: transcript.Outcome(outcome), Path: words[2],
+		}
 		text := strings.NewReplacer("_", "", "/", "\n").Replace
 		switch len(words) {
 		case 4:

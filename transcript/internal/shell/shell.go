@@ -84,8 +84,9 @@ type walker struct {
 	mayCommit int
 	// quotesConflicts says that it searches files for git's report of a conflict.
 	quotesConflicts bool
-	// masked says that the command can succeed although the present part fails.
-	masked bool
+	// masked says that the command can succeed although the present part fails,
+	// and tried that its author expects it to.
+	masked, tried bool
 }
 
 func (w *walker) script(text string) {
@@ -156,10 +157,10 @@ func (w *walker) statement(stmt *syntax.Stmt) {
 }
 
 func (w *walker) binary(cmd *syntax.BinaryCmd) {
-	masked, dir := w.masked, w.dir
-	w.masked = masked || cmd.Op != syntax.AndStmt
+	masked, tried, dir := w.masked, w.tried, w.dir
+	w.masked, w.tried = masked || cmd.Op != syntax.AndStmt, tried || cmd.Op == syntax.OrStmt
 	w.statement(cmd.X)
-	w.masked = masked
+	w.masked, w.tried = masked, tried
 	switch {
 	case cmd.Op == syntax.OrStmt, cmd.Op == syntax.AndStmt && masked && isTest(cmd.X):
 		w.maybe(cmd.Y)
@@ -271,7 +272,7 @@ func (w *walker) effect(verb transcript.Verb, name string) bool {
 	if verb == transcript.Commit || verb == transcript.Checkout {
 		w.mayCommit = min(w.mayCommit, len(w.Effects))
 	}
-	if w.unsure > 0 || name == unknown {
+	if w.unsure > 0 || w.tried && verb.Writes() || name == unknown {
 		w.Unseen = w.Unseen || verb.Writes()
 		return false
 	}

@@ -68,6 +68,8 @@ var commands = []struct{ command, want string }{
 	{`cd "$X" && rm /tmp/a`, "arrange /tmp/a"},
 	{"for f in a b; do rm $f; done", "unseen"},
 	{"ls || rm a", "unseen"},
+	{"touch a || echo read-only", "unseen"},
+	{"cd sub || exit; cat a || true", "read sub/a"},
 	{"test -f a && rm a", "arrange a"},
 	{"test -f a && rm a; ls", "unseen"},
 	{"mkdir d && touch d/a; ls", "arrange d, arrange d/a"},
@@ -130,7 +132,9 @@ func TestProgramIsNeverAnArgument(t *testing.T) {
 }
 
 func TestResolve(t *testing.T) {
-	for _, c := range [][3]string{{"/p", "a/../b", "/p/b"}, {"/p", "/q", "/q"}, {"/p", "~/a", "~/a"}, {`C:\p`, `sub\a`, "C:/p/sub/a"}, {"/p", `D:\a`, "D:/a"}} {
+	for _, c := range [][3]string{
+		{"/p", "a/../b", "/p/b"}, {"/p", "/q", "/q"}, {"/p", "~/a", "~/a"}, {`C:\p`, `sub\a`, "C:/p/sub/a"}, {"/p", `D:\a`, "D:/a"},
+	} {
 		if got := Resolve(c[0], c[1]); got != c[2] {
 			t.Errorf("Resolve(%q, %q) = %q, want %q", c[0], c[1], got, c[2])
 		}

@@ -12,7 +12,8 @@ func TestRelayedFindingCountsOnce(t *testing.T) {
 	const first = "- [P1] The lock is released before the commit, at tx.go:51\n"
 	findings := Collect(&transcript.Run{Reports: []transcript.Report{
 		{Window: "child", Turn: 1, Text: first + "- [P2] The commit's error is dropped, at tx.go:51"},
-		{Window: "main", Turn: 1, Text: "## Issues\n1. db/tx.go:50-52 releases its lock ahead of the commit\n2. The lock is released before the commit, at job.go:9"},
+		{Window: "main", Turn: 1, Text: "## Issues\n1. db/tx.go:50-52 releases its lock ahead of the commit\n" +
+			"2. The lock is released before the commit, at job.go:9"},
 		{Window: "main", Turn: 2, Text: first},
 	}}, nil)
 	var got [][]Mention

@@ -25,7 +25,7 @@ func (c Criterion) passes() bool { return strings.EqualFold(strings.TrimSpace(c.
 
 func (r *reading) addCriterion(id, verdict, evidence string, line int) {
 	f := NewFinding(fmt.Sprintf("%s %s: %s", id, cmp.Or(verdict, "without a verdict"), evidence))
-	c := Criterion{strings.TrimSpace(id), verdict, evidence, citationsIn(html.UnescapeString(evidence)), f.quotes}
+	c := Criterion{strings.TrimSpace(id), verdict, evidence, citationsIn(html.UnescapeString(tidy(evidence))), f.quotes}
 	if r.criteria = append(r.criteria, c); !c.passes() {
 		f.Severity, f.Line = strings.ToLower(verdict), line
 		r.findings = append(r.findings, f)

@@ -25,8 +25,6 @@ type entry struct {
 }
 
 var (
-	// clauseBreak parts a title or a place from what is said of it.
-	clauseBreak = regexp.MustCompile(`:\s|\s[-–—]+\s|—|[.;]\s`)
 	// tally is all that a line of counts says: "Critical: 2".
 	tally = regexp.MustCompile(`^\d+(?: \w+)?\.?$`)
 	// lineNumber is a place in a file that a heading has named.
@@ -60,7 +58,11 @@ func (o *outline) entry(n *node) *entry {
 	return e
 }
 
-func clauses(text string, n int) []string { return clauseBreak.Split(text, n) }
+// clauseBreaks part a title or a place from what is said of it.
+var clauseBreaks = strings.NewReplacer(": ", "\n", ". ", "\n", "; ", "\n", " - ", "\n", " -- ", "\n", " – ", "\n", "—", "\n")
+
+// clauses splits one line of text into at most n clauses, or all if n is negative.
+func clauses(text string, n int) []string { return strings.SplitN(clauseBreaks.Replace(text), "\n", n) }
 
 func opensWithAny(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(strings.TrimSpace(text), prefix) })
@@ -99,7 +101,7 @@ func (e *entry) dismisses(statement, text string) bool {
 	for i, part := range parts {
 		w := wordsOf(part)
 		switch {
-		case i == 1 && tally.MatchString(part), nothingFound.opens(w) && (i == 0 || !reserved && !w.has("but")):
+		case i == 1 && tally.MatchString(strings.TrimSpace(part)), nothingFound.opens(w) && (i == 0 || !reserved && !w.has("but")):
 			return true
 		case clearances.opens(w) && (w.count() == 1 || w.count() <= 3 && i == 0 && len(parts) == 1 || !e.complains && !e.marked && e.grade == ""):
 			return !reserved
@@ -136,7 +138,9 @@ func (o *outline) eachField(n *node, visit func(label words, value string)) {
 func fieldOf(text string) (label words, value string) {
 	const maxLabelWords = 3
 	if name, _, found := strings.Cut(clip(text, maxTag), ":"); found && !strings.ContainsAny(name, "`./0123456789") {
-		if w := wordsOf(name); w.count() <= maxLabelWords && fields.opens(w) {
+		// "Issue description" is a label, and "Code duplication" a subject.
+		w := wordsOf(withoutAsides(name))
+		if w.count() <= maxLabelWords && fields.opens(w) && (fields.opens(w.last()) || w.opens("why", "what", "current")) {
 			return w, strings.TrimLeft(clip(text[len(name)+1:], maxTitle), "* ")
 		}
 	}

@@ -35,7 +35,7 @@ const maxText = 500
 
 // NewFinding returns the finding that a piece of Markdown states.
 func NewFinding(source string) Finding {
-	source = html.UnescapeString(source)
+	source = html.UnescapeString(tidy(source))
 	f := Finding{Text: plainText(source), Citations: findCitations(source), quotes: findQuotes(source)}
 	if text := []rune(clip(f.Text, utf8.UTFMax*(maxText+1))); len(text) > maxText {
 		f.Text = string(text[:maxText-1]) + "…"
@@ -68,6 +68,7 @@ func read(report string) reading {
 	if len(report) > maxReport {
 		return reading{}
 	}
+	report = tidy(report)
 	r := readJSON(report)
 	if r.prose == report {
 		r.readCriterionLines(report)

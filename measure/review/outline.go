@@ -13,11 +13,18 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// blockParser reads Markdown's blocks. Inline markup is left as written.
-var blockParser = parser.NewParser(
-	parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-	parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
+// The parsers read Markdown's blocks. Inline markup is left as written.
+var (
+	blockParser = parser.NewParser(
+		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
+	)
+	tablelessParser = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
 )
+
+// maxCells bounds the cells that a report's tables could have, beyond which they
+// are read as text. The parser pads each row to the width of its header.
+const maxCells = 1 << 20
 
 type nodeKind int
 
@@ -68,9 +75,10 @@ type outline struct {
 func outlineOf(report string) *outline {
 	o := &outline{root: &node{kind: section}}
 	o.open = []*node{o.root}
-	previous := ""
+	previous, columns := "", 0
 	for line := range strings.Lines(report) {
-		if rest := strings.TrimLeft(line, " \t>-*+.)0123456789"); len(line)-len(rest) > maxIndent || strings.HasPrefix(line, strings.Repeat(">", maxDepth)) {
+		if rest := strings.TrimLeft(line, " \t>-*+.)0123456789"); len(line)-len(rest) > maxIndent ||
+			strings.HasPrefix(line, strings.Repeat(">", maxDepth)) {
 			line = rest
 		}
 		if rest, bullet := strings.CutPrefix(line, "• "); bullet {
@@ -80,9 +88,13 @@ func outlineOf(report string) *outline {
 		if strings.TrimSpace(previous) != "" && startsBlock(line, previous) {
 			o.source = append(o.source, '\n')
 		}
-		o.source, previous = append(o.source, line...), line
+		o.source, previous, columns = append(o.source, line...), line, max(columns, strings.Count(line, "|"))
 	}
-	o.blocks(blockParser.Parse(text.NewReader(o.source)))
+	markdown := blockParser
+	if columns*len(o.lines) > maxCells {
+		markdown = tablelessParser
+	}
+	o.blocks(markdown.Parse(text.NewReader(o.source)))
 	return o
 }
 
@@ -264,7 +276,8 @@ func (o *outline) titleLevel(title string, alone bool, next ast.Node) int {
 	plain := stanceOf(title) == neutral || !isCategory(nameOf(title)) && stanceOf(title) == problems
 	switch {
 	// Bold titles straight below a bold title are its entries.
-	case level == levelBold && plain && !field && (above.level == levelBold && above.children == nil || above.level == levelEntry && !opensEntry(above.text)):
+	case level == levelBold && plain && !field &&
+		(above.level == levelBold && above.children == nil || above.level == levelEntry && !opensEntry(above.text)):
 		return levelEntry
 	// Within an entry, only the title of another kind of section ends it.
 	case above.level >= levelEntry && (field || stanceOf(title) == neutral || level == levelColon && (!short || isStatement(nameOf(title)))):

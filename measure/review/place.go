@@ -115,7 +115,8 @@ func (p place) end(text string) int { return p.number + len(lineRange.FindString
 
 // afterCitation returns what follows the place that a text opens with, or "".
 func afterCitation(text string) string {
-	if places := placesIn(clip(text, maxTitle)); len(places) > 0 && places[0].start <= 1 && fileName(text[places[0].start:places[0].pathEnd], false) != "" {
+	if places := placesIn(clip(text, maxTitle)); len(places) > 0 && places[0].start <= 1 &&
+		fileName(text[places[0].start:places[0].pathEnd], false) != "" {
 		return strings.TrimLeft(text[places[0].end(text):], "`:,-–— ")
 	}
 	return ""

@@ -51,7 +51,10 @@ func linesOf(findings []Finding) []int {
 
 func TestShapes(t *testing.T) {
 	for _, s := range samples(t) {
-		for ending, text := range map[string]string{"LF": s.text, "CRLF": strings.ReplaceAll(s.text, "\n", "\r\n")} {
+		for ending, text := range map[string]string{
+			"LF": s.text, "CRLF": strings.ReplaceAll(s.text, "\n", "\r\n"), "CR": strings.ReplaceAll(s.text, "\n", "\r"),
+			"no-break spaces": strings.ReplaceAll(s.text, " ", "\u00a0"),
+		} {
 			if got := linesOf(read(text).findings); !slices.Equal(got, s.want) {
 				t.Errorf("%s, with %s: findings on lines %v, want %v", s.name, ending, got, s.want)
 			}
@@ -112,6 +115,14 @@ func TestNewFinding(t *testing.T) {
 	}
 }
 
+func TestWideTableIsText(t *testing.T) {
+	const n = 2000
+	report := "## Issues\n" + strings.Repeat("|Issue", n) + "|\n" + strings.Repeat("|-", n) + "|\n" + strings.Repeat("|The lock is lost|\n", n)
+	if got := read(report).findings; got != nil {
+		t.Errorf("got %d findings", len(got))
+	}
+}
+
 const plainAnswer = "The loader reads the settings once, at start, and keeps them in memory. Each request then takes its own copy, " +
 	"so that 2 requests never share one; the copy is cheap.\n\nAsk if you want me to look at the writer too.\n"
 
@@ -136,14 +147,14 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, report string) {
 		result := Check(report, []string{"AC1"}, treeOf("a.go"))
 		for _, f := range result.Findings {
-			if f.Line < 1 || f.Line > strings.Count(report, "\n")+1 || len([]rune(f.Text)) > maxText {
+			if f.Line < 1 || f.Line > strings.Count(tidy(report), "\n")+1 || len([]rune(f.Text)) > maxText {
 				t.Errorf("finding %+v", f)
 			}
 		}
 		if result.Failures == nil && (len(result.Criteria) != 1 || !result.Criteria[0].passes() || result.Findings != nil && !read(report).structured) {
 			t.Errorf("the gate passes %+v", result)
 		}
-		if !mayHoldFindings(report) && readOutline(outlineOf(report)) != nil {
+		if report = tidy(report); !mayHoldFindings(report) && readOutline(outlineOf(report)) != nil {
 			t.Error("the early exit hides a finding")
 		}
 	})

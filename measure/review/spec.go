@@ -7,9 +7,11 @@ import (
 
 var (
 	// specMarker is what opens a list item, heading or table row, at any depth and in a quotation.
-	specMarker = regexp.MustCompile(`^[\s>]*(?:(?:[-*+•◦▪–]|\d+(?:\.\d+)*[.)]|\(\d+\)|[a-z][.)]|#{1,6})[\s\p{Zs}]+|\|[\s\p{Zs}]*|\[[ xX]\][\s\p{Zs}]*)+`)
+	specMarker = regexp.MustCompile(`^[\s>]*(?:(?:[-*+•◦▪–]|\d+(?:\.\d+)*[.)]|\(\d+\)|[a-z][.)]|#{1,6})[\s\p{Zs}]+|` +
+		`\|[\s\p{Zs}]*|\[[ xX]\][\s\p{Zs}]*)+`)
 	// specID is a leading token of letters and then a digit: AC1, REQ-2, FR-1.3.
-	specID = regexp.MustCompile("^[^\\pL\\d~]*([A-Za-z][A-Za-z_.-]*\\d+(?:[._-]\\d+)*[a-z]?)(?:$|[^\\pL\\d.+/-]|\\.(?:$|[^\\pL\\d])|-(?:$|[\\s-]))")
+	specID = regexp.MustCompile(`^[^\pL\d~]*([A-Za-z][A-Za-z_.-]*\d+(?:[._-]\d+)*[a-z]?)` +
+		`(?:$|[^\pL\d.+/-]|\.(?:$|[^\pL\d])|-(?:$|[\s-]))`)
 	// numberCell is a table's first column, where that only counts the rows.
 	numberCell = regexp.MustCompile(`^\d*\s*\|`)
 )
@@ -19,12 +21,12 @@ var (
 func SpecIDs(spec string) []string {
 	var ids []string
 	seen := map[string]bool{}
-	spec = replaceBetween(spec, "<!--", "-->", "")
+	spec = replaceBetween(tidy(spec), "<!--", "-->", "")
 	// A code block that is never closed must not hide the criteria after it.
 	if strings.HasSuffix(withoutFences(spec+"\n."), "\n.") {
 		spec = withoutFences(spec)
 	}
-	lines := strings.FieldsFunc(spec, func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := strings.FieldsFunc(spec, func(r rune) bool { return r == '\n' })
 	for i, line := range lines {
 		line = clip(line, maxTitle)
 		marker := specMarker.FindString(line)

@@ -45,7 +45,7 @@ func stanceOf(title string) stance {
 		name = words(toBeDone.ReplaceAllString(string(name), " "))
 	}
 	names := problemTitles.in(name) || findingTitles.in(name)
-	graded := severityIn(name) != "" && isCategory(name) && !(name.opens("important") && name.has("details", "notes", "things"))
+	graded := severityIn(name) != "" && isCategory(name) && !name.opens("important details", "important notes", "important things")
 	switch {
 	case strings.HasSuffix(strings.TrimRight(title, "* "), "?"):
 		return neutral

@@ -9,7 +9,8 @@ var (
 		nothing actionable, nothing to report, no changes needed, nothing worth`)
 	// workDone marks a report of fixes, which borrows the layout of the review that it answers.
 	workDone = lexiconOf(`been addressed, been fixed, been resolved, been implemented, been applied, are fixed, are addressed, are resolved,
-		now fixed, is fixed, all fixed, all done, is done, is finished, is committed, dealt with, summary of fixes, summary of the fixes, summary of changes,
+		now fixed, is fixed, all fixed, all done, is done, is finished, is committed,
+		dealt with, summary of fixes, summary of the fixes, summary of changes,
 		summary of the changes, fixes applied, issues fixed, issues addressed, issues resolved, findings addressed, findings fixed,
 		feedback addressed, comments addressed, what was fixed, changes made, implementation complete*, implementation is complete,
 		implementation summary, and fixed`)

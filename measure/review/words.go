@@ -100,6 +100,22 @@ var (
 	link       = regexp.MustCompile(`\[([^\]\n]*)\]\([^)\s]*\)`)
 )
 
+var (
+	colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	oddSpaces  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+)
+
+// tidy returns text without what a terminal or an editor adds to it. Its lines keep their numbers.
+func tidy(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = colourCode.ReplaceAllString(text, "")
+	}
+	if strings.Contains(text, "\r") || strings.Contains(text, "\u00a0") {
+		text = oddSpaces.Replace(text)
+	}
+	return text
+}
+
 // plainText returns Markdown as one line, without markers, code blocks and link targets.
 func plainText(source string) string {
 	return plainTitle(source[len(listMarker.FindString(source)):])

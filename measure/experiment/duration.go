@@ -18,35 +18,55 @@ var secondsIn = map[string]float64{
 }
 
 var (
-	clockTime = regexp.MustCompile(`^(\d+):(\d\d?)(?::(\d\d?))?([.,]\d+)? *([a-z]*)$`)
-	timePart  = regexp.MustCompile(`^(\d[\d.,]*|[.,]\d+) *([a-z]*)\.?,? *`)
+	clockTime = regexp.MustCompile(`^(\d{1,6}):(\d\d?)(?::(\d\d?))?([.,]\d+)? *([a-z]*)$`)
+	timePart  = regexp.MustCompile(`^(\d[\d.,]*|[.,]\d+) *([a-z]*)\.?,? *(?:and )?`)
+	// clockHeader is a format such as mm:ss or [h]:mm:ss.
+	clockHeader = regexp.MustCompile(`\b(h+|m+|min)\]?[:.](?:m+|min|s+|sec)(:s+)?\b`)
+	// timePrefix begins a duration in ISO 8601, and as pandas writes it.
+	timePrefix = regexp.MustCompile(`^(?:pt|0 days )`)
+	primes     = strings.NewReplacer("''", "s", `"`, "s", "″", "s", "”", "s", "'", "m", "′", "m", "’", "m")
 
-	errNotATime = errors.New("is not a time; write it like 12m30s, 12.5 min or 0:12:30")
+	errNotATime  = errors.New("is not a time; write it like 12m30s, 12.5 min or 0:12:30")
+	errTwoClocks = errors.New("could be minutes and seconds, or hours and minutes; write it like 12m30s or 0:12:30")
 )
 
-// seconds reads a duration. A unit in the header serves a cell that has none.
-func (r sheetReader) seconds(cell, header string) (float64, error) {
+// readSeconds reads a duration. A unit in the header serves a cell that has none.
+func readSeconds(s *sheet.Sheet, cell, header string) (float64, error) {
 	var unit float64
 	for _, word := range sheet.Words(header) {
 		unit = cmp.Or(unit, secondsIn[word])
 	}
-	cell = strings.ToLower(cell)
+	cell = timePrefix.ReplaceAllString(strings.ToLower(cell), "")
+	format := clockHeader.FindStringSubmatch(strings.ToLower(header))
 	if m := clockTime.FindStringSubmatch(cell); m != nil {
+		switch {
+		case format != nil && format[2] != "":
+			unit = 0 // h:mm:ss does not say which part a shorter cell leaves out
+		case unit == 60 && m[3] == "00" && strings.Trim(m[1], "0") != "":
+			return 0, errTwoClocks // a spreadsheet turns a typed 12:30 into 12:30:00
+		}
 		return clock(m, unit)
 	}
-	if value, err := r.Number(cell, false); err == nil {
-		if unit == 0 {
+	if value, err := s.Number(cell); err == nil {
+		if unit == 0 || format != nil {
 			return 0, errors.New(`has no unit; write it like 12m30s or 750s, or name the column "elapsed (min)"`)
 		}
 		return value * unit, nil
+	} else if errors.Is(err, sheet.ErrAmbiguous) {
+		return 0, err
 	}
+	return sumOfParts(s, primes.Replace(cell))
+}
+
+// sumOfParts reads a duration such as "1h 2m 30s", whose units must get shorter.
+func sumOfParts(s *sheet.Sheet, cell string) (float64, error) {
 	var total, previous float64
 	for cell != "" {
 		m := timePart.FindStringSubmatch(cell)
 		if m == nil {
 			return 0, errNotATime
 		}
-		value, err := r.Number(m[1], false)
+		value, err := s.Number(strings.TrimRight(m[1], ","))
 		if err != nil {
 			return 0, err
 		}
@@ -73,7 +93,7 @@ func clock(m []string, headerUnit float64) (float64, error) {
 			unit = 60 // only seconds have fractions
 		}
 		if unit < 60 {
-			return 0, errors.New("could be minutes and seconds, or hours and minutes; write it like 12m30s or 0:12:30")
+			return 0, errTwoClocks
 		}
 	}
 	var total float64

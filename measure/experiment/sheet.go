@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -17,10 +16,21 @@ import (
 // ErrNotASheet says that a text has no header with a task and an arm column.
 var ErrNotASheet = sheet.ErrNoHeader
 
-var figureColumns = []string{"elapsed", "tokens", "cost", "accepted", "rejected", "defects"}
+const neverColumn = "never accepted"
 
-// sheetColumn tells from the words of a header which column it is.
-func sheetColumn(words []string) string {
+var (
+	figureColumns = []string{"elapsed", "tokens", "cost", "accepted", "rejected", "defects"}
+
+	// wholeOfARun are phrases in a header that leave it the figure of one whole run.
+	wholeOfARun = regexp.MustCompile(`(?i)(?:\bper\b|/) ?(?:run|task)\b|\bin(?:put)? ?(?:\+|&|and) ?out(?:put)?\b|['’]s\b`)
+	// otherFigure are the words of a header that make it a part, a ratio or a moment.
+	otherFigure = strings.Fields(`per start started end ended finished date stamp input output cache cached note notes comment comments rate
+		ratio percent pct saved saving savings change diff difference delta not`)
+)
+
+// sheetColumn tells from a header which column it is.
+func sheetColumn(header string) string {
+	words := sheet.Words(wholeOfARun.ReplaceAllString(header, " "))
 	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(wanted, w) })
 	}
@@ -30,13 +40,13 @@ func sheetColumn(words []string) string {
 		return "task"
 	case name == "arm" || name == "variant" || name == "condition":
 		return "arm"
-	case name == "experiment":
+	case name == "experiment" || name == neverColumn:
 		return name
-	case has("per", "start", "started", "end", "date", "input", "output", "cache", "cached", "note", "notes", "comment", "rate", "wall"):
+	case has(otherFigure...) || strings.ContainsAny(header, "%Δ") || has("tokens", "cost") && strings.Contains(header, "/") && has("s", "min", "finding"):
 		return ""
-	case has("elapsed", "time", "duration", "minutes", "seconds"):
+	case has("elapsed", "time", "duration", "runtime", "minutes", "seconds"):
 		return "elapsed"
-	case has("cost", "costs", "usd", "price"):
+	case has("cost", "costs", "usd", "price", "spend"):
 		return "cost"
 	case has("tokens", "token", "ktokens"):
 		return "tokens"
@@ -53,7 +63,7 @@ func sheetColumn(words []string) string {
 // ParseSheet reads a results sheet. An empty cell is unknown. Any value that
 // could be read in two ways is an error, and then no row is returned.
 func ParseSheet(text []byte, name string) ([]Trial, error) {
-	s, err := sheet.Read(text, name, sheetColumn, "task", "arm")
+	s, err := sheet.Read(text, name, sheet.Layout{Column: sheetColumn, Required: []string{"task", "arm"}})
 	if errors.Is(err, ErrNotASheet) && bytes.Contains(text, []byte("Input (w/o Cache Write)")) {
 		return nil, fmt.Errorf("%s is Cursor's usage export, whose rows name no run or role; copy each run's totals into a results sheet "+
 			"(see ctxstat help import)", name)
@@ -61,27 +71,28 @@ func ParseSheet(text []byte, name string) ([]Trial, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(figureColumns, func(column string) bool { return s.Header(column) != "" }) {
-		return nil, fmt.Errorf("%s has no figures; add any of the columns %s", name, strings.Join(figureColumns, ", "))
+		return nil, s.HeaderErrorf("the header names no figures; add any of the columns %s", strings.Join(figureColumns, ", "))
 	}
 	s.LearnDecimalMark(figureColumns...)
-	r := sheetReader{Sheet: s, units: map[string]string{}}
 	var trials []Trial
-	for i, row := range s.Rows {
+	// doubtful has, by arm, a row that is a summary only if no run of that arm follows.
+	doubtful := map[string]sheet.Row{}
+	for _, row := range s.Rows {
 		label := Label{Experiment: s.Cell(row, "experiment"), Task: s.Cell(row, "task"), Arm: s.Cell(row, "arm")}
-		figures := ""
-		for _, column := range figureColumns {
-			figures += s.Cell(row, column)
-		}
+		hasFigures := slices.ContainsFunc(figureColumns, func(column string) bool { return s.Cell(row, column) != "" })
+		earlier, follows := doubtful[fold(label.Experiment+" "+label.Arm)]
 		switch {
-		case i == 0 && figures != "" && !digit.MatchString(figures) && (label.Task == "" || label.Arm == "" || strings.ContainsAny(label.Arm, "([")):
-			for _, column := range figureColumns {
-				r.units[column] = s.Cell(row, column) // a second header row
-			}
-		case label.Arm == "" && figures == "", label.Task == s.Header("task") && label.Arm == s.Header("arm"), summaryRow.MatchString(label.Task):
+		case label.Arm == "" && !hasFigures: // a heading or a footnote
+		case label.Arm == "" && mentionsSummary.MatchString(label.Task), summary.MatchString(label.Arm), totalRow.MatchString(label.Task):
+		case summary.MatchString(label.Task):
+			doubtful[fold(label.Experiment+" "+label.Arm)] = row
+		case follows:
+			return nil, s.Errorf(earlier, "%q could be a task or a summary of other rows; rename the task, or move the summary to the end",
+				s.Cell(earlier, "task"))
 		case label.Task == "" || label.Arm == "":
 			return nil, s.Errorf(row, "the task or the arm is empty; write both in every row")
 		default:
-			trial, err := r.trial(row, label)
+			trial, err := readTrial(s, row, label)
 			if err != nil {
 				return nil, err
 			}
@@ -89,38 +100,46 @@ func ParseSheet(text []byte, name string) ([]Trial, error) {
 		}
 	}
 	if trials == nil {
-		return nil, fmt.Errorf("%s has a header but no results; add a row for each run", name)
+		return nil, s.HeaderErrorf("there are no results below the header; add a row for each run")
 	}
 	return trials, nil
 }
 
-var (
-	digit        = regexp.MustCompile(`\d`)
-	summaryRow   = regexp.MustCompile(`(?i)^(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median):?$`)
-	unknownCell  = regexp.MustCompile(`(?i)^(?:[-–—?]*|#?n/?a|n\.a\.|null|nan|tbd|unknown)$`)
-	neverCell    = regexp.MustCompile(`(?i)^(?:never|never accepted|dnf)$`)
-	otherMoney   = regexp.MustCompile(`(?i)[€£¥₹]|\b(?:eur|gbp|chf|jpy|cad|aud)\b`)
-	dollars      = regexp.MustCompile(`(?i)us ?\$|\$|usd`)
-	cents        = regexp.MustCompile(`(?i)¢|\bcents?\b`)
-	scaledTokens = regexp.MustCompile(`(?i)^(.*?) *(k|m|mio|million)?(?: *tok(?:ens?)?)?$`)
+// A summary counted as a task would add a win, so these are never tasks.
+const (
+	totalWords   = `(?:grand |sub ?)?totals?|overall|all tasks|summe|gesamt`
+	summaryWords = totalWords + `|sum|σ|average|avg|mean|geomean|median|mittelwert|durchschnitt`
+	summaryTail  = `(?: ?\(.*\))?[:.]?$`
 )
 
-type sheetReader struct {
-	*sheet.Sheet
-	units map[string]string
-}
+var (
+	totalRow        = regexp.MustCompile(`(?i)^(?:` + totalWords + `)` + summaryTail)
+	summary         = regexp.MustCompile(`(?i)^(?:` + summaryWords + `)` + summaryTail)
+	mentionsSummary = regexp.MustCompile(`(?i)\b(?:` + summaryWords + `)\b`)
 
-func (r sheetReader) trial(row sheet.Row, label Label) (Trial, error) {
-	t := Trial{Label: label, Sheet: r.Name, Line: row.Line}
+	neverCell  = regexp.MustCompile(`(?i)^(?:never|never accepted|dnf)$`)
+	yesCell    = regexp.MustCompile(`(?i)^(?:yes|y|true|x|1|never)$`)
+	noCell     = regexp.MustCompile(`(?i)^(?:no|n|false|0|-|)$`)
+	otherMoney = regexp.MustCompile(`(?i)[€£¥₹₩₽]|\b(?:ca?|au?|nz|hk|r)\$|` +
+		`(?:^|[^a-z])(?:euros?|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|brl|credits?|requests?)\b`)
+	dollars = regexp.MustCompile(`(?i)us ?\$|\$|usd|dollars?`)
+	cents   = regexp.MustCompile(`(?i)¢|(?:^|[ (\[_])(?:cents?|ct)\b`)
+)
+
+func readTrial(s *sheet.Sheet, row sheet.Row, label Label) (Trial, error) {
+	t := Trial{Label: label, Sheet: s.Name, Line: row.Line}
+	never := s.Cell(row, neverColumn)
+	if t.NeverAccepted = yesCell.MatchString(never); !t.NeverAccepted && !noCell.MatchString(never) {
+		return Trial{}, s.Errorf(row, "%s %q is neither yes nor no; write one of them", neverColumn, never)
+	}
 	for i, target := range []*measure.Amount{&t.Elapsed, &t.Tokens, &t.Cost, &t.Accepted, &t.Rejected, &t.Defects} {
 		column := figureColumns[i]
-		cell, header := r.Cell(row, column), r.Header(column)+" "+r.units[column]
-		if column == "elapsed" && neverCell.MatchString(cell) {
+		if cell := s.Cell(row, column); column == "elapsed" && neverCell.MatchString(cell) {
 			t.NeverAccepted = true
-		} else if !unknownCell.MatchString(cell) {
-			value, err := r.figure(column, strings.TrimLeft(cell, "~≈' "), header)
+		} else if !sheet.Unknown(cell) {
+			value, err := readFigure(s, column, strings.TrimLeft(cell, "~≈' "))
 			if err != nil {
-				return Trial{}, r.Errorf(row, "%s %q %w", column, cell, err)
+				return Trial{}, s.Errorf(row, "%s %q %w", column, cell, err)
 			}
 			*target = measure.Amount{Value: value, Basis: measure.Entered}
 		}
@@ -128,17 +147,22 @@ func (r sheetReader) trial(row sheet.Row, label Label) (Trial, error) {
 	return t, nil
 }
 
-func (r sheetReader) figure(column, cell, header string) (float64, error) {
+func readFigure(s *sheet.Sheet, column, cell string) (float64, error) {
+	header := wholeOfARun.ReplaceAllString(s.Header(column), " ")
 	switch column {
 	case "elapsed":
-		return r.seconds(cell, header)
+		value, err := readSeconds(s, cell, header)
+		if err == nil && value == 0 {
+			err = errors.New("is no time at all, which would win any task; leave the cell empty if the time is not known")
+		}
+		return value, err
 	case "tokens":
-		return r.tokens(cell, header)
+		return s.Tokens(cell, header)
 	case "cost":
 		if otherMoney.MatchString(cell + " " + header) {
 			return 0, errors.New("is not in US dollars; convert it")
 		}
-		value, err := r.Number(cents.ReplaceAllString(dollars.ReplaceAllString(cell, ""), ""), false)
+		value, err := s.Number(strings.TrimSpace(cents.ReplaceAllString(dollars.ReplaceAllString(cell, ""), "")))
 		if cents.MatchString(cell) || cents.MatchString(header) && !dollars.MatchString(cell) {
 			value /= 100
 		}
@@ -147,27 +171,9 @@ func (r sheetReader) figure(column, cell, header string) (float64, error) {
 	if strings.EqualFold(cell, "none") {
 		return 0, nil
 	}
-	value, err := r.Number(cell, false)
+	value, err := s.Number(cell)
 	if err == nil && value != math.Trunc(value) {
 		err = errors.New("is not a whole number; give each run its own row")
 	}
 	return value, err
-}
-
-var multiples = map[string]float64{"k": 1e3, "ktokens": 1e3, "thousand": 1e3, "thousands": 1e3, "m": 1e6, "mio": 1e6, "million": 1e6, "millions": 1e6}
-
-func (r sheetReader) tokens(cell, header string) (float64, error) {
-	m := scaledTokens.FindStringSubmatch(cell)
-	if m == nil {
-		return r.Number(cell, true)
-	}
-	multiple := multiples[strings.ToLower(m[2])]
-	for _, word := range sheet.Words(header) {
-		multiple = cmp.Or(multiple, multiples[word])
-	}
-	value, err := r.Number(m[1], multiple == 0)
-	if err == nil && multiple == 0 && value != math.Trunc(value) {
-		err = errors.New("is not a whole number; if it is in thousands, add k")
-	}
-	return math.Round(value * max(multiple, 1)), err
 }

@@ -66,24 +66,61 @@ func (v verdict) answer() {
 	case experiment.Stay:
 		v.say(lead, "Stay with %s, not %s: %s.", v.result.Baseline, v.Arm, strings.Join(v.Against, ", and "))
 	case experiment.Undecided:
-		v.say(lead, "Undecided on %s: what is still unknown could change the outcome. To settle it:", v.Arm)
+		v.say(lead, "Undecided on %s: what is still unknown could change the outcome.", v.Arm)
+		v.say(plain, "To settle it:")
 		v.add(bullets(v.Settle))
 	}
-	if v.Measure != "" {
-		meaning := map[experiment.Evidence]string{
-			experiment.Anecdote: "under three tasks", experiment.Mixed: "some task was lost", experiment.Consistent: "no task was lost",
-			experiment.Significant: "unlikely to be chance",
-		}[v.Evidence]
-		v.say(plain, "Evidence on %s: %s (%s; sign test p = %.3f).", v.Measure, v.Evidence, meaning, v.P)
+	switch {
+	case v.Outcome == experiment.Keep || v.Outcome == experiment.Move:
+		v.evidence(tally)
+	case v.Measure != "":
+		v.say(plain, "It does win on %s, in %d of %s (evidence: %s).", v.Measure, tally.Wins, plural(len(v.Pairs), "task"), v.Evidence)
 	}
+	if len(v.Pairs) > 0 {
+		v.price()
+	}
+	if v.Roles != nil {
+		v.say(plain, "Its runs delegated to %s.", strings.Join(v.Roles, ", "))
+	}
+}
+
+func (v verdict) evidence(tally experiment.Tally) {
+	meaning := map[experiment.Evidence]string{
+		experiment.Anecdote: "there are under three tasks", experiment.Mixed: "some task was lost", experiment.Consistent: "no task was lost",
+		experiment.Significant: "it is unlikely to be chance",
+	}[v.Evidence]
+	if v.Evidence == experiment.Mixed && tally.Losses == 0 {
+		meaning = "an open task may yet be lost"
+	}
+	p := fmt.Sprintf("p=%.3f", v.P)
+	if v.P < 0.001 {
+		p = "p<0.001"
+	}
+	v.say(plain, "Evidence on %s: %s, as %s (sign test, %s).", v.Measure, v.Evidence, meaning, p)
 	if v.MoreWins > 0 {
 		v.say(plain, "Winning %s, with no loss, would settle it.", plural(v.MoreWins, "more task"))
 	}
-	if extra := v.Candidate.Cost.Minus(v.Baseline.Cost); extra.Known() {
+}
+
+// price says what the arm costs, on the tasks where that is known for both.
+func (v verdict) price() {
+	a, b := v.CostedTotals[0], v.CostedTotals[1]
+	extra, scope := b.Minus(a), ""
+	if v.Costed < len(v.Pairs) {
+		scope = fmt.Sprintf(", on the %s with both costs", plural(v.Costed, "task"))
+	}
+	switch change := v.change(a, b); {
+	case v.Costed == 0:
+		v.say(plain, "What it costs against %s is not known.", v.result.Baseline)
+	case extra.Rounded() == 0:
+		v.say(plain, "It costs the same as %s%s.", v.result.Baseline, scope)
+	default:
+		if change.raw != "" {
+			scope = " (" + change.text + ")" + scope
+		}
 		perTask := magnitude(extra)
-		perTask.Value /= float64(len(v.Pairs))
-		v.say(plain, "%s costs %s %s per task than %s (%s).", v.Arm, v.dollars(perTask).text, either(extra.Value, "more", "less"),
-			v.result.Baseline, v.change(v.Baseline.Cost, v.Candidate.Cost).text)
+		perTask.Value /= float64(v.Costed)
+		v.say(plain, "It costs %s %s per task than %s%s.", v.dollars(perTask).text, either(extra.Value, "more", "less"), v.result.Baseline, scope)
 	}
 }
 
@@ -103,6 +140,7 @@ func (v verdict) tasks() *table {
 		{name: "Task", kind: prose}, {name: "Arm", kind: prose}, {name: "Elapsed", kind: figure}, {name: "Tokens", kind: figure}, {name: "Cost", kind: figure},
 		{name: "Accepted", kind: figure}, {name: "Rejected", kind: figure}, {name: "Defects", kind: figure},
 	}}
+	const elapsedColumn = 2
 	row := func(task, arm string, m experiment.Measures) {
 		t.rows = append(t.rows, []cell{
 			text(task), text(arm), v.seconds(m.Elapsed), v.compact(m.Tokens), v.dollars(m.Cost), v.count(m.Accepted), v.count(m.Rejected), v.count(m.Defects),
@@ -114,16 +152,22 @@ func (v verdict) tasks() *table {
 		for i, c := range []experiment.Cell{p.Baseline, p.Candidate} {
 			arm := []string{v.result.Baseline, v.Arm}[i]
 			if c.NeverAccepted > 0 {
-				notes = append(notes, fmt.Sprintf("On %s, %d of %s of %s never reached an accepted result.", p.Task, c.NeverAccepted, plural(c.Repeats, "run"), arm))
+				notes = append(notes, fmt.Sprintf("On %s, %d of %s of %s never reached an accepted result.",
+					p.Task, c.NeverAccepted, plural(c.Repeats, "run"), arm))
 			}
 			if entered = entered || c.Elapsed.Basis == measure.Entered || c.Cost.Basis == measure.Entered; c.Repeats > 1 {
 				repeats, arm = true, fmt.Sprintf("%s ×%d", arm, c.Repeats)
 			}
-			row(p.Task, arm, c.Measures)
+			if row(p.Task, arm, c.Measures); c.NeverAccepted == c.Repeats && !c.Elapsed.Known() {
+				t.rows[len(t.rows)-1][elapsedColumn].text = "never"
+			}
 		}
 	}
 	row("Total", v.result.Baseline, v.Baseline)
 	row("Total", v.Arm, v.Candidate)
+	if notes != nil {
+		notes = append(notes, "Such a run counts as the slowest and as finding nothing; its cost still counts.")
+	}
 	if repeats {
 		notes = append(notes, "Repeats are reduced by the median, and their counts by the mean.")
 	}
@@ -139,6 +183,17 @@ func (v verdict) tallies() *table {
 		{name: "Measure"}, {name: "Wins", kind: figure}, {name: "Ties", kind: figure}, {name: "Losses", kind: figure}, {name: "Open", kind: figure},
 		{name: "Overall", kind: figure},
 	}, note: "Time wins a task when it is 10% shorter, and findings when there is one more. Overall time is the geometric mean of the ratios."}
+	if v.Time.Open+v.Findings.Open+v.Cost.Open > 0 {
+		t.note += " A task is open while an unknown could change it."
+	}
+	var found measure.Amount
+	if v.Candidate.Accepted.Exact() && v.Baseline.Accepted.Exact() {
+		found = v.Candidate.Accepted.Minus(v.Baseline.Accepted)
+	}
+	cost := v.change(v.CostedTotals[0], v.CostedTotals[1])
+	if v.Costed == 0 {
+		cost = v.dollars(measure.Amount{})
+	}
 	ratio := v.TimeRatio
 	ratio.Value--
 	for _, m := range []struct {
@@ -147,8 +202,8 @@ func (v verdict) tallies() *table {
 		overall cell
 	}{
 		{"Elapsed time", v.Time, v.figure(ratio, spellChange)},
-		{"Accepted findings", v.Findings, v.figure(v.Candidate.Accepted.Minus(v.Baseline.Accepted), func(n float64) string { return either(n, "+", "") + spellCount(n) })},
-		{"Cost", v.Cost, v.change(v.Baseline.Cost, v.Candidate.Cost)},
+		{"Accepted findings", v.Findings, v.figure(found, func(n float64) string { return either(n, "+", "") + spellCount(n) })},
+		{"Cost", v.Cost, cost},
 	} {
 		t.rows = append(t.rows, []cell{text(m.name), integer(m.tally.Wins), integer(m.tally.Ties), integer(m.tally.Losses), integer(m.tally.Open), m.overall})
 	}

@@ -1,8 +1,10 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,8 +51,13 @@ type Verdict struct {
 
 	Baseline, Candidate  Measures // totals over Pairs
 	Time, Findings, Cost Tally
-	// TimeRatio is the geometric mean of the arm's time over the baseline's.
+	// TimeRatio is the geometric mean of the arm's time over the baseline's,
+	// on the tasks where both are known.
 	TimeRatio measure.Amount
+	// Costed is the number of tasks whose cost is known in both arms, and
+	// CostedTotals the baseline's and the arm's cost over those.
+	Costed       int
+	CostedTotals [2]measure.Amount
 
 	// Evidence and P grade the winning Measure, which is empty if none wins.
 	Measure  string
@@ -67,21 +74,21 @@ type Verdict struct {
 }
 
 // Evaluate pairs trials by task and applies a rule. Names of tasks and arms
-// match whatever their case.
+// match whatever their case, and whether spaces, hyphens or underscores part their words.
 func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Result, error) {
 	result := &Result{Name: name, Baseline: baseline, Rule: rule}
-	var tasks, arms []string
+	var taskNames, armNames names
 	cells := map[[2]string][]Trial{}
 	for _, t := range trials {
 		if t.Task == "" || t.Arm == "" {
-			result.warn("unlabelled", "Run %s has no task or no arm, and is left out. Give both with: ctxstat runs label %[1]s --task T --arm A",
-				t.profile.Name)
+			result.unlabelled(t)
 			continue
 		}
-		key := [2]string{spelling(&tasks, t.Task), spelling(&arms, t.Arm)}
+		key := [2]string{taskNames.spell(t.Task), armNames.spell(t.Arm)}
 		cells[key] = append(cells[key], t)
 	}
-	base := slices.IndexFunc(arms, func(arm string) bool { return strings.EqualFold(arm, baseline) })
+	tasks, arms := taskNames.list, armNames.list
+	base := slices.IndexFunc(arms, func(arm string) bool { return fold(arm) == fold(baseline) })
 	switch {
 	case len(arms) == 0:
 		return nil, fmt.Errorf("no run of experiment %q has both a task and an arm; give them with ctxstat runs label RUN --task T --arm A", name)
@@ -108,15 +115,30 @@ func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Result,
 	return result, nil
 }
 
-// spelling returns the first spelling of a name in a list, to which it is added if new.
-func spelling(names *[]string, name string) string {
-	for _, known := range *names {
-		if strings.EqualFold(known, name) {
-			return known
+var wordBreak = regexp.MustCompile(`[\s_\p{Pd}]+`)
+
+// fold returns what the spellings of one name have in common.
+func fold(name string) string {
+	return strings.TrimRight(strings.TrimSpace(wordBreak.ReplaceAllString(strings.ToLower(name), " ")), ".,:;")
+}
+
+// names lists names in the order and the spelling in which they first came.
+type names struct {
+	list  []string
+	first map[string]string
+}
+
+// spell adds a name if it is new, and returns its first spelling.
+func (n *names) spell(name string) string {
+	key := fold(name)
+	if _, known := n.first[key]; !known {
+		if n.first == nil {
+			n.first = map[string]string{}
 		}
+		name = cmp.Or(strings.TrimRight(name, ".,:;"), name)
+		n.first[key], n.list = name, append(n.list, name)
 	}
-	*names = append(*names, name)
-	return name
+	return n.first[key]
 }
 
 func newPair(task string, baseline, candidate []Trial) Pair {
@@ -125,7 +147,7 @@ func newPair(task string, baseline, candidate []Trial) Pair {
 		if worst := score(view{}, p); worst == score(view{favourable: true}, p) {
 			return worst
 		}
-		return Open
+		return open
 	}
 	p.Time, p.Findings, p.Cost = settled(view.timeScore), settled(view.findingScore), settled(view.costScore)
 	p.AddsDefects = view{favourable: true}.addsDefects(p)
@@ -133,28 +155,17 @@ func newPair(task string, baseline, candidate []Trial) Pair {
 }
 
 func (v *Verdict) decide(rule Rule) {
-	v.Outcome, v.Evidence, v.P = outcome(rule, v.Pairs, false), NoEvidence, 1
-	v.Baseline, v.Candidate = sumOf(v.Pairs, func(p Pair) Cell { return p.Baseline }), sumOf(v.Pairs, func(p Pair) Cell { return p.Candidate })
-	var logRatios []float64
-	for _, p := range v.Pairs {
-		v.Time.add(p.Time)
-		v.Findings.add(p.Findings)
-		v.Cost.add(p.Cost)
-		if a, b := p.Baseline.Elapsed, p.Candidate.Elapsed; a.Value > 0 && b.Value > 0 && !p.Baseline.Failed() && !p.Candidate.Failed() {
-			logRatios, v.TimeRatio.Basis = append(logRatios, math.Log(b.Value/a.Value)), b.Minus(a).Basis
-		}
-	}
-	if logRatios != nil {
-		v.TimeRatio.Value = math.Exp(mean(logRatios))
-	}
+	v.Outcome, v.Evidence, v.P = outcome(rule, v.Pairs, false), noEvidence, 1
+	v.sum()
 	if len(v.Pairs) < fewestTasks {
 		v.Evidence = Anecdote
 	}
 	worst, best := view{}.reckon(v.Pairs), view{favourable: true}.reckon(v.Pairs)
 	var winning Tally
 	consider := func(name string, wins bool, t Tally) {
-		if p := signTest(t.Wins, t.Losses); wins && (v.Measure == "" || p < v.P) {
-			v.Measure, v.Evidence, v.P, winning = name, grade(t, len(v.Pairs)), p, t
+		evidence, p := grade(t, len(v.Pairs)), signTest(t.Wins, t.Losses)
+		if wins && (v.Measure == "" || evidence.stronger(v.Evidence) || evidence == v.Evidence && p < v.P) {
+			v.Measure, v.Evidence, v.P, winning = name, evidence, p, t
 		}
 	}
 	consider(OnFindings, rule == RoleRule && worst.findingsWin, worst.findings)
@@ -167,6 +178,35 @@ func (v *Verdict) decide(rule Rule) {
 		v.Against = v.objections(rule, best)
 	case Undecided:
 		v.Settle = v.unknowns(rule, worst, best)
+	}
+}
+
+// sum fills in the totals and tallies.
+func (v *Verdict) sum() {
+	v.Baseline, v.Candidate = sumOf(v.Pairs, func(p Pair) Cell { return p.Baseline }), sumOf(v.Pairs, func(p Pair) Cell { return p.Candidate })
+	var logRatios []float64
+	var differences measure.Sum // for their basis
+	var costs [2]measure.Sum
+	for _, p := range v.Pairs {
+		v.Time.add(p.Time)
+		v.Findings.add(p.Findings)
+		v.Cost.add(p.Cost)
+		if a, b := p.Baseline.Elapsed, p.Candidate.Elapsed; a.Exact() && b.Exact() && min(a.Value, b.Value) > 0 &&
+			!p.Baseline.failed() && !p.Candidate.failed() {
+			logRatios = append(logRatios, math.Log(b.Value/a.Value))
+			differences.Add(b.Minus(a))
+		}
+		if p.Baseline.Cost.Known() && p.Candidate.Cost.Known() {
+			v.Costed++
+			costs[0].Add(p.Baseline.Cost)
+			costs[1].Add(p.Candidate.Cost)
+		}
+	}
+	if logRatios != nil {
+		v.TimeRatio = measure.Amount{Value: math.Exp(mean(logRatios)), Basis: differences.Amount().Basis}
+	}
+	if v.Costed > 0 {
+		v.CostedTotals = [2]measure.Amount{costs[0].Amount(), costs[1].Amount()}
 	}
 }
 
@@ -187,94 +227,11 @@ func (v *Verdict) objections(rule Rule, best reckoning) []string {
 		reasons = append(reasons, "it does not cost less")
 	}
 	if rule == ModelRule && !best.findingsHold {
-		reasons = append(reasons, "its accepted findings fall, or are none")
+		reason := "its accepted findings fall"
+		if v.Baseline.Accepted.Value < 1 {
+			reason = "it has no accepted finding to show that quality holds"
+		}
+		reasons = append(reasons, reason)
 	}
 	return reasons
-}
-
-// unknowns names each unknown that could change the outcome, with its remedy.
-func (v *Verdict) unknowns(rule Rule, worst, best reckoning) []string {
-	if len(v.Pairs) == 0 {
-		return []string{"No task has both arms. Label a run of each arm with the same --task."}
-	}
-	won := worst.timeWins || worst.findingsWin
-	findings := rule == RoleRule && !won && best.findingsWin || rule == ModelRule && !worst.findingsHold
-	time, cost := rule == RoleRule && !won && best.timeWins, rule == ModelRule && !worst.cheaper
-	var steps []string
-	for _, p := range v.Pairs {
-		for _, t := range slices.Concat(p.Baseline.trials, p.Candidate.trials) {
-			d := t.decisive()
-			needs := need{findings && d.accepted.open(), view{}.addsDefects(p) && d.defects.open(), time && d.elapsed.open(), cost && d.cost.open()}
-			steps = append(steps, t.remedies(needs)...)
-		}
-	}
-	return steps
-}
-
-type need struct{ findings, defects, time, cost bool }
-
-func (t Trial) remedies(n need) []string {
-	var steps, columns []string
-	add := func(needed bool, column, remedy string) {
-		if needed {
-			columns, steps = append(columns, column), append(steps, fmt.Sprintf("%s, %s: %s", t.Task, t.Arm, remedy))
-		}
-	}
-	p := t.profile
-	if p == nil {
-		p = &measure.Profile{}
-	}
-	judge := "ctxstat judge " + p.Name
-	add(n.findings && p.Unjudged > 0, "accepted", fmt.Sprintf("judge %d finding(s): %s", p.Unjudged, judge))
-	add(n.findings && p.Unjudged == 0, "accepted", "confirm that it has no findings, or add them: "+judge+" --none")
-	add(n.defects, "defects", "judge or record its integration defects: "+judge)
-	add(n.time, "elapsed", "its log has no complete times; enter the run in a results sheet instead")
-	add(n.cost, "cost", "its cost is unknown or a floor; see why with: ctxstat profile "+p.Name)
-	if t.profile == nil && columns != nil {
-		return []string{fmt.Sprintf("%s, %s: fill in %s on line %d, then: ctxstat import %s --experiment %s",
-			t.Task, t.Arm, strings.Join(columns, " and "), t.Line, measure.ShellWord(t.Sheet), measure.ShellWord(t.Experiment))}
-	}
-	return steps
-}
-
-// qualify warns of all that may have made the arms differ, besides the role or model.
-func (r *Result) qualify(v *Verdict) {
-	if v.Unpaired != nil {
-		r.warn("unpaired", "Left out of the verdict on %s, for lack of one arm: %s.", v.Arm, strings.Join(v.Unpaired, ", "))
-	}
-	if byWall := outcome(r.Rule, v.Pairs, true); byWall != v.Outcome {
-		r.warn("wall-time", "By wall time, which includes waiting for a person, the outcome for %s would be %s.", v.Arm, byWall)
-	}
-	var confounds []transcript.Warning
-	tasks := map[transcript.Warning][]string{}
-	for _, p := range v.Pairs {
-		for _, after := range p.Candidate.trials {
-			if after.profile == nil {
-				continue
-			}
-			for _, w := range after.profile.Delegations() {
-				spelling(&v.Roles, w.Role)
-			}
-			for _, before := range p.Baseline.trials {
-				if before.profile == nil {
-					continue
-				}
-				for _, w := range measure.Confounds(before.profile, after.profile) {
-					if tasks[w] == nil {
-						confounds = append(confounds, w)
-					}
-					if !slices.Contains(tasks[w], p.Task) {
-						tasks[w] = append(tasks[w], p.Task)
-					}
-				}
-			}
-		}
-	}
-	for _, w := range confounds {
-		r.warn(w.Code, "%s (%s: %s)", w.Message, v.Arm, strings.Join(tasks[w], ", "))
-	}
-}
-
-func (r *Result) warn(code, format string, args ...any) {
-	r.Warnings = append(r.Warnings, transcript.Warnf(code, format, args...))
 }

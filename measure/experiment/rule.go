@@ -1,6 +1,9 @@
 package experiment
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Rule is a question that an experiment answers.
 type Rule string
@@ -28,7 +31,7 @@ type Evidence string
 
 // The grades, weakest first.
 const (
-	NoEvidence  Evidence = "none" // no measure wins
+	noEvidence  Evidence = "none" // no measure wins
 	Anecdote    Evidence = "anecdote"
 	Mixed       Evidence = "mixed"
 	Consistent  Evidence = "consistent"
@@ -50,12 +53,11 @@ const (
 // A Score is how a measure went on one task, for the arm under test.
 type Score string
 
-// The scores. Open means that an unknown could change it.
 const (
-	Win  Score = "win"
-	Tie  Score = "tie"
-	Loss Score = "loss"
-	Open Score = "open"
+	win  Score = "win"
+	tie  Score = "tie"
+	loss Score = "loss"
+	open Score = "open" // an unknown could change it
 )
 
 // A Tally counts the scores of one measure.
@@ -68,13 +70,13 @@ type Tally struct {
 
 func (t *Tally) add(s Score) {
 	switch s {
-	case Win:
+	case win:
 		t.Wins++
-	case Tie:
+	case tie:
 		t.Ties++
-	case Loss:
+	case loss:
 		t.Losses++
-	case Open:
+	case open:
 		t.Open++
 	}
 }
@@ -106,16 +108,16 @@ func (v view) findings(p Pair) (baseline, arm float64) {
 
 // score decides a task. An arm that never reached an accepted result loses it.
 func score(p Pair, wins, loses bool) Score {
-	if p.Baseline.Failed() || p.Candidate.Failed() {
-		wins, loses = !p.Candidate.Failed(), !p.Baseline.Failed()
+	if p.Baseline.failed() || p.Candidate.failed() {
+		wins, loses = !p.Candidate.failed(), !p.Baseline.failed()
 	}
 	switch {
 	case wins:
-		return Win
+		return win
 	case loses:
-		return Loss
+		return loss
 	}
-	return Tie
+	return tie
 }
 
 func (v view) timeScore(p Pair) Score {
@@ -152,23 +154,29 @@ type reckoning struct {
 func (v view) reckon(pairs []Pair) reckoning {
 	var r reckoning
 	var logRatio, found, foundBefore, saved float64
-	timed := 0
+	rescued := 0 // tasks that only the arm finished, less those that only the baseline did
 	for _, p := range pairs {
 		r.time.add(v.timeScore(p))
 		r.findings.add(v.findingScore(p))
 		r.cost.add(v.costScore(p))
 		r.addsDefects = r.addsDefects || v.addsDefects(p)
-		if baseline, arm := v.times(p); !p.Baseline.Failed() && !p.Candidate.Failed() {
-			logRatio, timed = logRatio+math.Log(max(arm, epsilon)/max(baseline, epsilon)), timed+1
+		switch baseline, arm := v.times(p); {
+		case !p.Baseline.failed() && !p.Candidate.failed():
+			logRatio += math.Log(max(arm, epsilon) / max(baseline, epsilon))
+		case !p.Candidate.failed():
+			rescued++
+		case !p.Baseline.failed():
+			rescued--
 		}
 		baseline, arm := v.findings(p)
 		foundBefore, found = foundBefore+baseline, found+arm
 		baseline, arm = v.lower(p.Baseline.cost, p.Candidate.cost)
 		saved += baseline - arm
 	}
-	r.timeWins = 2*r.time.Wins > len(pairs) && (timed == 0 || logRatio < -epsilon)
+	// A run without an end has no ratio, but finishing more tasks outweighs any.
+	r.timeWins = 2*r.time.Wins > len(pairs) && (rescued > 0 || logRatio < -epsilon)
 	r.findingsWin = 2*r.findings.Wins > len(pairs) && found > foundBefore+epsilon
-	r.cheaper, r.findingsHold = saved > epsilon, found >= foundBefore-epsilon && found > epsilon
+	r.cheaper, r.findingsHold = saved > epsilon, found >= foundBefore-epsilon && found >= 1-epsilon
 	return r
 }
 
@@ -219,9 +227,15 @@ func grade(t Tally, tasks int) Evidence {
 	return Consistent
 }
 
+// stronger reports whether one grade says more than another.
+func (e Evidence) stronger(than Evidence) bool {
+	order := []Evidence{noEvidence, Anecdote, Mixed, Consistent, Significant}
+	return slices.Index(order, e) > slices.Index(order, than)
+}
+
 // winsToSettle returns how many more wins in a row would be significant.
 func winsToSettle(t Tally) int {
-	more := 0
+	more := max(t.Losses-t.Wins, 0)
 	for !significant(t.Wins+more, t.Losses) {
 		more++
 	}

@@ -103,10 +103,10 @@ func reduce(trials []Trial) Cell {
 		return all
 	}
 	c.Measures = Measures{
-		Elapsed:  measure.Median(amounts(func(t Trial) measure.Amount { return t.Elapsed })),
-		Tokens:   measure.Median(amounts(func(t Trial) measure.Amount { return t.Tokens })),
-		Cost:     measure.Median(amounts(func(t Trial) measure.Amount { return t.Cost })),
-		Accepted: meanAmount(amounts(func(t Trial) measure.Amount { return t.Accepted })),
+		Elapsed:  medianAmount(amounts(func(t Trial) measure.Amount { return t.Elapsed })),
+		Tokens:   medianAmount(amounts(func(t Trial) measure.Amount { return t.Tokens })),
+		Cost:     medianAmount(amounts(func(t Trial) measure.Amount { return t.Cost })),
+		Accepted: meanAmount(amounts(Trial.countedFindings)),
 		Rejected: meanAmount(amounts(func(t Trial) measure.Amount { return t.Rejected })),
 		Defects:  meanAmount(amounts(func(t Trial) measure.Amount { return t.Defects })),
 	}
@@ -130,11 +130,45 @@ func reduce(trials []Trial) Cell {
 			c.NeverAccepted++
 		}
 	}
+	if c.NeverAccepted > 0 && !c.failed() {
+		// As in the rules, a repeat without an end is the slowest, however early it was given up.
+		c.Elapsed = medianAmount(amounts(func(t Trial) measure.Amount {
+			if t.NeverAccepted {
+				return measure.Amount{Value: never, Basis: measure.Reported}
+			}
+			return t.Elapsed
+		}))
+	}
 	return c
 }
 
-// Failed reports whether at least half of the repeats never reached an accepted result.
-func (c Cell) Failed() bool { return 2*c.NeverAccepted >= c.Repeats }
+// countedFindings returns the accepted findings, of which a run that was never accepted has none.
+func (t Trial) countedFindings() measure.Amount {
+	if t.NeverAccepted {
+		return measure.Amount{Basis: measure.Entered}
+	}
+	return t.Accepted
+}
+
+// medianAmount returns the least that the median can be: a floor if an unknown
+// repeat could raise it, and unknown if it could be anything.
+func medianAmount(amounts []measure.Amount) measure.Amount {
+	var all measure.Sum
+	var lows, highs []float64
+	for _, a := range amounts {
+		all.Add(a)
+		b := boundsOf(a, 0)
+		lows, highs = append(lows, b.low), append(highs, b.high)
+	}
+	b := bounds{median(lows), median(highs)}
+	if b.open() && b.low == 0 {
+		return measure.Amount{}
+	}
+	return measure.Amount{Value: b.low, Basis: all.Amount().Basis, AtLeast: b.open()}
+}
+
+// failed reports whether at least half of the repeats never reached an accepted result.
+func (c Cell) failed() bool { return 2*c.NeverAccepted >= c.Repeats }
 
 func median(values []float64) float64 {
 	slices.Sort(values)

@@ -1,0 +1,95 @@
+package experiment
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+func codes(r *Result) (all []string) {
+	for _, w := range r.Warnings {
+		all = append(all, w.Code)
+	}
+	return all
+}
+
+func TestPairing(t *testing.T) {
+	result, v := evaluate(t, RoleRule, append(parse(t, `task,arm,elapsed
+Rate limiter,Single.,5m
+rate_limiter,new,4m
+C++,single,5m
+C,NEW,4m
+rate-limiter,third,4m
+`), Trial{Sheet: "old.csv", Line: 2}))
+	if len(v.Pairs) != 1 || v.Pairs[0].Task != "Rate limiter" || !slices.Equal(v.Unpaired, []string{"C++", "C"}) {
+		t.Errorf("got pairs %+v and unpaired %q", v.Pairs, v.Unpaired)
+	}
+	if result.Baseline != "Single" || len(result.Verdicts) != 2 || !slices.Equal(codes(result), []string{"unlabelled", "unpaired", "unpaired"}) {
+		t.Errorf("got baseline %q, %d verdicts and warnings %q", result.Baseline, len(result.Verdicts), codes(result))
+	}
+}
+
+func TestExperimentWithoutTwoArms(t *testing.T) {
+	for rows, want := range map[string]string{"a,opus,5m\na,haiku,4m": "name the baseline with --baseline", "a,single,5m": "has only the arm"} {
+		if _, err := Evaluate("e", parse(t, "task,arm,elapsed\n"+rows), DefaultBaseline, RoleRule); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestUndecidedNamesOnlyTheCellsThatMatter(t *testing.T) {
+	trials := parse(t, tasks("10,,,0 vs 10,,,0", "10,,3,0 vs 10,,,", "10,,3,0 vs 10,,4,0"))
+	for i := range trials {
+		trials[i].Experiment = "e"
+	}
+	want := []string{"In r.csv, fill in accepted on lines 2-3, 5; defects on line 5. Then: ctxstat import r.csv --experiment e"}
+	if _, v := evaluate(t, RoleRule, trials); !slices.Equal(v.Settle, want) {
+		t.Errorf("got %q, want %q", v.Settle, want)
+	}
+}
+
+// run returns the trial of a constructed run of ten minutes with one accepted finding and no subagent.
+func run(arm string, change func(*measure.Profile)) Trial {
+	p := &measure.Profile{
+		Tally: &transcript.Tally{ID: arm}, Name: arm, Elapsed: entered(600), Wall: entered(600), Cost: entered(1),
+		Windows: []*measure.Window{{Window: &transcript.Window{Kind: transcript.Main}, Model: "claude-opus-5"}},
+		Quality: measure.Quality{Accepted: entered(1), DefectCount: entered(0)},
+	}
+	if change != nil {
+		change(p)
+	}
+	return FromProfile(Label{Task: "a", Arm: arm}, p)
+}
+
+func TestUnjudgedFindingsCountOnlyAsFarAsTheyGo(t *testing.T) {
+	for unjudged, want := range map[int]Outcome{1: Drop, 2: Undecided} {
+		_, v := evaluate(t, RoleRule, []Trial{run("single", nil), run("new", func(p *measure.Profile) { p.Accepted, p.Unjudged = measure.Amount{}, unjudged })})
+		if v.Outcome != want || want == Undecided && !slices.Equal(v.Settle, []string{"a, new: judge 2 findings: ctxstat judge new"}) {
+			t.Errorf("%d unjudged: got %s %q, want %s", unjudged, v.Outcome, v.Settle, want)
+		}
+	}
+}
+
+func TestFloorOfCostCannotProveASaving(t *testing.T) {
+	for floor, want := range map[float64]Outcome{0.2: Undecided, 1.5: Stay} {
+		result, v := evaluate(t, ModelRule, []Trial{run("single", nil), run("new", func(p *measure.Profile) { p.Cost = entered(floor).Floor(true) })})
+		if v.Outcome != want || !slices.Contains(codes(result), "floor-difference") {
+			t.Errorf("at least $%v: got %s and %q, want %s", floor, v.Outcome, codes(result), want)
+		}
+	}
+}
+
+func TestConfoundsAreWarnedOf(t *testing.T) {
+	other := run("new", func(p *measure.Profile) { p.Elapsed, p.Main().Model = entered(300), "claude-sonnet-5" })
+	result, v := evaluate(t, RoleRule, []Trial{run("single", nil), other})
+	if want := []string{"wall-time", "differ-model", "no-delegation"}; v.Outcome != Keep || !slices.Equal(codes(result), want) {
+		t.Errorf("got %s and %q, want keep and %q", v.Outcome, codes(result), want)
+	}
+	result, _ = evaluate(t, RoleRule, append(parse(t, "task,arm,cost\na,single,1"), run("new", nil)))
+	if !slices.Contains(codes(result), "no-delegation") {
+		t.Errorf("against a sheet's row: got %q", codes(result))
+	}
+}

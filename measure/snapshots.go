@@ -1,8 +1,10 @@
 package measure
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -15,42 +17,71 @@ type snapshotGrowth struct {
 	problem  string // why two snapshots give no growth
 }
 
+// The units to which /context rounds, in tokens.
+const tenthOfK, wholeK = 100, 1000
+
 func growthBetween(snapshots []transcript.Snapshot) snapshotGrowth {
 	if len(snapshots) < 2 {
 		return snapshotGrowth{}
 	}
-	before, after := snapshots[0], snapshots[len(snapshots)-1]
+	model := snapshots[0].Model
+	for i, s := range snapshots[1:] {
+		switch {
+		case s.Compacted:
+			return snapshotGrowth{problem: "the conversation was compacted or cleared between them"}
+		case model != "" && s.Model != "" && !strings.EqualFold(model, s.Model):
+			return snapshotGrowth{problem: fmt.Sprintf("the model changed from %s to %s between them", model, s.Model)}
+		}
+		// A fall between two in the middle does not show from the first to the last.
+		if step := difference(snapshots[i], s); step.problem == smaller {
+			return step
+		}
+		model = cmp.Or(model, s.Model)
+	}
+	return difference(snapshots[0], snapshots[len(snapshots)-1])
+}
+
+const smaller = "a later one is smaller, so they span a compaction, are of different runs or are in the wrong order"
+
+func difference(before, after transcript.Snapshot) snapshotGrowth {
 	var growth, steps int64
 	switch {
-	case slices.ContainsFunc(snapshots[1:], func(s transcript.Snapshot) bool { return s.Compacted }):
-		return snapshotGrowth{problem: "the conversation was compacted or cleared between them"}
-	case before.Model != "" && after.Model != "" && before.Model != after.Model:
-		return snapshotGrowth{problem: fmt.Sprintf("the model changed from %s to %s between them", before.Model, after.Model)}
-	case comparableRows(before, after):
+	case before.HasContent() && after.HasContent() && !cutOff(before, after) && !cutOff(after, before):
 		growth, steps = after.Used()-before.Used(), unlikeSteps(before, after)+unlikeSteps(after, before)
-	case before.Total != nil && after.Total != nil:
-		growth, steps = after.Total.Tokens-before.Total.Tokens, before.Total.Step+after.Total.Step
+	case before.Total == nil || after.Total == nil || before.HasContent() && after.HasContent():
+		return snapshotGrowth{problem: "one of them is cut off, and lacks rows or the total that the other has"}
+	case before.Total.Tokens < 0 || after.Total.Tokens < 0 || headerDisagrees(before) || headerDisagrees(after):
+		return snapshotGrowth{problem: "one of them has no rows, and the totals cannot be right"}
 	default:
-		return snapshotGrowth{problem: "one of them is cut off, and lacks the rows or the total that the other has"}
+		growth, steps = after.Total.Tokens-before.Total.Tokens, before.Total.Step+after.Total.Step
+		if steps == tenthOfK+wholeK { // 15k beside 13.4k is 15.0k
+			steps = 2 * tenthOfK
+		}
 	}
-	if growth < 0 && -growth > steps/2 {
-		return snapshotGrowth{problem: "the later one is smaller, so they span a compaction or are in the wrong order"}
+	if -growth > steps/2 {
+		return snapshotGrowth{problem: smaller}
 	}
 	return snapshotGrowth{growth: tokens(growth, Estimated), rounding: steps / 2}
 }
 
-// comparableRows reports whether both snapshots show their content rows from the top.
-func comparableRows(a, b transcript.Snapshot) bool {
-	scrolled := func(s, other transcript.Snapshot) bool {
-		return s.Total == nil && s.Rows[0].Label != other.Rows[0].Label
+// cutOff reports whether s has lost content rows at its top or its bottom that other shows.
+func cutOff(s, other transcript.Snapshot) bool {
+	lacks := func(row transcript.Row) bool {
+		return !slices.ContainsFunc(s.Rows, func(r transcript.Row) bool { return r.Label == row.Label })
 	}
-	return a.HasContent() && b.HasContent() && !scrolled(a, b) && !scrolled(b, a)
+	if s.Total == nil {
+		return other.Rows[0].Class == transcript.Content && lacks(other.Rows[0])
+	}
+	// Free space follows the content, so a snapshot that shows it is whole.
+	return lacks(transcript.Row{Label: "Free space"}) && headerDisagrees(s) && s.Total.Tokens > s.Used() &&
+		slices.ContainsFunc(other.Rows, func(row transcript.Row) bool { return row.Class == transcript.Content && lacks(row) })
 }
 
 // unlikeSteps adds up the rounding of the content rows of a that b does not print alike.
 func unlikeSteps(a, b transcript.Snapshot) (steps int64) {
 	for _, row := range a.Rows {
-		if row.Class == transcript.Content && !slices.Contains(b.Rows, row) {
+		alike := func(r transcript.Row) bool { return r.Label == row.Label && r.Tokens == row.Tokens }
+		if row.Class == transcript.Content && !slices.ContainsFunc(b.Rows, alike) {
 			steps += row.Step
 		}
 	}
@@ -64,17 +95,33 @@ func headerDisagrees(s transcript.Snapshot) bool {
 		return false
 	}
 	content, buffer := s.Sum(transcript.Content), s.Sum(transcript.Buffer)
-	slack := (s.Total.Step+content.Step+buffer.Step)/2 + int64(len(s.Rows))
+	step := s.Total.Step
+	if step == tenthOfK && s.Total.Tokens%wholeK == 0 {
+		step = wholeK // versions before 2.1 round the header more coarsely than the rows
+	}
+	slack := (step+content.Step+buffer.Step)/2 + int64(len(s.Rows))
 	off := s.Total.Tokens - content.Tokens
 	return max(off, -off) > slack && max(off-buffer.Tokens, buffer.Tokens-off) > slack
+}
+
+// usedBy returns the size of a snapshot's window. No window is empty, so a zero is a fault of the client's.
+func usedBy(s transcript.Snapshot) Amount {
+	if s.Used() <= 0 {
+		return Amount{}
+	}
+	return tokens(s.Used(), Estimated)
 }
 
 // measureSnapshots sizes the main window of a run that has only snapshots.
 func (p *Profile) measureSnapshots() {
 	main, first, last := p.Main(), p.Snapshots[0], p.Snapshots[len(p.Snapshots)-1]
 	main.Model, main.Growth = last.Model, p.snapshots.growth
-	main.Opening = tokens(first.Used(), Estimated)
-	main.Peak = tokens(max(first.Used(), last.Used()), Estimated)
+	main.Opening, main.Peak = usedBy(first), Amount{}
+	for _, s := range p.Snapshots {
+		if used := usedBy(s); used.Value > main.Peak.Value {
+			main.Peak = used
+		}
+	}
 	for _, row := range last.Rows {
 		if row.Class == transcript.Content {
 			main.Items = append(main.Items, Item{Item: noRecord, remainder: row.Label, Estimate: row.Tokens, Tokens: row.Tokens})

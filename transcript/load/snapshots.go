@@ -30,7 +30,7 @@ func FromReader(r io.Reader, name string) (Source, error) {
 		return Source{}, err
 	}
 	if head.Client == "" {
-		return snapshotText(data[:min(len(data), textfile.MaxBytes)], name)
+		return snapshotText(data, name)
 	}
 	return Source{Name: name, Named: true, head: head, files: []build.File{{Path: name, Head: head}}, piped: data}, nil
 }
@@ -38,6 +38,9 @@ func FromReader(r io.Reader, name string) (Source, error) {
 // FromTotals returns the run that two typed /context totals describe, such as
 // "13.4k,15.5k". It reports false if text has another form.
 func FromTotals(text string) (Source, bool, error) {
+	if snapshot.IsTotal(text) {
+		return Source{}, true, fmt.Errorf("%s is one total, and a run needs a before and an after; write both, like 13400,15500 or 13.4k,15.5k", text)
+	}
 	readings := snapshot.Totals(text)
 	if len(readings) > 1 {
 		return Source{}, true, fmt.Errorf("%s: cannot tell which comma parts the two totals; write them like 13400,15500 or 13.4k,15.5k", text)
@@ -65,7 +68,7 @@ func snapshotFile(path string) (Source, error) {
 		return Source{}, textfile.Explain(path, err)
 	}
 	defer file.Close()
-	text, err := textfile.ReadAll(io.LimitReader(file, textfile.MaxBytes), path, 2*textfile.MaxBytes)
+	text, err := textfile.ReadAll(io.LimitReader(textfile.NewReader(file), textfile.MaxBytes+1), path, textfile.MaxBytes+1)
 	if err != nil {
 		return Source{}, err
 	}
@@ -76,7 +79,13 @@ var oldCursorTranscript = regexp.MustCompile(`^user:\s+<`)
 
 // snapshotText reads what is not a log, and says why if it is no snapshot either.
 func snapshotText(text []byte, name string) (Source, error) {
-	if snapshots := snapshot.Parse(string(text)); snapshots != nil {
+	snapshots, err := snapshot.Read(string(text[:min(len(text), textfile.MaxBytes)]), name)
+	switch {
+	case err != nil:
+		return Source{}, err
+	case snapshots != nil && len(text) > textfile.MaxBytes: // its last snapshot may be in the part that was not read
+		return Source{}, fmt.Errorf("%s is over %d MiB; save its /context output by itself", name, textfile.MaxBytes>>20)
+	case snapshots != nil:
 		return FromSnapshots(name, snapshots), nil
 	}
 	problem := "is not a transcript, a headless log or /context output"

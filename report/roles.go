@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -63,9 +64,15 @@ func Roles(in RolesInput) *Document {
 		lines := bullets(mapList(e.notes, func(n transcript.Warning) string { return n.Message }))
 		if !e.Loaded() {
 			lines = append(bullets{"Not loaded: " + e.Problem + "."}, lines...)
+		} else if tools := e.toolList(); widths.StringWidth(tools) > widestToolList {
+			lines = append(bullets{"Tools: " + tools + "."}, lines...)
 		}
 		if o := e.outcome; o != nil {
-			lines = append(lines, fmt.Sprintf("Experiment %s: %s (evidence: %s).", o.Experiment, o.Outcome, o.Evidence))
+			evidence := ""
+			if o.Outcome == experiment.Keep {
+				evidence = fmt.Sprintf(" (evidence: %s)", o.Evidence)
+			}
+			lines = append(lines, fmt.Sprintf("Its latest experiment, %s, says %s%s.", o.Experiment, o.Outcome, evidence))
 		}
 		if len(lines) > 0 {
 			d.add(heading(fmt.Sprintf("%s (%s)", e.Label(), cmp.Or(within(filepath.ToSlash(in.Dir), filepath.ToSlash(e.File)), "no file here"))), lines)
@@ -103,7 +110,8 @@ func (e *roleEntry) advise(in RolesInput) {
 	note := func(code, format string, args ...any) {
 		e.notes = append(e.notes, transcript.Warnf(code, format, args...))
 	}
-	if mode := e.ModeUnder(in.ParentMode); in.ParentMode != "" && e.Client == transcript.ClaudeCode && e.Mode != "" && mode != e.Mode {
+	if mode := e.ModeUnder(in.ParentMode); in.ParentMode != "" && e.Client == transcript.ClaudeCode && e.Mode != "" && mode != e.Mode &&
+		e.Mode != "bypassPermissions" { // which has a note under any parent
 		note("mode-overridden", "Its permissionMode %s has no effect under a parent in %s mode.", e.Mode, in.ParentMode)
 	}
 	if e.seen == nil {
@@ -116,7 +124,7 @@ func (e *roleEntry) advise(in RolesInput) {
 		note("boundary-violation", "It has no editing tool, but wrote files in %d of %s.", e.violations(), plural(e.seen.Delegations, "delegation"))
 	}
 	if used, unused := e.Narrow(e.seen.Tools); e.seen.Whole > 0 && unused != nil {
-		note("unused-tools", "Granted but never used in %s: %s. Narrower: tools: %s",
+		note("unused-tools", "Granted but never used in %s: %s. A narrower line is \"tools: %s\".",
 			plural(e.seen.Whole, "delegation"), strings.Join(unused, ", "), cmp.Or(strings.Join(used, ", "), "[]"))
 	}
 }
@@ -140,23 +148,32 @@ func (d *Document) grants(in RolesInput, entries []roleEntry) {
 		if e.File == "" {
 			continue
 		}
-		tools := strings.Join(e.Tools, ", ")
-		switch {
-		case !e.Loaded():
+		if !e.Loaded() {
 			t.rows = append(t.rows, []cell{text(e.Label()), text(string(e.Client)), {}, {}, text("not loaded")})
 			continue
-		case e.Tools == nil:
-			tools = "no tool list"
-		case e.Inherits:
-			tools = "inherits: " + tools
 		}
 		t.rows = append(t.rows, []cell{
-			text(e.Name), text(string(e.Client)), text(cmp.Or(e.Model, "inherit")), text(cmp.Or(e.modeShown(in.ParentMode), "inherit")), text(cmp.Or(tools, "none")),
+			text(e.Name), text(string(e.Client)), text(cmp.Or(e.Model, "inherit")), text(cmp.Or(e.modeShown(in.ParentMode), "inherit")), text(e.toolList()),
 		})
 	}
 	if t.rows != nil {
 		d.add(t)
 	}
+}
+
+// widestToolList is the length that the table of grants can be trusted not to cut.
+const widestToolList = leastCut
+
+func (e *roleEntry) toolList() string {
+	switch {
+	case e.Tools == nil:
+		return "no tool list"
+	case e.Inherits && e.Denied != nil:
+		return "all but " + strings.Join(e.Denied, ", ")
+	case e.Inherits:
+		return "all"
+	}
+	return cmp.Or(strings.Join(e.Tools, ", "), "none")
 }
 
 func (e *roleEntry) modeShown(parent string) string {
@@ -170,8 +187,9 @@ func (d *Document) observations(entries []roleEntry) {
 	t := &table{title: "What each role did", columns: []column{
 		{name: "Role", kind: prose}, {name: "Delegations", kind: figure}, {name: "Cost", kind: figure}, {name: "Start-up", kind: figure},
 		{name: "Intake", kind: figure}, {name: "Returned", kind: figure}, {name: "Paid back", kind: figure},
-	}, note: "Start-up, intake and returned are medians, in tokens."}
-	quality := &table{columns: []column{
+	}, note: "Start-up, intake and returned are medians, in tokens. Paid back is the share of delegations that cost no more than " +
+		"doing the work in the main window would have."}
+	quality := &table{title: "What each role found and broke", columns: []column{
 		{name: "Role", kind: prose}, {name: "Findings", kind: figure}, {name: "Accepted", kind: figure}, {name: "Rejected", kind: figure},
 		{name: "Unjudged", kind: figure}, {name: "Defects", kind: figure}, {name: "Violations", kind: figure},
 	}}
@@ -184,8 +202,14 @@ func (d *Document) observations(entries []roleEntry) {
 			text(r.Name), integer(r.Delegations), d.dollars(r.Cost), d.compact(r.StartUp()), d.compact(r.Intake()), d.compact(r.Returned()),
 			d.paidBack(r.PaidBack, r.Replayed),
 		})
+		judged := func(n int) cell {
+			if r.Unjudged > 0 && r.Unjudged == r.Findings {
+				return d.count(measure.Amount{})
+			}
+			return d.count(measure.Amount{Value: float64(n), Basis: measure.Entered}.Floor(r.Unjudged > 0))
+		}
 		quality.rows = append(quality.rows, []cell{
-			text(r.Name), integer(r.Findings), integer(r.Accepted), integer(r.Rejected), integer(r.Unjudged), integer(r.Defects), integer(e.violations()),
+			text(r.Name), integer(r.Findings), judged(r.Accepted), judged(r.Rejected), integer(r.Unjudged), integer(r.Defects), integer(e.violations()),
 		})
 	}
 	if t.rows != nil {

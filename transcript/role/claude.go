@@ -13,19 +13,25 @@ var (
 		ListAgents Monitor ReportFindings ScheduleWakeup SendMessage StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate Workflow`)
 	claudeKeys = strings.Fields(`name description tools disallowedTools model permissionMode memory background color effort hooks isolation
 		maxTurns mcpServers skills initialPrompt`)
-	// lookalikes are keys of other file types, without their separators.
-	lookalikes = map[string]string{"allowedtools": "tools", "tool": "tools", "deniedtools": "disallowedTools", "permissions": "permissionMode"}
+	// lookalikes are keys of other file types, without their separators, and what they stand for.
+	lookalikes = map[string]string{
+		"allowedtools": "tools", "allowtools": "tools", "deniedtools": "disallowedTools", "denytools": "disallowedTools",
+		"permissions": "permissionMode", "permission": "permissionMode", "mode": "permissionMode",
+		"instructions": "developer_instructions", "prompt": "developer_instructions", "sandbox": "sandbox_mode", "background": "is_background",
+	}
+	memoryTools = []string{"Read", "Write", "Edit"}
+	searchTools = []string{"Grep", "Glob"}
 )
 
 func readClaude(r *Role, text string) {
 	r.Tools = []string{}
 	h, err := readHeader(text)
-	r.Name, r.Model = h.text("name"), strings.TrimPrefix(h.text("model"), "inherit")
+	r.Name, r.Model = h.text("name"), h.model()
 	switch {
 	case err != nil:
 		r.Problem = err.Error()
 	case r.Name == "":
-		r.Problem = "it has no name"
+		r.Problem = "it has no name; the file's name is not used in its place"
 	case strings.Contains(r.Name, ":"):
 		r.Problem = "its name has a colon"
 	case h.text("description") == "":
@@ -35,6 +41,9 @@ func readClaude(r *Role, text string) {
 		r.note("header-cut-short", "A --- within a line ends its header early, and the keys after that are lost.")
 	}
 	for _, key := range h.keys {
+		if key == "readonly" {
+			r.note("misspelt-field", "The field readonly is Cursor's, and Claude Code ignores it. Give a tools line instead.")
+		}
 		if meant := likeKey(key, claudeKeys); meant != "" {
 			r.note("misspelt-field", "The field %s is ignored. The client's name for it is %s.", key, meant)
 		}
@@ -50,6 +59,12 @@ func readClaude(r *Role, text string) {
 	} else if mode != "" {
 		r.note("invalid-mode", "permissionMode %s is ignored. It can be %s.", mode, strings.Join(ParentModes(), ", "))
 	}
+	switch r.Mode {
+	case "acceptEdits", "auto":
+		r.note("mode-widens", "Its permissionMode %s lets it edit unasked, even under a parent in default or dontAsk mode.", r.Mode)
+	case "bypassPermissions":
+		r.note("mode-ignored", "Its permissionMode bypassPermissions has no effect: it runs in its parent's mode.")
+	}
 	r.offer(h)
 	if slices.Contains(r.Tools, "Bash") && !r.CanEdit() {
 		r.note("writes-through-bash", "It has no editing tool, but can still write through Bash.")
@@ -62,12 +77,15 @@ func likeKey(key string, known []string) string {
 		return ""
 	}
 	bare := strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(key))
+	if meant := lookalikes[bare]; slices.Contains(known, meant) {
+		return meant
+	}
 	for _, candidate := range known {
 		if oneEditApart(bare, strings.ToLower(strings.ReplaceAll(candidate, "_", ""))) {
 			return candidate
 		}
 	}
-	return lookalikes[bare]
+	return ""
 }
 
 // oneEditApart reports whether a letter added, dropped, changed or swapped makes two words equal.
@@ -92,27 +110,68 @@ func (r *Role) offer(h header) {
 	} else {
 		r.offerListed(listed)
 	}
-	if slices.Contains(specified, "Bash") {
-		r.note("specifier-ignored", "The specifier in Bash(...) limits nothing: the whole tool is offered.")
+	for _, tool := range slices.Compact(slices.Sorted(slices.Values(specified))) {
+		if tool != "Agent" && slices.Contains(r.Tools, tool) {
+			r.note("specifier-ignored", "The specifier in %s(...) limits nothing: the whole tool is offered.", tool)
+		}
 	}
-	if slices.Contains([]string{"user", "project", "local"}, h.text("memory")) {
-		r.add("Read", "Write", "Edit")
+	if memory := h.text("memory"); slices.Contains([]string{"user", "project", "local"}, memory) {
+		if !r.CanEdit() {
+			r.note("memory-adds-tools", "memory: %s adds Read, Write and Edit to its tools.", memory)
+		}
+		r.memory = true
+		r.add(memoryTools...)
+	} else if memory != "" {
+		r.note("invalid-memory", "memory: %s is ignored. It can be user, project or local.", memory)
 	}
-	if denied, _ := h.names("disallowedTools"); slices.Contains(denied, "*") {
-		r.note("denylist-void", "The * in disallowedTools voids that whole list.")
-	} else {
-		r.Tools = slices.DeleteFunc(r.Tools, func(tool string) bool { return slices.Contains(denied, tool) })
-	}
+	r.deny(h)
 	// With Bash, the client leaves searching to the shell.
-	if slices.Contains(r.Tools, "Bash") {
-		r.Tools = slices.DeleteFunc(r.Tools, func(tool string) bool { return tool == "Grep" || tool == "Glob" })
+	if r.listed = slices.Clone(r.Tools); slices.Contains(r.Tools, "Bash") {
+		r.Tools = slices.DeleteFunc(r.Tools, func(tool string) bool { return slices.Contains(searchTools, tool) })
 	}
+	if len(r.Tools) < len(r.listed) {
+		r.note("search-through-bash", "Beside Bash it gets no Grep or Glob, unless the session names them in --allowedTools.")
+	}
+}
+
+// deny applies disallowedTools.
+func (r *Role) deny(h header) {
+	denied, specified := h.names("disallowedTools")
+	if slices.Contains(denied, "*") {
+		r.note("denylist-void", "The * in disallowedTools voids that whole list.")
+		return
+	}
+	for _, name := range denied {
+		if !isTool(name) {
+			r.note("unknown-tools", "%s in disallowedTools is not known as a tool, and probably denies nothing. Names are case-sensitive.", name)
+		} else if !slices.Contains(r.Denied, name) {
+			r.Denied = append(r.Denied, name)
+		}
+	}
+	if len(specified) > 0 {
+		r.note("specifier-ignored", "The specifier in disallowedTools removes the whole of %s.", specified[0])
+	}
+	r.Tools = slices.DeleteFunc(r.Tools, r.denies)
+	if r.denies("Edit") && slices.Contains(r.Tools, "Write") {
+		r.note("denies-edit-only", "It denies Edit, but can still change files with Write.")
+	}
+}
+
+// denies reports whether disallowedTools names a tool, or its MCP server.
+func (r *Role) denies(tool string) bool {
+	return slices.ContainsFunc(r.Denied, func(name string) bool {
+		return name == tool || strings.HasPrefix(name, "mcp__") && strings.HasPrefix(tool, strings.TrimSuffix(name, "__*")+"__")
+	})
+}
+
+func isTool(name string) bool {
+	return slices.Contains(pool, name) || slices.Contains(otherTools, name) || strings.HasPrefix(name, "mcp__")
 }
 
 func (r *Role) offerListed(listed []string) {
 	var unknown []string
 	for _, name := range listed {
-		if slices.Contains(pool, name) || slices.Contains(otherTools, name) || strings.HasPrefix(name, "mcp__") {
+		if isTool(name) {
 			r.add(name)
 		} else {
 			unknown = append(unknown, name)
@@ -120,9 +179,9 @@ func (r *Role) offerListed(listed []string) {
 	}
 	switch {
 	case len(listed) == 0:
-		r.note("no-tools", "Its tools list is empty, so it starts with no tools at all.")
+		r.note("no-tools", "Its tools list is empty, which grants nothing. To inherit all tools, remove the line.")
 	case len(unknown) == len(listed):
-		r.note("unknown-tools", "No name in its tools list is a known tool (names are case-sensitive), so it is listed but refuses to start.")
+		r.note("unknown-tools", "No name in its tools list is a known tool (names are case-sensitive), so it probably refuses to start.")
 	case unknown != nil:
 		r.note("unknown-tools", "Not known as tools, and probably dropped: %s. Names are case-sensitive.", strings.Join(unknown, ", "))
 	}

@@ -1,7 +1,9 @@
 package role
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -30,12 +32,21 @@ var (
 
 func readHeader(text string) (header, error) {
 	start := opening.FindString(text)
-	if start == "" {
+	switch {
+	case start != "":
+	case strings.HasPrefix(text, "---\r"):
+		return header{}, errors.New("its lines end in a bare carriage return; save it with LF or CRLF")
+	case strings.HasPrefix(strings.TrimSpace(text), "---"):
+		return header{}, errors.New("its opening --- is not alone on the first line; remove what is before or after it")
+	default:
 		return header{}, errNoHeader
 	}
 	body, _, closed := strings.Cut(text[len(start):], "---")
-	if !closed || len(body) > maxHeader {
+	if !closed {
 		return header{}, errors.New("its header has no closing ---")
+	}
+	if len(body) > maxHeader {
+		return header{}, errors.New("its header is too long for ctxstat to read")
 	}
 	h := header{values: map[string]*yaml.Node{}, cutShort: body != "" && !strings.HasSuffix(body, "\n")}
 	body = "\n" + tabIndent.ReplaceAllStringFunc(body, func(tabs string) string { return strings.Repeat("  ", len(tabs)) })
@@ -43,7 +54,11 @@ func readHeader(text string) (header, error) {
 	if yaml.Unmarshal([]byte(body), &document) != nil {
 		h.repaired = true
 		if err := yaml.Unmarshal([]byte(keyLine.ReplaceAllStringFunc(body, quoteValue)), &document); err != nil {
-			return header{}, errors.New("its header is not valid YAML (" + strings.TrimPrefix(err.Error(), "yaml: ") + "); put the description in a | block")
+			remedy := "keep each field on one line, or indent its text below \"key: |\""
+			if strings.Contains(body, ":\u00a0") {
+				remedy = "replace the no-break space after a colon with a plain one"
+			}
+			return header{}, fmt.Errorf("its header is not valid YAML (%s); %s", strings.TrimPrefix(err.Error(), "yaml: "), remedy)
 		}
 	}
 	if len(document.Content) == 0 {
@@ -53,7 +68,11 @@ func readHeader(text string) (header, error) {
 		return header{}, errors.New("its header is not a list of key: value lines")
 	}
 	for pairs := document.Content[0].Content; len(pairs) >= 2; pairs = pairs[2:] {
-		h.keys, h.values[pairs[0].Value] = append(h.keys, pairs[0].Value), pairs[1]
+		key := pairs[0].Value
+		if h.values[key] == nil {
+			h.keys = append(h.keys, key)
+		}
+		h.values[key] = cmp.Or(pairs[1].Alias, pairs[1])
 	}
 	return h, nil
 }
@@ -62,7 +81,7 @@ func readHeader(text string) (header, error) {
 // something in YAML becomes literal text, unless it is quoted or a list.
 func quoteValue(line string) string {
 	m := keyLine.FindStringSubmatch(line)
-	value := strings.TrimSpace(m[2])
+	value := strings.TrimRight(m[2], " \t")
 	ends := value[:1] + value[len(value)-1:]
 	if ends == `""` || ends == "''" || ends == "[]" || !strings.Contains(value, ": ") && !strings.ContainsAny(value, "{}[]*&#!|>%@`") {
 		return line
@@ -78,6 +97,14 @@ func (h header) text(key string) string {
 	return ""
 }
 
+// model returns the model that the header names, or "" for the parent's.
+func (h header) model() string {
+	if model := h.text("model"); model != "inherit" {
+		return model
+	}
+	return ""
+}
+
 // A listEntry is a name, perhaps with a specifier in parentheses.
 var listEntry = regexp.MustCompile(`([^\s,(]+)(\([^)]*\)?)?`)
 
@@ -87,7 +114,7 @@ func (h header) names(key string) (all, specified []string) {
 	texts := []string{h.text(key)}
 	if v := h.values[key]; v != nil && v.Kind == yaml.SequenceNode {
 		for _, element := range v.Content {
-			texts = append(texts, element.Value)
+			texts = append(texts, cmp.Or(element.Alias, element).Value)
 		}
 	}
 	for _, m := range listEntry.FindAllStringSubmatch(strings.Join(texts, ","), -1) {

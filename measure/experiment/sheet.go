@@ -102,7 +102,19 @@ func ParseSheet(text []byte, name string) ([]Trial, error) {
 	if trials == nil {
 		return nil, s.HeaderErrorf("there are no results below the header; add a row for each run")
 	}
-	return trials, nil
+	return withoutFootnotes(trials), nil
+}
+
+// withoutFootnotes drops the sentences whose comma made them look like a task
+// and an arm: rows without figures that share neither with a row that has some.
+func withoutFootnotes(trials []Trial) []Trial {
+	tasks, arms := map[string]bool{}, map[string]bool{}
+	for _, t := range trials {
+		if t.Measures != (Measures{}) || t.NeverAccepted {
+			tasks[fold(t.Task)], arms[fold(t.Arm)] = true, true
+		}
+	}
+	return slices.DeleteFunc(trials, func(t Trial) bool { return len(arms) > 0 && !tasks[fold(t.Task)] && !arms[fold(t.Arm)] })
 }
 
 // A summary counted as a task would add a win, so these are never tasks.

@@ -29,7 +29,7 @@ var formsOfOneRow = map[string]string{
 	"units below":      sheetHeader + ",,s,k,cents,,,\nlogin,single,750,232,41,3,1,0\n",
 	"longer headers":   "Task ID\tVariant\tWall time\tTokens (input+output)\tCost per run\tFindings accepted\tFindings rejected\tIntegration defects\nlogin\tsingle\t0:12:30\t232k\t0.41 USD\t3\t1\t0\n",
 	"derived columns":  "task,arm,Time saved,Elapsed,Wall time,Input tokens,Tokens,Tokens/min,Cost per finding,Cost,Accepted %,Not accepted,Accepted,Rejected,Defects\nlogin,single,1m,12m30s,1h,9,232k,9,9,0.41,75,9,3,1,0\n",
-	"summaries below":  sheetHeader + "login,single,750s,232k,0.41,3,1,0\nTotal (1 task),single,1m,1,1,1,1,1\nMean,single,1m,1,1,1.5,1,1\nsingle total,,,1\n,Sum,,1\n* a footnote\n",
+	"summaries below":  sheetHeader + "login,single,750s,232k,0.41,3,1,0\nTotal (1 task),single,1m,1,1,1,1,1\nMean,single,1m,1,1,1.5,1,1\nsingle total,,,1\n,Sum,,1\n* a footnote\nRead off the usage view, and rounded\n",
 	"never is not set": "task,arm,never accepted,elapsed,tokens,cost,accepted,rejected,defects\nlogin,single,no,750s,232k,0.41,3,1,0\n",
 }
 
@@ -88,20 +88,20 @@ func TestNeverAccepted(t *testing.T) {
 
 func TestDoubtfulSheetGivesNoRows(t *testing.T) {
 	const good = "a,single,5m,1k,0.1,1,0,0\n"
-	for text, want := range map[string]string{
-		sheetHeader + good + "b,single,5m,1k,€0.10,1,0,0\n":    `r.csv:3: cost "€0.10" is not in US dollars`,
-		"task,arm,cost (credits)\na,single,3\n":                `r.csv:2: cost "3" is not in US dollars`,
-		"task,arm,cost_eur\na,single,3\n":                      `r.csv:2: cost "3" is not in US dollars`,
-		sheetHeader + good + "b,single,5m,1k,0.1,1.5,0,0\n":    `r.csv:3: accepted "1.5" is not a whole number`,
-		sheetHeader + good + ",delegated,5m,1k,0.1,1,0,0\n":    "r.csv:3: the task or the arm is empty",
-		sheetHeader + "median,single,5m,1k,0.1,1,0,0\n" + good: `r.csv:2: "median" could be a task or a summary`,
-		"task,arm,cost,never accepted\na,single,3,maybe\n":     "r.csv:2: never accepted",
-		sheetHeader:                      "r.csv:1: there are no results",
-		"task,arm\na,single\n":           "r.csv:1: the header names no figures",
-		"Date,Input (w/o Cache Write)\n": "r.csv is Cursor's usage export",
+	for _, c := range []struct{ text, want string }{
+		{sheetHeader + good + "b,single,5m,1k,€0.10,1,0,0\n", `r.csv:3: cost "€0.10" is not in US dollars`},
+		{"task,arm,cost (credits)\na,single,3\n", `r.csv:2: cost "3" is not in US dollars`},
+		{"task,arm,cost_eur\na,single,3\n", `r.csv:2: cost "3" is not in US dollars`},
+		{sheetHeader + good + "b,single,5m,1k,0.1,1.5,0,0\n", `r.csv:3: accepted "1.5" is not a whole number`},
+		{sheetHeader + good + ",delegated,5m,1k,0.1,1,0,0\n", "r.csv:3: the task or the arm is empty"},
+		{sheetHeader + "median,single,5m,1k,0.1,1,0,0\n" + good, `r.csv:2: "median" could be a task or a summary`},
+		{"task,arm,cost,never accepted\na,single,3,maybe\n", "r.csv:2: never accepted"},
+		{sheetHeader, "r.csv:1: there are no results"},
+		{"task,arm\na,single\n", "r.csv:1: the header names no figures"},
+		{"Date,Input (w/o Cache Write)\n", "r.csv is Cursor's usage export"},
 	} {
-		if trials, err := ParseSheet([]byte(text), "r.csv"); trials != nil || err == nil || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("got %d rows and %v, want %q", len(trials), err, want)
+		if trials, err := ParseSheet([]byte(c.text), "r.csv"); trials != nil || err == nil || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("got %d rows and %v, want %q", len(trials), err, c.want)
 		}
 	}
 	if _, err := ParseSheet([]byte("Context Usage\n"), "c.txt"); !errors.Is(err, ErrNotASheet) {

@@ -81,28 +81,28 @@ func TestAliases(t *testing.T) {
 
 func TestDoubtfulFileNamesItsLine(t *testing.T) {
 	const header = "model,alias,input,read,output,from,until,fast\n"
-	for text, want := range map[string]string{
-		header: "p.csv:1: there are no rows",
-		"model,input,read,output,untill\na,1,1,1,2026-01-01\n":  `p.csv:1: the column "untill" holds figures`,
-		"model,input per 1k tokens,read,output\na,0.003,1,1\n":  `p.csv:1: the column "input per 1k tokens" is not in US dollars per million`,
-		"model,input_cost_per_token,read,output\na,0.003,1,1\n": `p.csv:1: the column "input_cost_per_token" is not in US`,
-		"model,input (€),read,output\na,1,1,1\n":                `p.csv:1: the column "input (€)" is not in US`,
-		header + "a,,3e-06,3e-07,1.5e-05\n":                     `p.csv:2: input "3e-06" looks like a price per token`,
-		header + "a,,€3,1,1\n":                                  `p.csv:2: input "€3" is not in US`,
-		header + "a,,1,,1\n":                                    "p.csv:2: there is no read price",
-		header + "a,,1,1,1,3/4/2026\n":                          `p.csv:2: from "3/4/2026" does not say for sure`,
-		header + "a,,1,1,1,2026-02-01,2026-02-01\n":             "p.csv:2: the row would never apply",
-		header + "a,,1,1,1,,,0\n":                               `p.csv:2: fast "0" would make those requests free`,
-		header + "a,,1,1,1\nA,,2,1,1\n":                         "p.csv:3: line 2 has other prices",
-		header + ",gpt-5\n":                                     "p.csv:2: the model is empty",
-		header + "a,gpt-5,1,1,1\n":                              "p.csv:2: the row has an alias",
-		header + "a,gpt-5\na,,1,1,1\n":                          "p.csv:2: another row also says",
-		header + "a,opus\n":                                     `p.csv:2: alias "opus" leads to no prices`,
-		header + "a,b\nb,a\n":                                   `p.csv:2: alias "b" leads to no prices`,
-		header + "gpt-5,gpt-5.1\ngpt-5.1,gpt-5\n":               `p.csv:2: alias "gpt-5.1" leads to no prices`,
+	for _, c := range []struct{ text, want string }{
+		{header, "p.csv:1: there are no rows"},
+		{"model,input,read,output,ending\na,1,1,1,2026-01-01\n", `p.csv:1: the column "ending" holds figures`},
+		{"model,input per 1k tokens,read,output\na,0.003,1,1\n", `p.csv:1: the column "input per 1k tokens" is not in US dollars per million`},
+		{"model,input_cost_per_token,read,output\na,0.003,1,1\n", `p.csv:1: the column "input_cost_per_token" is not in US`},
+		{"model,input (€),read,output\na,1,1,1\n", `p.csv:1: the column "input (€)" is not in US`},
+		{header + "a,,3e-06,3e-07,1.5e-05\n", `p.csv:2: input "3e-06" looks like a price per token`},
+		{header + "a,,€3,1,1\n", `p.csv:2: input "€3" is not in US`},
+		{header + "a,,1,,1\n", "p.csv:2: there is no read price"},
+		{header + "a,,1,1,1,3/4/2026\n", `p.csv:2: from "3/4/2026" does not say for sure`},
+		{header + "a,,1,1,1,2026-02-01,2026-02-01\n", "p.csv:2: the row would never apply"},
+		{header + "a,,1,1,1,,,0\n", `p.csv:2: fast "0" would make those requests free`},
+		{header + "a,,1,1,1\nA,,2,1,1\n", "p.csv:3: line 2 has other prices"},
+		{header + ",gpt-5\n", "p.csv:2: the model is empty"},
+		{header + "a,gpt-5,1,1,1\n", "p.csv:2: the row has an alias"},
+		{header + "a,gpt-5\na,,1,1,1\n", "p.csv:2: another row also says"},
+		{header + "a,opus\n", `p.csv:2: alias "opus" leads to no prices`},
+		{header + "a,b\nb,a\n", `p.csv:2: alias "b" leads to no prices`},
+		{header + "gpt-5,gpt-5.1\ngpt-5.1,gpt-5\n", `p.csv:2: alias "gpt-5.1" leads to no prices`},
 	} {
-		if _, err := With([]byte(text), "p.csv"); err == nil || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+		if _, err := With([]byte(c.text), "p.csv"); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
 }

@@ -36,6 +36,7 @@ var (
 	colonRow  = regexp.MustCompile(`^` + label + ` *[:=]\s*(.*)$`)
 	// value is a figure with perhaps its unit, share or a remark after it.
 	value      = regexp.MustCompile(`(?i)^(?:[~<≈]|about|approx\.?|ca\.)? ?(` + number + `)(?:$|[(;\t]|[,.](?: |$)|tokens?\b| +(?:$|[^% ]))`)
+	inWords    = regexp.MustCompile(`(?i)^ *(?:thousand|million|mio)`)
 	note       = regexp.MustCompile(`\([^)]*\)|deferred$`)
 	labelMarks = strings.NewReplacer(" ", "", "-", "", "_", "", ":", "")
 	totalLabel = regexp.MustCompile(`(?i)^(?:totale?s?|sum|summe|gesamt|used|total used|total tokens|tokens)(?: ?\(.*\))?:?$`)
@@ -70,7 +71,7 @@ type entry struct {
 }
 
 func figureIn(text string) string {
-	if m := value.FindStringSubmatch(strings.TrimSpace(text)); m != nil {
+	if m := value.FindStringSubmatch(strings.TrimSpace(text)); m != nil && !inWords.MatchString(text[strings.Index(text, m[1])+len(m[1]):]) {
 		if _, ok := parseNumber(m[1]); ok {
 			return m[1]
 		}
@@ -88,12 +89,12 @@ var tokensHeader = regexp.MustCompile(`(?i)^(?:tokens?|token count|tokens used)$
 
 // entry reads a line as a row. A table's header is noted, and is none.
 func (t *table) entry(line string) (entry, bool) {
-	colon := colonRow.FindStringSubmatch(line)
+	colon := colonRow.FindStringSubmatch(strings.TrimSpace(line))
 	if colon != nil && figureIn(colon[2]) != "" {
-		return entry{colon[1], figureIn(colon[2]), ':'}, true
+		return freeEntry(colon[1], colon[2], ':'), true
 	}
-	if m := spacedRow.FindStringSubmatch(line); m != nil && figureIn(m[2]) != "" {
-		return entry{m[1], figureIn(m[2]), ' '}, true
+	if m := spacedRow.FindStringSubmatch(strings.TrimSpace(line)); m != nil && figureIn(m[2]) != "" {
+		return freeEntry(m[1], m[2], ' '), true
 	}
 	if i := strings.IndexAny(line, "|\t;,"); i >= 0 {
 		reader := csv.NewReader(strings.NewReader(line))
@@ -106,6 +107,14 @@ func (t *table) entry(line string) (entry, bool) {
 		return entry{label: colon[1], shape: ':'}, true
 	}
 	return entry{}, false
+}
+
+// freeEntry returns the entry of a line without cells, in which "(deferred)" can follow the figure.
+func freeEntry(label, rest string, shape rune) entry {
+	if strings.Contains(rest, "(deferred)") {
+		label += " (deferred)"
+	}
+	return entry{label, figureIn(rest), shape}
 }
 
 // separator returns the likeliest one in a line: a comma can also be part of a number.

@@ -68,6 +68,7 @@ var forms = map[string]struct{ text, want string }{
 	"quoted cells":     {"\"System prompt\",\"2,400\"\n\"System tools\",\"11,000\"\nMessages,600,4.3%\n", "14000"},
 	"list":             {"Run: 1\n1. System prompt - 2.4k\n2. System tools = about 11k\n- Messages ６００ tokens\n", "14000"},
 	"box":              {"│ System prompt │ 2.4k │ 17% │\n│ System tools │ 11k │ 79% │\n│ Messages │ 600 │ 4% │\n", "14000"},
+	"indented":         {"\tSystem prompt: 2.4k\n\tSystem tools: 11k\n\tMCP tools: 9k (deferred)\n\tMessages 600\n", "14000"},
 	"status line":      {grid + "Opus | 15k/400k tokens\n", "claude-opus-5[1m] 14000/400000 14000"},
 	"prose below":      {rows + "a\nb\nc\nd\nSkills: 500\n", "14000"},
 	"printed twice":    {grid + strings.TrimPrefix(grid, "❯ /context"), "claude-opus-5[1m] 14000/400000 14000"},
@@ -123,16 +124,17 @@ func TestRoundingStep(t *testing.T) {
 }
 
 func TestRowThatWouldBeLeftOutIsAnError(t *testing.T) {
-	for text, want := range map[string]string{
-		"System prompt: 2.4k\nSystem tools: 11.3\nMessages: 600\n":          `c.txt:2: the row "System tools"`,
-		"System prompt: n/a\nSystem tools: 11k\nMessages: 600\n":            `c.txt:1: the row "System prompt"`,
-		"System prompt: 2.4k\nSystem tools: 11k\nMessages: 4.3%\n":          `c.txt:3: the row "Messages"`,
-		"Category,Tokens\nSystem prompt,2,400\nSkills,50\nMessages,600\n":   `c.txt:2: the row "System prompt"`,
-		"| | Before | After |\n| Skills | 2k | 2k |\n| Messages | 8 | 3k |": `c.txt:3: the row "Messages"`,
-		"System prompt: 2.4k\nTools: 11k\nMessages: 600\n":                  `c.txt:2: "Tools" is not a category`,
+	for _, c := range []struct{ text, want string }{
+		{"System prompt: 2.4k\nSystem tools: 11.3\nMessages: 600\n", `c.txt:2: the row "System tools"`},
+		{"System prompt: 2 thousand\nSystem tools: 11k\nMessages: 600\n", `c.txt:1: the row "System prompt"`},
+		{"System prompt: n/a\nSystem tools: 11k\nMessages: 600\n", `c.txt:1: the row "System prompt"`},
+		{"System prompt: 2.4k\nSystem tools: 11k\nMessages: 4.3%\n", `c.txt:3: the row "Messages"`},
+		{"Category,Tokens\nSystem prompt,2,400\nSkills,50\nMessages,600\n", `c.txt:2: the row "System prompt"`},
+		{"| | Before | After |\n| Skills | 2k | 2k |\n| Messages | 8 | 3k |", `c.txt:3: the row "Messages"`},
+		{"System prompt: 2.4k\nTools: 11k\nMessages: 600\n", `c.txt:2: "Tools" is not a category`},
 	} {
-		if _, err := Read(text, "c.txt"); err == nil || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("%q: got %v, want %q", text, err, want)
+		if _, err := Read(c.text, "c.txt"); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %q", c.text, err, c.want)
 		}
 	}
 }

@@ -57,7 +57,7 @@ func Parse(text string) []transcript.Snapshot {
 // returns an error for the first row whose tokens they leave out.
 func Read(text, name string) ([]transcript.Snapshot, error) {
 	p := parser{reading: &reading{name: name}}
-	if strings.Contains(text, `Context Usage\n`) { // copied out of a JSON string
+	if strings.Contains(text, `Usage\n\n`) { // copied out of a JSON string
 		text = strings.ReplaceAll(text, `\n`, "\n")
 	}
 	for line := range strings.Lines(lineEnds.Replace(text)) {

@@ -72,9 +72,7 @@ func (t *textWriter) document(d *Document) error {
 			}
 		}
 	}
-	if len(d.warnings) > 0 {
-		t.gap()
-	}
+	t.gap()
 	for _, warning := range d.warnings {
 		t.wrap(yellow, "! ", warning.Message)
 	}
@@ -126,7 +124,7 @@ func (t *textWriter) wrap(style, marker, text string) {
 func Wrap(marker, text string) []string {
 	var lines []string
 	line, empty := marker, true
-	for word := range strings.FieldsSeq(Clean(text)) {
+	for _, word := range unbreakable(Clean(text)) {
 		if !empty && widths.StringWidth(line+" "+word) > textWidth {
 			lines, line, empty = append(lines, line), strings.Repeat(" ", widths.StringWidth(marker)), true
 		}
@@ -139,6 +137,15 @@ func Wrap(marker, text string) []string {
 		return lines
 	}
 	return append(lines, line)
+}
+
+// unbreakable returns the words of a text. A command that it ends with counts as
+// one, so that it can be copied.
+func unbreakable(text string) []string {
+	if i := strings.LastIndex(text, ": ctxstat "); i >= 0 && !strings.Contains(text[i:], ". ") {
+		return append(strings.Fields(text[:i+1]), text[i+2:])
+	}
+	return strings.Fields(text)
 }
 
 // Cut cleans one line and cuts it to fit a terminal.

@@ -137,7 +137,7 @@ func (db *DB) copyFrom(ctx context.Context, from *DB, runs []Run, sheets []Sheet
 		stored := readSheets(tx)
 		for _, s := range sheets {
 			if !slices.ContainsFunc(stored, func(own Sheet) bool { return own.id == s.id && own.At >= s.At }) {
-				pooled.Rows += len(s.Trials)
+				s.Path, pooled.Rows = "", pooled.Rows+len(s.Trials)
 				writeSheet(tx, s)
 			}
 		}

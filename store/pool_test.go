@@ -52,7 +52,7 @@ func teammate(t *testing.T, n int, status measure.Status) *DB {
 	mustPut(t, db, smallLedger(fmt.Sprint("b", n), uint64(10+n)), Added)
 	check(t, db.Label(t.Context(), []string{"a1"}, Labelling{Task: &name}, at))
 	check(t, db.Judge(t.Context(), "a1", []measure.Judgment{{Subject: measure.OfFinding, Key: "k", Text: "secret finding", Status: status}}, name, at))
-	_, err := db.PutSheet(t.Context(), "/results.csv", []experiment.Trial{row(name, 1)}, at)
+	_, err := db.PutSheet(t.Context(), "/secret/results.csv", []experiment.Trial{row(name, 1)}, at)
 	check(t, err)
 	return db
 }

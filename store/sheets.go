@@ -14,6 +14,7 @@ import (
 // A Sheet is the rows of an imported results sheet.
 type Sheet struct {
 	Name   string
+	Path   string          // absolute; empty if it came from another database
 	At     transcript.Time // when it last changed
 	Trials []experiment.Trial
 
@@ -36,7 +37,7 @@ func figures(t *experiment.Trial) []*measure.Amount {
 func readSheets(tx *txn) []Sheet {
 	var sheets []Sheet
 	var s Sheet
-	tx.each("SELECT id, name, at FROM sheets ORDER BY name, id", nil, list(&s.id, &s.Name, &s.At), func() { sheets = append(sheets, s) })
+	tx.each("SELECT id, name, path, at FROM sheets ORDER BY name, id", nil, list(&s.id, &s.Name, &s.Path, &s.At), func() { sheets = append(sheets, s) })
 	for i := range sheets {
 		t := experiment.Trial{Sheet: sheets[i].Name}
 		var v [6]sql.NullFloat64
@@ -56,7 +57,7 @@ func readSheets(tx *txn) []Sheet {
 
 func writeSheet(tx *txn, s Sheet) {
 	tx.exec("DELETE FROM sheets WHERE id = ?", s.id)
-	tx.exec("INSERT INTO sheets VALUES (?, ?, ?)", s.id, s.Name, int64(s.At))
+	tx.exec("INSERT INTO sheets VALUES (?, ?, ?, ?)", s.id, s.Name, s.Path, int64(s.At))
 	for _, t := range s.Trials {
 		values := list(s.id, t.Line, t.Experiment, t.Task, t.Arm, t.NeverAccepted)
 		for _, figure := range figures(&t) {
@@ -67,10 +68,9 @@ func writeSheet(tx *txn, s Sheet) {
 }
 
 // PutSheet stores the rows of the sheet at an absolute path, in place of those
-// that it had before. A sheet whose rows are all stored
-// already, under whatever name, changes nothing.
+// that it had before. One whose rows are stored already, under whatever name, changes nothing.
 func (db *DB) PutSheet(ctx context.Context, path string, trials []experiment.Trial, now transcript.Time) (change Change, err error) {
-	sheet := Sheet{id: transcript.Digest(db.origin, path), Name: filepath.Base(path), At: now, Trials: slices.Clone(trials)}
+	sheet := Sheet{id: transcript.Digest(db.origin, path), Name: filepath.Base(path), Path: path, At: now, Trials: slices.Clone(trials)}
 	sameRow := func(a, b experiment.Trial) bool { return a.Label == b.Label && a.Measures == b.Measures }
 	err = db.write(ctx, func(tx *txn) error {
 		change = Added
@@ -89,14 +89,17 @@ func (db *DB) PutSheet(ctx context.Context, path string, trials []experiment.Tri
 	return change, err
 }
 
-// RemoveSheets deletes the rows of the sheets with a file name, and returns how many there were.
-func (db *DB) RemoveSheets(ctx context.Context, name string, now transcript.Time) (rows int, err error) {
+// RemoveSheets deletes the rows of the sheet at an absolute path or, if none is
+// stored, of the sheets with that file name. It returns how many there were.
+func (db *DB) RemoveSheets(ctx context.Context, path string, now transcript.Time) (rows int, err error) {
 	err = db.write(ctx, func(tx *txn) error {
-		for _, s := range readSheets(tx) {
-			if s.Name == name {
+		sheets := readSheets(tx)
+		byPath := slices.ContainsFunc(sheets, func(s Sheet) bool { return s.Path == path })
+		for _, s := range sheets {
+			if s.Path == path || !byPath && s.Name == filepath.Base(path) {
 				// The empty sheet stays, so that an older export does not bring the rows back.
 				rows += len(s.Trials)
-				writeSheet(tx, Sheet{id: s.id, Name: name, At: after(now, s.At)})
+				writeSheet(tx, Sheet{id: s.id, Name: s.Name, At: after(now, s.At)})
 			}
 		}
 		return nil

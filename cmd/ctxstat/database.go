@@ -16,7 +16,6 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -76,7 +75,7 @@ func (a *app) dbArgument() string {
 	if a.dbFlag == "" {
 		return ""
 	}
-	return " --db " + measure.ShellWord(a.dbFlag)
+	return " --db " + shellWord(a.dbFlag)
 }
 
 func (a *app) dbPath() string {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/samples"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
@@ -136,5 +135,5 @@ func unpackSamples(dir string) (*report.Document, error) {
 	}
 	lesson := filepath.Join(dir, "lesson")
 	return report.Done(report.Tally{}, "Wrote the samples to "+dir+". Its README.md says what each is.", "For a start:",
-		"ctxstat compare "+measure.ShellWord(filepath.Join(lesson, "direct"))+" "+measure.ShellWord(filepath.Join(lesson, "delegated"))), nil
+		"ctxstat compare "+shellWord(filepath.Join(lesson, "direct"))+" "+shellWord(filepath.Join(lesson, "delegated"))), nil
 }

@@ -34,7 +34,7 @@ func (a *app) compareExperiment(ctx context.Context, name, baseline string, rule
 }
 
 func (a *app) verdictCommand(name string) string {
-	return "ctxstat compare --experiment " + measure.ShellWord(name) + a.dbArgument()
+	return "ctxstat compare --experiment " + shellWord(name) + a.dbArgument()
 }
 
 // A storedExperiment is the runs and sheet rows that carry one experiment's name.
@@ -73,6 +73,9 @@ func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
 	for _, sheet := range sheets {
 		for _, row := range sheet.Trials {
 			e := named(row.Experiment, sheet.At)
+			if sheet.Path != "" {
+				row.Reimport = "ctxstat import " + shellWord(fromHere(sheet.Path)) + " --experiment " + shellWord(row.Experiment) + a.dbArgument()
+			}
 			e.rows = append(e.rows, row)
 		}
 	}

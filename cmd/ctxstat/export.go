@@ -62,7 +62,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, err
 		}
 		return report.Done(report.Tally{Runs: idsOf(runs)}, fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
-			"A teammate merges it with:", "ctxstat import "+measure.ShellWord(filepath.Base(file))), nil
+			"A teammate merges it with:", "ctxstat import "+shellWord(filepath.Base(file))), nil
 	}
 }
 

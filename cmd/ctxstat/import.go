@@ -36,6 +36,9 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 		case len(args) == 0:
 			job.paths = existing(a.clientFolders())
 		}
+		if err := a.createDB(ctx); err != nil {
+			return nil, err
+		}
 		for _, arg := range args {
 			if err := job.sort(ctx, arg); err != nil {
 				return nil, err
@@ -43,9 +46,6 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		if job.labels.Turns != nil && len(args) > 1 {
 			return nil, usagef("import one run at a time when naming its turns")
-		}
-		if err := a.createDB(ctx); err != nil {
-			return nil, err
 		}
 		for _, step := range []func(context.Context) error{job.storeRuns, job.mergeExports, job.storeSheets, job.label} {
 			if err := step(ctx); err != nil {
@@ -193,9 +193,9 @@ func (j *importJob) noteOverlap(ctx context.Context, sheet sheetFile, change sto
 	stored, err := j.db.Sheets(ctx)
 	for _, other := range stored {
 		overlaps := slices.ContainsFunc(other.Trials, func(t experiment.Trial) bool { return t.Label == sheet.trials[0].Label })
-		if change == store.Added && overlaps && other.Name != filepath.Base(sheet.path) {
+		if name := cmp.Or(fromHere(other.Path), other.Name); change == store.Added && overlaps && other.Path != sheet.path {
 			j.warnings = append(j.warnings, transcript.Warnf("sheets-overlap", "%s has the same task and arm, so the rows of both count as repeats. "+
-				"If this sheet corrects that one: ctxstat runs rm --sheet %s", other.Name, measure.ShellWord(other.Name)))
+				"If this sheet corrects that one: ctxstat runs rm --sheet %s", name, shellWord(name)+j.dbArgument()))
 		}
 	}
 	return err

@@ -55,7 +55,7 @@ func (a *app) resolve(ctx context.Context, arg string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	t := target{name: measure.ShellWord(name), given: name}
+	t := target{name: shellWord(name), given: name}
 	if turns != nil {
 		t.turns = *turns
 	}

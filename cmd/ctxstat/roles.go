@@ -13,6 +13,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
 
@@ -33,7 +34,14 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 		if err != nil {
 			return nil, err
 		}
+		if len(args) == 0 {
+			dir = enclosingProject(dir, a.home())
+		}
 		in := report.RolesInput{Dir: dir, Files: role.Load(dir, a.home(), a.getenv), ParentMode: *parentMode}
+		if a.namedDB() != "" && !exists(a.namedDB()) {
+			a.warnings = append(a.warnings, transcript.Warnf("no-database", "There is no database at %s, so no runs are shown.", a.namedDB()))
+			return report.Roles(in), nil
+		}
 		runs, err := a.chosenRuns(ctx, &f, a.currentDB)
 		if err != nil {
 			return nil, err
@@ -50,6 +58,22 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 	}
 }
 
+var clientDirs = []string{".claude", ".codex", ".cursor"}
+
+// enclosingProject returns the nearest folder, from dir up to a repository's
+// root or to below the home folder, that has role files. Without one it is dir.
+func enclosingProject(dir, home string) string {
+	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if slices.ContainsFunc(clientDirs, func(client string) bool { return exists(filepath.Join(at, client, "agents")) }) {
+			return at
+		}
+		if exists(filepath.Join(at, ".git")) {
+			break
+		}
+	}
+	return dir
+}
+
 // projectFolder returns the project that a folder is, or whose roles it holds.
 func projectFolder(given string) (string, error) {
 	dir, err := filepath.Abs(given)
@@ -59,7 +83,7 @@ func projectFolder(given string) (string, error) {
 	if filepath.Base(dir) == "agents" && strings.HasPrefix(filepath.Base(filepath.Dir(dir)), ".") {
 		dir = filepath.Dir(dir)
 	}
-	if slices.Contains([]string{".claude", ".codex", ".cursor"}, filepath.Base(dir)) {
+	if slices.Contains(clientDirs, filepath.Base(dir)) {
 		dir = filepath.Dir(dir)
 	}
 	return dir, nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -77,7 +78,7 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 			f.user, f.label = value("user"), experiment.Label{Experiment: value("experiment"), Task: value("task"), Arm: value("arm")}
 			return a.listRuns(ctx, &f, *limit)
 		case args[0] == "rm" && len(args) == 1 && *sheet != "":
-			return a.removeSheet(ctx, filepath.Base(*sheet))
+			return a.removeSheet(ctx, *sheet)
 		case args[0] != "label" && args[0] != "rm":
 			return nil, usagef("runs takes label, rm or nothing, not %q", args[0])
 		case len(args) == 1:
@@ -211,7 +212,8 @@ func (a *app) removeSheet(ctx context.Context, name string) (*report.Document, e
 	if err := a.needDB(ctx); err != nil {
 		return nil, err
 	}
-	rows, err := a.db.RemoveSheets(ctx, name, a.clock())
+	path, _ := filepath.Abs(name) // without a current folder, it is matched by name
+	rows, err := a.db.RemoveSheets(ctx, cmp.Or(path, name), a.clock())
 	if err != nil {
 		return nil, err
 	} else if rows == 0 {

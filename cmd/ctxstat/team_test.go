@@ -3,6 +3,7 @@ package main
 import (
 	"compress/gzip"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -103,6 +104,9 @@ func TestRolesSetsFilesBesideRuns(t *testing.T) {
 	p := newPerson(t)
 	p.ok("import " + delegated)
 	p.expect("roles samples/lesson/project", "roles.#=1", "roles.0.name=reviewer", "roles.0.loaded=true", "roles.0.observed.delegations=1")
+	p.write("samples/lesson/project/src/a.py", "")
+	t.Chdir("samples/lesson/project/src")
+	p.expect("roles --db absent.db", "roles.0.name=reviewer", "roles.0.observed=null", "warnings.0.code=no-database")
 }
 
 func TestHookStoresItsRunAndNeverFails(t *testing.T) {
@@ -141,4 +145,21 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 	p.ok("import samples/lesson --db old.db")
 	p.expect("profile "+delegatedID+" --db old.db", "run.usage.requests=5", "run.accepted.value=4")
+}
+
+func TestUndecidedSheetNamesTheCommandThatSettlesIt(t *testing.T) {
+	p := newPerson(t)
+	const rows = "task,arm,accepted,defects\na,single,1,0\na,delegated,%s,0\n"
+	p.write("my sheets/r.csv", fmt.Sprintf(rows, ""))
+	p.ok("import 'my sheets/r.csv' --experiment e --db x.db")
+	_, again, _ := strings.Cut(strings.Split(p.ok("compare --experiment e --db x.db"), "ctxstat import")[1], " ")
+	again, _, _ = strings.Cut(again, "\n")
+	p.write("my sheets/r.csv", fmt.Sprintf(rows, "2"))
+	p.ok("import "+again, "in place of its earlier ones")
+	p.expect("compare --experiment e --db x.db", "verdicts.0.outcome=keep")
+
+	p.write("r.csv", fmt.Sprintf(rows, "1"))
+	p.ok("import r.csv --experiment e --db x.db", "count as repeats")
+	p.ok("runs rm --sheet 'my sheets/r.csv' --db x.db", "Removed the 2 row(s)")
+	p.expect("compare --experiment e --db x.db", "verdicts.0.pairs.0.candidate.accepted.value=1")
 }

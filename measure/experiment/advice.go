@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -74,8 +75,8 @@ func counted(n int, noun string) string {
 
 // emptyCells are the cells of one sheet that have to be filled in.
 type emptyCells struct {
-	sheet, experiment string
-	lines             [4][]int // beside neededColumns
+	sheet, reimport string
+	lines           [4][]int // beside neededColumns
 }
 
 var neededColumns = [4]string{"elapsed", "cost", "accepted", "defects"}
@@ -83,7 +84,7 @@ var neededColumns = [4]string{"elapsed", "cost", "accepted", "defects"}
 func addEmptyCells(sheets []*emptyCells, t Trial, n need) []*emptyCells {
 	at := slices.IndexFunc(sheets, func(s *emptyCells) bool { return s.sheet == t.Sheet })
 	if at < 0 {
-		at, sheets = len(sheets), append(sheets, &emptyCells{sheet: t.Sheet, experiment: t.Experiment})
+		at, sheets = len(sheets), append(sheets, &emptyCells{sheet: t.Sheet, reimport: t.Reimport})
 	}
 	for i, needed := range [4]bool{n.time, n.cost, n.findings, n.defects} {
 		if needed {
@@ -100,8 +101,7 @@ func (e *emptyCells) remedy() string {
 			cells = append(cells, neededColumns[i]+" on "+spellLines(lines))
 		}
 	}
-	return fmt.Sprintf("In %s, fill in %s. Then: ctxstat import %s --experiment %s",
-		e.sheet, strings.Join(cells, "; "), measure.ShellWord(e.sheet), measure.ShellWord(e.experiment))
+	return fmt.Sprintf("In %s, fill in %s. Then: %s", e.sheet, strings.Join(cells, "; "), cmp.Or(e.reimport, "have its owner import and export it again."))
 }
 
 // spellLines returns "line 3" or "lines 3, 5-8".

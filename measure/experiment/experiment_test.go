@@ -45,7 +45,7 @@ func TestUndecidedNamesOnlyTheCellsThatMatter(t *testing.T) {
 	for i := range trials {
 		trials[i].Experiment = "e"
 	}
-	want := []string{"In r.csv, fill in accepted on lines 2-3, 5; defects on line 5. Then: ctxstat import r.csv --experiment e"}
+	want := []string{"In r.csv, fill in accepted on lines 2-3, 5; defects on line 5. Then: have its owner import and export it again."}
 	if _, v := evaluate(t, RoleRule, trials); !slices.Equal(v.Settle, want) {
 		t.Errorf("got %q, want %q", v.Settle, want)
 	}

@@ -34,6 +34,8 @@ type Trial struct {
 	// Sheet and Line are where a row came from.
 	Sheet string
 	Line  int
+	// Reimport is the command that stores its sheet again, unless that is a teammate's.
+	Reimport string
 
 	profile *measure.Profile
 }

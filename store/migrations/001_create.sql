@@ -80,6 +80,7 @@ CREATE TABLE judgments (
 CREATE TABLE sheets (
     id   TEXT PRIMARY KEY,
     name TEXT NOT NULL,
+    path TEXT NOT NULL, -- empty if it came from another database
     at   INTEGER NOT NULL
 ) STRICT;
 

@@ -121,6 +121,7 @@ func (t *Tally) Validate() error {
 				return fmt.Errorf("run %s: window %s does not descend from the main window", t.ID, w.ID)
 			}
 		}
+		parents[w.ID] = t.Windows[0].ID // a short cut for the windows below it
 	}
 	return nil
 }

@@ -1,5 +1,5 @@
-// Package jsonl streams the records of a log: one JSON object per line, or a
-// single indented document or array of them.
+// Package jsonl streams the records of a log: one JSON object per line, or
+// indented objects or arrays of them, as jq writes.
 //
 // It parses with fastjson, which unescapes a string only when asked for it.
 // Most of a transcript's bytes are in fields that never reach a window.
@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/valyala/fastjson"
 
@@ -54,17 +53,23 @@ func (s *Scanner) Scan(r io.Reader, name string, visit func(record *fastjson.Val
 	for number, first := 1, true; ; number++ {
 		line, err := s.readUntil('\n')
 		text := bytes.TrimSpace(line)
-		if first && err == nil && len(text) == 1 && (text[0] == '{' || text[0] == '[') {
+		indented := first && err == nil && len(text) == 1 && (text[0] == '{' || text[0] == '[')
+		if indented {
 			opener := text[0]
-			line, err = s.readUntil(0) // an indented document: JSON holds no NUL
+			line, err = s.readUntil(0) // all the rest: JSON holds no NUL
 			text = append([]byte{opener}, line...)
 		}
 		switch {
+		case errors.Is(err, bufio.ErrTooLong) && indented:
+			return damage, fmt.Errorf("%s: indented JSON is larger than the limit of %d MiB; write it with one record to a line (jq -c)",
+				name, MaxLine>>20)
 		case errors.Is(err, bufio.ErrTooLong):
 			return damage, fmt.Errorf("%s:%d: line is longer than the limit of %d MiB; remove that line from a copy of the file",
 				name, number, MaxLine>>20)
 		case err != nil && !errors.Is(err, io.EOF):
 			return damage, textfile.Explain(name, err)
+		case indented:
+			return visitIndented(text, visit)
 		}
 		if len(text) > 0 {
 			first = false
@@ -80,6 +85,20 @@ func (s *Scanner) Scan(r io.Reader, name string, visit func(record *fastjson.Val
 			return damage, nil
 		}
 	}
+}
+
+// visitIndented visits a series of values. Without a line for each, there is
+// nowhere to go on from after damage.
+func visitIndented(text []byte, visit func(*fastjson.Value) error) (Damage, error) {
+	var values fastjson.Scanner
+	for values.InitBytes(text); values.Next(); {
+		if err := visitAll(values.Value(), visit); errors.Is(err, ErrStop) {
+			return Damage{}, nil
+		} else if err != nil {
+			return Damage{}, err
+		}
+	}
+	return Damage{Cut: values.Error() != nil}, nil
 }
 
 func (d *Damage) add(line int, last bool) {
@@ -129,95 +148,4 @@ func (d Damage) Warnings(name string) []transcript.Warning {
 			"%s: the last line is unfinished and was skipped. If the run is still going, read it again when it has ended.", name))
 	}
 	return warnings
-}
-
-// String returns the string at a path of keys, or "".
-func String(v *fastjson.Value, keys ...string) string { return string(v.GetStringBytes(keys...)) }
-
-// Is reports whether the string at a path of keys is want.
-func Is(v *fastjson.Value, want string, keys ...string) bool {
-	return string(v.GetStringBytes(keys...)) == want
-}
-
-// Has reports whether there is a value other than null at a path of keys.
-func Has(v *fastjson.Value, keys ...string) bool {
-	v = v.Get(keys...)
-	return v != nil && v.Type() != fastjson.TypeNull
-}
-
-// maxCount is far above any real count, and low enough that sums cannot overflow.
-const maxCount = 1 << 40
-
-// Count returns the count at a path of keys. Anything else is 0.
-func Count(v *fastjson.Value, keys ...string) int64 {
-	if n := v.GetFloat64(keys...); n > 0 && n < maxCount {
-		return int64(n)
-	}
-	return 0
-}
-
-// Time returns the RFC 3339 time at a path of keys, or 0.
-func Time(v *fastjson.Value, keys ...string) transcript.Time {
-	text := v.GetStringBytes(keys...)
-	var t time.Time
-	if text == nil || t.UnmarshalText(text) != nil {
-		return 0
-	}
-	return transcript.Time(max(t.UnixMilli(), 0))
-}
-
-// Fields calls visit for each member of the object at a path of keys.
-func Fields(v *fastjson.Value, visit func(key []byte, value *fastjson.Value), keys ...string) {
-	v.GetObject(keys...).Visit(visit)
-}
-
-// AppendText appends every key and value in v as a model would write them:
-// strings bare, one value to a line.
-func AppendText(text []byte, v *fastjson.Value) []byte {
-	if v == nil {
-		return text
-	}
-	switch v.Type() {
-	case fastjson.TypeObject:
-		Fields(v, func(key []byte, value *fastjson.Value) {
-			text = AppendText(append(append(text, key...), ": "...), value)
-		})
-		return text
-	case fastjson.TypeArray:
-		for _, element := range v.GetArray() {
-			text = AppendText(text, element)
-		}
-		return text
-	case fastjson.TypeString:
-		return append(append(text, v.GetStringBytes()...), '\n')
-	default:
-		return append(v.MarshalTo(text), '\n')
-	}
-}
-
-// Content returns the text of a message's content, which is a string or a list
-// of blocks, and whether it also holds blocks that are not text. The text is
-// valid as long as v is.
-func Content(v *fastjson.Value) (text []byte, opaque bool) {
-	if s := v.GetStringBytes(); s != nil {
-		return s, false
-	}
-	for _, block := range v.GetArray() {
-		switch part := block.GetStringBytes("text"); {
-		case part == nil:
-			opaque = true
-		case text == nil:
-			text = part[:len(part):len(part)] // so that appending copies
-		default:
-			text = append(append(text, '\n'), part...)
-		}
-	}
-	return text, opaque
-}
-
-// Between returns the text from the first <tag> to the first </tag> after it.
-func Between(text []byte, tag string) []byte {
-	_, after, _ := bytes.Cut(text, []byte("<"+tag+">"))
-	inner, _, _ := bytes.Cut(after, []byte("</"+tag+">"))
-	return inner
 }

@@ -29,6 +29,8 @@ type Call struct {
 	Lookup bool
 	// AsksPerson marks a call that waits for a person, which is not work.
 	AsksPerson bool
+	// Report is what the call hands in. It stands unless the call is refused.
+	Report string
 }
 
 // A Result is the end of a Call.
@@ -48,6 +50,7 @@ type Result struct {
 type openCall struct {
 	Call
 	request int
+	report  int // its index in the window's reports, if it has one
 	started transcript.Time
 	files   []string // read so far
 	changes bool     // some step wrote, or may have
@@ -56,7 +59,8 @@ type openCall struct {
 // Call adds a tool call, written as text, to a reply.
 func (w *Window) Call(request int, call Call, text []byte, at transcript.Time) {
 	w.reply(request, transcript.Item{Kind: cmp.Or(call.Kind, transcript.Call), Tool: call.Tool, Agents: call.Agents}, text)
-	w.calls[call.ID] = &openCall{Call: call, request: request, started: at}
+	w.calls[call.ID] = &openCall{Call: call, request: request, report: len(w.reports), started: at}
+	w.Report(call.Report, at)
 	if w.answer.request == request {
 		w.answer.value = w.answer.value[:0]
 	}
@@ -75,6 +79,9 @@ func (w *Window) Result(result Result) {
 	call := cmp.Or(w.calls[result.CallID], &openCall{request: len(w.Requests) - 1})
 	w.Step(result.CallID, call.Call, result)
 	delete(w.calls, result.CallID)
+	if call.Report != "" && call.report < len(w.reports) && result.Outcome != transcript.Done {
+		w.reports[call.report].value.Text = ""
+	}
 	item := transcript.Item{
 		Kind: transcript.Result, Tool: call.Tool, CallID: result.CallID, Opaque: result.Opaque,
 		Label: call.Label, Files: call.files, Agents: call.Agents, Lookup: call.Lookup && !call.changes,

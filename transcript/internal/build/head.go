@@ -7,8 +7,9 @@ type Head struct {
 	Client   transcript.Client `json:"client,omitempty"` // empty if the file is no log
 	Headless bool              `json:"headless,omitempty"`
 	Session  string            `json:"session,omitempty"`
-	// Child marks a subagent's file.
-	Child bool `json:"child,omitempty"`
+	// Child marks a subagent's file, and Agent names one that has its parent's Session.
+	Child bool   `json:"child,omitempty"`
+	Agent string `json:"agent,omitempty"`
 	// Parent and Root are the sessions above a child that has its own Session.
 	Parent string          `json:"parent,omitempty"`
 	Root   string          `json:"root,omitempty"`

@@ -9,7 +9,8 @@ import (
 // PatchEffects returns the effects of a patch in the "*** Begin Patch" form.
 func PatchEffects(patch string) []transcript.Action {
 	var effects []transcript.Action
-	for _, section := range strings.Split("\n"+patch, "\n*** ")[1:] {
+	sections := strings.Split("\n"+patch, "\n*** ")[1:]
+	for i, section := range sections {
 		header, body, _ := strings.Cut(section, "\n")
 		verb, file, _ := strings.Cut(strings.TrimSpace(header), ": ")
 		switch verb {
@@ -17,8 +18,14 @@ func PatchEffects(patch string) []transcript.Action {
 			content := strings.ReplaceAll(strings.TrimPrefix(body, "+"), "\n+", "\n") + "\n"
 			effects = append(effects, transcript.Action{Verb: transcript.Write, Path: file, New: content, Known: true})
 		case "Update File":
+			if i+1 < len(sections) && strings.HasPrefix(sections[i+1], "Move to: ") {
+				effects = append(effects, transcript.Action{Verb: transcript.Arrange, Path: file})
+			} else {
+				effects = append(effects, DiffEffects(file, body)...)
+			}
+		case "Move to": // the hunks follow the new name
 			effects = append(effects, DiffEffects(file, body)...)
-		case "Delete File", "Move to":
+		case "Delete File":
 			effects = append(effects, transcript.Action{Verb: transcript.Arrange, Path: file})
 		}
 	}
@@ -36,6 +43,7 @@ func DiffEffects(file, hunks string) []transcript.Action {
 			removed.WriteString(line[1:])
 		case line[0] == '+':
 			added.WriteString(line[1:])
+		case line[0] == '\\': // "No newline at end of file" parts no edit
 		case removed.Len()+added.Len() > 0:
 			effects = append(effects, transcript.Action{Verb: transcript.Edit, Path: file, Old: removed.String(), New: added.String()})
 			removed.Reset()

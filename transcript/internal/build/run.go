@@ -67,8 +67,12 @@ func (r *Run) Scan(file string, visit func(record *fastjson.Value)) error {
 	return err
 }
 
-// Window returns the window with an id, and makes it if it is new.
+// Window returns the window with an id, and makes it if it is new. Ids come from
+// logs and file names, so one that is empty or the main window's is changed.
 func (r *Run) Window(id string, kind transcript.Kind) *Window {
+	if kind != transcript.Main && (id == "" || id == transcript.MainID) {
+		id = "agent-" + id
+	}
 	if w := r.byID[id]; w != nil {
 		return w
 	}
@@ -123,6 +127,13 @@ func (r *Run) ToolName(name []byte) string {
 func (r *Run) Warn(code, format string, args ...any) {
 	if !slices.ContainsFunc(r.Warnings, func(w transcript.Warning) bool { return w.Code == code }) {
 		r.Warnings = append(r.Warnings, transcript.Warnf(code, format, args...))
+	}
+}
+
+// NoteSession warns if a headless log goes on with a session other than the run's.
+func (r *Run) NoteSession(id string) {
+	if id != "" && r.Session != "" && id != r.Session {
+		r.Warn("several-sessions", "The log holds more than one session, and they are measured as one run. Write each to a file of its own.")
 	}
 }
 

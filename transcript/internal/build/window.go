@@ -189,7 +189,7 @@ func (w *Window) finish(run *transcript.Run) {
 		}
 	}
 	for _, r := range w.reports {
-		if r.value.Turn, own = w.turnOf(r.request); own {
+		if r.value.Turn, own = w.turnOf(r.request); own && r.value.Text != "" {
 			run.Reports = append(run.Reports, r.value)
 		}
 	}

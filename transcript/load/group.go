@@ -52,9 +52,16 @@ func (s Source) Size() int64 {
 // RanIn reports whether the run's main window worked in a folder.
 func (s Source) RanIn(dir string) bool {
 	if s.head.Client == transcript.Cursor && !s.head.Headless {
-		return cursor.Project(s.Name) == strings.Trim(notAlphanumeric.ReplaceAllString(dir, "-"), "-")
+		project := hyphenated(cursor.Project(s.Name))
+		return project != "" && project == hyphenated(dir)
 	}
 	return s.head.Dir != "" && build.Project(s.head.Dir) == build.Project(dir)
+}
+
+// hyphenated keeps the letters and digits of a path. Which other characters
+// Cursor keeps in a project's name is not known.
+func hyphenated(path string) string {
+	return strings.Trim(notAlphanumeric.ReplaceAllString(path, "-"), "-")
 }
 
 const subagentsFolder = "subagents"
@@ -84,7 +91,8 @@ func isChild(file logFile) bool {
 	name := stem(file.Path)
 	switch file.head.Client {
 	case transcript.ClaudeCode:
-		return strings.HasPrefix(name, "agent-") || file.head.Child && !uuid.MatchString(name)
+		_, below := sessionFolder(file.Path)
+		return strings.HasPrefix(name, "agent-") && (below || file.head.Child) || file.head.Agent != "" && !uuid.MatchString(name)
 	case transcript.Cursor:
 		return filepath.Base(filepath.Dir(file.Path)) == subagentsFolder
 	default:
@@ -157,7 +165,11 @@ func group(files []logFile) []Source {
 		if main.head.Child = false; main.head.Client == transcript.Cursor && !uuid.MatchString(name) {
 			session += "-" + main.head.Session
 		}
-		sources = appendSource(sources, session, append([]logFile{main}, children[key{main.head.Client, dir, name}]...))
+		below := children[key{main.head.Client, dir, name}]
+		if main.head.Client == transcript.Cursor { // its records have no ids to tell a copy by
+			below = largestCopies(below)
+		}
+		sources = appendSource(sources, session, append([]logFile{main}, below...))
 	}
 	for _, k := range order {
 		sources = appendSource(sources, k.name, children[k])
@@ -212,6 +224,25 @@ func rootThread(head build.Head, heads map[string]build.Head) string {
 		}
 	}
 	return head.Session
+}
+
+// largestCopies keeps one of the children that have the same name.
+func largestCopies(children []logFile) []logFile {
+	var kept []logFile
+	index := map[string]int{}
+	for _, file := range children {
+		name := filepath.Base(file.Path)
+		i, copied := index[name]
+		if !copied {
+			index[name], kept = len(kept), append(kept, file)
+			continue
+		}
+		file.named, file.wanted = file.named || kept[i].named, file.wanted || kept[i].wanted
+		if kept[i].named, kept[i].wanted = file.named, file.wanted; file.Size > kept[i].Size {
+			kept[i] = file
+		}
+	}
+	return kept
 }
 
 func appendSource(sources []Source, session string, files []logFile) []Source {

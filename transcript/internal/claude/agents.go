@@ -20,6 +20,7 @@ import (
 // agents is what is known so far of a run's subagents and the calls that started them.
 type agents struct {
 	spawns    map[string]*spawn // by call id
+	launched  map[string]*spawn // by agent id
 	order     []*spawn
 	onDisk    map[string]bool            // agent ids that have a file
 	byPrompt  map[uint64][]*build.Window // children by the hash of their first prompt
@@ -29,7 +30,7 @@ type agents struct {
 
 func newAgents() agents {
 	return agents{
-		spawns: map[string]*spawn{}, onDisk: map[string]bool{},
+		spawns: map[string]*spawn{}, launched: map[string]*spawn{}, onDisk: map[string]bool{},
 		byPrompt: map[uint64][]*build.Window{}, workflows: map[string][]*build.Window{},
 	}
 }
@@ -42,9 +43,8 @@ type spawn struct {
 	workflow, failed bool
 	// What the call's result said:
 	agent, run, task string
-	last             transcript.Usage // of the child's last request
-	report           string           // kept only if the child has no file
-	reportedAt       transcript.Time
+	last             transcript.Usage    // of the child's last request
+	reports          []transcript.Report // kept only if the child has no file
 }
 
 func (r *reader) addSpawn(w *build.Window, request int, call build.Call, input *fastjson.Value) {
@@ -70,6 +70,9 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.Result
 			s.agent = string(all[len(all)-1][1])
 		}
 	}
+	if s.agent != "" {
+		r.launched[s.agent] = s
+	}
 	s.run, s.task, s.last = jsonl.String(details, "runId"), jsonl.String(details, "taskId"), readUsage(details.Get("usage"))
 	// A child that was interrupted had started.
 	s.failed = result.Outcome != transcript.Done && s.agent == "" && !bytes.HasPrefix(result.Text, []byte("[Request interrupted"))
@@ -78,7 +81,7 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.Result
 		if report == nil {
 			report = result.Text
 		}
-		s.report, s.reportedAt = string(report), result.Time
+		s.reports = append(s.reports, transcript.Report{Text: string(report), Time: result.Time})
 	}
 }
 
@@ -99,16 +102,19 @@ func (r *reader) notePrompt(w *build.Window, text []byte) {
 }
 
 // inlineWindow returns the window of a sidechain record in the main file, or
-// nil if it only repeats a child's own file.
+// nil if it only repeats a child's own file, or is part of no conversation.
 func (r *reader) inlineWindow(record *fastjson.Value) *build.Window {
 	parent := record.GetStringBytes("parentUuid")
 	if id := jsonl.String(record, "agentId"); r.onDisk[id] {
 		return nil
 	} else if id != "" {
-		return r.run.Window(id, transcript.Subagent)
+		return r.agentWindow(id)
 	}
 	if at, ok := r.records[maphash.Bytes(r.seed, parent)]; ok && at.window != r.run.Main {
 		return at.window
+	}
+	if !jsonl.Has(record, "message") {
+		return nil
 	}
 	if parent == nil || r.inline == nil || jsonl.Is(record, "user", "type") && record.GetStringBytes("message", "content") != nil {
 		r.inline = r.run.Window("inline-"+jsonl.String(record, "uuid"), transcript.Subagent)
@@ -129,26 +135,36 @@ func (r *reader) progress(record *fastjson.Value) {
 	r.record(w, record.Get("data", "message"))
 }
 
-func (r *reader) readChild(path string) error {
-	id := agentID(path)
-	var w *build.Window
+// agentWindow returns the window of an agent. The ids of those that the client
+// starts for itself say what they are for.
+func (r *reader) agentWindow(id string) *build.Window {
+	var role string
 	switch {
-	case strings.HasSuffix(path, ".record"):
-		return r.readModelCalls(path)
 	case strings.HasPrefix(id, "acompact"):
-		w = r.run.SideWindow(compactionRole)
-		w.NextBreak = transcript.Rewind
+		return r.run.SideWindow(compactionRole)
 	case strings.HasPrefix(id, "aaside_question"):
-		w = r.run.Window(id, transcript.Side)
-		w.Role = "side question"
+		role = "side question"
 	case strings.HasPrefix(id, "aprompt_suggestion"):
-		w = r.run.Window(id, transcript.Side)
-		w.Role = "prompt suggestion"
+		role = "prompt suggestion"
 	default:
-		w = r.run.Window(id, transcript.Subagent)
-		if err := r.readMeta(w, strings.TrimSuffix(path, ".jsonl")+".meta.json"); err != nil {
-			return err
-		}
+		return r.run.Window(id, transcript.Subagent)
+	}
+	w := r.run.Window(id, transcript.Side)
+	w.Role = role
+	return w
+}
+
+func (r *reader) readChild(file build.File) error {
+	path := file.Path
+	if strings.HasSuffix(path, ".record") {
+		return r.readModelCalls(path)
+	}
+	w := r.agentWindow(agentID(file))
+	if w.ID == compactionRole {
+		w.NextBreak = transcript.Rewind
+	}
+	if w.Kind != transcript.Side {
+		r.readMeta(w, strings.TrimSuffix(path, ".jsonl")+".meta.json")
 	}
 	if folder := filepath.Dir(path); filepath.Base(filepath.Dir(folder)) == "workflows" {
 		r.workflows[filepath.Base(folder)] = append(r.workflows[filepath.Base(folder)], w)
@@ -166,17 +182,17 @@ func (r *reader) readChild(path string) error {
 	})
 }
 
-func (r *reader) readMeta(w *build.Window, path string) error {
+// readMeta reads a child's role and links. The run can be measured without them.
+func (r *reader) readMeta(w *build.Window, path string) {
 	err := r.run.Scan(path, func(meta *fastjson.Value) {
 		w.Role, w.CallID, w.Parent = jsonl.String(meta, "agentType"), jsonl.String(meta, "toolUseId"), jsonl.String(meta, "parentAgentId")
 		if meta.GetBool("isFork") {
 			w.Kind, w.Inherits = transcript.Fork, true
 		}
 	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.run.Warn("unreadable", "%s cannot be read, so its subagent's role may be unknown.", filepath.Base(path))
 	}
-	return err
 }
 
 // readModelCalls reads the requests that the client makes on its own behalf.
@@ -188,8 +204,11 @@ func (r *reader) readModelCalls(path string) error {
 		if !jsonl.Has(v, "came", "usage") {
 			return
 		}
-		request := r.request(cmp.Or(jsonl.String(v, "came", "requestId"), jsonl.String(record, "uuid")), v.Get("came", "usage"))
+		request := readRequest(cmp.Or(jsonl.String(v, "came", "requestId"), jsonl.String(record, "uuid")), v.Get("came", "usage"))
 		request.Time, request.Model = jsonl.Time(record, "timestamp"), model
+		if request.Meter == transcript.Final && v.GetBool("came", "isAborted") {
+			request.Meter = transcript.Open
+		}
 		role := cmp.Or(jsonl.String(v, "source"), "compact")
 		if role == "compact" {
 			role = compactionRole

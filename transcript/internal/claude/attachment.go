@@ -45,7 +45,7 @@ func (r *reader) attachment(w *build.Window, record *fastjson.Value) {
 		}
 	case "file": // an @path mention
 		path, file := shell.Resolve("", jsonl.String(v, "filename")), v.Get("content", "file")
-		item = transcript.Item{Kind: transcript.Attachment, Files: []string{path}}
+		item = transcript.Item{Kind: transcript.Attachment, Files: []string{path}, Opaque: jsonl.Has(file, "base64")}
 		read := transcript.Action{Verb: transcript.Read, Path: path}
 		if content := file.GetStringBytes("content"); content != nil && jsonl.Count(file, "startLine") <= 1 {
 			read.View = &transcript.View{Layout: transcript.Plain, Whole: !readIsCut(file, content)}

@@ -14,8 +14,10 @@
 package claude
 
 import (
+	"cmp"
 	"hash/maphash"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/valyala/fastjson"
@@ -32,7 +34,9 @@ func Identify(record *fastjson.Value) (build.Head, bool) {
 	isMessage := (kind == "user" || kind == "assistant") && jsonl.Has(record, "message", "content")
 	if jsonl.Has(record, "sessionId") || record.Exists("parentUuid") {
 		head.Session = jsonl.String(record, "sessionId")
-		head.Child = record.GetBool("isSidechain") && jsonl.Has(record, "agentId")
+		if head.Child = record.GetBool("isSidechain"); head.Child {
+			head.Agent = jsonl.String(record, "agentId")
+		}
 		return head, isMessage || kind == "attachment" || kind == "system" && jsonl.Has(record, "content")
 	}
 	head.Headless, head.Session = true, jsonl.String(record, "session_id")
@@ -48,15 +52,17 @@ type reader struct {
 	requests map[uint64]place
 	// records holds, for each uuid, the nearest request among its ancestors and itself.
 	records map[uint64]place
+	// advised holds, for each pass of an advisor, the response that consulted it.
+	advised map[place]place
 	agents
 	// origins names, for each request of the main window, the session that made it.
 	origins     []origin
 	userSession string // that the last user record named
 
-	compactions     int
-	renderedVersion string // a version that is known to render its attachments
-	gridSnapshot    bool   // the last snapshot was a grid, which its Markdown may follow
-	compacted       bool   // since the last snapshot
+	compactions     []place // for each, the request that follows it
+	renderedVersion string  // a version that is known to render its attachments
+	gridSnapshot    bool    // the last snapshot was a grid, which its Markdown may follow
+	compacted       bool    // since the last snapshot
 	buffer          []byte
 }
 
@@ -78,7 +84,7 @@ const (
 func newReader(in build.Input) *reader {
 	return &reader{
 		run: build.New(transcript.ClaudeCode, in), seed: maphash.MakeSeed(),
-		requests: map[uint64]place{}, records: map[uint64]place{}, agents: newAgents(),
+		requests: map[uint64]place{}, records: map[uint64]place{}, advised: map[place]place{}, agents: newAgents(),
 	}
 }
 
@@ -89,7 +95,7 @@ func Read(in build.Input, session string, files []build.File) (*transcript.Run, 
 	r.run.Session, r.run.Main.Coverage = session, transcript.Missing
 	for _, file := range files {
 		if file.Child {
-			r.onDisk[agentID(file.Path)] = true
+			r.onDisk[agentID(file)] = true
 		}
 	}
 	for _, file := range files {
@@ -97,7 +103,7 @@ func Read(in build.Input, session string, files []build.File) (*transcript.Run, 
 		if file.Child {
 			read = r.readChild
 		}
-		if err := read(file.Path); err != nil {
+		if err := read(file); err != nil {
 			return nil, err
 		}
 	}
@@ -106,11 +112,11 @@ func Read(in build.Input, session string, files []build.File) (*transcript.Run, 
 	return r.run.Finish(), nil
 }
 
-func (r *reader) readMain(path string) error {
+func (r *reader) readMain(file build.File) error {
 	main := r.run.Main
 	main.Coverage = transcript.Whole
 	named, last := false, r.run.Session
-	err := r.run.Scan(path, func(record *fastjson.Value) {
+	err := r.run.Scan(file.Path, func(record *fastjson.Value) {
 		if id := record.GetStringBytes("sessionId"); id != nil && jsonl.Has(record, "message") {
 			last = r.run.Intern(id)
 			if named = named || last == r.run.Session; jsonl.Is(record, "user", "type") {
@@ -128,13 +134,25 @@ func (r *reader) readMain(path string) error {
 	if !named {
 		r.run.Session = last
 	}
+	r.markCopies()
+	return err
+}
+
+// markCopies marks the requests that another session made.
+func (r *reader) markCopies() {
+	main := r.run.Main
 	for i, origin := range r.origins {
 		if origin.stated != "" && origin.stated != r.run.Session {
 			main.Inherit(i)
 		}
 		main.Requests[i].Copied = origin.prompted != "" && origin.prompted != r.run.Session
 	}
-	return err
+	for pass, response := range r.advised {
+		if response.window.Inherited(response.request) {
+			pass.window.Inherit(pass.request)
+		}
+		pass.window.Requests[pass.request].Copied = response.window.Requests[response.request].Copied
+	}
 }
 
 // record reads one record of a transcript into its window.
@@ -165,8 +183,10 @@ func (r *reader) record(w *build.Window, record *fastjson.Value) {
 		r.progress(record)
 	case string(kind) == "ai-title" && jsonl.Has(record, "aiTitle"):
 		r.run.SetTitle(record.GetStringBytes("aiTitle"))
-	case string(kind) == "cost-state" && jsonl.Has(record, "totalCostUSD"):
-		r.run.ClientUSD = new(record.GetFloat64("totalCostUSD"))
+	case string(kind) == "cost-state":
+		if usd, ok := jsonl.Dollars(record, "totalCostUSD"); ok {
+			r.run.ClientUSD = new(usd)
+		}
 	}
 	if id != 0 && !copied {
 		r.records[id] = at
@@ -208,7 +228,7 @@ func (r *reader) describe(w *build.Window, record *fastjson.Value) {
 func (r *reader) system(w *build.Window, record *fastjson.Value) {
 	switch jsonl.String(record, "subtype") {
 	case "compact_boundary":
-		r.compactions++
+		r.compactions = append(r.compactions, place{w, len(w.Requests)})
 		r.compacted = r.compacted || w == r.run.Main
 		if w.NextBreak = transcript.Compaction; !jsonl.Has(record, "compactMetadata", "preservedMessages") {
 			w.Pending = w.Pending[:0]
@@ -227,11 +247,14 @@ const compactionRole = "compaction"
 
 // noteCompactions marks the compactions whose own request is in no file.
 func (r *reader) noteCompactions() {
-	if r.compactions == 0 {
+	own := slices.DeleteFunc(r.compactions, func(next place) bool {
+		return next.request < len(next.window.Requests) && next.window.Inherited(next.request)
+	})
+	if len(own) == 0 {
 		return
 	}
 	w := r.run.SideWindow(compactionRole)
-	if lost := r.compactions - len(w.Requests); lost > 0 {
+	if lost := len(own) - len(w.Requests); lost > 0 {
 		if w.Coverage = transcript.Partial; len(w.Requests) == 0 {
 			w.Coverage = transcript.Missing
 		}
@@ -240,7 +263,11 @@ func (r *reader) noteCompactions() {
 	}
 }
 
-func agentID(path string) string {
-	name, _, _ := strings.Cut(filepath.Base(path), ".")
-	return strings.TrimPrefix(name, "agent-")
+// agentID returns the id in a child's file name or, if that was changed, in its records.
+func agentID(file build.File) string {
+	name, _, _ := strings.Cut(filepath.Base(file.Path), ".")
+	if id, named := strings.CutPrefix(name, "agent-"); named {
+		return id
+	}
+	return cmp.Or(file.Agent, name)
 }

@@ -15,13 +15,15 @@ func (r *reader) linkAgents() {
 	for _, w := range r.run.Windows() {
 		r.run.Alias(w.CallID, w)
 	}
-	var unlinked []*spawn
+	var unlinked, failed []*spawn
 	for _, s := range r.order {
 		children := slices.Concat(r.run.Named(s.call), r.run.Named(s.agent), r.workflows[s.run])
 		for _, w := range children {
 			r.link(s, w)
 		}
-		if children == nil && !s.failed {
+		if children == nil && s.failed {
+			failed = append(failed, s)
+		} else if children == nil {
 			unlinked = append(unlinked, s)
 		}
 	}
@@ -30,6 +32,23 @@ func (r *reader) linkAgents() {
 			r.link(s, w)
 		}
 	}
+	// A call that failed has a child only if it failed after starting one.
+	for _, s := range failed {
+		if w := r.takeByPrompt(s); w != nil {
+			r.link(s, w)
+		}
+	}
+}
+
+// takeByPrompt returns the first unlinked child that was given a call's prompt, or nil.
+func (r *reader) takeByPrompt(s *spawn) *build.Window {
+	for len(r.byPrompt[s.prompt]) > 0 {
+		w := r.byPrompt[s.prompt][0]
+		if r.byPrompt[s.prompt] = r.byPrompt[s.prompt][1:]; w.CallID == "" {
+			return w
+		}
+	}
+	return nil
 }
 
 // match returns the children of a call that no id has linked.
@@ -41,16 +60,16 @@ func (r *reader) match(s *spawn) []*build.Window {
 			}
 		}
 	}
-	for _, w := range r.byPrompt[s.prompt] {
-		if w.CallID == "" {
-			return []*build.Window{w}
-		}
+	if w := r.takeByPrompt(s); w != nil {
+		return []*build.Window{w}
 	}
 	if s.window.Inherited(s.request) {
 		return nil // the child is part of the run that this one was copied from
 	}
 	w := r.run.Window(cmp.Or(s.agent, s.run, s.call, "unnamed"), transcript.Subagent)
-	w.Coverage = transcript.Missing
+	if len(w.Requests) == 0 {
+		w.Coverage = transcript.Missing
+	}
 	return []*build.Window{w}
 }
 
@@ -58,7 +77,7 @@ func (r *reader) link(s *spawn, w *build.Window) {
 	if !w.Kind.Delegated() {
 		return
 	}
-	w.CallID, w.Role = cmp.Or(w.CallID, s.call), cmp.Or(w.Role, s.role)
+	w.CallID, w.Role, w.Parent = cmp.Or(w.CallID, s.call), cmp.Or(w.Role, s.role), cmp.Or(w.Parent, s.window.ID)
 	for _, name := range []string{s.call, s.name, s.task, s.agent} {
 		r.run.Alias(name, w)
 	}
@@ -67,15 +86,27 @@ func (r *reader) link(s *spawn, w *build.Window) {
 			w.Inherit(i)
 		}
 	}
+	if len(w.Requests) == 0 && s.last.Prompt() > 0 {
+		w.Coverage = transcript.Missing // it made a request that its file does not hold
+	}
 	if w.Coverage != transcript.Whole {
 		w.LastPrompt = s.last.Prompt()
-		w.Report(s.report, s.reportedAt)
+		for _, report := range s.reports {
+			w.Report(report.Text, report.Time)
+		}
 	}
-	// The parent is told the final output of the child's last request.
-	if n := len(w.Requests); n > 0 && w.Requests[n-1].Meter == transcript.Open {
-		last := &w.Requests[n-1]
-		if last.Prompt() == s.last.Prompt() && last.Read == s.last.Read && s.last.Output > last.Output {
-			last.Output, last.Meter = s.last.Output, transcript.Final
+	repair(w, s.last)
+}
+
+// repair gives a child's request the final output that its parent was told. It
+// is the last request unless the child was resumed.
+func repair(w *build.Window, told transcript.Usage) {
+	for i := len(w.Requests) - 1; i >= 0; i-- {
+		if request := &w.Requests[i]; request.Prompt() == told.Prompt() && request.Read == told.Read {
+			if request.Meter == transcript.Open && told.Output > request.Output {
+				request.Output, request.Meter = told.Output, transcript.Final
+			}
+			return
 		}
 	}
 }

@@ -23,13 +23,16 @@ type stream struct {
 
 // ReadStream reads a headless log in the json or stream-json format.
 func ReadStream(in build.Input, file build.File) (*transcript.Run, error) {
-	s := stream{reader: newReader(in), background: map[string]bool{}}
+	s := stream{reader: newReader(in), totals: newTotals(), background: map[string]bool{}}
 	s.run.Session, s.run.Headless = file.Session, true
 	if err := s.run.Scan(file.Path, s.event); err != nil {
 		return nil, err
 	}
 	s.run.Session = cmp.Or(s.run.Session, s.totals.id)
 	s.totals.addLumps(s.run, s.clock)
+	if s.run.ClientUSD != nil && *s.run.ClientUSD == 0 && len(s.run.Main.Requests) > 0 && !s.run.Totalled {
+		s.run.ClientUSD = nil // an interrupted run reports nothing
+	}
 	s.linkAgents()
 	if len(s.run.Main.Requests) > 0 {
 		s.run.Warn("headless-log", "A headless log gives the run's totals, but not each request's output or all of a subagent's "+
@@ -77,6 +80,7 @@ func (s *stream) systemEvent(event *fastjson.Value) {
 	switch jsonl.String(event, "subtype") {
 	case "init":
 		s.run.Main.SetDir(event.GetStringBytes("cwd"))
+		s.totals.model = modelName(event.GetStringBytes("model"))
 		s.run.Project, s.run.Version = build.Project(jsonl.String(event, "cwd")), jsonl.String(event, "claude_code_version")
 	case "compact_boundary":
 		s.window(event).NextBreak = transcript.Compaction
@@ -84,7 +88,7 @@ func (s *stream) systemEvent(event *fastjson.Value) {
 		s.background[call] = event.GetBool("is_backgrounded")
 	case "task_notification":
 		if spawn := s.spawns[call]; spawn != nil {
-			spawn.report, spawn.reportedAt = jsonl.String(event, "summary"), s.clock
+			spawn.reports = []transcript.Report{{Text: jsonl.String(event, "summary"), Time: s.clock}}
 			if s.background[call] {
 				item := transcript.Item{Kind: transcript.Notice, Label: "task notification", Agents: []string{call}}
 				spawn.window.Arrive(item, event.GetStringBytes("summary"))
@@ -95,8 +99,11 @@ func (s *stream) systemEvent(event *fastjson.Value) {
 
 func (s *stream) result(event *fastjson.Value) {
 	main := s.run.Main
-	s.totals.add(event)
-	if jsonl.Has(event, "total_cost_usd") {
+	if !s.totals.add(event, s.run) {
+		return
+	}
+	s.run.NoteSession(jsonl.String(event, "session_id"))
+	if _, ok := jsonl.Dollars(event, "total_cost_usd"); ok {
 		s.run.ClientUSD = new(s.totals.usd())
 	}
 	if duration := transcript.Time(jsonl.Count(event, "duration_ms")); s.clock > duration {
@@ -117,7 +124,7 @@ func (s *stream) result(event *fastjson.Value) {
 	}
 	jsonl.Fields(event, func(role []byte, count *fastjson.Value) {
 		const most = 1000 // far above the client's own limit
-		for i := range min(jsonl.Count(count), most) {
+		for i := range min(jsonl.Count(count), most-int64(len(s.run.Windows()))) {
 			w := s.run.Window(string(role)+"-"+strconv.FormatInt(i+1, 10), transcript.Subagent)
 			w.Role, w.Coverage = string(role), transcript.Missing
 		}

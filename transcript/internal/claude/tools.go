@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/valyala/fastjson"
@@ -27,9 +28,11 @@ func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, a
 		call.Kind, call.Agents = transcript.Brief, []string{call.ID}
 		r.addSpawn(w, request, call, input)
 	case "SendMessage":
-		call.Kind, call.Agents = transcript.Brief, []string{jsonl.String(input, "to")}
-		for _, key := range []string{"type", "recipient", "recipient_kind", "content"} {
-			input.Del(key) // added on disk only
+		call.Kind, call.Agents = transcript.Brief, []string{cmp.Or(jsonl.String(input, "to"), jsonl.String(input, "recipient"))}
+		if input.Exists("to") {
+			for _, key := range []string{"type", "recipient", "recipient_kind", "content"} {
+				input.Del(key) // added on disk only
+			}
 		}
 	case "TaskOutput", "TaskStop":
 		call.Kind, call.Agents = transcript.Poll, []string{jsonl.String(input, "task_id")}
@@ -37,10 +40,10 @@ func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, a
 		call.AsksPerson = true
 	case "ReportFindings", "StructuredOutput":
 		if input != nil {
-			w.Report(string(input.MarshalTo(nil)), at)
+			call.Report = string(input.MarshalTo(nil))
 		}
 	case "SubagentHandback":
-		w.Report(jsonl.String(input, "message"), at)
+		call.Report = jsonl.String(input, "message")
 	case "WebFetch", "WebSearch":
 		call.Lookup = true
 	case "Bash":
@@ -100,7 +103,8 @@ func (r *reader) toolResult(w *build.Window, record, block *fastjson.Value, at t
 				bytes.HasPrefix(result.Text, []byte("(Bash completed")) || jsonl.Has(details, "backgroundTaskId")
 		}
 	}
-	if s := r.spawns[result.CallID]; s != nil {
+	// A fork's file has a result of its own for the call that started it.
+	if s := r.spawns[result.CallID]; s != nil && s.window == w {
 		r.endSpawn(s, details, result)
 	}
 	w.Result(result)

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"html"
 
 	"github.com/valyala/fastjson"
@@ -24,19 +25,23 @@ func (r *reader) user(w *build.Window, record *fastjson.Value) {
 	if text := content.GetStringBytes(); text != nil {
 		r.userText(w, record, text, at)
 	}
-	afterResult := false
+	afterResult, wordless := false, len(content.GetArray()) > 0
 	for _, block := range content.GetArray() {
 		switch text := block.GetStringBytes("text"); {
 		case jsonl.Is(block, "tool_result", "type"):
 			r.toolResult(w, record, block, at)
-			afterResult = true
+			afterResult, wordless = true, false
 		case text == nil:
 			w.Arrive(transcript.Item{Kind: transcript.Attachment, Label: jsonl.String(block, "type"), Opaque: true}, nil)
 		case afterResult:
 			w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
 		default:
 			r.userText(w, record, text, at)
+			wordless = false
 		}
+	}
+	if wordless && !record.GetBool("isMeta") {
+		w.Prompt(nil, false, at) // a picture or a document by itself
 	}
 }
 
@@ -84,8 +89,8 @@ func (r *reader) notification(w *build.Window, text []byte, at transcript.Time) 
 	if n := len(w.Pending); n > 0 && w.Pending[n-1].Label == companionLabel {
 		w.Pending[n-1].Agents = item.Agents
 	}
-	if s := r.spawns[call]; s != nil && !r.onDisk[task] {
-		s.report, s.reportedAt = html.UnescapeString(string(jsonl.Between(text, "result"))), at
+	if s := cmp.Or(r.spawns[call], r.launched[task]); s != nil && !r.onDisk[task] {
+		s.reports = append(s.reports, transcript.Report{Text: html.UnescapeString(string(jsonl.Between(text, "result"))), Time: at})
 	}
 	return item
 }
@@ -105,7 +110,8 @@ func (r *reader) localCommand(w *build.Window, record *fastjson.Value, text []by
 // snapshot adds the /context output in a record, and reports whether it has one.
 func (r *reader) snapshot(exact *fastjson.Value, text []byte) bool {
 	var s transcript.Snapshot
-	if exact != nil {
+	isExact := jsonl.Has(exact)
+	if isExact {
 		s = exactSnapshot(exact)
 	} else if bytes.Contains(text, []byte("Context Usage")) || bytes.Contains(text, []byte("Context usage")) {
 		text = bytes.TrimSuffix(bytes.TrimPrefix(text, []byte("<local-command-stdout>")), []byte("</local-command-stdout>"))
@@ -117,7 +123,7 @@ func (r *reader) snapshot(exact *fastjson.Value, text []byte) bool {
 		return false
 	}
 	s.Turn, s.Compacted, r.compacted = len(r.run.Main.Requests), r.compacted, false
-	isGrid := exact == nil && !bytes.HasPrefix(text, []byte("## "))
+	isGrid := !isExact && !bytes.HasPrefix(text, []byte("## "))
 	if n := len(r.run.Snapshots); r.gridSnapshot && !isGrid && r.run.Snapshots[n-1].Turn == s.Turn {
 		s.Compacted = r.run.Snapshots[n-1].Compacted
 		r.run.Snapshots = r.run.Snapshots[:n-1] // one snapshot, logged in both forms

@@ -61,21 +61,22 @@ func (t *thread) call(item *fastjson.Value, at transcript.Time) {
 // commandText returns a command that is given as a string or as a list of words.
 func commandText(v *fastjson.Value) string {
 	words := v.GetArray()
-	if len(words) == 3 && strings.HasSuffix(jsonl.String(words[0]), "sh") {
+	if len(words) == 3 && strings.HasSuffix(jsonl.String(words[0]), "sh") && (jsonl.Is(words[1], "-c") || jsonl.Is(words[1], "-lc")) {
 		return jsonl.String(words[2])
 	}
-	text := jsonl.String(v)
+	var text strings.Builder
+	text.Write(v.GetStringBytes())
 	for _, word := range words {
-		text += " '" + strings.ReplaceAll(jsonl.String(word), "'", `'"'"'`) + "'"
+		text.WriteString(" '" + strings.ReplaceAll(jsonl.String(word), "'", `'"'"'`) + "'")
 	}
-	return text
+	return text.String()
 }
 
 func (t *thread) agentCall(call *build.Call, args *fastjson.Value) {
 	var targets []string
 	for _, v := range slices.Concat(args.GetArray("targets"), args.GetArray("ids"), []*fastjson.Value{args.Get("target"), args.Get("id")}) {
 		if name := jsonl.String(v); name != "" {
-			targets = append(targets, name, path.Join("/root", name))
+			targets = append(targets, name, path.Join(cmp.Or(t.path, "/root"), name))
 		}
 	}
 	switch call.Tool {
@@ -108,7 +109,7 @@ func (t *thread) spawned(call, child, agentPath string) {
 
 func (t *thread) child(id, role string) *build.Window {
 	w := t.run.Window(id, transcript.Subagent)
-	if w.Role = cmp.Or(w.Role, role); !t.onDisk[id] && w != t.run.Main {
+	if w.Role = cmp.Or(w.Role, role); !t.onDisk[id] {
 		w.Coverage, w.Parent = transcript.Missing, t.w.ID
 	}
 	return w
@@ -186,17 +187,27 @@ func (t *thread) activity(kind string, v *fastjson.Value, at transcript.Time) {
 	}
 }
 
+// changeEffects returns what a patch did to one file.
+func changeEffects(file string, change *fastjson.Value) []transcript.Action {
+	diff, movedTo := cmp.Or(jsonl.String(change, "unified_diff"), jsonl.String(change, "diff")), jsonl.String(change, "move_path")
+	gone := []transcript.Action{{Verb: transcript.Arrange, Path: file}}
+	switch {
+	case jsonl.Is(change, "add", "type"):
+		return []transcript.Action{{Verb: transcript.Write, Path: file, New: jsonl.String(change, "content"), Known: jsonl.Has(change, "content")}}
+	case jsonl.Is(change, "delete", "type"):
+		return gone
+	case movedTo != "":
+		return append(gone, build.DiffEffects(movedTo, diff)...)
+	}
+	return build.DiffEffects(file, diff)
+}
+
 // readStep reads the event of a command or a patch that has ended.
 func readStep(v *fastjson.Value, at transcript.Time) (build.Call, build.Result) {
 	step := build.Call{Tool: "exec", Command: commandText(v.Get("command")), Dir: strings.TrimPrefix(jsonl.String(v, "cwd"), "file://")}
 	change := func(file []byte, c *fastjson.Value) {
 		step.Tool = "apply_patch"
-		if jsonl.Is(c, "add", "type") {
-			write := transcript.Action{Verb: transcript.Write, Path: string(file), New: jsonl.String(c, "content"), Known: true}
-			step.Effects = append(step.Effects, write)
-		} else {
-			step.Effects = append(step.Effects, build.DiffEffects(string(file), cmp.Or(jsonl.String(c, "unified_diff"), jsonl.String(c, "diff")))...)
-		}
+		step.Effects = append(step.Effects, changeEffects(string(file), c)...)
 	}
 	jsonl.Fields(v, change, "changes")
 	for _, c := range v.GetArray("changes") {

@@ -63,8 +63,21 @@ func Read(in build.Input, session string, files []build.File) (*transcript.Run, 
 		if err := r.run.Scan(file.Path, t.record); err != nil {
 			return nil, err
 		}
+		t.finish()
 	}
 	return r.run.Finish(), nil
+}
+
+// finish notes what only the end of a thread's file shows.
+func (t *thread) finish() {
+	if t.id == t.run.Session && t.w.Kind == transcript.Side {
+		t.run.Main.Coverage = transcript.Whole // the client's own chore has no parent to miss
+	}
+	if t.inherited && t.ownFrom == 0 && !t.dated && t.total != (transcript.Usage{}) {
+		t.w.Coverage = transcript.Partial
+		t.run.Warn("fork-unclear", "Thread %s is a fork whose file does not show where its parent's history ends. "+
+			"Its usage is left out, so the run's cost is a floor.", t.id)
+	}
 }
 
 // none is the index of no request.
@@ -75,6 +88,7 @@ type thread struct {
 	*reader
 	counter
 	id        string
+	path      string // by which other agents name it
 	w         *build.Window
 	described bool
 	line      int64
@@ -83,6 +97,7 @@ type thread struct {
 	// turn that is no older than the thread.
 	inherited bool
 	ownFrom   int64
+	dated     bool // the last turn's id gave its time
 
 	model     string
 	speed     transcript.Speed
@@ -119,7 +134,12 @@ func (t *thread) record(record *fastjson.Value) {
 
 // startsOwnTurn compares the times at the front of two version 7 UUIDs.
 func (t *thread) startsOwnTurn(payload *fastjson.Value) bool {
-	return jsonl.Is(payload, "task_started", "type") && uuidTime(jsonl.String(payload, "turn_id")) >= uuidTime(t.id)
+	if !jsonl.Is(payload, "task_started", "type") {
+		return false
+	}
+	started := uuidTime(jsonl.String(payload, "turn_id"))
+	t.dated = started > 0
+	return started >= uuidTime(t.id)
 }
 
 // describe reads the first session_meta. Later ones are repeats or the parent's.
@@ -144,8 +164,10 @@ func (t *thread) describe(meta *fastjson.Value) {
 		w.Role = reviewRole
 	case jsonl.Has(source, "thread_spawn"):
 		spawn := source.Get("thread_spawn")
-		w.Role = cmp.Or(jsonl.String(meta, "agent_role"), jsonl.String(meta, "agent_type"), jsonl.String(spawn, "agent_role"), w.Role, defaultRole)
-		run.Alias(cmp.Or(jsonl.String(meta, "agent_path"), jsonl.String(spawn, "agent_path")), w)
+		w.Role = cmp.Or(jsonl.String(meta, "agent_role"), jsonl.String(meta, "agent_type"),
+			jsonl.String(spawn, "agent_role"), jsonl.String(spawn, "agent_type"), w.Role, defaultRole)
+		t.path = cmp.Or(jsonl.String(meta, "agent_path"), jsonl.String(spawn, "agent_path"))
+		run.Alias(t.path, w)
 		if w.Inherits {
 			w.Kind = transcript.Fork
 		}

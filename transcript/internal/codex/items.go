@@ -43,7 +43,11 @@ var inserted = regexp.MustCompile(`^</?[a-z]+(?:_[a-z]+)+>|^</?(?:image|skill)\b
 func (t *thread) message(item *fastjson.Value, at transcript.Time) {
 	w, role := t.w, jsonl.String(item, "role")
 	for _, block := range item.GetArray("content") {
-		switch text := block.GetStringBytes("text"); {
+		text := block.GetStringBytes("text")
+		if t.reviewer != "" && role != "assistant" && !bytes.HasPrefix(text, []byte("<user_action>")) {
+			t.reviewer = "" // older versions do not mark the start of the next turn
+		}
+		switch {
 		case text == nil:
 			w.Arrive(transcript.Item{Kind: transcript.Attachment, Label: "image", Opaque: true}, nil)
 		case t.reviewer != "": // the review's result, as the user and then as the assistant

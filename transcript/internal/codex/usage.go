@@ -41,6 +41,9 @@ func (t *thread) tokenCount(info *fastjson.Value, at transcript.Time) {
 }
 
 func (t *thread) usageRecord(record *fastjson.Value, at transcript.Time) {
+	if !jsonl.Has(record, "usage") {
+		return // the counter may still give it
+	}
 	id := cmp.Or(jsonl.String(record, "response_id"), "line "+strconv.FormatInt(t.line, 10))
 	if t.recorded = true; !t.responses[id] {
 		t.responses[id] = true
@@ -68,10 +71,11 @@ func (t *thread) response(at transcript.Time) int {
 }
 
 // compacted starts a new segment. The request that wrote the summary is the
-// last one, if a record gave it and the counter did not.
+// last one, if the marker names it or if a record gave it and the counter did not.
 func (t *thread) compacted(payload *fastjson.Value) {
 	w, side := t.w, t.run.SideWindow("compaction")
-	if last := len(w.Requests) - 1; t.recorded && last >= 0 && len(w.Requests[last].Reply) == 0 {
+	last, named := len(w.Requests)-1, build.Key(t.id+jsonl.String(payload, "compaction_response_id"))
+	if last >= 0 && (w.Requests[last].Key == named || t.recorded && len(w.Requests[last].Reply) == 0) {
 		side.NextBreak = transcript.Rewind
 		side.Begin(w.Requests[last])
 		w.Drop()
@@ -79,7 +83,7 @@ func (t *thread) compacted(payload *fastjson.Value) {
 		side.Coverage = transcript.Partial
 		t.run.Warn("compaction-unlogged", "This client version does not log the request behind a compaction. The run's cost is a floor.")
 	}
-	t.request, t.recorded, w.NextBreak, w.Pending = none, false, transcript.Compaction, nil
+	t.request, w.NextBreak, w.Pending = none, transcript.Compaction, nil
 	w.Arrive(transcript.Item{Kind: transcript.Summary}, payload.GetStringBytes("message"))
 }
 

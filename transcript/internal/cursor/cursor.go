@@ -98,17 +98,19 @@ func (r *reader) read(file build.File) error {
 		text, _ := jsonl.Content(content)
 		switch jsonl.String(record, "role") {
 		case "user":
-			query := bytes.TrimSpace(jsonl.Between(text, "user_query"))
+			query, inserted := userQuery(text)
 			if prompt, at = cmp.Or(prompt, string(query)), cmp.Or(promptTime(text), at); w == r.run.Main && r.run.Title == "" {
 				r.run.SetTitle(query)
 			}
-			if len(query) > 0 && !bytes.Contains(text, []byte("<user_query>\n")) && len(w.Requests) > 0 {
-				w.Arrive(transcript.Item{Kind: transcript.Notice}, text) // inserted after a subagent
+			if inserted && len(w.Requests) > 0 {
+				w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
 			} else {
 				w.Prompt(text, false, 0)
 			}
 		case "assistant":
-			report = append(report[:0], text...)
+			if said := bytes.TrimSpace(unredacted(text)); len(said) > 0 {
+				report = said
+			}
 			// Time is set afterwards, so that the prompt's minute is not taken for working time.
 			request := w.Begin(transcript.Request{Key: build.Key(r.run.Session+w.ID, int64(len(w.Requests))), Meter: transcript.Unmetered})
 			w.Requests[request].Time = at
@@ -121,13 +123,29 @@ func (r *reader) read(file build.File) error {
 	return err
 }
 
+// userQuery returns the words of a user line, less the client's tags around them,
+// and whether the client wrote them too, as it does after a subagent.
+func userQuery(text []byte) (query []byte, inserted bool) {
+	_, query, tagged := bytes.Cut(text, []byte("<user_query>"))
+	if !tagged {
+		return bytes.TrimSpace(text), false
+	}
+	if end := bytes.LastIndex(query, []byte("</user_query>")); end >= 0 {
+		query = query[:end]
+	}
+	return bytes.TrimSpace(query), len(query) > 0 && query[0] != '\n' && query[0] != '\r'
+}
+
+// unredacted returns a copy of text without the marks that stand for thinking.
+func unredacted(text []byte) []byte { return bytes.ReplaceAll(text, []byte("[REDACTED]"), nil) }
+
 func (r *reader) reply(w *build.Window, request int, content *fastjson.Value) {
 	if text := content.GetStringBytes(); text != nil {
 		w.Say(request, text)
 	}
 	for i, block := range content.GetArray() {
 		if text := block.GetStringBytes("text"); text != nil {
-			w.Say(request, bytes.ReplaceAll(text, []byte("[REDACTED]"), nil))
+			w.Say(request, unredacted(text))
 		} else if jsonl.Is(block, "tool_use", "type") {
 			input := block.Get("input")
 			call := toolCall(jsonl.String(block, "name"), input)
@@ -190,7 +208,7 @@ func promptTime(text []byte) transcript.Time {
 	if m == nil {
 		return 0
 	}
-	local, err := time.Parse("Jan 2, 2006, 3:04 PM", m[1])
+	local, err := time.Parse("Jan 2, 2006, 3:04 PM", strings.Join(strings.Fields(m[1]), " ")) // the spaces may be no-break ones
 	if err != nil {
 		return 0
 	}

@@ -22,6 +22,8 @@ type stream struct {
 
 	ended  map[string]bool // ids of the tool calls and results so far
 	worked transcript.Time
+	// Whether any invocation so far ended with its usage, and any without.
+	metered, unmetered bool
 }
 
 // ReadStream reads the output of "cursor-agent -p" in the json or stream-json format.
@@ -30,6 +32,10 @@ func ReadStream(in build.Input, file build.File) (*transcript.Run, error) {
 	s.run.Session, s.run.Headless = file.Session, true
 	if err := s.run.Scan(file.Path, s.event); err != nil {
 		return nil, err
+	}
+	if s.metered && (s.unmetered || len(s.requests) > 0) {
+		s.run.Main.Coverage = transcript.Partial
+		s.run.Warn("no-usage", "One invocation in the log ended without its usage, so the run's tokens are a floor.")
 	}
 	s.run.Warn("cursor-stream", "Cursor gives usage only for the whole run, and no model that can be priced. "+
 		"Window sizes are estimated from text and are floors.")
@@ -46,6 +52,11 @@ func (s *stream) event(event *fastjson.Value) {
 	text, _ := jsonl.Content(event.Get("message", "content"))
 	switch jsonl.String(event, "type") {
 	case "system":
+		if jsonl.Is(event, "init", "subtype") {
+			s.unmetered, s.start = s.unmetered || len(s.requests) > 0, 0 // a failed invocation prints no result
+			clear(s.requests)
+			s.run.NoteSession(jsonl.String(event, "session_id"))
+		}
 		w.SetDir(event.GetStringBytes("cwd"))
 		s.model = cmp.Or(jsonl.String(event, "model"), s.model)
 	case "user":
@@ -56,11 +67,15 @@ func (s *stream) event(event *fastjson.Value) {
 			w.Say(s.request(event), text)
 		}
 	case "tool_call":
-		if id := jsonl.String(event, "call_id"); jsonl.Is(event, "completed", "subtype") && !s.ended[id] {
+		id := jsonl.String(event, "call_id")
+		if id != "" && s.ended[id] {
+			return
+		}
+		if request := s.request(event); jsonl.Is(event, "completed", "subtype") {
 			s.ended[id] = true
 			jsonl.Fields(event, func(key []byte, v *fastjson.Value) {
 				if kind, ok := strings.CutSuffix(string(key), "ToolCall"); ok && kind != "" {
-					s.toolCall(s.request(event), id, strings.ToUpper(kind[:1])+kind[1:], v)
+					s.toolCall(request, id, strings.ToUpper(kind[:1])+kind[1:], v)
 				}
 			}, "tool_call")
 		}
@@ -73,7 +88,7 @@ func (s *stream) request(event *fastjson.Value) int {
 	w, id := s.run.Main, jsonl.String(event, "model_call_id")
 	request, ok := s.requests[id]
 	if !ok {
-		key := build.Key(s.run.Session+id, int64(s.start))
+		key := build.Key(s.run.Session+id, int64(s.start), int64(len(w.Requests)))
 		request = w.Begin(transcript.Request{Key: key, Model: s.model, Meter: transcript.Unmetered})
 		s.requests[id], w.Requests[request].Time = request, s.start
 	}
@@ -107,11 +122,27 @@ func (s *stream) toolCall(request int, id, tool string, v *fastjson.Value) {
 		result.Text = slices.Concat(body.GetStringBytes("stdout"), body.GetStringBytes("stderr"))
 	case "Edit":
 		result.Text = body.GetStringBytes("message")
+	case "Glob":
+		result.Text = jsonl.AppendText(nil, body.Get("files"))
 	default:
+		result.Opaque = dropMedia(body)
 		result.Text = jsonl.AppendText(nil, body)
 	}
 	w.Call(request, call, jsonl.AppendText(nil, args), 0)
 	w.Result(result)
+}
+
+// dropMedia removes the base64 of pictures and the like from a result, and
+// reports whether there was any.
+func dropMedia(v *fastjson.Value) (found bool) {
+	if found = v.Exists("mimeType") && v.Exists("data"); found {
+		v.Del("data")
+	}
+	for _, element := range v.GetArray() {
+		found = dropMedia(element) || found
+	}
+	jsonl.Fields(v, func(_ []byte, member *fastjson.Value) { found = dropMedia(member) || found })
+	return found
 }
 
 func (s *stream) addChild(call string, role *fastjson.Value, report string) string {
@@ -137,11 +168,19 @@ func (s *stream) result(event *fastjson.Value) {
 		Input: jsonl.Count(v, "inputTokens"), Write: jsonl.Count(v, "cacheWriteTokens"),
 		Read: jsonl.Count(v, "cacheReadTokens"), Output: jsonl.Count(v, "outputTokens"),
 	}
-	if v != nil {
+	duration := transcript.Time(jsonl.Count(event, "duration_ms"))
+	if id == "" {
+		lump.Key = build.Key(s.run.Session, int64(duration), lump.Prompt(), lump.Output)
+	}
+	if lump.Usage == (transcript.Usage{}) {
+		s.unmetered = true
+	} else {
+		s.metered = true
 		w.Begin(lump)
 	}
-	duration := transcript.Time(jsonl.Count(event, "duration_ms"))
-	w.AddSpan(cmp.Or(s.start, s.worked), duration)
+	if duration > 0 {
+		w.AddSpan(cmp.Or(s.start, s.worked), duration)
+	}
 	s.worked, s.start = s.worked+duration, 0
 	clear(s.requests)
 }

@@ -73,7 +73,7 @@ func Find(paths []string, known map[string]File) (Found, error) {
 	}
 	// Last, so that no companion is taken for something that was not asked for.
 	for _, file := range slices.Clone(f.files) {
-		if file.named {
+		if file.named || file.partOfRun {
 			f.addCompanions(file)
 		}
 	}
@@ -90,6 +90,8 @@ type logFile struct {
 	head   build.Head
 	wanted bool // lies in a folder that was given, or was given itself
 	named  bool // was given itself
+	// partOfRun says that the folder given is a session's own, or lies within one.
+	partOfRun bool
 }
 
 type finder struct {
@@ -113,7 +115,11 @@ func (f *finder) add(given string) error {
 	case err != nil:
 		return textfile.Explain(given, err)
 	case info.IsDir():
-		f.walk(path, realPath(path), true)
+		first := len(f.files)
+		if f.walk(path, realPath(path), true); first < len(f.files) {
+			session, below := sessionFolder(f.files[first].Path)
+			f.files[first].partOfRun = below && len(session) <= len(path)
+		}
 		return nil
 	case !info.Mode().IsRegular(): // a pipe can be read only once
 		pipe, err := os.Open(path)
@@ -167,15 +173,24 @@ func (f *finder) walk(dir, resolved string, wanted bool) {
 			f.walk(path, resolvedEntry, wanted)
 		case mayBeLog(name):
 			f.try(path, resolvedEntry, wanted)
-		case strings.HasSuffix(name, ".txt") && strings.Contains(dir, "agent-transcripts"):
+		case strings.HasSuffix(name, ".txt") && strings.Contains(dir, "agent-transcripts") && !hasNewerForm(path):
 			f.oldCursor++
 		}
 	}
 }
 
 func mayBeLog(name string) bool {
-	return slices.Contains([]string{".jsonl", ".json", ".ndjson", ".zst", ".record"}, strings.ToLower(filepath.Ext(name))) &&
-		!strings.HasSuffix(name, ".meta.json")
+	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(name, ".zst")))
+	return slices.Contains([]string{".jsonl", ".json", ".ndjson", ".record"}, extension) && !strings.HasSuffix(name, ".meta.json")
+}
+
+// hasNewerForm reports whether a Cursor transcript in the .txt form is also there as JSONL.
+func hasNewerForm(path string) bool {
+	base := strings.TrimSuffix(path, ".txt")
+	return slices.ContainsFunc([]string{base, filepath.Join(base, filepath.Base(base))}, func(base string) bool {
+		_, err := os.Stat(base + ".jsonl")
+		return err == nil
+	})
 }
 
 // try adds a file if it is a log. One that cannot be read costs only a warning.
@@ -221,62 +236,4 @@ func (f *finder) consider(path, resolved string, info fs.FileInfo, wanted bool) 
 	}
 	f.seen[resolved], f.files = len(f.files), append(f.files, file)
 	return len(f.files) - 1, nil
-}
-
-// addCompanions adds the files that may belong to the same run as a given one.
-func (f *finder) addCompanions(file logFile) {
-	if file.head.Headless {
-		return
-	}
-	dir, name := family(file)
-	if file.head.Client == transcript.Codex {
-		home, inHome := codexHome(file.Path)
-		if !inHome {
-			f.tryAll(dir, "")
-			return
-		}
-		for _, sub := range []string{"sessions", "archived_sessions"} {
-			f.walk(filepath.Join(home, sub), realPath(filepath.Join(home, sub)), false)
-		}
-		return
-	}
-	f.tryAll(dir, "agent-")
-	for _, name := range []string{name, stem(file.Path)} {
-		base := filepath.Join(dir, name)
-		for _, main := range []string{base + ".jsonl", filepath.Join(base, name+".jsonl")} {
-			f.try(main, realPath(main), false)
-		}
-		children := filepath.Join(base, subagentsFolder)
-		if info, err := os.Stat(children); err == nil && info.IsDir() {
-			f.walk(children, realPath(children), false)
-		}
-	}
-}
-
-// tryAll adds the logs directly in a folder whose names have a prefix.
-func (f *finder) tryAll(dir, prefix string) {
-	key := filepath.Join(dir, prefix+"*")
-	if _, seen := f.seen[key]; seen {
-		return
-	}
-	f.seen[key] = notLog
-	entries, _ := os.ReadDir(dir) // a folder that cannot be listed has no companions to offer
-	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); strings.HasPrefix(entry.Name(), prefix) && strings.Contains(entry.Name(), ".jsonl") {
-			f.try(path, realPath(path), false)
-		}
-	}
-}
-
-// codexHome returns the folder above a rollout that holds Codex's sessions.
-func codexHome(path string) (string, bool) {
-	const deepest = 4 // sessions/YYYY/MM/DD
-	dir := path
-	for range deepest {
-		dir = filepath.Dir(dir)
-		if name := filepath.Base(dir); name == "sessions" || name == "archived_sessions" {
-			return filepath.Dir(dir), true
-		}
-	}
-	return "", false
 }

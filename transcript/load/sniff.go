@@ -1,8 +1,10 @@
 package load
 
 import (
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -21,10 +23,11 @@ import (
 const maxPreamble = 5000
 
 // sniff returns what the first telling record says. Its Client is empty if there is none.
+// It fails on a file that has a transcript's name and is too damaged to tell.
 func sniff(scanner *jsonl.Scanner, r io.Reader, name string) (build.Head, error) {
 	var found build.Head
 	records := 0
-	_, err := scanner.Scan(r, name, func(record *fastjson.Value) error {
+	damage, err := scanner.Scan(r, name, func(record *fastjson.Value) error {
 		for _, identify := range []func(*fastjson.Value) (build.Head, bool){claude.Identify, codex.Identify, cursor.Identify} {
 			if head, ok := identify(record); ok {
 				found = head
@@ -36,7 +39,17 @@ func sniff(scanner *jsonl.Scanner, r io.Reader, name string) (build.Head, error)
 		}
 		return nil
 	})
+	if err == nil && found.Client == "" && damage.Lines > 0 && namedAsTranscript(name) {
+		err = fmt.Errorf("%s:%d: the line is damaged, and no other says what run this is", name, damage.First)
+	}
 	return found, err
+}
+
+// namedAsTranscript reports whether a file has a name that a client gives.
+func namedAsTranscript(path string) bool {
+	name := stem(path)
+	return strings.Contains(filepath.Base(path), ".jsonl") &&
+		(uuid.MatchString(name) || strings.HasPrefix(name, "rollout-") || strings.HasPrefix(name, "agent-"))
 }
 
 func sniffFile(scanner *jsonl.Scanner, path string) (build.Head, error) {

@@ -135,19 +135,26 @@ func (r *reader) progress(record *fastjson.Value) {
 	r.record(w, record.Get("data", "message"))
 }
 
-// agentWindow returns the window of an agent. The ids of those that the client
-// starts for itself say what they are for.
-func (r *reader) agentWindow(id string) *build.Window {
-	var role string
+// sideRole returns what the client started an agent for, or "" if it is a delegation.
+func sideRole(id string) string {
 	switch {
 	case strings.HasPrefix(id, "acompact"):
-		return r.run.SideWindow(compactionRole)
+		return compactionRole
 	case strings.HasPrefix(id, "aaside_question"):
-		role = "side question"
+		return "side question"
 	case strings.HasPrefix(id, "aprompt_suggestion"):
-		role = "prompt suggestion"
-	default:
+		return "prompt suggestion"
+	}
+	return ""
+}
+
+func (r *reader) agentWindow(id string) *build.Window {
+	role := sideRole(id)
+	switch role {
+	case "":
 		return r.run.Window(id, transcript.Subagent)
+	case compactionRole:
+		return r.run.SideWindow(role)
 	}
 	w := r.run.Window(id, transcript.Side)
 	w.Role = role

@@ -222,3 +222,14 @@ func TestRoleIsReadOnlyIfItsToolListSaysSo(t *testing.T) {
 		lt.Equal(t, run.Windows[1].ReadOnly, want)
 	}
 }
+
+func TestChildKeepsTheRequestsThatItsCompactionReplays(t *testing.T) {
+	const id = "af1" // whose file sorts after the compaction's
+	run := lt.Run(t, lt.Files{
+		mainFile: delegating().String(), childFile(id): reviewing(id).compact().reply("s2", 30, 5).String(),
+		childFile("acompact-1"): reviewing(id).prompt("summarise").reply("z", 60, 20).String(),
+	})
+	lt.List(t, lt.Children(run), "main>af1 subagent reviewer", "main>compaction side compaction")
+	lt.List(t, lt.Requests(run.Windows[1]), "50+5", "30+5 compaction")
+	lt.List(t, lt.Requests(run.Windows[2]), "60+20 rewind")
+}

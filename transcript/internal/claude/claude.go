@@ -93,12 +93,20 @@ func newReader(in build.Input) *reader {
 func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := newReader(in)
 	r.run.Session, r.run.Main.Coverage = session, transcript.Missing
+	// Side calls come last: they replay other windows, and a request belongs to
+	// the first that holds it.
+	var conversations, sides []build.File
 	for _, file := range files {
 		if file.Child {
 			r.onDisk[agentID(file)] = true
 		}
+		if file.Child && sideRole(agentID(file)) != "" {
+			sides = append(sides, file)
+		} else {
+			conversations = append(conversations, file)
+		}
 	}
-	for _, file := range files {
+	for _, file := range slices.Concat(conversations, sides) {
 		read := r.readMain
 		if file.Child {
 			read = r.readChild

@@ -72,3 +72,13 @@ func TestReadingStopsWhenCancelled(t *testing.T) {
 	_, err := load.NewReader(lt.Words).Read(ctx, find(t, lt.Write(t, delegatedRun())).Sources[0])
 	lt.Equal(t, errors.Is(err, context.Canceled), true)
 }
+
+func TestForkWithADamagedFirstLineIsNotTakenForItsParent(t *testing.T) {
+	dir := lt.Write(t, lt.Files{
+		"rollout-mother.jsonl": "noise\n" + rollout("mother", "", 1),
+		"rollout-fork.jsonl":   rollout("fork", "mother", 0)[9:] + rollout("mother", "", 3),
+	})
+	found := find(t, dir)
+	lt.List(t, runFiles(found), "rollout-mother.jsonl")
+	lt.List(t, lt.Codes(found.Warnings), "unreadable")
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/valyala/fastjson"
 
+	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/claude"
 	"github.com/ctxstat/ctxstat/transcript/internal/codex"
@@ -39,7 +40,9 @@ func sniff(scanner *jsonl.Scanner, r io.Reader, name string) (build.Head, error)
 		}
 		return nil
 	})
-	if err == nil && found.Client == "" && damage.Lines > 0 && namedAsTranscript(name) {
+	// After a fork's own first line comes its parent's.
+	stranger := found.Client == transcript.Codex && !found.Headless && !strings.Contains(filepath.Base(name), found.Session)
+	if err == nil && damage.Lines > 0 && (found.Client == "" || stranger) && namedAsTranscript(name) {
 		err = fmt.Errorf("%s:%d: the line is damaged, and no other says what run this is", name, damage.First)
 	}
 	return found, err

@@ -81,7 +81,7 @@ func (r *Run) place(w *Window, done map[*Window]bool) {
 	if !done[parent] {
 		parent = r.Main
 	}
-	done[w] = true
+	done[w], parent.isParent = true, true
 	w.Parent, w.Role = parent.ID, cmp.Or(w.Role, unknownRole)
 
 	briefs := slices.DeleteFunc(w.briefs, func(b placed[*Window]) bool { return b.value != parent })

@@ -30,6 +30,7 @@ type Window struct {
 	resting         bool            // no span is open
 	spawnedAt       transcript.Time // by the parent's clock
 	briefs          []placed[*Window]
+	isParent        bool
 }
 
 // A placed value belongs to a request, whose turn is known only at the end.
@@ -211,7 +212,7 @@ func (w *Window) finish(run *transcript.Run) {
 		}
 		run.End = max(run.End, request.Time)
 	}
-	if out.Kind != transcript.Side || len(out.Requests) > 0 || out.Coverage != transcript.Whole {
+	if out.Kind != transcript.Side || len(out.Requests) > 0 || out.Coverage != transcript.Whole || w.isParent {
 		run.Windows = append(run.Windows, out)
 	}
 }

@@ -142,3 +142,9 @@ func TestConversationGoesOnAfterAReview(t *testing.T) {
 	lt.List(t, lt.Items(main.Requests[0].Arrivals), "notice 2 "+kid, "notice 2 "+kid, "prompt 3")
 	lt.List(t, lt.Items(main.Requests[0].Reply), "text 1")
 }
+
+func TestSideThreadWithoutRequestsIsKeptForItsChild(t *testing.T) {
+	chore := thread(id(15), `"source":{"subagent":"memory"},"parent_thread_id":"`+root+`"`)
+	run := read(t, started(), chore, working(thread(kid, spawnedBy(id(15)))))
+	lt.List(t, lt.Children(run), "main>"+id(15)+" side memory", id(15)+">"+kid+" subagent reviewer")
+}

@@ -30,7 +30,19 @@ func Merge(a, b *Ledger) *Ledger {
 	}
 	out.Windows = slices.Clone(a.Windows)
 	gained := false
+	home := map[uint64]string{} // the window in which the better reading has each request
+	for _, w := range a.Windows {
+		for i := range w.Requests {
+			home[w.Requests[i].Key] = w.ID
+		}
+	}
 	for _, w := range b.Windows {
+		moved := func(r transcript.Request) bool { return cmp.Or(home[r.Key], w.ID) != w.ID }
+		if slices.ContainsFunc(w.Requests, moved) {
+			if w.Requests = slices.DeleteFunc(slices.Clone(w.Requests), moved); len(w.Requests) == 0 && w.Kind == transcript.Side {
+				continue
+			}
+		}
 		gained = out.mergeWindow(w) || gained
 	}
 	if !gained {

@@ -66,6 +66,17 @@ func TestMergeTakesTheFinalOutput(t *testing.T) {
 	checkAmount(t, "cost", bothWays(t, early, late).Cost, Amount{50_000 * micro, Reported, false})
 }
 
+func TestRequestThatALaterReadingPutsElsewhereCountsOnce(t *testing.T) {
+	early := ledgerOf(mainWindow(request(0, 1000, 0), request(1000, 0, 10)))
+	summary := child("compaction", early.Windows[0].Requests[1])
+	summary.Kind = transcript.Side
+	late := ledgerOf(mainWindow(early.Windows[0].Requests[0]), summary)
+	late.Bytes = 1
+	if p := bothWays(t, early, late); p.Usage.Requests != 2 || len(p.Main().Requests) != 1 {
+		t.Errorf("%d requests, %d of them in the main window; want 2 and 1", p.Usage.Requests, len(p.Main().Requests))
+	}
+}
+
 func TestHeadlessLogAddsOnlyTheClientsTotal(t *testing.T) {
 	log := ledgerOf(mainWindow(request(0, 9999, 1), request(0, 9999, 1), request(0, 9999, 1), request(0, 9999, 1)))
 	log.Headless, log.ClientUSD = true, new(0.09)

@@ -113,7 +113,7 @@ func (p *Profile) total() {
 	var cost, intake Sum
 	var keptOut KeptOutSum
 	var spans []transcript.Span
-	incomplete := false
+	incomplete := p.Damaged()
 	for _, w := range p.Windows {
 		if w.Usage != nil {
 			usage = usage.Add(*w.Usage)

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -89,6 +90,14 @@ func Digest(texts ...string) string {
 type Warning struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+}
+
+// DamagedLines is the code of the warning that lines of a log were skipped.
+const DamagedLines = "damaged-lines"
+
+// Damaged reports whether the run's totals may lack what skipped lines held.
+func (t *Tally) Damaged() bool {
+	return !t.Totalled && slices.ContainsFunc(t.Warnings, func(w Warning) bool { return w.Code == DamagedLines })
 }
 
 // Warnf returns a Warning with a formatted message.

@@ -125,7 +125,7 @@ func (a *app) currentDB(ctx context.Context) error {
 	}
 	result, err := a.ingest(ctx, existing(a.clientFolders()), ingest.Options{Unasked: true})
 	// Warnings about single runs are stored with them, and shown with them.
-	a.warnings = append(a.warnings, slices.DeleteFunc(result.Warnings, func(w transcript.Warning) bool { return w.Code == "damaged-lines" })...)
+	a.warnings = append(a.warnings, slices.DeleteFunc(result.Warnings, func(w transcript.Warning) bool { return w.Code == transcript.DamagedLines })...)
 	return err
 }
 

@@ -59,8 +59,9 @@ func TestCount(t *testing.T) {
 func TestDamagedLineIsSkippedAndReported(t *testing.T) {
 	p := newPerson(t)
 	p.write(delegatedFile, "{\"cut\n"+p.read(delegatedFile))
-	p.expect("profile "+delegated, "run.usage.requests=5", "warnings.0.code=damaged-lines")
+	p.expect("profile "+delegated, "run.usage.requests=5", "run.cost_usd.at_least=true", "warnings.0.code=damaged-lines")
 	p.ok("import "+delegated, ".jsonl:1: skipped 1 damaged line")
+	p.expect("report", "total.usage.requests=5", "total.cost_usd.at_least=true")
 }
 
 func TestJudgeByFlags(t *testing.T) {

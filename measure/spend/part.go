@@ -140,8 +140,11 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 			part.role(w.Role).observe(p, w)
 		}
 	}
+	if p.Damaged() {
+		book(p.Main(), p.Main().Model, p.Start, measure.Usage{}, measure.Amount{})
+	}
 	for _, w := range p.Warnings {
-		if w.Code == "damaged-lines" || w.Code == "judgment-conflict" {
+		if w.Code == transcript.DamagedLines || w.Code == "judgment-conflict" {
 			part.warnings = append(part.warnings, transcript.Warnf(w.Code, "Run %s: %s", p.ShortID(), w.Message))
 		}
 	}

@@ -138,7 +138,7 @@ func (w *writer) take(ctx context.Context, r reading) error {
 		w.bytes += r.record.Size()
 		w.add(store.Import{Record: r.record, Files: storedFiles(r.source.Files, r.ledger.ID), Asked: r.source.Named && !w.Unasked}, r.ledger.ID)
 		for _, warning := range r.ledger.Warnings {
-			if warning.Code == "damaged-lines" {
+			if warning.Code == transcript.DamagedLines {
 				w.Warnings = append(w.Warnings, warning)
 			}
 		}

@@ -109,6 +109,7 @@ func (w *Window) Step(id string, step Call, result Result) {
 	effects, dir := step.Effects, shell.Resolve(w.dir, step.Dir)
 	if step.Command != "" {
 		script := shell.Parse(step.Command, dir)
+		dir = "" // its paths are resolved
 		effects, call.Label = scriptEffects(script, result), cmp.Or(call.Label, w.run.Intern([]byte(script.Program)))
 	}
 	call.Lookup = call.Lookup || step.Command != "" || len(effects) > 0
@@ -145,20 +146,20 @@ func scriptEffects(script shell.Script, result Result) []transcript.Action {
 		return effects
 	}
 	if unseen {
-		effects = append(effects, transcript.Action{Verb: transcript.Unseen, Path: ".", Outcome: transcript.Done})
+		effects = append(effects, transcript.Action{Verb: transcript.Unseen, Path: script.Dir, Outcome: transcript.Done})
 	}
 	// Beside a command that prints files, the same words could be a quotation.
 	quotes := slices.ContainsFunc(effects, func(a transcript.Action) bool { return a.Verb == transcript.Read })
 	if script.Merges && (result.Outcome == transcript.Failed || !quotes) {
 		for _, match := range conflictLine.FindAllSubmatch(result.Output, -1) {
-			file := shell.Resolve(script.Dir, strings.TrimSpace(string(match[1])+string(match[2])))
+			file := shell.Resolve(script.Dir, strings.TrimSpace(string(bytes.Join(match[1:], nil))))
 			effects = append(effects, transcript.Action{Verb: transcript.Conflict, Path: file, Outcome: transcript.Done})
 		}
 	}
 	return effects
 }
 
-var conflictLine = regexp.MustCompile(`(?m)^CONFLICT \([^)\n]+\): (?:Merge conflict in (.+)|(\S+))`)
+var conflictLine = regexp.MustCompile(`(?m)^CONFLICT \([^)\n]+\): (?:Merge conflict in (.+)|(.+?) (?:deleted in|renamed to|added in) |(\S+))`)
 
 // maxViewBytes bounds the file content that is kept per run for checking
 // quotations. It is several times what fits a window of a million tokens.

@@ -3,6 +3,7 @@ package build
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -73,7 +74,12 @@ func (w *Window) Prompt(text []byte, opaque bool, at transcript.Time) {
 func (w *Window) Wake(at transcript.Time) { w.woken, w.wokenAt = true, at }
 
 // Unprompt withdraws the last prompt as a start of work: it was a local command.
-func (w *Window) Unprompt() { w.woken, w.prompted, w.resting = false, false, true }
+func (w *Window) Unprompt() {
+	w.woken, w.prompted, w.resting = false, false, true
+	if w.Kind == transcript.Main && len(w.Requests) == 0 && strings.HasPrefix(w.run.Title, "/") {
+		w.run.Title = ""
+	}
+}
 
 // Touch notes that the agent was still working at a time.
 func (w *Window) Touch(at transcript.Time) {

@@ -90,7 +90,7 @@ func (r *reader) notePrompt(w *build.Window, text []byte) {
 	switch {
 	case len(w.Requests) > 0:
 	case w == r.run.Main:
-		if name := jsonl.Between(text, "command-name"); r.run.Title == "" && string(name) != "/context" && string(name) != "/clear" {
+		if name := jsonl.Between(text, "command-name"); r.run.Title == "" {
 			r.run.SetTitle(name)
 		}
 	case string(text) == "Warmup":

@@ -88,6 +88,7 @@ func TestConflictCountsOnlyWhenGitReportsIt(t *testing.T) {
 		return newLog().prompt("go").reply("r1", 100, 1, call("c1", "Bash", `{"command":`+lt.Quote(command)+`}`))
 	}
 	lt.List(t, conflicts(running("git merge topic").failure("c1", "Exit code 1\n"+line)), "/repo/a.go")
+	lt.List(t, conflicts(running("git merge topic").failure("c1", "CONFLICT (modify/delete): my notes.md deleted in HEAD and modified in topic.")), "/repo/my notes.md")
 	lt.List(t, conflicts(running(`grep -A1 "git merge" notes.md`).result("c1", line)))
 }
 
@@ -123,7 +124,8 @@ func TestContextCommandGivesASnapshotAndIsItsOwnSource(t *testing.T) {
 }
 
 func TestTitleIsTheClientsOrElseTheFirstPrompt(t *testing.T) {
-	l := newLog().prompt("<ide_opened_file>a.go</ide_opened_file>").prompt("fix\nthe  bug").reply("r1", 100, 1).prompt("thanks")
+	l := newLog().prompt("<command-name>/model</command-name>").prompt("<local-command-stdout>Set</local-command-stdout>").
+		prompt("<ide_opened_file>a.go</ide_opened_file>").prompt("fix\nthe  bug").reply("r1", 100, 1).prompt("thanks")
 	lt.Equal(t, l.read(t).Title, "fix the bug")
 	lt.Equal(t, l.inline(`{"type":"ai-title","aiTitle":"Bug fix"}`).read(t).Title, "Bug fix")
 }

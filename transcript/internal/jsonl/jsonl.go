@@ -140,8 +140,8 @@ func (s *Scanner) readUntil(delimiter byte) ([]byte, error) {
 func (d Damage) Warnings(name string) []transcript.Warning {
 	var warnings []transcript.Warning
 	if d.Lines > 0 {
-		warnings = append(warnings, transcript.Warnf("damaged-lines",
-			"%s:%d: skipped %d damaged line(s), starting here. Whatever they held is not counted.", name, d.First, d.Lines))
+		warnings = append(warnings, transcript.Warnf(transcript.DamagedLines,
+			"%s:%d: skipped %d damaged line(s), starting here. Whatever they held is not counted, so the cost is a floor.", name, d.First, d.Lines))
 	}
 	if d.Cut {
 		warnings = append(warnings, transcript.Warnf("unfinished-line",

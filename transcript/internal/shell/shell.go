@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -89,12 +90,17 @@ type walker struct {
 	masked, tried bool
 }
 
+// parsers are reused, since making one takes longer than parsing most commands.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 func (w *walker) script(text string) {
 	if len(text) > maxCommand || w.nesting > maxNesting || tooDeep(text) {
 		w.Unseen = true
 		return
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	parser := parsers.Get().(*syntax.Parser)
+	file, err := parser.Parse(strings.NewReader(text), "")
+	parsers.Put(parser)
 	if err != nil {
 		w.Unseen = true
 		return

@@ -60,7 +60,7 @@ func (w *Window) attribute(lines bool) {
 		}
 		if opening && r.Meter != transcript.Lump && len(w.Items) == a.replyEnd {
 			a.base = len(w.Items)
-			w.Items = append(w.Items, Item{Item: noRecord, Request: i, remainder: SourceSystem})
+			w.Items = append(w.Items, Item{Item: noRecord, Request: i, remainder: sourceSystem})
 		}
 		a.add(i, r.Arrivals)
 		if !r.Sized() {
@@ -202,7 +202,7 @@ func (a *attribution) step(request int) {
 	case wanted > 0 && float64(wanted) >= (1-fitTolerance)*float64(rest):
 		fit(arrivals, rest)
 	case rest > fit(arrivals, wanted):
-		a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: SourceUnattributed, Tokens: rest - wanted})
+		a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: sourceUnattributed, Tokens: rest - wanted})
 	}
 }
 

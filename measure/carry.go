@@ -39,7 +39,7 @@ func (w *Window) carry() {
 	}
 	sweep(w.Items[start:], bands)
 	if lumps > 0 {
-		w.Items = append(w.Items, Item{Item: noRecord, Request: len(w.Requests) - 1, remainder: SourceUnattributed, Carry: lumps})
+		w.Items = append(w.Items, Item{Item: noRecord, Request: len(w.Requests) - 1, remainder: sourceUnattributed, Carry: lumps})
 	}
 }
 

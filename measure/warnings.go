@@ -11,11 +11,11 @@ import (
 
 // Gaps counts what keeps a total from being exact.
 type Gaps struct {
-	Open      int      // requests whose output count never became final
-	Unmetered int      // responses without usage
-	Unpriced  int      // requests of a model without a price
-	Models    []string // those models
-	Surcharge int      // requests to which an unknown surcharge may apply
+	open      int      // requests whose output count never became final
+	unmetered int      // responses without usage
+	unpriced  int      // requests of a model without a price
+	models    []string // those models
+	surcharge int      // requests to which an unknown surcharge may apply
 	Missing   int      // subagents without a whole transcript
 	// Orphans are runs without their main transcript, and Compactions runs with
 	// a compaction whose request was not logged.
@@ -24,26 +24,26 @@ type Gaps struct {
 
 // Merge adds the counts of other gaps.
 func (g *Gaps) Merge(h Gaps) {
-	g.Open, g.Unmetered, g.Unpriced, g.Surcharge = g.Open+h.Open, g.Unmetered+h.Unmetered, g.Unpriced+h.Unpriced, g.Surcharge+h.Surcharge
+	g.open, g.unmetered, g.unpriced, g.surcharge = g.open+h.open, g.unmetered+h.unmetered, g.unpriced+h.unpriced, g.surcharge+h.surcharge
 	g.Missing, g.Orphans, g.Compactions = g.Missing+h.Missing, g.Orphans+h.Orphans, g.Compactions+h.Compactions
-	g.Models = union(g.Models, h.Models, func(model string) string { return model })
+	g.models = union(g.models, h.models, func(model string) string { return model })
 }
 
 // Add counts a request.
 func (g *Gaps) Add(r *transcript.Request, bill Bill) {
 	switch {
 	case r.Meter == transcript.Unmetered:
-		g.Unmetered++
+		g.unmetered++
 	case !bill.Cost.Known():
-		g.Unpriced++
-		if name := cmp.Or(r.Model, "(not logged)"); !slices.Contains(g.Models, name) {
-			g.Models = append(g.Models, name)
+		g.unpriced++
+		if name := cmp.Or(r.Model, "(not logged)"); !slices.Contains(g.models, name) {
+			g.models = append(g.models, name)
 		}
 	case bill.Rates.Floor:
-		g.Surcharge++
+		g.surcharge++
 	}
 	if r.Meter == transcript.Open {
-		g.Open++
+		g.open++
 	}
 }
 
@@ -55,16 +55,16 @@ func (g *Gaps) Warnings() []transcript.Warning {
 			all = append(all, transcript.Warnf(code, format, append([]any{count}, more...)...))
 		}
 	}
-	add(g.Unpriced, "unpriced", "%d request(s) are unpriced, and left out of the cost: no price is known for model %s. "+
-		"Give one with --prices FILE (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.Models)), ", "))
-	add(g.Surcharge, "surcharge-unknown", "%d request(s) used a service tier, a prompt size or a tool whose surcharge is not known. "+
+	add(g.unpriced, "unpriced", "%d request(s) are unpriced, and left out of the cost: no price is known for model %s. "+
+		"Give one with --prices FILE (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.models)), ", "))
+	add(g.surcharge, "surcharge-unknown", "%d request(s) used a service tier, a prompt size or a tool whose surcharge is not known. "+
 		"They are priced without it, so the cost is a floor. Give it with --prices FILE.")
-	add(g.Open, "output-not-final", "%d request(s) never had their final output count logged, so output and cost are floors.")
+	add(g.open, "output-not-final", "%d request(s) never had their final output count logged, so output and cost are floors.")
 	add(g.Missing, "child-missing", "%d subagent(s) have no whole transcript, so their intake is not known and the cost is a floor. "+
 		"Keep a run's subagent files with its transcript.")
 	add(g.Orphans, "parent-missing", "%d run(s) are known only by their subagents' files, so the cost is a floor.")
 	add(g.Compactions, "compaction-unlogged", "%d run(s) were compacted by a client version that does not log that request, so the cost is a floor.")
-	add(g.Unmetered, "no-usage", "%d response(s) were logged without usage. Their tokens and cost are unknown, not zero.")
+	add(g.unmetered, "no-usage", "%d response(s) were logged without usage. Their tokens and cost are unknown, not zero.")
 	return all
 }
 

@@ -99,28 +99,30 @@ type Item struct {
 	again int64
 }
 
-// The sources that are not tools.
+// SourceEarlier is what a window holds of a conversation that came before it, or before its segment.
+const SourceEarlier = "earlier conversation"
+
+// The other sources that are not tools.
 const (
-	SourceSystem       = "system and tools"
-	SourceInstructions = "instructions"
-	SourcePrompts      = "prompts"
-	SourceAttachments  = "attachments"
-	SourceReplies      = "replies"
-	SourceThinking     = "thinking"
-	SourceBriefs       = "subagent briefs"
-	SourceReports      = "subagent reports"
-	SourceContext      = "/context output"
-	SourceNotices      = "client notices"
-	SourceSummary      = "compaction summary"
-	SourceEarlier      = "earlier conversation"
-	SourceUnattributed = "unattributed"
+	sourceSystem       = "system and tools"
+	sourceInstructions = "instructions"
+	sourcePrompts      = "prompts"
+	sourceAttachments  = "attachments"
+	sourceReplies      = "replies"
+	sourceThinking     = "thinking"
+	sourceBriefs       = "subagent briefs"
+	sourceReports      = "subagent reports"
+	sourceContext      = "/context output"
+	sourceNotices      = "client notices"
+	sourceSummary      = "compaction summary"
+	sourceUnattributed = "unattributed"
 )
 
 var sourceOfKind = map[transcript.ItemKind]string{
-	transcript.Text: SourceReplies, transcript.Call: SourceReplies, transcript.Thinking: SourceThinking, transcript.Brief: SourceBriefs,
-	transcript.System: SourceSystem, transcript.Instructions: SourceInstructions, transcript.Prompt: SourcePrompts,
-	transcript.Attachment: SourceAttachments, transcript.Notice: SourceNotices, transcript.Summary: SourceSummary,
-	transcript.ContextPanel: SourceContext,
+	transcript.Text: sourceReplies, transcript.Call: sourceReplies, transcript.Thinking: sourceThinking, transcript.Brief: sourceBriefs,
+	transcript.System: sourceSystem, transcript.Instructions: sourceInstructions, transcript.Prompt: sourcePrompts,
+	transcript.Attachment: sourceAttachments, transcript.Notice: sourceNotices, transcript.Summary: sourceSummary,
+	transcript.ContextPanel: sourceContext,
 }
 
 // Source returns what the item is counted under: a tool's name or one of the constants.
@@ -129,11 +131,11 @@ func (it *Item) Source() string {
 	case it.remainder != "":
 		return it.remainder
 	case len(it.Agents) > 0 && it.Kind != transcript.Brief:
-		return SourceReports
+		return sourceReports
 	case it.Kind == transcript.Result:
 		return cmp.Or(it.Tool, "unknown tool")
 	}
-	return cmp.Or(sourceOfKind[it.Kind], SourceNotices)
+	return cmp.Or(sourceOfKind[it.Kind], sourceNotices)
 }
 
 // Name returns the file, program or tool that the item is about, or "".

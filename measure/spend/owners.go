@@ -79,8 +79,8 @@ func (a owner) beats(b owner) bool {
 	return cmp.Or(cmp.Compare(b.Output, a.Output), cmp.Compare(a.end, b.end), cmp.Compare(a.run, b.run)) < 0
 }
 
-// Owns reports whether a run pays for a request that it holds.
-func (o Owners) Owns(run string, key uint64) bool {
+// owns reports whether a run pays for a request that it holds.
+func (o Owners) owns(run string, key uint64) bool {
 	best, isShared := o.shared[key]
 	return !isShared || best.run == run
 }
@@ -97,13 +97,13 @@ type Charge struct {
 func (o Owners) Charges(p *measure.Profile, prices *price.Table, visit func(Charge)) {
 	for _, w := range p.Windows {
 		for i := range w.Requests {
-			if o.Owns(p.ID, w.Requests[i].Key) {
+			if o.owns(p.ID, w.Requests[i].Key) {
 				visit(Charge{&w.Requests[i], w.Bills[i], w})
 			}
 		}
 	}
 	for i := range p.Inherited {
-		if r := &p.Inherited[i]; o.Owns(p.ID, r.Key) {
+		if r := &p.Inherited[i]; o.owns(p.ID, r.Key) {
 			visit(Charge{r, measure.BillFor(r, prices), p.Main()})
 		}
 	}

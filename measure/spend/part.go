@@ -131,7 +131,7 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 	for _, w := range p.Windows {
 		at, own := p.Start, true
 		if len(w.Requests) > 0 {
-			at, own = w.Requests[0].Time, o.Owners.Owns(p.ID, w.Requests[0].Key)
+			at, own = w.Requests[0].Time, o.Owners.owns(p.ID, w.Requests[0].Key)
 		}
 		if own && lacks[w] && w.Coverage != transcript.Whole && book(w, cmp.Or(w.Model, p.Main().Model), at, measure.Usage{Uncounted: true}, measure.Amount{}) {
 			part.noteGap(w)

@@ -93,9 +93,6 @@ func (w *Window) AddSpan(start, duration transcript.Time) {
 	w.spans = append(w.spans, placed[transcript.Span]{len(w.Requests) - 1, transcript.Span{Start: start, End: start + duration}})
 }
 
-// Timed reports whether any working time is known.
-func (w *Window) Timed() bool { return len(w.spans) > 0 }
-
 // Begin adds a request, with the pending items as its arrivals.
 func (w *Window) Begin(request transcript.Request) int {
 	w.endAnswer()

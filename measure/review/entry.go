@@ -7,20 +7,27 @@ import (
 	"strings"
 )
 
-// An entry is a section, item or paragraph that may be a finding, with what its
-// own form and words say of that.
+// An entry is a section, item or paragraph that may be a finding, with what its form says of that.
 type entry struct {
 	*node
-	title string // as plain text
-	grade string
+	source    string // its Markdown, without code blocks
+	title     string // as plain text
+	statement string // the title without a section's number
+	grade     string
 	// marked says that its form alone makes it a finding: a tag such as [P1], a
 	// name such as "Issue 2" or a cross.
 	marked bool
 	// labelled says that it has parts such as "Severity:" or "Fix:".
-	labelled  bool
-	cites     bool
+	labelled bool
+	waived   bool // a tick, or a part such as "Verdict:", says that it is not a problem
+	cites    bool
+	said     *tone // once it is read
+}
+
+// A tone is what an entry's own words say of it.
+type tone struct {
 	complains bool
-	dismissed bool // its own words say that it is not a problem
+	dismissed bool // it is not a problem
 	done      bool // it opens by telling of a change
 }
 
@@ -32,37 +39,71 @@ var (
 )
 
 func (o *outline) entry(n *node) *entry {
-	source := withoutFences(o.span(n))
-	e := &entry{node: n, title: plainTitle(n.text)}
-	text := withoutCode(plainText(source))
-	all := wordsOf(text)
-	label, statement, _ := cutOrdinal(e.title)
-	if n.kind != section {
-		statement = e.title
+	e := &entry{node: n, source: withoutFences(o.span(n)), title: plainTitle(n.text), waived: strings.Contains(o.lines[n.first], "- [x]")}
+	label := ""
+	if e.statement = e.title; n.kind == section {
+		label, e.statement, _ = cutOrdinal(e.title)
 	}
 	e.grade, e.marked = gradeOf(e.title)
-	e.cites = len(citationsIn(source)) > 0 || lineNumber.MatchString(string(wordsOf(clip(e.title, maxTag))))
-	e.complains = complaints.assertedIn(all) || slices.ContainsFunc(clauses(text, -1), func(c string) bool { return requests.opens(wordsOf(c)) })
+	opening := wordsOf(clip(e.title, maxTag))
+	e.cites = hasCitation(e.source) || opening.has("line", "lines") && lineNumber.MatchString(string(opening))
 	// A map of the code has its "Finding 1" too.
-	e.marked = e.marked || n.kind == section && namesFinding(label) && (e.complains || !wordsOf(label).has("finding")) ||
-		n.kind == item && e.cites && opensWithAny(statement, "❌", "⚠", "🔴", "🟠", "🟡")
-	opening := clauses(withoutAsides(withoutCode(statement)), 3)
-	e.done = slices.ContainsFunc(opening[:min(len(opening), 2)], func(c string) bool { return workVerbs.opens(wordsOf(c)) })
-	e.dismissed = e.dismisses(statement, text) || strings.Contains(o.lines[n.first], "- [x]") || !e.complains && !e.marked && praise.in(all)
+	e.marked = e.marked || namesFinding(label) && (!wordsOf(label).has("finding") || complains(withoutCode(plainText(e.source)))) ||
+		n.kind == item && e.cites && opensWithAny(e.title, "❌", "⚠", "🔴", "🟠", "🟡")
 	o.eachField(n, func(label words, value string) {
-		w := wordsOf(withoutCode(value))
 		e.labelled = e.labelled || findingFields.opens(label)
-		e.dismissed = e.dismissed || verdictFields.opens(label) && (isClearance(w) || isClearance(wordsOf(clauses(withoutCode(value), 2)[0]))) &&
-			!w.has("but", "or", "if", "unless")
+		if value = withoutCode(value); verdictFields.opens(label) {
+			w := wordsOf(value)
+			e.waived = e.waived || (isClearance(w) || isClearance(wordsOf(firstClause(value)))) && !w.has("but", "or", "if", "unless")
+		}
 	})
 	return e
 }
 
-// clauseBreaks part a title or a place from what is said of it.
-var clauseBreaks = strings.NewReplacer(": ", "\n", ". ", "\n", "; ", "\n", " - ", "\n", " -- ", "\n", " – ", "\n", "—", "\n")
+// flagged reports whether anything in an entry's form suggests a finding.
+func (e *entry) flagged() bool { return e.marked || e.grade != "" || e.labelled }
 
-// clauses splits one line of text into at most n clauses, or all if n is negative.
-func clauses(text string, n int) []string { return strings.SplitN(clauseBreaks.Replace(text), "\n", n) }
+// tone reads the whole of an entry, which most entries of most reports never need.
+func (e *entry) tone() tone {
+	if e.said == nil {
+		text := withoutCode(plainText(e.source))
+		t := tone{complains: complains(text)}
+		t.done = slices.ContainsFunc(clauses(withoutAsides(withoutCode(e.statement)), 2), func(c string) bool { return workVerbs.opens(wordsOf(c)) })
+		t.dismissed = e.waived || e.dismisses(text, t.complains) || !t.complains && !e.marked && praise.in(wordsOf(text))
+		e.said = &t
+	}
+	return *e.said
+}
+
+// complains reports whether a text says that something is wrong, or asks for a change.
+func complains(text string) bool {
+	return complaints.assertedIn(wordsOf(text)) || slices.ContainsFunc(clauses(text, -1), func(c string) bool { return requests.opens(wordsOf(c)) })
+}
+
+// clauseBreaks part a title or a place from what is said of it.
+var clauseBreaks = []string{": ", ". ", "; ", " - ", " -- ", " – ", "—"}
+
+// clauses returns the first n clauses of one line of text, or all if n is negative. There is at least one.
+func clauses(text string, n int) []string {
+	var found []string
+	start := 0
+	for i := 0; i < len(text) && len(found) != n; i++ {
+		if c := text[i]; 'A' <= c && c <= 'z' || c == ' ' && i+1 < len(text) && 'A' <= text[i+1] && text[i+1] <= 'z' {
+			continue // most of a text, and the start of no break
+		}
+		for _, mark := range clauseBreaks {
+			if i >= start && strings.HasPrefix(text[i:], mark) {
+				found, start = append(found, text[start:i]), i+len(mark)
+			}
+		}
+	}
+	if len(found) != n {
+		found = append(found, text[start:])
+	}
+	return found
+}
+
+func firstClause(text string) string { return clauses(text, 1)[0] }
 
 func opensWithAny(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(strings.TrimSpace(text), prefix) })
@@ -80,7 +121,8 @@ func isClearance(w words) bool {
 
 // dismisses reports whether an entry clears itself, in its title, in what it
 // first says of that, or in its last sentence.
-func (e *entry) dismisses(statement, text string) bool {
+func (e *entry) dismisses(text string, complains bool) bool {
+	statement := e.statement
 	if opensWithAny(statement, "✅", "✓", "✔", "~~") || strings.HasSuffix(statement, "✅") || strings.HasSuffix(statement, "✓") {
 		return true
 	}
@@ -92,18 +134,16 @@ func (e *entry) dismisses(statement, text string) bool {
 	}
 	closing := wordsOf(lastSentence(text))
 	reserved := closing.has("but", "or", "if", "otherwise", "should", "consider", "though", "unless")
-	parts := clauses(statement, 3)
+	parts := clauses(statement, 2)
 	if e.kind == section && len(e.children) > 0 && e.children[0].kind == paragraph {
-		parts = append(parts[:min(len(parts), 2)], clauses(withoutCode(plainText(e.children[0].text)), 2)[0])
-	} else {
-		parts = parts[:min(len(parts), 2)]
+		parts = append(parts, firstClause(withoutCode(plainText(e.children[0].text))))
 	}
 	for i, part := range parts {
 		w := wordsOf(part)
 		switch {
 		case i == 1 && tally.MatchString(strings.TrimSpace(part)), nothingFound.opens(w) && (i == 0 || !reserved && !w.has("but")):
 			return true
-		case clearances.opens(w) && (w.count() == 1 || w.count() <= 3 && i == 0 && len(parts) == 1 || !e.complains && !e.marked && e.grade == ""):
+		case clearances.opens(w) && (w.count() == 1 || w.count() <= 3 && i == 0 && len(parts) == 1 || !complains && !e.marked && e.grade == ""):
 			return !reserved
 		case dismissals.in(w) && !reserved && !w.has("but"):
 			return true

@@ -1,8 +1,11 @@
 package review
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // severities are the words that grade a finding, and whether each does so even
@@ -13,6 +16,8 @@ var severities = map[string]bool{
 	"moderate": false, "low": false, "minor": false, "trivial": false, "suggestion": false, "warning": false, "bug": false,
 	"info": false, "informational": false, "nice to have": false, "could fix": true,
 }
+
+var severityNames = lexiconOf(strings.Join(slices.Collect(maps.Keys(severities)), ","))
 
 // maxTag bounds the bytes in which a grade or a number is looked for.
 const maxTag = 80
@@ -64,16 +69,11 @@ func gradeOf(title string) (severity string, certain bool) {
 
 // severityIn returns the first grade anywhere in a short text, or "".
 func severityIn(w words) string {
-	const longest = 3 // words in a grade
-	for start := range len(w) {
-		for end, n := start+1, 0; w[start] == ' ' && end < len(w) && n < longest; end++ {
-			if w[end] != ' ' {
-				continue
+	for i := range len(w) {
+		if w[i] == ' ' {
+			if phrase := severityNames.opening(w[i:]); phrase != "" {
+				return strings.TrimSpace(phrase)
 			}
-			if _, known := severities[string(w[start+1:end])]; known {
-				return string(w[start+1 : end])
-			}
-			n++
 		}
 	}
 	return ""
@@ -82,6 +82,12 @@ func severityIn(w words) string {
 // cutOrdinal splits "Issue 2: Title" into its label, "Issue", and the rest. A
 // bare number or letter has no label.
 func cutOrdinal(title string) (label, rest string, numbered bool) {
+	// Few titles have a digit or a stop straight after their first words, and the pattern is slow.
+	first := strings.TrimLeftFunc(clip(title, maxTag), func(r rune) bool { return !unicode.IsLetter(r) && (r < '0' || r > '9') })
+	next := strings.TrimLeftFunc(first, func(r rune) bool { return unicode.IsLetter(r) || r == ' ' || r == '-' || r == '#' })
+	if next == "" || len(first)-len(next) != 1 && !unicode.IsDigit(rune(next[0])) {
+		return "", title, false
+	}
 	m := ordinal.FindStringSubmatch(clip(title, maxTag))
 	if m == nil {
 		return "", title, false

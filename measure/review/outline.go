@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"sort"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -73,7 +74,11 @@ type outline struct {
 }
 
 func outlineOf(report string) *outline {
-	o := &outline{root: &node{kind: section}}
+	count := strings.Count(report, "\n") + 1
+	o := &outline{
+		root: &node{kind: section}, source: make([]byte, 0, len(report)+count),
+		lines: make([]string, 0, count), starts: make([]int, 0, count),
+	}
 	o.open = []*node{o.root}
 	previous, columns := "", 0
 	for line := range strings.Lines(report) {
@@ -110,9 +115,8 @@ func startsBlock(line, previous string) bool {
 	}
 	title := plainTitle(line)
 	grade, _ := leadingSeverity(title)
-	lead := boldLead.FindStringSubmatch(line)
-	return grade != "" || listMarker.MatchString(line) || lead != nil && opensEntry(lead[1]) ||
-		(strings.HasSuffix(title, ":") || boldTitle.MatchString(line)) && isCategory(nameOf(title)) ||
+	return grade != "" || markerOf(line) != "" || opensEntry(boldLead(line)) ||
+		(strings.HasSuffix(title, ":") || isBoldTitle(line)) && isCategory(nameOf(title)) ||
 		afterCitation(title) != "" && afterCitation(plainTitle(clip(previous, maxTitle))) != ""
 }
 
@@ -230,12 +234,25 @@ func (o *outline) leaf(block ast.Node) *node {
 	}
 }
 
-var (
-	// boldTitle is a line that is all bold, but for a remark in brackets.
-	boldTitle = regexp.MustCompile(`^[^\pL\d*]{0,8}\*\*(?:[^*]|\*[^*])+\*\*:?\s*(?:\([^)]*\):?)?$`)
-	// boldLead is the bold start of a line.
-	boldLead = regexp.MustCompile(`^[^\pL\d*]{0,8}\*\*(.+?)\*\*`)
-)
+// boldTitle is a line that is all bold, but for a remark in brackets.
+var boldTitle = regexp.MustCompile(`^[^\pL\d*]{0,8}\*\*(?:[^*]|\*[^*])+\*\*:?\s*(?:\([^)]*\):?)?$`)
+
+// boldLead returns the bold start of a text, which a few symbols may precede, or "".
+func boldLead(text string) string {
+	const maxSymbols = 8
+	before, rest, _ := strings.Cut(clip(text, maxTitle), "**")
+	if rest == "" || utf8.RuneCountInString(before) > maxSymbols || strings.ContainsFunc(before, func(r rune) bool { return r == '*' || isAlphanumeric(r) }) {
+		return ""
+	}
+	if end := strings.Index(rest[1:], "**") + 1; !strings.Contains(rest[:end], "\n") {
+		return rest[:end]
+	}
+	return ""
+}
+
+func isBoldTitle(line string) bool {
+	return strings.ContainsAny(line[max(len(line)-1, 0):], "*:) ") && boldLead(line) != "" && boldTitle.MatchString(line)
+}
 
 // maxTitleWords is the length up to which a plain line can be a title.
 const maxTitleWords = 6
@@ -261,10 +278,10 @@ func (o *outline) titleLevel(title string, alone bool, next ast.Node) int {
 	_, beforeList := next.(*ast.List)
 	_, beforeTable := next.(*east.Table)
 	level, short := 0, len(title) < maxTag && wordsOf(title).count() <= maxTitleWords
-	switch lead := boldLead.FindStringSubmatch(clip(title, maxTitle)); {
-	case lead != nil && opensEntry(lead[1]):
+	switch {
+	case opensEntry(boldLead(title)):
 		return levelEntry
-	case lead != nil && boldTitle.MatchString(title):
+	case isBoldTitle(title):
 		level = levelBold
 	case (beforeList || beforeTable) && alone && (strings.HasSuffix(strings.TrimRight(title, "*"), ":") || short && !strings.HasSuffix(title, ".")),
 		short && alone && stanceOf(title) != neutral && !strings.ContainsAny(strings.TrimSuffix(title, ":"), ".:,"):
@@ -273,14 +290,15 @@ func (o *outline) titleLevel(title string, alone bool, next ast.Node) int {
 		return 0
 	}
 	above, field := o.open[len(o.open)-1], isField(&node{kind: section, text: title})
-	plain := stanceOf(title) == neutral || !isCategory(nameOf(title)) && stanceOf(title) == problems
+	own := stanceOf(title)
+	plain := own == neutral || own == problems && !isCategory(nameOf(title))
 	switch {
 	// Bold titles straight below a bold title are its entries.
 	case level == levelBold && plain && !field &&
 		(above.level == levelBold && above.children == nil || above.level == levelEntry && !opensEntry(above.text)):
 		return levelEntry
 	// Within an entry, only the title of another kind of section ends it.
-	case above.level >= levelEntry && (field || stanceOf(title) == neutral || level == levelColon && (!short || isStatement(nameOf(title)))):
+	case above.level >= levelEntry && (field || own == neutral || level == levelColon && (!short || isStatement(nameOf(title)))):
 		return levelField
 	}
 	return level

@@ -24,7 +24,6 @@ var (
 	extensionForm = regexp.MustCompile(`^\.(?:[a-z][a-z0-9]{0,9}|[RSC])$`)
 	hostName      = regexp.MustCompile(`^[\w.@-]+\.(?:com|org|net|io|dev|ai|co|edu|gov)/`)
 	githubRef     = regexp.MustCompile(`^//github\.com/[^/]+/[^/]+/blob/[^/]+/`)
-	quotation     = regexp.MustCompile("`([^`\n]{2,200})`|\"([^\"\n]{3,200})\"")
 )
 
 // A name without a folder must be known as that of a file: "db.prod:5432" and
@@ -135,6 +134,8 @@ func withoutPlaces(text string) string {
 // findCitations returns the citations in Markdown, each once.
 func findCitations(source string) []Citation { return citationsIn(withoutFences(source)) }
 
+func hasCitation(source string) bool { return len(citationsIn(source)) > 0 }
+
 // A spot is what all spellings of one citation have in common.
 type spot struct {
 	name string
@@ -203,16 +204,27 @@ func fileName(text string, linked bool) string {
 	return path.Clean(text)
 }
 
-// maxQuotes bounds the quotations of one finding.
-const maxQuotes = 50
+// The bounds on the quotations of one finding: their number, and the runes of each.
+const (
+	maxQuotes      = 50
+	maxQuoteLength = 200
+)
 
+// findQuotes returns what stands between backticks or double quotes within a line.
 func findQuotes(source string) []string {
-	if !strings.ContainsAny(source, "`\"") {
-		return nil
-	}
 	var quotes []string
-	for _, m := range quotation.FindAllStringSubmatch(source, maxQuotes) {
-		quotes = append(quotes, squeeze(strings.TrimSuffix(m[1]+m[2], "()")))
+	for len(quotes) < maxQuotes {
+		start := strings.IndexAny(source, "`\"")
+		if start < 0 {
+			break
+		}
+		mark := source[start : start+1]
+		source = source[start+1:]
+		quote, rest, closed := strings.Cut(source, mark)
+		shortest := 2 + one(mark == `"`)
+		if n := utf8.RuneCountInString(quote); closed && shortest <= n && n <= maxQuoteLength && !strings.Contains(quote, "\n") {
+			quotes, source = append(quotes, squeeze(strings.TrimSuffix(quote, "()"))), rest
+		}
 	}
 	return slices.DeleteFunc(quotes, func(quote string) bool { return len(quote) < 2 })
 }

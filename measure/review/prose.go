@@ -50,15 +50,18 @@ func mayHoldFindings(report string) bool {
 		}
 		alone = line == "" || isFence(line)
 	}
-	return len(citationsIn(report)) > 0
+	return hasCitation(report)
 }
 
 func readOutline(o *outline) []Finding {
 	r := proseReader{outline: o, genre: genreOf(o.lines)}
 	r.walk(r.root, scope{})
-	found, stated := r.found, newIndex(r.found)
-	for _, d := range r.digests {
-		found = append(found, d.added(stated)...)
+	found := r.found
+	if r.digests != nil {
+		stated := newIndex(found)
+		for _, d := range r.digests {
+			found = append(found, d.added(stated)...)
+		}
 	}
 	if found == nil {
 		found = r.loose
@@ -97,11 +100,11 @@ func (r *proseReader) walk(parent *node, s scope) {
 		e := series[f][0]
 		series[f] = series[f][1:]
 		entries++
-		switch {
-		case e.dismissed:
-		case r.passes(e, bars[f]) && s.stance == restating:
+		switch passes := r.passes(e, bars[f]); {
+		case (passes || n.kind == section) && e.tone().dismissed:
+		case passes && s.stance == restating:
 			taken = append(taken, r.finding(e, s.severity))
-		case r.passes(e, bars[f]):
+		case passes:
 			r.found, r.review = append(r.found, r.finding(e, s.severity)), true
 		case n.kind == section && s.stance == possible: // the title's promise was not kept by this series
 			r.walk(n, r.enter(n, scope{depth: s.depth}))
@@ -118,7 +121,7 @@ func (r *proseReader) walk(parent *node, s scope) {
 
 // excludes reports whether no entry of a form can be a finding in a scope.
 func (r *proseReader) excludes(s scope, f form) bool {
-	return s.stance == cleared || r.work && s.stance != problems || f == plainParagraph && s.stance != problems && s.stance != possible
+	return s.stance == cleared || r.work && s.stance != problems || f == plainParagraph && !s.stance.promises()
 }
 
 // enter returns the scope below a title.

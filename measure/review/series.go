@@ -35,7 +35,7 @@ func (r *proseReader) formOf(n, parent *node) (form, bool) {
 	if parent.structured {
 		return 0, false
 	}
-	if boldLead.MatchString(clip(n.text, maxTitle)) {
+	if boldLead(n.text) != "" {
 		return ledParagraph, true
 	}
 	return plainParagraph, n == parent.children[0]
@@ -51,33 +51,31 @@ func (r *proseReader) isGroup(n *node) bool {
 	title := plainTitle(clip(n.text, maxTitle))
 	label, _, numbered := cutOrdinal(title)
 	_, tagged := leadingSeverity(title)
-	name := nameOf(title)
+	name, named := nameOf(title), namesFinding(label)
 	parts, items, graded := 0, 0, 0
 	for _, child := range n.children {
-		text := plainTitle(clip(child.text, maxTitle))
 		switch {
 		case isField(child):
 			parts++
-		case child.kind == section && (child.level < levelBold && !namesFinding(label) || opensEntry(text) && !namesFinding(label)):
-			return true
-		case child.kind == section && !namesFinding(label) && parts == 0 && name.count() <= maxTitleWords &&
-			(stanceOf(text) == problems || stanceOf(text) == possible):
-			return true
-		case child.kind == item:
-			items++
-			if grade, _ := leadingSeverity(text); grade != "" {
-				graded++
+		case child.kind == section && !named:
+			text := plainTitle(clip(child.text, maxTitle))
+			if child.level < levelBold || opensEntry(text) || parts == 0 && name.count() <= maxTitleWords && stanceOf(text).promises() {
+				return true
 			}
+		case child.kind == item:
+			grade, _ := leadingSeverity(plainTitle(clip(child.text, maxTitle)))
+			items, graded = items+1, graded+one(grade != "")
 		}
 	}
-	own := stanceOf(title)
 	switch {
 	case 2*graded > items:
 		return true
-	case namesFinding(label) || tagged && !isCategory(name):
+	case named || tagged && !isCategory(name):
 		return false
 	case n.level == levelColon || len(n.children) == 0 && !numbered:
 		return true
+	}
+	switch own := stanceOf(title); {
 	case isCategory(name):
 		// "3. Missing tests" is one finding, unless a list of them follows.
 		return own == cleared || own == restating || !numbered && (parts == 0 || own != neutral) || parts == 0 && r.isList(n)
@@ -115,17 +113,17 @@ type census struct{ open, cited, complaining, graded, labelled, numbered, done i
 func censusOf(entries []*entry) census {
 	var c census
 	for _, e := range entries {
-		if e.dismissed {
+		t := e.tone()
+		if t.dismissed {
 			continue
 		}
-		_, _, numbered := cutOrdinal(e.title)
 		c.open++
 		c.cited += one(e.cites)
-		c.complaining += one(e.complains)
+		c.complaining += one(t.complains)
 		c.graded += one(e.marked || e.grade != "")
 		c.labelled += one(e.labelled)
-		c.numbered += one(e.ordered || e.kind == section && numbered)
-		c.done += one(e.done && !e.marked)
+		c.numbered += one(e.ordered || e.statement != e.title)
+		c.done += one(t.done && !e.marked)
 	}
 	return c
 }
@@ -142,6 +140,9 @@ func (c census) half(n int) bool { return n > 0 && 2*n >= c.open }
 
 // barFor judges a series by its scope, the report's genre, and what most of its entries are like.
 func (r *proseReader) barFor(entries []*entry, f form, s scope) bar {
+	if !slices.ContainsFunc(entries, (*entry).flagged) && !s.stance.promises() && !r.mayBeUntitled(entries, s) {
+		return needsMark
+	}
 	c := censusOf(entries)
 	cited, complaining, numbered := c.most(c.cited), c.most(c.complaining), c.most(c.numbered)
 	// Titles and paragraphs without numbers may be any part of a report.
@@ -160,7 +161,7 @@ func (r *proseReader) barFor(entries []*entry, f form, s scope) bar {
 	case s.stance == possible:
 		// Only a review clears some of its findings.
 		findings, sure = !s.summary && complaining && (cited || c.cited > 0 && c.open < len(entries)), numbered
-	case s.stance == neutral && !r.clear && (cited || c.half(c.cited) && listed && s.depth == 0) &&
+	case r.mayBeUntitled(entries, s) && (cited || c.half(c.cited) && listed && s.depth == 0) &&
 		(f != titled || numbered || len(entries) > 1):
 		findings, sure = r.untitledFindings(c, f, s), listed
 	}
@@ -173,13 +174,18 @@ func (r *proseReader) barFor(entries []*entry, f form, s scope) bar {
 	return needsNothing
 }
 
+// mayBeUntitled reports whether a series can hold findings although no title says so.
+func (r *proseReader) mayBeUntitled(entries []*entry, s scope) bool {
+	return s.stance == neutral && !r.clear && (r.review || s.depth == 0) && slices.ContainsFunc(entries, func(e *entry) bool { return e.cites })
+}
+
 // untitledFindings reports whether a cited series holds findings although no title
 // says so. The deeper it stands in the outline, the more of it must complain.
 func (r *proseReader) untitledFindings(c census, f form, s scope) bool {
 	complaining, numbered := c.most(c.complaining), c.most(c.numbered)
 	switch {
 	case !r.review:
-		return s.depth == 0 && complaining && c.most(c.cited) && (numbered || f == ledParagraph && c.open > 1)
+		return complaining && c.most(c.cited) && (numbered || f == ledParagraph && c.open > 1)
 	case f == bullet:
 		return s.depth == 0 && c.complaining > 0
 	case numbered && (s.depth == 0 || s.depth == 1 && f == titled):
@@ -188,24 +194,24 @@ func (r *proseReader) untitledFindings(c census, f form, s scope) bool {
 	return complaining && (s.depth <= 1 || f == titled || numbered && r.found != nil)
 }
 
-// passes reports whether an entry that does not dismiss itself is a finding.
+// passes reports whether an entry is a finding, unless it dismisses itself.
 func (r *proseReader) passes(e *entry, b bar) bool {
 	switch {
-	case e.marked, e.grade != "" && e.cites && (r.review || e.kind == item) && !e.done:
+	case e.marked, e.grade != "" && e.cites && (r.review || e.kind == item) && !e.tone().done:
 		return true
-	case e.kind != section && len(e.children) == 0 && wordsOf(e.title).count() < 2:
+	case b == needsMark, e.kind != section && len(e.children) == 0 && wordsOf(e.title).count() < 2:
 		return false
 	case b == needsComplaint:
-		return e.complains || e.grade != "" || e.labelled
+		return e.tone().complains || e.flagged()
 	}
-	return b == needsNothing
+	return true
 }
 
 // isLoose reports whether an item of a review asks for something, though no title says that it would.
 func (r *proseReader) isLoose(e *entry, s scope) bool {
-	if !r.review || e.done {
+	if !r.review || e.tone().done || e.tone().dismissed {
 		return false
 	}
-	return s.stance == restating && s.advice || s.stance == neutral && !r.clear && e.complains && (e.cites || r.loose != nil) &&
+	return s.stance == restating && s.advice || s.stance == neutral && !r.clear && e.tone().complains && (e.cites || r.loose != nil) &&
 		!praise.in(wordsOf(withoutCode(e.title)))
 }

@@ -19,6 +19,9 @@ const (
 	cleared          // praise, passed checks, descriptions and finished work
 )
 
+// promises reports whether a title announces findings.
+func (s stance) promises() bool { return s == problems || s == possible }
+
 const (
 	maxTitle       = 300 // bytes of a title that are read
 	maxTitleLength = 8   // words, beyond which a title is a sentence
@@ -62,7 +65,7 @@ func stanceOf(title string) stance {
 		return restating
 	case name.count() > maxTitleLength && !problemNouns.in(name) && !name.has("findings"):
 		return neutral
-	case problemTitles.in(name) || graded || announcement.MatchString(string(name)) ||
+	case problemTitles.in(name) || graded || announces(name) ||
 		findingTitles.in(name) && severityIn(wordsOf(clip(title, maxTitle))) != "":
 		return problems
 	case findingTitles.in(name) || problemNames.in(name.last()) && isCategory(name):
@@ -114,6 +117,10 @@ const (
 var announcement = regexp.MustCompile(` (?:[1-9]\d?|two|three|four|five|six|seven|eight|nine|several|few) (?:\pL+ ){0,2}` +
 	`(?:issues|problems|bugs|concerns|nits|suggestions|(?:small|minor) (?:notes|things|points|comments)) `)
 
+func announces(w words) bool {
+	return (problemNouns.in(w) || w.has("small", "minor")) && announcement.MatchString(string(w))
+}
+
 func genreOf(lines []string) genre {
 	var g genre
 	titled := false
@@ -127,7 +134,7 @@ func genreOf(lines []string) genre {
 		entry := isEntryLine(lines[i])
 		g.clear = g.clear || n <= workLines && !entry && !titled && findsNothing(w)
 		titled = titled || n < workLines && stanceOf(lines[i]) == problems // "None" below it is about that section alone
-		g.counts = g.counts || n <= workLines && announcement.MatchString(string(w))
+		g.counts = g.counts || n <= workLines && announces(w)
 		g.review = g.review || reviewWords.in(w) || g.counts
 		g.work = g.work || n <= workLines && !entry && tellsOfWork(lines[i], w)
 	}
@@ -141,7 +148,7 @@ func genreOf(lines []string) genre {
 }
 
 func isEntryLine(line string) bool {
-	return strings.HasPrefix(line, "|") || !strings.HasPrefix(line, "#") && listMarker.MatchString(line)
+	return strings.HasPrefix(line, "|") || !strings.HasPrefix(line, "#") && markerOf(line) != ""
 }
 
 func findsNothing(w words) bool {

@@ -24,11 +24,12 @@ var criteriaKey = regexp.MustCompile(`(?i)criteria\\?["'”]\s*:\s*[\[{]`)
 func readJSON(report string) reading {
 	j := jsonReader{report: report}
 	var prose strings.Builder
+	prose.Grow(len(report))
 	whole := true // nothing but JSON so far
 	for at := 0; at < len(report); {
 		line, _, _ := strings.Cut(report[at:], "\n")
 		text, next := strings.TrimSpace(line), min(at+len(line)+1, len(report))
-		if opensJSON.MatchString(text) && at >= j.broken {
+		if opensWithAny(text, "{", "[") && opensJSON.MatchString(text) && at >= j.broken {
 			j.embedded = !whole
 			if end := j.documents(at); end > at {
 				at = end

@@ -83,5 +83,5 @@ func (r *proseReader) table(n *node, s scope) {
 
 func clears(row *node, column int) bool {
 	return column >= 0 && column < len(row.cells) &&
-		(isClearance(wordsOf(clauses(withoutCode(row.cells[column]), 2)[0])) || strings.Contains(row.cells[column], "✅"))
+		(isClearance(wordsOf(firstClause(withoutCode(row.cells[column])))) || strings.Contains(row.cells[column], "✅"))
 }

@@ -1,45 +1,55 @@
 package review
 
 import (
+	"math"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // words is a text as lower-case words, each with a space on both sides.
 type words string
 
 func wordsOf(text string) words {
-	var b strings.Builder
-	b.Grow(len(text) + 2)
-	b.WriteByte(' ')
-	gap := true
+	const short = 256 // bytes that are gathered on the stack
+	b := append(make([]byte, 0, short), ' ')
 	for _, r := range text {
 		switch {
-		case unicode.IsLetter(r) || unicode.IsDigit(r):
-			b.WriteRune(unicode.ToLower(r))
-			gap = false
-		case r == '\'' || r == '’':
-		case !gap:
-			b.WriteByte(' ')
-			gap = true
+		case 'a' <= r && r <= 'z':
+			b = append(b, byte(r))
+		case r != ' ' && isAlphanumeric(r):
+			b = utf8.AppendRune(b, unicode.ToLower(r))
+		case b[len(b)-1] != ' ' && r != '\'' && r != '’':
+			b = append(b, ' ')
 		}
 	}
-	if !gap {
-		b.WriteByte(' ')
+	if b[len(b)-1] != ' ' {
+		b = append(b, ' ')
 	}
-	return words(b.String())
+	return words(b)
 }
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // has reports whether any of the phrases stands in w.
 func (w words) has(phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(string(w), " "+phrase+" ") })
+	for i := range len(w) {
+		if w[i] == ' ' && w[i:].opens(phrases...) {
+			return true
+		}
+	}
+	return false
 }
 
 // opens reports whether w begins with one of the phrases.
 func (w words) opens(phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.HasPrefix(string(w), " "+phrase+" ") })
+	for _, phrase := range phrases {
+		if end := len(phrase) + 1; end < len(w) && w[end] == ' ' && string(w[1:end]) == phrase {
+			return true
+		}
+	}
+	return false
 }
 
 func (w words) count() int { return max(strings.Count(string(w), " ")-1, 0) }
@@ -48,27 +58,39 @@ func (w words) last() words {
 	return w[max(strings.LastIndexByte(strings.TrimSuffix(string(w), " "), ' '), 0):]
 }
 
-// A lexicon is a set of phrases, filed by their first two bytes.
-type lexicon map[[2]byte][]string
+// A lexicon is a set of phrases, filed by a hash of their first two bytes.
+type lexicon [][]string
+
+func shelfOf(first, second byte) byte { return first*29 + second }
 
 // lexiconOf reads phrases between commas. One that ends in "*" matches any ending.
 func lexiconOf(list string) lexicon {
-	l := lexicon{}
+	l := make(lexicon, math.MaxUint8+1)
 	for phrase := range strings.SplitSeq(list, ",") {
 		phrase, open := strings.CutSuffix(strings.TrimSpace(phrase), "*")
 		if !open {
 			phrase += " "
 		}
-		key := [2]byte{phrase[0], phrase[1]}
+		key := shelfOf(phrase[0], phrase[1])
 		l[key] = append(l[key], phrase)
 	}
 	return l
 }
 
-// opens reports whether w begins with a phrase of l.
-func (l lexicon) opens(w words) bool {
-	return len(w) > 2 && slices.ContainsFunc(l[[2]byte{w[1], w[2]}], func(phrase string) bool { return strings.HasPrefix(string(w[1:]), phrase) })
+// opening returns the phrase of l that w begins with, or "".
+func (l lexicon) opening(w words) string {
+	if len(w) > 2 {
+		for _, phrase := range l[shelfOf(w[1], w[2])] {
+			if strings.HasPrefix(string(w[1:]), phrase) {
+				return phrase
+			}
+		}
+	}
+	return ""
 }
+
+// opens reports whether w begins with a phrase of l.
+func (l lexicon) opens(w words) bool { return l.opening(w) != "" }
 
 // in reports whether a phrase of l stands anywhere in w.
 func (l lexicon) in(w words) bool {
@@ -116,9 +138,17 @@ func tidy(text string) string {
 	return text
 }
 
+// markerOf returns the marker of a list item or a heading that a text opens with, or "".
+func markerOf(text string) string {
+	if text == "" || 'A' <= text[0] && text[0] <= 'z' || strings.HasPrefix(text, "**") {
+		return ""
+	}
+	return listMarker.FindString(clip(text, maxTitle))
+}
+
 // plainText returns Markdown as one line, without markers, code blocks and link targets.
 func plainText(source string) string {
-	return plainTitle(source[len(listMarker.FindString(source)):])
+	return plainTitle(source[len(markerOf(source)):])
 }
 
 // plainTitle is plainText for a text whose leading number is part of it.
@@ -130,7 +160,27 @@ func plainTitle(source string) string {
 	return squeeze(strings.ReplaceAll(source, "**", ""))
 }
 
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+// squeeze returns text with one space between its words, and none around them.
+func squeeze(text string) string {
+	var b strings.Builder
+	text = strings.TrimSpace(text)
+	done := 0
+	for i, r := range text {
+		// A space before a printable character is as it should be.
+		if ' ' < r && r <= '~' || r == ' ' && ' ' < text[i+1] && text[i+1] <= '~' || i < done || !unicode.IsSpace(r) {
+			continue
+		}
+		b.Grow(len(text) - done)
+		b.WriteString(text[done:i])
+		b.WriteByte(' ')
+		done = len(text) - len(strings.TrimSpace(text[i:]))
+	}
+	if done == 0 {
+		return text
+	}
+	b.WriteString(text[done:])
+	return b.String()
+}
 
 // withoutFences returns Markdown without its fenced code blocks.
 func withoutFences(source string) string {
@@ -163,6 +213,7 @@ func replaceBetween(text, from, to, replacement string) string {
 		if !opened || !closed {
 			return b.String() + text
 		}
+		b.Grow(len(text))
 		b.WriteString(before)
 		b.WriteString(replacement)
 		text = after

@@ -12,14 +12,14 @@ type entry struct {
 	*node
 	source    string // its Markdown, without code blocks
 	title     string // as plain text
-	statement string // the title without a section's number
+	statement string // the title without its number
 	grade     string
 	// marked says that its form alone makes it a finding: a tag such as [P1], a
 	// name such as "Issue 2" or a cross.
 	marked bool
 	// labelled says that it has parts such as "Severity:" or "Fix:".
 	labelled bool
-	waived   bool // a tick, or a part such as "Verdict:", says that it is not a problem
+	waived   bool // a tick, a part such as "Verdict:" or a reference says that it raises nothing
 	cites    bool
 	said     *tone // once it is read
 }
@@ -33,30 +33,36 @@ type tone struct {
 
 var (
 	// tally is all that a line of counts says: "Critical: 2".
-	tally = regexp.MustCompile(`^\d+(?: \w+)?\.?$`)
+	tally = regexp.MustCompile(`^\d+(?: \w+){0,3}\.?$`)
+	// backReference names findings that stand elsewhere.
+	backReference = regexp.MustCompile(`. findings? \d`)
 	// lineNumber is a place in a file that a heading has named.
 	lineNumber = regexp.MustCompile(` lines? \d`)
 )
 
 func (o *outline) entry(n *node) *entry {
-	e := &entry{node: n, source: withoutFences(o.span(n)), title: plainTitle(n.text), waived: strings.Contains(o.lines[n.first], "- [x]")}
-	label := ""
-	if e.statement = e.title; n.kind == section {
+	e := &entry{node: n, source: withoutFences(o.span(n)), title: plainTitle(n.text)}
+	opening, label := wordsOf(clip(e.title, maxTag)), ""
+	if e.statement = e.title; n.kind != item {
 		label, e.statement, _ = cutOrdinal(e.title)
 	}
 	e.grade, e.marked = gradeOf(e.title)
-	opening := wordsOf(clip(e.title, maxTag))
 	e.cites = hasCitation(e.source) || opening.has("line", "lines") && lineNumber.MatchString(string(opening))
-	// A map of the code has its "Finding 1" too.
-	e.marked = e.marked || namesFinding(label) && (!wordsOf(label).has("finding") || complains(withoutCode(plainText(e.source)))) ||
-		n.kind == item && e.cites && opensWithAny(e.title, "❌", "⚠", "🔴", "🟠", "🟡")
+	e.waived = strings.Contains(o.lines[n.first], "- [x]") ||
+		(n.kind == paragraph || n.level == levelEntry) && !e.cites && opening.has("finding", "findings") && backReference.MatchString(string(opening))
 	o.eachField(n, func(label words, value string) {
 		e.labelled = e.labelled || findingFields.opens(label)
 		if value = withoutCode(value); verdictFields.opens(label) {
 			w := wordsOf(value)
-			e.waived = e.waived || (isClearance(w) || isClearance(wordsOf(firstClause(value)))) && !w.has("but", "or", "if", "unless")
+			e.waived = e.waived || (isClearance(w) || isClearance(wordsOf(firstClause(value)))) && !w.has("but", "or", "if", "unless", "cause", "causes")
 		}
 	})
+	if n.kind == section && namesFinding(label) {
+		// A map of the code has its "Finding 1" too, and a checklist its "T1".
+		doubtful := wordsOf(label).has("finding") || strings.Contains(e.source, "- [x]")
+		e.marked = e.marked || !doubtful || complains(withoutCode(plainText(e.source)))
+	}
+	e.marked = e.marked || n.kind == item && e.cites && opensWithAny(e.title, "❌", "⚠", "🔴", "🟠", "🟡")
 	return e
 }
 
@@ -69,7 +75,7 @@ func (e *entry) tone() tone {
 		text := withoutCode(plainText(e.source))
 		t := tone{complains: complains(text)}
 		t.done = slices.ContainsFunc(clauses(withoutAsides(withoutCode(e.statement)), 2), func(c string) bool { return workVerbs.opens(wordsOf(c)) })
-		t.dismissed = e.waived || e.dismisses(text, t.complains) || !t.complains && !e.marked && praise.in(wordsOf(text))
+		t.dismissed = e.waived || e.dismisses(text, t.complains) || !t.complains && !e.marked && !e.labelled && praise.in(wordsOf(text))
 		e.said = &t
 	}
 	return *e.said
@@ -133,7 +139,7 @@ func (e *entry) dismisses(text string, complains bool) bool {
 		}
 	}
 	closing := wordsOf(lastSentence(text))
-	reserved := closing.has("but", "or", "if", "otherwise", "should", "consider", "though", "unless")
+	reserved := closing.has("but", "or", "if", "otherwise", "should", "consider", "though", "unless", "cause", "causes")
 	parts := clauses(statement, 2)
 	if e.kind == section && len(e.children) > 0 && e.children[0].kind == paragraph {
 		parts = append(parts, firstClause(withoutCode(plainText(e.children[0].text))))
@@ -141,7 +147,7 @@ func (e *entry) dismisses(text string, complains bool) bool {
 	for i, part := range parts {
 		w := wordsOf(part)
 		switch {
-		case i == 1 && tally.MatchString(strings.TrimSpace(part)), nothingFound.opens(w) && (i == 0 || !reserved && !w.has("but")):
+		case i == 1 && !e.cites && tally.MatchString(strings.TrimSpace(part)), nothingFound.opens(w) && (i == 0 || !reserved && !w.has("but")):
 			return true
 		case clearances.opens(w) && (w.count() == 1 || w.count() <= 3 && i == 0 && len(parts) == 1 || !complains && !e.marked && e.grade == ""):
 			return !reserved
@@ -151,7 +157,7 @@ func (e *entry) dismisses(text string, complains bool) bool {
 	}
 	parts = clauses(lastSentence(text), -1)
 	verdict := wordsOf(parts[len(parts)-1])
-	return !reserved && (dismissals.in(closing) || verdict.count() <= 2 && isClearance(verdict))
+	return !reserved && (dismissals.in(closing) || closing.opens("no") && closing.last() == " found " && !complains || verdict.count() <= 2 && isClearance(verdict))
 }
 
 func lastSentence(text string) string {

@@ -266,6 +266,11 @@ func (o *outline) paragraph(n *node, next ast.Node) {
 		o.add(n)
 		return
 	}
+	// A bold title holds either a list or bold entries, so an entry after its list is not under it.
+	if above := o.open[len(o.open)-1]; level == levelEntry && above.level == levelBold && len(above.children) > 0 &&
+		above.children[len(above.children)-1].kind == item {
+		o.closeFrom(levelBold)
+	}
 	last := n.last
 	n.text = title
 	if o.begin(n, level); body != "" {
@@ -277,7 +282,7 @@ func (o *outline) paragraph(n *node, next ast.Node) {
 func (o *outline) titleLevel(title string, alone bool, next ast.Node) int {
 	_, beforeList := next.(*ast.List)
 	_, beforeTable := next.(*east.Table)
-	level, short := 0, len(title) < maxTag && wordsOf(title).count() <= maxTitleWords
+	level, short := 0, len(title) < maxTag && wordsOf(withoutAsides(title)).count() <= maxTitleWords
 	switch {
 	case opensEntry(boldLead(title)):
 		return levelEntry
@@ -308,8 +313,8 @@ func (o *outline) titleLevel(title string, alone bool, next ast.Node) int {
 func opensEntry(title string) bool {
 	title = plainTitle(clip(title, maxTitle))
 	label, _, numbered := cutOrdinal(title)
-	_, tagged := leadingSeverity(title)
-	return tagged && !isCategory(nameOf(title)) || numbered && (label == "" || namesFinding(label))
+	grade, _ := leadingSeverity(title)
+	return grade != "" && !isCategory(nameOf(title)) || numbered && (label == "" || namesFinding(label))
 }
 
 func (o *outline) begin(n *node, level int) {

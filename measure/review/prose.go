@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,8 @@ type scope struct {
 	severity string
 	summary  bool // some title above promises the key points, which need not be problems
 	advice   bool // the nearest title promises recommendations
+	list     bool // some title above announces all the findings, of any grade and topic
+	mixed    bool // the nearest title names two things
 	depth    int  // of titled sections; a sentence that leads in to a list is no title
 }
 
@@ -26,6 +29,10 @@ type proseReader struct {
 	// there is nothing else.
 	found, loose []Finding
 	digests      []digest
+	// guessed are the lines of those found that neither a title nor their form vouches
+	// for. They yield to the report's own list of findings, if that has any.
+	guessed map[int]bool
+	listed  bool
 }
 
 func readProse(report string) []Finding {
@@ -54,9 +61,9 @@ func mayHoldFindings(report string) bool {
 }
 
 func readOutline(o *outline) []Finding {
-	r := proseReader{outline: o, genre: genreOf(o.lines)}
+	r := proseReader{outline: o, genre: genreOf(o.lines), guessed: map[int]bool{}}
 	r.walk(r.root, scope{})
-	found := r.found
+	found := slices.DeleteFunc(r.found, func(f Finding) bool { return r.listed && r.guessed[f.Line] })
 	if r.digests != nil {
 		stated := newIndex(found)
 		for _, d := range r.digests {
@@ -85,6 +92,7 @@ func (r *proseReader) walk(parent *node, s scope) {
 	for f, entries := range series {
 		bars[f] = r.barFor(entries, form(f), s)
 	}
+	alone := len(series[ledParagraph]) == 1
 	var taken []Finding
 	entries := 0
 	for _, n := range parent.children {
@@ -104,10 +112,12 @@ func (r *proseReader) walk(parent *node, s scope) {
 		case (passes || n.kind == section) && e.tone().dismissed:
 		case passes && s.stance == restating:
 			taken = append(taken, r.finding(e, s.severity))
+		case passes && f == ledParagraph && alone && r.found != nil: // it may only sum up
+			r.digests = append(r.digests, digest{[]Finding{r.finding(e, s.severity)}, math.MaxInt})
 		case passes:
-			r.found, r.review = append(r.found, r.finding(e, s.severity)), true
+			r.state(e, s)
 		case n.kind == section && s.stance == possible: // the title's promise was not kept by this series
-			r.walk(n, r.enter(n, scope{depth: s.depth}))
+			r.walk(n, r.enter(n, scope{depth: s.depth, list: s.list}))
 		case n.kind == section:
 			r.walk(n, r.enter(n, s))
 		case n.kind == item && r.isLoose(e, s):
@@ -116,6 +126,15 @@ func (r *proseReader) walk(parent *node, s scope) {
 	}
 	if taken != nil && r.found == nil {
 		r.digests = append(r.digests, digest{taken, entries})
+	}
+}
+
+// state records a finding.
+func (r *proseReader) state(e *entry, s scope) {
+	f := r.finding(e, s.severity)
+	r.found, r.review, r.listed = append(r.found, f), true, r.listed || s.list
+	if !s.list && !e.flagged() && (s.stance == neutral || s.stance == possible && !e.cites) {
+		r.guessed[f.Line] = true
 	}
 }
 
@@ -130,7 +149,9 @@ func (r *proseReader) enter(n *node, outer scope) scope {
 	inner := scope{
 		stance: stanceOf(n.text), severity: cmp.Or(severityIn(all), outer.severity), depth: outer.depth,
 		summary: outer.summary || all.has("summary", "key"), advice: all.has("recommendations"),
+		mixed: (all.has("and") || strings.Contains(n.text, " & ")) && !isCategory(all),
 	}
+	inner.list = outer.list || inner.stance.promises() && namesAllFindings(nameOf(n.text))
 	if n.level != levelColon {
 		inner.depth++
 	}
@@ -151,6 +172,11 @@ func (r *proseReader) enter(n *node, outer scope) scope {
 		inner.stance = outer.stance
 	}
 	return inner
+}
+
+// namesAllFindings reports whether a title is "Findings" or the like, and not "Minor findings".
+func namesAllFindings(name words) bool {
+	return name.opens("findings", "issues", "problems", "review findings", "code review findings") || name.opens("top") && problemNouns.in(name)
 }
 
 // namesFault reports whether a title is a kind of fault, such as "Redundant state".

@@ -9,7 +9,7 @@ const (
 	titled form = iota
 	numberedItem
 	bullet
-	ledParagraph // opens with a grade, a place or bold words
+	ledParagraph // opens with a grade, a place, a name such as "F1" or bold words
 	plainParagraph
 	forms
 )
@@ -28,7 +28,8 @@ func (r *proseReader) formOf(n, parent *node) (form, bool) {
 		return 0, false
 	}
 	title := plainTitle(clip(n.text, maxTitle))
-	if grade, _ := leadingSeverity(title); grade != "" || afterCitation(title) != "" {
+	label, _, _ := cutOrdinal(title)
+	if grade, _ := leadingSeverity(title); grade != "" || afterCitation(title) != "" || namesFinding(label) {
 		return ledParagraph, true
 	}
 	// Beside a list or a subsection, other paragraphs only introduce it or sum it up.
@@ -50,7 +51,7 @@ func isLabel(n *node) bool {
 func (r *proseReader) isGroup(n *node) bool {
 	title := plainTitle(clip(n.text, maxTitle))
 	label, _, numbered := cutOrdinal(title)
-	_, tagged := leadingSeverity(title)
+	grade, _ := leadingSeverity(title)
 	name, named := nameOf(title), namesFinding(label)
 	parts, items, graded := 0, 0, 0
 	for _, child := range n.children {
@@ -70,7 +71,7 @@ func (r *proseReader) isGroup(n *node) bool {
 	switch {
 	case 2*graded > items:
 		return true
-	case named || tagged && !isCategory(name):
+	case named || grade != "" && !isCategory(name):
 		return false
 	case n.level == levelColon || len(n.children) == 0 && !numbered:
 		return true
@@ -153,7 +154,9 @@ func (r *proseReader) barFor(entries []*entry, f form, s scope) bar {
 	case f == plainParagraph:
 		findings = (s.stance == problems || r.review) && (s.severity != "" || cited)
 	case s.stance == problems:
-		findings, sure = true, listed || s.severity != "" || cited || c.most(c.graded) || c.half(c.labelled)
+		// Outside a review, a mixed title is not enough: a plan has its "Limits and warnings" too.
+		formal := s.severity != "" || c.most(c.graded) || c.half(c.labelled)
+		findings, sure = r.review || !s.mixed || formal || c.cited > 0 || c.half(c.complaining), listed || cited || formal
 	case c.most(c.graded) && (r.review || cited || s.stance != neutral), c.half(c.labelled) && (r.review || cited) && s.stance != restating:
 		findings, sure = true, numbered
 	case s.stance == possible && r.review:

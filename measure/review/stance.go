@@ -65,7 +65,7 @@ func stanceOf(title string) stance {
 		return restating
 	case name.count() > maxTitleLength && !problemNouns.in(name) && !name.has("findings"):
 		return neutral
-	case problemTitles.in(name) || graded || announces(name) ||
+	case problemTitles.in(name) || graded || wordsOf(clip(title, maxTitle)).has("action needed", "action required") || announces(name) ||
 		findingTitles.in(name) && severityIn(wordsOf(clip(title, maxTitle))) != "":
 		return problems
 	case findingTitles.in(name) || problemNames.in(name.last()) && isCategory(name):

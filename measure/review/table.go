@@ -49,7 +49,12 @@ func (r *proseReader) table(n *node, s scope) {
 	column := func(names lexicon) int {
 		return slices.IndexFunc(n.cells, func(header string) bool { return names.opens(wordsOf(header)) })
 	}
-	subject, severity, status := column(subjectColumns), column(severityColumns), column(statusColumns)
+	subject, severity, status := column(subjectColumns), column(severityColumns), -1
+	for i, header := range n.cells { // the last of "Old status" and "New status"
+		if w := wordsOf(header); statusColumns.opens(w) && status < 0 || w.has("status") {
+			status = i
+		}
+	}
 	rows := r.span(n)
 	cited := len(findCitations(rows)) > 0
 	switch {

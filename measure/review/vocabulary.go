@@ -23,7 +23,7 @@ var (
 )
 
 const problemPlurals = `issues, problems, bugs, concerns, defects, flaws, vulnerabilities, weaknesses, blockers, regressions, violations,
-	gaps, nits, nitpicks, warnings, suggestions, discrepancies, inconsistencies, smells`
+	gaps, nits, nitpicks, warnings, suggestions, discrepancies, inconsistencies, smells, hazards`
 
 // What the title of a section says about the entries below it.
 var (
@@ -71,7 +71,7 @@ var (
 		not a real problem, not a finding, not a bug, no change needed, no changes needed, no change required, no changes required,
 		no action, no fix needed, no fix required, nothing to fix, nothing to flag, nothing to change, keep as is, leave as is, fine as is,
 		good as is, ok as is, acceptable as is, correct as is, not worth, confirmed clean, not a valid, no issue, no issues, no concern,
-		no concerns, already fixed`)
+		no concerns, already fixed, so no change`)
 	// clearances dismiss an entry when they are all that it, or its verdict, has to say.
 	clearances = lexiconOf(`none, n a, skipped, skip, all good, all tests pass*, tests pass*, looks good, looks fine, looks correct, lgtm, ok,
 		okay, fine, good, great, excellent, correct, correctly, clean, verified, confirmed correct, pass, passed, fixed, resolved, addressed,

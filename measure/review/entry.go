@@ -156,7 +156,7 @@ func (e *entry) dismisses(text string, complains bool) bool {
 		}
 	}
 	parts = clauses(lastSentence(text), -1)
-	verdict := wordsOf(parts[len(parts)-1])
+	verdict := wordsOf(withoutAsides(parts[len(parts)-1]))
 	return !reserved && (dismissals.in(closing) || closing.opens("no") && closing.last() == " found " && !complains || verdict.count() <= 2 && isClearance(verdict))
 }
 

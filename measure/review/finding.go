@@ -73,7 +73,8 @@ func read(report string) reading {
 	if r.prose == report {
 		r.readCriterionLines(report)
 	}
-	if !r.structured && !r.verdict {
+	// A review may tick off its criteria in a table, and still raise problems beside it.
+	if !r.structured && len(r.findings) == 0 {
 		r.findings = readProse(report)
 	}
 	return r

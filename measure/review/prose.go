@@ -159,6 +159,8 @@ func (r *proseReader) enter(n *node, outer scope) scope {
 	switch {
 	case r.work && inner.stance != neutral && !openTitles.in(all):
 		inner.stance = cleared
+	case inner.stance == possible && r.found != nil && all.opens("recommended", "suggested") && !hasCitation(r.span(n)):
+		inner.stance = restating
 	case inner.stance == possible && r.clear:
 		inner.stance = neutral
 	// "Review summary" is the title of the whole report, and says nothing of its parts.

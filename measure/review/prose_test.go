@@ -151,7 +151,7 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("finding %+v", f)
 			}
 		}
-		if result.Failures == nil && (len(result.Criteria) != 1 || !result.Criteria[0].passes() || result.Findings != nil && !read(report).structured) {
+		if result.Failures == nil && (len(result.Criteria) != 1 || !result.Criteria[0].passes()) {
 			t.Errorf("the gate passes %+v", result)
 		}
 		if report = tidy(report); !mayHoldFindings(report) && readOutline(outlineOf(report)) != nil {

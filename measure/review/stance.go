@@ -61,7 +61,7 @@ func stanceOf(title string) stance {
 	// The last word of a title is its subject: "Verified findings", but "Edge cases covered".
 	case praiseTitles.in(name) && !name.has("not", "missing") && !problemTitles.in(name.last()) && !name.last().has("findings"):
 		return cleared
-	case restatingTitles.opens(name) && !names:
+	case restatingTitles.opens(name) && !names, name.opens("verdict"):
 		return restating
 	case name.count() > maxTitleLength && !problemNouns.in(name) && !name.has("findings"):
 		return neutral

@@ -13,7 +13,9 @@ var (
 	wordingColumns  = lexiconOf(`title, description, summary, detail*, comment, what, item, note*`)
 	severityColumns = lexiconOf(`severity, priority, sev, level`)
 	statusColumns   = lexiconOf(`status, resolution, result, verdict, outcome, action, recommendation, assessment`)
-	fixedColumns    = lexiconOf(`fixed, fix applied, resolved, change made, what changed, before`)
+	// checkColumns make a table a checklist, whose "Finding" is often that all is well.
+	checkColumns = lexiconOf(`check, criterion, requirement`)
+	fixedColumns = lexiconOf(`fixed, fix applied, resolved, change made, what changed, before`)
 
 	// findingID is a report's own name for a finding, such as HIGH-01.
 	findingID = regexp.MustCompile(`^(?:\S+ — )?([A-Z]+-\d+)\b`)
@@ -49,10 +51,11 @@ func (r *proseReader) table(n *node, s scope) {
 	column := func(names lexicon) int {
 		return slices.IndexFunc(n.cells, func(header string) bool { return names.opens(wordsOf(header)) })
 	}
-	subject, severity, status := column(subjectColumns), column(severityColumns), -1
-	for i, header := range n.cells { // the last of "Old status" and "New status"
-		if w := wordsOf(header); statusColumns.opens(w) && status < 0 || w.has("status") {
-			status = i
+	subject, severity := column(subjectColumns), column(severityColumns)
+	verdicts := []int{subject, severity} // the columns that can clear a row
+	for i, header := range n.cells {
+		if w := wordsOf(header); (statusColumns.opens(w) || w.has("status")) && !w.opens("previous", "prior", "earlier", "old") {
+			verdicts = append(verdicts, i)
 		}
 	}
 	rows := r.span(n)
@@ -73,8 +76,12 @@ func (r *proseReader) table(n *node, s scope) {
 		cells := slices.DeleteFunc(slices.Clone(row.cells), func(cell string) bool { return strings.Trim(cell, "*0123456789,#- ") == "" })
 		text := strings.Join(cells, " — ")
 		w := wordsOf(withoutCode(text))
-		if len(cells) < 2 && w.count() < 4 || w.count() < 3 || dismissals.in(w) || clears(row, status) || clears(row, subject) || clears(row, severity) {
+		if len(cells) < 2 && w.count() < 4 || w.count() < 3 || dismissals.in(w) ||
+			slices.ContainsFunc(verdicts, func(column int) bool { return clears(row, column) }) {
 			continue // a tally, or a row that its own verdict clears
+		}
+		if column(checkColumns) == 0 && severity < 0 && !complains(withoutCode(text)) {
+			continue
 		}
 		f := NewFinding(text)
 		if f.Line = row.first + 1; severity >= 0 && severity < len(row.cells) {

@@ -23,13 +23,13 @@ var (
 )
 
 const problemPlurals = `issues, problems, bugs, concerns, defects, flaws, vulnerabilities, weaknesses, blockers, regressions, violations,
-	gaps, nits, nitpicks, warnings, suggestions, discrepancies, inconsistencies, smells, hazards`
+	gaps, nits, nitpicks, warnings, suggestions, discrepancies, inconsistencies, smells, hazards, advisories, fixups`
 
 // What the title of a section says about the entries below it.
 var (
 	// nothingTitles hold no findings, whatever else the title says.
 	nothingTitles = lexiconOf(`none, no issue*, no finding*, no concern*, no action*, no change*, non issue*, non finding*, not an issue,
-		not issues, not a problem, not problems, not bugs, not findings, not flagged, not flagging, not worth, false positive*, dismissed,
+		not issues, not a problem, not problems, not bugs, not findings, not flagged, not flagging, not worth, why no, false positive*, dismissed,
 		ruled out, rejected, refuted, skip, skipped, acceptable, fixed, resolved, addressed, fixes applied, fixes made, summary of fixes,
 		changes made, what changed, what i changed, filed, positive*, strength*, praise, out of scope, separation of concerns`)
 	// praiseTitles hold none either, unless the title goes on to name problems.
@@ -75,7 +75,7 @@ var (
 	// clearances dismiss an entry when they are all that it, or its verdict, has to say.
 	clearances = lexiconOf(`none, n a, skipped, skip, all good, all tests pass*, tests pass*, looks good, looks fine, looks correct, lgtm, ok,
 		okay, fine, good, great, excellent, correct, correctly, clean, verified, confirmed correct, pass, passed, fixed, resolved, addressed,
-		done, acceptable, justified, intentional, keep, negligible, invalid, refuted, not checked`)
+		done, acceptable, justified, intentional, keep, negligible, invalid, refuted, rejected, not checked`)
 	// nothingFound opens an entry that reports the absence of problems, or what the reviewer did.
 	nothingFound = lexiconOf(`no issue*, no finding*, no problem*, no bug*, no concern*, no duplication, no action*, no change*, no critical,
 		no high, no major, no blocking, no blocker*, no significant, no other, no further, no real, no new, no security, no correctness,

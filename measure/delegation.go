@@ -17,7 +17,6 @@ type link struct {
 
 // delegate measures what passed between a parent and its children.
 func delegate(parent *Window, children map[string]*Window) {
-	reads := map[string][]*Item{}
 	for i := range parent.Items {
 		item := &parent.Items[i]
 		for n, id := range item.Agents {
@@ -27,12 +26,9 @@ func delegate(parent *Window, children map[string]*Window) {
 				child.link.add(item, (item.Tokens+count-1-int64(n))/count)
 			}
 		}
-		for _, file := range item.Files {
-			reads[file] = append(reads[file], item)
-		}
 	}
 	for _, child := range children {
-		child.measureDelegation(parent, reads)
+		child.measureDelegation(parent)
 	}
 }
 
@@ -47,7 +43,7 @@ func (l *link) add(item *Item, share int64) {
 	l.brief += share
 }
 
-func (w *Window) measureDelegation(parent *Window, parentReads map[string][]*Item) {
+func (w *Window) measureDelegation(parent *Window) {
 	divided := weaker(Estimated, parent.Growth.Basis)
 	if w.link.briefed {
 		w.Brief = tokens(w.link.brief, divided)
@@ -58,33 +54,54 @@ func (w *Window) measureDelegation(parent *Window, parentReads map[string][]*Ite
 	if !w.Growth.Known() {
 		return
 	}
-	var followUps, reread int64
-	counted := map[*Item]bool{}
+	var followUps int64
 	for i := range w.Items {
-		item := &w.Items[i]
-		if item.Kind == transcript.Prompt && item.Request > 0 && w.Requests[item.Request].Break == "" {
+		if item := &w.Items[i]; item.Kind == transcript.Prompt && item.Request > 0 && w.Requests[item.Request].Break == "" {
 			followUps += item.Tokens
-		}
-		for _, file := range item.Files {
-			if len(parentReads[file]) == 0 || slices.Contains(w.SharedFiles, file) {
-				continue
-			}
-			w.SharedFiles = append(w.SharedFiles, file)
-			// Only the first time counts: reading it inline would not have spared the others.
-			if n := slices.IndexFunc(parentReads[file], func(read *Item) bool { return read.Request > w.link.spawn }); n >= 0 && !counted[parentReads[file][n]] {
-				counted[parentReads[file][n]] = true
-				reread += min(parentReads[file][n].Tokens, item.Tokens)
-			}
 		}
 	}
 	w.Intake = tokens(max(w.rises-followUps, 0), w.Growth.Basis).Floor(w.fell || w.Coverage != transcript.Whole)
 	if followUps > 0 {
 		w.Intake.Basis = weaker(w.Intake.Basis, Estimated)
 	}
-	if w.link.briefed {
-		w.Reread = tokens(reread, divided)
-	}
 	w.KeptOut = w.Intake.Minus(w.Brief).Minus(w.Returned).Floor(w.Intake.AtLeast)
+}
+
+// findRereads finds the files that a parent read as well as its children.
+func findRereads(parent *Window, children map[string]*Window) {
+	reads := map[string][]*Item{}
+	for i := range parent.Items {
+		for _, file := range parent.Items[i].Files {
+			reads[file] = append(reads[file], &parent.Items[i])
+		}
+	}
+	for _, child := range children {
+		if child.Growth.Known() {
+			child.measureReread(reads)
+		}
+	}
+}
+
+func (w *Window) measureReread(parentReads map[string][]*Item) {
+	var reread int64
+	counted := map[*Item]bool{}
+	for i := range w.Items {
+		for _, file := range w.Items[i].Files {
+			reads := parentReads[file]
+			if len(reads) == 0 || slices.Contains(w.SharedFiles, file) {
+				continue
+			}
+			w.SharedFiles = append(w.SharedFiles, file)
+			// Only the first time counts: reading it inline would not have spared the others.
+			if n := slices.IndexFunc(reads, func(read *Item) bool { return read.Request > w.link.spawn }); n >= 0 && !counted[reads[n]] {
+				counted[reads[n]] = true
+				reread += min(reads[n].Tokens, w.Items[i].Tokens)
+			}
+		}
+	}
+	if w.Brief.Known() {
+		w.Reread = tokens(reread, w.Brief.Basis)
+	}
 }
 
 // Link returns the indexes of the parent's requests that spawned the window and

@@ -13,8 +13,9 @@ type Options struct {
 	Lines     bool // measure sizes in lines, not tokens
 	Turns     Turns
 	Judgments []Judgment
-	// SkipCarry leaves every item's Carry at zero, for a caller that reads only totals.
-	SkipCarry bool
+	// TotalsOnly leaves out each item's Carry and what parents read again, for a
+	// caller that goes through many runs.
+	TotalsOnly bool
 }
 
 // A Profile is all that is derived from a Ledger.
@@ -65,7 +66,7 @@ func NewProfile(ledger *Ledger, options Options) *Profile {
 	for i := range p.Tally.Windows {
 		w := &Window{Window: &p.Tally.Windows[i]}
 		w.bill(options.Prices)
-		if w.attribute(options.Lines); !options.Lines && !options.SkipCarry {
+		if w.attribute(options.Lines); !options.Lines && !options.TotalsOnly {
 			w.carry()
 		}
 		w.Elapsed, _ = newWorkClock(w.Spans).totals()
@@ -96,7 +97,9 @@ func (p *Profile) descend(w *Window, below map[string][]*Window, options Options
 		}
 	}
 	if len(children) > 0 {
-		delegate(w, children)
+		if delegate(w, children); !options.TotalsOnly {
+			findRereads(w, children)
+		}
 		replayer := newReplayer(w, options.Prices)
 		for _, child := range children {
 			child.Inline = replayer.replay(child)

@@ -18,7 +18,7 @@ type cursor struct {
 
 func (c *cursor) fail() {
 	if c.err == nil {
-		c.err = fmt.Errorf("its requests are malformed at byte %d", c.at)
+		c.err = fmt.Errorf("a list is malformed at byte %d", c.at)
 	}
 	c.at = len(c.text)
 }
@@ -43,6 +43,12 @@ func (c *cursor) open() bool {
 	}
 	c.at++
 	return true
+}
+
+func (c *cursor) mustOpen() {
+	if !c.open() {
+		c.fail()
+	}
 }
 
 func (c *cursor) close() {

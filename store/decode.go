@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -24,8 +25,9 @@ func (d *decoder) ledger(tx *txn, id string) *measure.Ledger {
 	var l *measure.Ledger
 	var tally transcript.Tally
 	var text []byte
-	tx.each("SELECT client, session, title, project, started, ended, detail FROM runs JOIN ledgers ON run = id WHERE id = ?", list(id),
-		list(&tally.Client, &tally.Session, &tally.Title, &tally.Project, &tally.Start, &tally.End, &text), func() {
+	var activity string
+	tx.each("SELECT client, session, title, project, started, ended, detail, activity FROM runs JOIN ledgers ON run = id WHERE id = ?", list(id),
+		list(&tally.Client, &tally.Session, &tally.Title, &tally.Project, &tally.Start, &tally.End, &text, &activity), func() {
 			tally.ID = id
 			l = &measure.Ledger{Tally: tally}
 		})
@@ -38,6 +40,7 @@ func (d *decoder) ledger(tx *txn, id string) *measure.Ledger {
 		}
 	}
 	damaged(decodeDetail(l, text))
+	damaged(decodeActivity(l, activity))
 	targets := map[string]*[]transcript.Request{"": &l.Inherited}
 	for i := range l.Windows {
 		targets[l.Windows[i].ID] = &l.Windows[i].Requests
@@ -59,26 +62,41 @@ func decodeDetail(l *measure.Ledger, text []byte) error {
 	}
 	l.Reader, l.Bytes, l.Version, l.Effort, l.Commit = d.Reader, d.Bytes, d.Version, d.Effort, d.Commit
 	l.Headless, l.Totalled, l.Redacted, l.ClientUSD = d.Headless, d.Totalled, d.Redacted, d.ClientUSD
-	l.Snapshots, l.Warnings, l.Findings, l.Defects, l.Writes = d.Snapshots, d.Warnings, d.Findings, d.Defects, d.Writes
+	l.Snapshots, l.Warnings, l.Findings, l.Defects = d.Snapshots, d.Warnings, d.Findings, d.Defects
 	for _, s := range d.Windows {
-		w := transcript.Window{
+		l.Windows = append(l.Windows, transcript.Window{
 			ID: s.ID, Parent: s.Parent, Kind: s.Kind, Role: s.Role, Coverage: s.Coverage, Inherits: s.Inherits, Limit: s.Limit,
 			Delegation: transcript.Delegation{CallID: s.CallID, Turn: s.Turn, ReadOnly: s.ReadOnly, LastPrompt: s.LastPrompt},
-		}
-		for _, span := range s.Spans {
-			w.Spans = append(w.Spans, transcript.Span{Start: transcript.Time(span[0]), End: transcript.Time(span[1]), Turn: int(span[2])})
-		}
-		l.Windows = append(l.Windows, w)
+		})
 	}
 	return nil
+}
+
+// decodeActivity reads in the order of encoder.activity.
+func decodeActivity(l *measure.Ledger, text string) error {
+	c := &cursor{text: text}
+	c.mustOpen()
+	c.mustOpen()
+	for i := range l.Windows {
+		for c.mustOpen(); c.open(); c.close() {
+			l.Windows[i].Spans = append(l.Windows[i].Spans, transcript.Span{Start: transcript.Time(c.int()), End: transcript.Time(c.int()), Turn: int(c.int())})
+		}
+		c.close()
+	}
+	c.close()
+	for c.mustOpen(); c.open(); c.close() {
+		l.Writes = append(l.Writes, defect.Write{
+			Window: c.string(), Tool: c.string(), Outcome: transcript.Outcome(c.string()), Turn: int(c.int()), Count: int(c.int()),
+			Unseen: c.int() != 0, Path: c.string(),
+		})
+	}
+	return c.err
 }
 
 // requests appends the requests of one batch. The calls are in the order of encoder.requests.
 func (d *decoder) requests(target *[]transcript.Request, text string) error {
 	c := &cursor{text: text}
-	if !c.open() {
-		c.fail()
-	}
+	c.mustOpen()
 	d.batch = d.batch[:0]
 	for c.open() {
 		key, err := strconv.ParseUint(c.string(), 16, 64)

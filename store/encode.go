@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
@@ -35,7 +34,6 @@ type detail struct {
 	Warnings  []transcript.Warning  `json:"warnings,omitempty"`
 	Findings  []review.Finding      `json:"findings,omitempty"`
 	Defects   []defect.Defect       `json:"defects,omitempty"`
-	Writes    []defect.Write        `json:"writes,omitempty"`
 }
 
 type storedWindow struct {
@@ -50,7 +48,6 @@ type storedWindow struct {
 	LastPrompt int64               `json:"last_prompt,omitempty"`
 	Inherits   bool                `json:"inherits,omitempty"`
 	Limit      int64               `json:"limit,omitempty"`
-	Spans      [][3]int64          `json:"spans,omitempty"` // start, end, turn
 }
 
 // batchSize is the number of requests in a row, which bounds the memory that parsing one takes.
@@ -59,10 +56,11 @@ const batchSize = 256
 // A Record is a ledger in the form in which it is stored. Encoding is kept
 // apart from writing so that it can run on all cores.
 type Record struct {
-	ledger  *measure.Ledger
-	detail  string
-	claims  []byte
-	batches []batch
+	ledger   *measure.Ledger
+	detail   string
+	activity string
+	claims   []byte
+	batches  []batch
 }
 
 type batch struct{ window, requests string }
@@ -73,7 +71,7 @@ func Encode(l *measure.Ledger) (*Record, error) {
 	d := detail{
 		Reader: l.Reader, Bytes: l.Bytes, Version: l.Version, Effort: l.Effort, Commit: l.Commit,
 		Headless: l.Headless, Totalled: l.Totalled, Redacted: l.Redacted, ClientUSD: l.ClientUSD,
-		Snapshots: l.Snapshots, Warnings: l.Warnings, Findings: l.Findings, Defects: l.Defects, Writes: l.Writes,
+		Snapshots: l.Snapshots, Warnings: l.Warnings, Findings: l.Findings, Defects: l.Defects,
 	}
 	var e encoder
 	addBatches := func(window string, requests []transcript.Request) {
@@ -82,11 +80,7 @@ func Encode(l *measure.Ledger) (*Record, error) {
 		}
 	}
 	for _, w := range l.Windows {
-		stored := storedWindow{w.ID, w.Parent, w.Kind, w.Role, w.Coverage, w.CallID, w.Turn, w.ReadOnly, w.LastPrompt, w.Inherits, w.Limit, nil}
-		for _, s := range w.Spans {
-			stored.Spans = append(stored.Spans, [3]int64{int64(s.Start), int64(s.End), int64(s.Turn)})
-		}
-		d.Windows = append(d.Windows, stored)
+		d.Windows = append(d.Windows, storedWindow{w.ID, w.Parent, w.Kind, w.Role, w.Coverage, w.CallID, w.Turn, w.ReadOnly, w.LastPrompt, w.Inherits, w.Limit})
 		addBatches(w.ID, w.Requests)
 	}
 	addBatches("", l.Inherited)
@@ -94,13 +88,13 @@ func Encode(l *measure.Ledger) (*Record, error) {
 	if err != nil {
 		return nil, fmt.Errorf("run %s: %w", l.ID, err)
 	}
-	r.detail = string(text)
+	r.detail, r.activity = string(text), e.activity(l)
 	return r, nil
 }
 
 // Size returns roughly how many bytes the record takes.
 func (r *Record) Size() int {
-	size := len(r.detail) + len(r.claims)
+	size := len(r.detail) + len(r.activity) + len(r.claims)
 	for _, b := range r.batches {
 		size += len(b.requests)
 	}
@@ -130,12 +124,6 @@ const (
 	flagLookup
 )
 
-// An encoder writes JSON arrays and leaves out the empty values at their ends.
-type encoder struct {
-	text []byte
-	used int // the length of text after the last value that is not empty
-}
-
 func (e *encoder) requests(requests []transcript.Request) string {
 	e.text = e.text[:0]
 	e.open()
@@ -156,8 +144,36 @@ func (e *encoder) requests(requests []transcript.Request) string {
 		e.ints(bit(r.US), r.Context, int64(r.Calls), bit(r.Copied))
 		e.close()
 	}
+	return e.finish()
+}
+
+// activity writes the spans of each window, and then the writes.
+func (e *encoder) activity(l *measure.Ledger) string {
+	e.text = e.text[:0]
+	e.open()
+	e.open()
+	for _, w := range l.Windows {
+		e.open()
+		for _, s := range w.Spans {
+			e.open()
+			e.ints(int64(s.Start), int64(s.End), int64(s.Turn))
+			e.close()
+		}
+		e.close()
+	}
 	e.close()
-	return string(e.text[:len(e.text)-1])
+	e.open()
+	for _, w := range l.Writes {
+		e.open()
+		e.string(w.Window)
+		e.string(w.Tool)
+		e.string(string(w.Outcome))
+		e.ints(int64(w.Turn), int64(w.Count), bit(w.Unseen))
+		e.string(w.Path)
+		e.close()
+	}
+	e.close()
+	return e.finish()
 }
 
 func (e *encoder) items(items []transcript.Item) {
@@ -176,52 +192,5 @@ func (e *encoder) items(items []transcript.Item) {
 		e.strings(item.Agents)
 		e.close()
 	}
-	e.close()
-}
-
-func (e *encoder) open() {
-	e.text = append(e.text, '[')
-	e.used = len(e.text)
-}
-
-// close ends an array. Each value is followed by a comma until then.
-func (e *encoder) close() {
-	if e.text = e.text[:e.used]; e.text[e.used-1] == ',' {
-		e.text = e.text[:e.used-1]
-	}
-	e.text = append(e.text, "],"...)
-	e.used = len(e.text)
-}
-
-func (e *encoder) ints(values ...int64) {
-	for _, v := range values {
-		if e.text = append(strconv.AppendInt(e.text, max(v, 0), 10), ','); v > 0 {
-			e.used = len(e.text)
-		}
-	}
-}
-
-func (e *encoder) string(s string) {
-	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-		e.text = append(append(append(e.text, '"'), s...), `",`...)
-	} else {
-		quoted, _ := json.Marshal(s) // a string always can be
-		e.text = append(append(e.text, quoted...), ',')
-	}
-	if s != "" {
-		e.used = len(e.text)
-	}
-}
-
-func (e *encoder) strings(values []string) {
-	if len(values) == 0 {
-		e.text = append(e.text, "[],"...)
-		return
-	}
-	e.open()
-	for _, s := range values {
-		e.string(s)
-	}
-	e.used = len(e.text) // a list keeps its length
 	e.close()
 }

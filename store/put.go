@@ -91,7 +91,7 @@ func put(tx *txn, d *decoder, r *Record, asked bool) Change {
 	tx.exec(`INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
 		(session, title, project, started, ended, earliest, delegations) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)`,
 		id, string(l.Client), l.Session, l.Title, l.Project, int64(l.Start), int64(l.End), int64(earliest), delegations)
-	tx.exec("INSERT OR REPLACE INTO ledgers VALUES (?, ?, ?)", id, r.claims, r.detail)
+	tx.exec("INSERT OR REPLACE INTO ledgers VALUES (?, ?, ?, ?)", id, r.claims, r.detail, r.activity)
 	for n, b := range r.batches {
 		tx.exec("INSERT INTO request_batches VALUES (?, ?, ?, ?)", id, n, b.window, b.requests)
 	}
@@ -100,7 +100,8 @@ func put(tx *txn, d *decoder, r *Record, asked bool) Change {
 
 func (r *Record) equals(s *Record) bool {
 	header := func(l *measure.Ledger) [3]string { return [...]string{l.Session, l.Title, l.Project} }
-	return header(r.ledger) == header(s.ledger) && r.detail == s.detail && bytes.Equal(r.claims, s.claims) && slices.Equal(r.batches, s.batches)
+	return header(r.ledger) == header(s.ledger) && r.detail == s.detail && r.activity == s.activity &&
+		bytes.Equal(r.claims, s.claims) && slices.Equal(r.batches, s.batches)
 }
 
 // Files returns the files that this version's readers have read, by path, and

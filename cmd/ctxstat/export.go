@@ -92,7 +92,7 @@ func (a *app) exportRows(ctx context.Context, file string, runs []store.Run, per
 		if redact {
 			l = l.Redact()
 		}
-		return report.RequestRows(measure.NewProfile(l, measure.Options{Prices: a.prices, SkipCarry: true}), run.User, run.Labels, o)
+		return report.RequestRows(measure.NewProfile(l, measure.Options{Prices: a.prices, TotalsOnly: true}), run.User, run.Labels, o)
 	}, func(rows []byte) error {
 		_, err := out.Write(rows)
 		return err

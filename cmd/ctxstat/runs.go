@@ -102,7 +102,7 @@ func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Docum
 	}
 	var rows []report.RunRow
 	err = store.Each(ctx, a.db, runs, func(run store.Run, l *measure.Ledger) report.RunRow {
-		return report.NewRunRow(measure.NewProfile(l, measure.Options{Prices: a.prices, Judgments: run.Judgments, SkipCarry: true}), run.User, run.Labels)
+		return report.NewRunRow(measure.NewProfile(l, measure.Options{Prices: a.prices, Judgments: run.Judgments, TotalsOnly: true}), run.User, run.Labels)
 	}, func(row report.RunRow) error {
 		rows = append(rows, row)
 		return nil

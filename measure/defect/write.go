@@ -4,14 +4,14 @@ import "github.com/ctxstat/ctxstat/transcript"
 
 // A Write is a change to one path that a window made or tried, Count times.
 type Write struct {
-	Window  string             `json:"window"`
-	Turn    int                `json:"turn"`
-	Tool    string             `json:"tool"`
-	Path    string             `json:"path,omitempty"`
-	Outcome transcript.Outcome `json:"outcome"`
+	Window  string
+	Turn    int
+	Tool    string
+	Path    string
+	Outcome transcript.Outcome
 	// Unseen marks shell commands that may have written anything, or nothing.
-	Unseen bool `json:"unseen,omitempty"`
-	Count  int  `json:"count"`
+	Unseen bool
+	Count  int
 }
 
 // Writes returns what subagents wrote or were kept from writing, and how many

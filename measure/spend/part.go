@@ -82,7 +82,7 @@ const unknownName = "(not logged)"
 
 // NewPart measures a run that a user imported.
 func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, o Options) *Part {
-	p := measure.NewProfile(ledger, measure.Options{Prices: o.Prices, Judgments: judgments, SkipCarry: true})
+	p := measure.NewProfile(ledger, measure.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
 	part := &Part{roles: map[string]*Role{}}
 	part.summary = Run{ID: p.ID, Title: p.Title, Project: cmp.Or(p.Project, unknownName), User: user, Start: p.Start}
 	before, hasBefore := o.Before()

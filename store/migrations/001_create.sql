@@ -18,9 +18,10 @@ CREATE TABLE runs (
 ) STRICT;
 
 CREATE TABLE ledgers (
-    run    TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
-    claims BLOB NOT NULL, -- the keys of its requests, packed
-    detail TEXT NOT NULL  -- JSON: windows, findings, defects, snapshots, warnings
+    run      TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    claims   BLOB NOT NULL, -- the keys of its requests, packed
+    detail   TEXT NOT NULL, -- JSON: windows, findings, defects, snapshots, warnings
+    activity TEXT NOT NULL  -- JSON arrays: when each window worked, and what it wrote
 ) STRICT;
 
 -- A row per request and item would make import and report several times slower.

@@ -59,14 +59,14 @@ func (f *finder) addSession(dir, name string) {
 	base := filepath.Join(dir, name)
 	for _, main := range []string{base + ".jsonl", filepath.Join(base, name+".jsonl")} {
 		if _, err := os.Stat(main); err == nil {
-			f.try(main, realPath(main), false)
+			f.try(main, false)
 		}
 	}
 	f.walkIfThere(filepath.Join(base, subagentsFolder))
 }
 
 func (f *finder) walkIfThere(dir string) {
-	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+	if isFolder(dir) {
 		f.walk(dir, realPath(dir), false)
 	}
 }
@@ -81,7 +81,7 @@ func (f *finder) tryAll(dir, prefix string) {
 	entries, _ := os.ReadDir(dir) // a folder that cannot be listed has no companions to offer
 	for _, entry := range entries {
 		if path := filepath.Join(dir, entry.Name()); strings.HasPrefix(entry.Name(), prefix) && strings.Contains(entry.Name(), ".jsonl") {
-			f.try(path, realPath(path), false)
+			f.try(path, false)
 		}
 	}
 }

@@ -3,9 +3,7 @@
 package load
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
-	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
@@ -65,7 +62,7 @@ func Homes(home string, getenv func(string) string) []string {
 // other files are passed over. A file that is in known with its present size
 // and time is not opened.
 func Find(paths []string, known map[string]File) (Found, error) {
-	f := finder{known: known, seen: map[string]int{}}
+	f := finder{surveyor: newSurveyor(known), seen: map[string]int{}}
 	for _, path := range paths {
 		if err := f.add(path); err != nil {
 			return Found{}, err
@@ -96,8 +93,7 @@ type logFile struct {
 
 type finder struct {
 	Found
-	known     map[string]File
-	scanner   jsonl.Scanner
+	*surveyor
 	files     []logFile
 	seen      map[string]int // by real path: a log's index in files, else notLog
 	oldCursor int
@@ -131,7 +127,7 @@ func (f *finder) add(given string) error {
 		f.Sources = append(f.Sources, source)
 		return err
 	}
-	i, err := f.consider(path, realPath(path), info, true)
+	i, err := f.consider(f.inspect(path), realPath(path), true)
 	if err != nil {
 		return err
 	}
@@ -154,34 +150,38 @@ func realPath(path string) string {
 
 // walk adds the logs below a folder, following links.
 func (f *finder) walk(dir, resolved string, wanted bool) {
+	if _, seen := f.seen[resolved]; !seen {
+		f.addListed(f.survey(dir), dir, resolved, wanted)
+	}
+}
+
+func (f *finder) addListed(l *listing, dir, resolved string, wanted bool) {
 	if _, seen := f.seen[resolved]; seen {
 		return
 	}
 	f.seen[resolved] = notLog
-	entries, err := os.ReadDir(dir)
-	f.note(dir, err)
-	for _, entry := range entries {
-		name := entry.Name()
-		path, resolvedEntry := dir+string(filepath.Separator)+name, resolved+string(filepath.Separator)+name
-		isDir := entry.IsDir()
-		if entry.Type()&fs.ModeSymlink != 0 {
-			info, err := os.Stat(path)
-			isDir, resolvedEntry = err == nil && info.IsDir(), realPath(path)
-		}
+	f.note(dir, l.err)
+	for _, e := range l.entries {
+		path, resolvedEntry := dir+string(filepath.Separator)+e.name, resolved+string(filepath.Separator)+e.name
 		switch {
-		case isDir && name != ".git" && name != "node_modules" && name != "tool-results":
-			f.walk(path, resolvedEntry, wanted)
-		case mayBeLog(name):
-			f.try(path, resolvedEntry, wanted)
-		case strings.HasSuffix(name, ".txt") && strings.Contains(dir, "agent-transcripts") && !hasNewerForm(path):
+		case e.folder != nil:
+			f.addListed(e.folder, path, resolvedEntry, wanted)
+		case e.file != nil:
+			_, err := f.consider(e.file, resolvedEntry, wanted)
+			f.note(path, err)
+		case e.link && isFolder(path) && mayHoldLogs(e.name):
+			f.walk(path, realPath(path), wanted)
+		case e.link && mayBeLog(e.name):
+			f.try(path, wanted)
+		case strings.HasSuffix(e.name, ".txt") && strings.Contains(dir, "agent-transcripts") && !hasNewerForm(path):
 			f.oldCursor++
 		}
 	}
 }
 
-func mayBeLog(name string) bool {
-	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(name, ".zst")))
-	return slices.Contains([]string{".jsonl", ".json", ".ndjson", ".record"}, extension) && !strings.HasSuffix(name, ".meta.json")
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // hasNewerForm reports whether a Cursor transcript in the .txt form is also there as JSONL.
@@ -194,12 +194,12 @@ func hasNewerForm(path string) bool {
 }
 
 // try adds a file if it is a log. One that cannot be read costs only a warning.
-func (f *finder) try(path, resolved string, wanted bool) {
-	info, err := os.Stat(path)
-	if err == nil && info.Mode().IsRegular() {
-		_, err = f.consider(path, resolved, info, wanted)
+func (f *finder) try(path string, wanted bool) {
+	resolved := realPath(path)
+	if _, seen := f.seen[resolved]; !seen {
+		_, err := f.consider(f.inspect(path), resolved, wanted)
+		f.note(path, err)
 	}
-	f.note(path, err)
 }
 
 func (f *finder) note(path string, err error) {
@@ -213,27 +213,19 @@ func (f *finder) note(path string, err error) {
 }
 
 // consider returns the index of a file among the logs, or notLog.
-func (f *finder) consider(path, resolved string, info fs.FileInfo, wanted bool) (int, error) {
-	if i, seen := f.seen[resolved]; seen {
+func (f *finder) consider(file *inspection, resolved string, wanted bool) (int, error) {
+	switch i, seen := f.seen[resolved]; {
+	case seen:
 		return i, nil
-	}
-	file := logFile{File: File{Path: path, Size: info.Size(), ModTime: info.ModTime().UnixNano()}, wanted: wanted}
-	known := f.known[path]
-	if file.Head = known.Head; known != file.File || json.Unmarshal([]byte(file.Head), &file.head) != nil {
-		var err error
-		if file.head, err = sniffFile(&f.scanner, path); err != nil {
-			return notLog, err
-		}
-		note, err := json.Marshal(file.head)
-		if err != nil {
-			return notLog, fmt.Errorf("%s: %w", path, err)
-		}
-		file.Head = string(note)
-	}
-	if file.head.Client == "" {
+	case file == nil:
+		return notLog, nil
+	case file.err != nil:
+		return notLog, file.err
+	case file.head.Client == "":
 		f.seen[resolved], f.Others = notLog, append(f.Others, file.File)
 		return notLog, nil
 	}
-	f.seen[resolved], f.files = len(f.files), append(f.files, file)
+	file.wanted = wanted
+	f.seen[resolved], f.files = len(f.files), append(f.files, file.logFile)
 	return len(f.files) - 1, nil
 }

@@ -1,0 +1,107 @@
+package load
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
+)
+
+// A surveyor lists folders and tells what their files are, on all cores. It
+// follows no link and keeps no order of events, which are the finder's job.
+type surveyor struct {
+	known    map[string]File
+	scanners sync.Pool
+	spare    chan struct{} // has room for each idle core
+	running  sync.WaitGroup
+}
+
+func newSurveyor(known map[string]File) *surveyor {
+	return &surveyor{known: known, scanners: sync.Pool{New: func() any { return new(jsonl.Scanner) }}, spare: make(chan struct{}, runtime.GOMAXPROCS(0))}
+}
+
+// A listing is what may matter in a folder, in order of name.
+type listing struct {
+	entries []entry
+	err     error
+}
+
+// An entry is a folder, a file that was inspected, or else a link or a text file.
+type entry struct {
+	name   string
+	folder *listing
+	file   *inspection
+	link   bool
+}
+
+// An inspection is what a file turned out to be. Its Client is empty if it is no log.
+type inspection struct {
+	logFile
+	err error
+}
+
+func (s *surveyor) survey(dir string) *listing {
+	var l listing
+	s.list(&l, dir)
+	s.running.Wait()
+	return &l
+}
+
+func (s *surveyor) list(l *listing, dir string) {
+	var entries []os.DirEntry
+	entries, l.err = os.ReadDir(dir)
+	for _, found := range entries {
+		e := entry{name: found.Name(), link: found.Type()&fs.ModeSymlink != 0}
+		switch path := dir + string(filepath.Separator) + e.name; {
+		case found.IsDir() && mayHoldLogs(e.name):
+			e.folder = new(listing)
+			select {
+			case s.spare <- struct{}{}:
+				s.running.Go(func() { s.list(e.folder, path); <-s.spare })
+			default:
+				s.list(e.folder, path)
+			}
+		case found.Type().IsRegular() && mayBeLog(e.name):
+			e.file = s.inspect(path)
+		case !e.link && !strings.HasSuffix(e.name, ".txt"):
+			continue
+		}
+		l.entries = append(l.entries, e)
+	}
+}
+
+func mayHoldLogs(folder string) bool {
+	return folder != ".git" && folder != "node_modules" && folder != "tool-results"
+}
+
+func mayBeLog(name string) bool {
+	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(name, ".zst")))
+	return slices.Contains([]string{".jsonl", ".json", ".ndjson", ".record"}, extension) && !strings.HasSuffix(name, ".meta.json")
+}
+
+// inspect opens a file only if it is not known as it is now. It returns nil for what is no regular file.
+func (s *surveyor) inspect(path string) *inspection {
+	info, err := os.Stat(path)
+	if err != nil {
+		return &inspection{err: err}
+	} else if !info.Mode().IsRegular() {
+		return nil
+	}
+	known := s.known[path]
+	in := &inspection{logFile: logFile{File: File{Path: path, Size: info.Size(), ModTime: info.ModTime().UnixNano(), Head: known.Head}}}
+	if known == in.File && json.Unmarshal([]byte(in.Head), &in.head) == nil {
+		return in
+	}
+	scanner := s.scanners.Get().(*jsonl.Scanner)
+	defer s.scanners.Put(scanner)
+	in.head, in.err = sniffFile(scanner, path)
+	note, _ := json.Marshal(in.head) // plain data
+	in.Head = string(note)
+	return in
+}

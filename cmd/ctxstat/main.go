@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -34,9 +35,11 @@ type system struct {
 }
 
 func main() {
-	// The live heap is mostly small, and would be collected hundreds of times a
-	// second. The collector counts this ballast, but no page of it is ever touched.
-	ballast := make([]byte, 24<<20)
+	// Garbage may reach 32 MiB plus 40% of the live heap. By default it is as
+	// much as the live heap, so a small one is collected hundreds of times a second,
+	// and a large one is doubled. No page of the ballast is ever touched.
+	ballast := make([]byte, 80<<20)
+	debug.SetGCPercent(40)
 	code := run(context.Background(), os.Args[1:], system{
 		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, now: time.Now, zone: time.Local, goos: runtime.GOOS,
 		terminal: keyboardOf(os.Stdin),

@@ -78,7 +78,7 @@ type table struct {
 	title   string
 	columns []column
 	rows    [][]cell
-	total   bool // the last row is one
+	totals  int // how many of the last rows are totals
 	note    string
 }
 

@@ -136,7 +136,7 @@ func (v verdict) tiles() tiles {
 }
 
 func (v verdict) tasks() *table {
-	t := &table{title: "By task", total: true, columns: []column{
+	t := &table{title: "By task", totals: 2, columns: []column{
 		{name: "Task", kind: prose}, {name: "Arm", kind: prose}, {name: "Elapsed", kind: figure}, {name: "Tokens", kind: figure}, {name: "Cost", kind: figure},
 		{name: "Accepted", kind: figure}, {name: "Rejected", kind: figure}, {name: "Defects", kind: figure},
 	}}

@@ -26,7 +26,7 @@ type sizeJSON struct {
 func Count(inputs []Counted, returned Counted) *Document {
 	d := newDocument("What was read against what came back")
 	d.quietTitle = true
-	t := &table{total: true, columns: []column{{}, {name: "File", kind: path}, {name: "Lines", kind: figure}, {name: "Tokens", kind: figure}}}
+	t := &table{totals: 1, columns: []column{{}, {name: "File", kind: path}, {name: "Lines", kind: figure}, {name: "Tokens", kind: figure}}}
 	row := func(what, name string, size sizeJSON) {
 		t.rows = append(t.rows, []cell{text(what), text(name), integer(size.Lines), integer(size.Tokens)})
 	}

@@ -50,7 +50,6 @@ type htmlTable struct {
 	Title, Note string
 	Header      []htmlText
 	Rows        [][]htmlText
-	Total       bool
 }
 
 type htmlChart struct {
@@ -119,12 +118,15 @@ func htmlTableOf(t *table) *htmlTable {
 		}
 		return name
 	}
-	out := &htmlTable{Title: t.title, Note: t.note, Total: t.total}
+	out := &htmlTable{Title: t.title, Note: t.note}
 	out.Header = mapList(t.columns, func(c column) htmlText { return htmlText{Text: c.name, Class: class(c)} })
-	for _, row := range t.rows {
+	for n, row := range t.rows {
 		cells := make([]htmlText, len(row))
 		for i, c := range row {
 			cells[i] = htmlText{Text: c.text, Class: class(t.columns[i])}
+			if n >= len(t.rows)-t.totals {
+				cells[i].Class += " total"
+			}
 			if t.columns[i].kind == barOnly {
 				cells[i].Style = template.CSS(fmt.Sprintf("--share:%.1f%%", 100*c.share))
 			} else if c.indent > 0 {

@@ -216,7 +216,7 @@ func (d profileDocument) snapshots() {
 		}
 		total = append(total, estimate(s.Used()))
 	}
-	t.rows, t.total, t.note = append(t.rows, total), true, "Free space, buffers and deferred tools are not in the window."
+	t.rows, t.totals, t.note = append(t.rows, total), 1, "Free space, buffers and deferred tools are not in the window."
 	if d.add(t); p.Main().Growth.Known() {
 		d.say(lead, "The main window grew by %s tokens.", d.count(p.Main().Growth).text)
 	}

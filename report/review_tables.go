@@ -97,7 +97,8 @@ func (d reviewDocument) roles() {
 	}, note: "Start-up is the median first prompt, and kept out the total, in tokens. Paid back is the share that cost less than working inline. " +
 		"Per finding is the cost per accepted finding, in the runs that a person has judged."}
 	cheaper := &table{title: "On a cheaper model", columns: []column{
-		{name: "Role", kind: prose}, {name: "Model", kind: prose}, {name: "Cost now", kind: figure}, {name: "Would cost", kind: figure}, {name: "Saving", kind: figure},
+		{name: "Role", kind: prose}, {name: "Moved to", kind: prose},
+		{name: "Cost now", kind: figure}, {name: "Would cost", kind: figure}, {name: "Saving", kind: figure},
 	}, note: "The same requests at the other model's prices. It may read more or find less, so try it in an experiment before you move."}
 	for _, role := range d.Roles() {
 		if role.Delegations == 0 {

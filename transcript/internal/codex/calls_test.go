@@ -52,3 +52,13 @@ func TestCommandsAndPatchesBecomeActions(t *testing.T) {
 		t.Run(name, func(t *testing.T) { lt.List(t, lt.Actions(read(t, c.rollout)), c.want...) })
 	}
 }
+
+func TestPromptThatOpensWithATag(t *testing.T) {
+	for text, turns := range map[string][]int{
+		"<bug_report>It hangs.</bug_report>\nFix this.": {1, 2},
+		"<turn_aborted>By the user.</turn_aborted>\n":   {1, 1},
+	} {
+		run := read(t, started().say("done").count(100, 5).user(text).say("done").count(150, 5))
+		lt.Equal(t, lt.Turns(run.Windows[0]), turns)
+	}
+}

@@ -37,8 +37,13 @@ func (t *thread) item(item *fastjson.Value, at transcript.Time) {
 	}
 }
 
-// inserted matches the tag around text that the client, not a person, sent as the user.
-var inserted = regexp.MustCompile(`^</?[a-z]+(?:_[a-z]+)+>|^</?(?:image|skill)\b`)
+var clientTag = regexp.MustCompile(`^</?[a-z]+(?:_[a-z]+)+>|^</?(?:image|skill)\b`)
+
+// inserted reports whether the client, not a person, sent a text as the user. The
+// client wraps all of it in a tag, where a person who uses tags writes on after them.
+func inserted(text []byte) bool {
+	return clientTag.Match(text) && bytes.HasSuffix(bytes.TrimSpace(text), []byte(">"))
+}
 
 func (t *thread) message(item *fastjson.Value, at transcript.Time) {
 	w, role := t.w, jsonl.String(item, "role")
@@ -60,7 +65,7 @@ func (t *thread) message(item *fastjson.Value, at transcript.Time) {
 			w.Arrive(transcript.Item{Kind: transcript.Instructions}, text)
 		case bytes.HasPrefix(text, []byte("<subagent_notification>")):
 			t.notification(text, at)
-		case inserted.Match(text):
+		case inserted(text):
 			w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
 		default:
 			t.request = none

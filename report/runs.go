@@ -65,20 +65,43 @@ func spellLabel(l experiment.Label) string {
 	return text
 }
 
-// Runs returns a list of runs. matching is how many there are in all.
-func Runs(rows []RunRow, matching int, zone *time.Location) *Document {
+// A SheetRow is one results sheet in a list.
+type SheetRow struct {
+	ID          string   `json:"id"`
+	File        string   `json:"file"`
+	Experiments []string `json:"experiments"`
+	Rows        int      `json:"rows"`
+}
+
+// Runs returns a list of runs and results sheets. matching is how many runs there are in all.
+func Runs(rows []RunRow, matching int, sheets []SheetRow, zone *time.Location) *Document {
 	d := newDocument("Runs")
 	d.quietTitle, d.decimals = true, 2
 	d.data = func(e envelope) any {
 		return struct {
 			envelope
-			Runs []listedJSON `json:"runs"`
-		}{e, mapList(rows, func(r RunRow) listedJSON { return r.json })}
+			Runs   []listedJSON `json:"runs"`
+			Sheets []SheetRow   `json:"sheets"`
+		}{e, mapList(rows, func(r RunRow) listedJSON { return r.json }), listOf(sheets)}
 	}
-	if len(rows) == 0 {
+	if len(rows) > 0 {
+		d.add(d.runTable(rows, matching, zone))
+	}
+	if len(sheets) > 0 {
+		d.add(&table{
+			columns: []column{{name: "Sheet"}, {name: "Rows", kind: figure}, {name: "Experiment", kind: prose}, {name: "File", kind: path}},
+			rows: mapList(sheets, func(s SheetRow) []cell {
+				return []cell{text(measure.ShortID(s.ID)), integer(s.Rows), text(strings.Join(s.Experiments, ", ")), text(s.File)}
+			}),
+		})
+	}
+	if d.blocks == nil {
 		d.add(command{"No stored run matches. To store some", "ctxstat import [PATH...]"})
-		return d
 	}
+	return d
+}
+
+func (d *Document) runTable(rows []RunRow, matching int, zone *time.Location) *table {
 	t := &table{columns: []column{
 		{name: "Run"}, {name: "Started"}, {name: "Agents", kind: figure}, {name: "Cost", kind: figure}, {name: "Labels", kind: prose},
 		{name: "Title", kind: prose}, {name: "Project", kind: path, spare: true}, {name: "User", spare: true}, {name: "Client", spare: true},
@@ -102,6 +125,5 @@ func Runs(rows []RunRow, matching int, zone *time.Location) *Document {
 	if len(rows) < matching {
 		t.note = fmt.Sprintf("The latest %d of %s; --limit 0 lists them all.", len(rows), plural(matching, "run"))
 	}
-	d.add(t)
-	return d
+	return t
 }

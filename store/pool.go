@@ -63,7 +63,7 @@ func checkReplaceable(ctx context.Context, path string) error {
 // Pooled is what merging an export did.
 type Pooled struct {
 	Changes map[string]Change // by run id
-	Rows    int               // of results sheets
+	Sheets  []Sheet           // that were new or had changed
 }
 
 // Merge adds the runs, labels, judgments and sheets of another ctxstat
@@ -136,9 +136,10 @@ func (db *DB) copyFrom(ctx context.Context, from *DB, runs []Run, sheets []Sheet
 	return pooled, db.write(ctx, func(tx *txn) error {
 		stored := readSheets(tx)
 		for _, s := range sheets {
-			if !slices.ContainsFunc(stored, func(own Sheet) bool { return own.id == s.id && own.At >= s.At }) {
-				s.Path, pooled.Rows = "", pooled.Rows+len(s.Trials)
+			if !slices.ContainsFunc(stored, func(own Sheet) bool { return own.ID == s.ID && own.At >= s.At }) {
+				s.Path = ""
 				writeSheet(tx, s)
+				pooled.Sheets = append(pooled.Sheets, s)
 			}
 		}
 		return nil

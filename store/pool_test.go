@@ -116,8 +116,8 @@ func TestCorrectedSheetReplacesItsRows(t *testing.T) {
 		t.Errorf("got %+v, want the corrected row with its empty cells unknown", sheets)
 	}
 	older := export(t, db, false)
-	_, err := db.RemoveSheets(t.Context(), "a.csv", 5)
-	check(t, err)
+	_, stored := contents(t, db)
+	check(t, db.RemoveSheet(t.Context(), stored[0], 5))
 	merge(t, db, older)
 	if _, sheets := contents(t, db); len(sheets) != 0 {
 		t.Errorf("an older export brought back %+v", sheets)

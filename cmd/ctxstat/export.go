@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
@@ -47,14 +46,12 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 		if asRows {
 			return nil, a.exportRows(ctx, file, runs, f.period, *redact)
 		}
-		sheets, err := a.db.Sheets(ctx)
-		if err != nil {
-			return nil, err
+		var sheets []store.Sheet
+		if len(args) == 0 || f.label.Experiment != "" {
+			if sheets, err = a.chosenSheets(ctx, &f); err != nil {
+				return nil, err
+			}
 		}
-		byRun := len(args) > 0 || f.describe() != nil || !f.period.IsAll()
-		sheets = slices.DeleteFunc(sheets, func(s store.Sheet) bool {
-			return byRun && f.label.Experiment == "" || !slices.ContainsFunc(s.Trials, func(t experiment.Trial) bool { return f.matches(t.Label) })
-		})
 		if len(runs)+len(sheets) == 0 {
 			return nil, errors.New("no stored run or sheet matches, so nothing was written; ctxstat runs lists what is stored")
 		}

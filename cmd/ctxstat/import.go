@@ -63,16 +63,11 @@ type importJob struct {
 
 	paths, exports []string
 	extra          []load.Source
-	sheets         []sheetFile
+	sheets         []store.Sheet
 
 	changes   map[string]store.Change
 	rows      int
 	sentences []string
-}
-
-type sheetFile struct {
-	path   string
-	trials []experiment.Trial
 }
 
 // sort finds out what an argument is.
@@ -97,7 +92,7 @@ func (j *importJob) sort(ctx context.Context, arg string) error {
 	case slices.Contains([]string{".xlsx", ".xls", ".ods", ".numbers"}, extension):
 		return fmt.Errorf("%s is a workbook; save the results sheet as CSV and import that", name)
 	case info.Size() <= textfile.MaxBytes:
-		if err := j.readSheet(name); !errors.Is(err, experiment.ErrNotASheet) {
+		if err := j.readSheet(ctx, name); !errors.Is(err, experiment.ErrNotASheet) {
 			return err
 		} else if extension == ".csv" || extension == ".tsv" {
 			return fmt.Errorf("%w; a results sheet begins like: task,arm,elapsed,tokens,cost,accepted,rejected,defects", err)
@@ -105,29 +100,6 @@ func (j *importJob) sort(ctx context.Context, arg string) error {
 	}
 	j.paths = append(j.paths, name)
 	return nil
-}
-
-func (j *importJob) readSheet(name string) error {
-	text, err := textfile.Read(name)
-	if err != nil {
-		return err
-	}
-	trials, err := experiment.ParseSheet(text, name)
-	if err != nil {
-		return err
-	}
-	if j.labels.Task != nil || j.labels.Arm != nil {
-		return usagef("a sheet names its own tasks and arms; leave out --task and --arm")
-	}
-	for i := range trials {
-		if j.labels.Experiment != nil {
-			trials[i].Experiment = *j.labels.Experiment
-		}
-		trials[i].Experiment = cmp.Or(trials[i].Experiment, strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)))
-	}
-	path, err := filepath.Abs(name)
-	j.sheets = append(j.sheets, sheetFile{path, trials})
-	return err
 }
 
 func (j *importJob) storeRuns(ctx context.Context) error {
@@ -151,7 +123,12 @@ func (j *importJob) mergeExports(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		j.rows += pooled.Rows
+		for _, sheet := range pooled.Sheets {
+			j.rows += len(sheet.Trials)
+			if err := j.noteOverlap(ctx, sheet); err != nil {
+				return err
+			}
+		}
 		for id, change := range pooled.Changes {
 			j.changes[id] = cmp.Or(j.changes[id], change)
 		}
@@ -165,37 +142,6 @@ func (j *importJob) mergeExports(ctx context.Context) error {
 			j.warnings = append(j.warnings, transcript.Warnf("judgment-conflict",
 				"Run %s has %d conflicting judgment(s), which count as unjudged. See and settle them with: ctxstat judge %[1]s",
 				measure.ShortID(run.ID), len(measure.Disputes(run.Judgments))))
-		}
-	}
-	return err
-}
-
-func (j *importJob) storeSheets(ctx context.Context) error {
-	for _, sheet := range j.sheets {
-		change, err := j.db.PutSheet(ctx, sheet.path, sheet.trials, j.clock())
-		if err != nil {
-			return err
-		}
-		name, experimentName := filepath.Base(sheet.path), sheet.trials[0].Experiment
-		outcome := map[store.Change]string{store.Added: "stored", store.Updated: "stored in place of its earlier ones", store.Unchanged: "were stored already"}
-		j.rows += len(sheet.trials)
-		j.sentences = append(j.sentences, fmt.Sprintf("%s: %d row(s) %s.", name, len(sheet.trials), outcome[change]),
-			"For the verdict:", j.verdictCommand(experimentName))
-		if err := j.noteOverlap(ctx, sheet, change); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// noteOverlap warns when a new sheet may be a corrected copy of another.
-func (j *importJob) noteOverlap(ctx context.Context, sheet sheetFile, change store.Change) error {
-	stored, err := j.db.Sheets(ctx)
-	for _, other := range stored {
-		overlaps := slices.ContainsFunc(other.Trials, func(t experiment.Trial) bool { return t.Label == sheet.trials[0].Label })
-		if name := cmp.Or(fromHere(other.Path), other.Name); change == store.Added && overlaps && other.Path != sheet.path {
-			j.warnings = append(j.warnings, transcript.Warnf("sheets-overlap", "%s has the same task and arm, so the rows of both count as repeats. "+
-				"If this sheet corrects that one: ctxstat runs rm --sheet %s", name, shellWord(name)+j.dbArgument()))
 		}
 	}
 	return err

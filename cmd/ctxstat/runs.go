@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -60,7 +58,7 @@ const shownRuns = 20
 func runsCommand(a *app, flags *pflag.FlagSet) action {
 	labels := labelFlags(flags)
 	clearLabels := flags.Bool("clear", false, "with label: first remove the run's experiment, task and arm")
-	sheet := flags.String("sheet", "", "with rm: remove the rows of the results sheet `FILE`")
+	sheet := flags.String("sheet", "", "with rm: remove the rows of the results sheet with this `FILE` or id")
 	var f filter
 	flags.StringVar(&f.project, "project", "", "list only the project with this folder or folder `NAME`")
 	flags.StringVar(&f.client, "client", "", "list only the `CLIENT` claude-code, codex or cursor")
@@ -110,7 +108,15 @@ func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Docum
 	if err != nil {
 		return nil, err
 	}
-	return report.Runs(rows, matching, f.period.Zone), nil
+	sheets, err := a.chosenSheets(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	listed := make([]report.SheetRow, len(sheets))
+	for i, s := range sheets {
+		listed[i] = report.SheetRow{ID: s.ID, File: sheetName(s), Experiments: s.Experiments(), Rows: len(s.Trials)}
+	}
+	return report.Runs(rows, matching, listed, f.period.Zone), nil
 }
 
 // chosenRuns opens the database and returns the runs that pass a filter.
@@ -206,18 +212,4 @@ func idsOf(runs []store.Run) []string {
 		ids[i] = run.ID
 	}
 	return ids
-}
-
-func (a *app) removeSheet(ctx context.Context, name string) (*report.Document, error) {
-	if err := a.needDB(ctx); err != nil {
-		return nil, err
-	}
-	path, _ := filepath.Abs(name) // without a current folder, it is matched by name
-	rows, err := a.db.RemoveSheets(ctx, cmp.Or(path, name), a.clock())
-	if err != nil {
-		return nil, err
-	} else if rows == 0 {
-		return nil, fmt.Errorf("no stored sheet is named %s", name)
-	}
-	return report.Done(report.Tally{Rows: rows}, fmt.Sprintf("Removed the %d row(s) of %s.", rows, name)), nil
 }

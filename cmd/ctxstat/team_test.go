@@ -163,3 +163,37 @@ func TestUndecidedSheetNamesTheCommandThatSettlesIt(t *testing.T) {
 	p.ok("runs rm --sheet 'my sheets/r.csv' --db x.db", "Removed the 2 row(s)")
 	p.expect("compare --experiment e --db x.db", "verdicts.0.pairs.0.candidate.accepted.value=1")
 }
+
+const twoRows = "task,arm,accepted,defects\na,Single agent,1,0\na,delegated,%d,0\n"
+
+func TestSheetsNameCanBeUsedForAnotherExperiment(t *testing.T) {
+	p := newPerson(t)
+	p.write("r.csv", fmt.Sprintf(twoRows, 2))
+	p.ok("import r.csv --experiment first")
+	p.write("r.csv", fmt.Sprintf(twoRows, 3))
+	p.ok("import r.csv")
+	p.write("r.csv", fmt.Sprintf(twoRows, 4))
+	p.ok("import r.csv --experiment second")
+	p.expect("compare --experiment first", "verdicts.0.pairs.0.candidate.accepted.value=3", "verdicts.0.pairs.0.candidate.repeats=1")
+	p.expect("compare --experiment second", "verdicts.0.pairs.0.candidate.accepted.value=4")
+	p.expect("runs", "sheets.#=2")
+	p.expect("runs --experiment second", "sheets.#=1", "sheets.0.file=r.csv", "sheets.0.rows=2")
+	if _, stderr, code := p.run("runs rm --sheet r.csv"); code != exitFailure {
+		t.Errorf("a name of two sheets gave exit %d: %s", code, stderr)
+	}
+}
+
+func TestSheetThatTwoTeammatesImportedCountsOnce(t *testing.T) {
+	p := newPerson(t)
+	p.write("r.csv", fmt.Sprintf(twoRows, 2))
+	p.ok("import r.csv")
+	p.ok("import r.csv --db theirs.db")
+	p.expect("import theirs.db", "warnings.#=0")
+	p.expect("compare --experiment r", "verdicts.0.pairs.0.candidate.repeats=1")
+
+	p.write("r.csv", fmt.Sprintf(twoRows, 5))
+	p.ok("import r.csv --db theirs.db")
+	_, remove, _ := strings.Cut(strings.Join(strings.Fields(p.ok("import theirs.db", "count as repeats")), " "), "correct it: ctxstat ")
+	p.ok(remove)
+	p.expect("compare --experiment r", "verdicts.0.pairs.0.candidate.accepted.value=5")
+}

@@ -20,6 +20,8 @@ var secondsIn = map[string]float64{
 var (
 	clockTime = regexp.MustCompile(`^(\d{1,6}):(\d\d?)(?::(\d\d?))?([.,]\d+)? *([a-z]*)$`)
 	timePart  = regexp.MustCompile(`^(\d[\d.,]*|[.,]\d+) *([a-z]*)\.?,? *(?:and )?`)
+	// wholeMinutes is what a spreadsheet makes of a typed 12:30.
+	wholeMinutes = regexp.MustCompile(`^0*[1-9]\d*:\d\d?:00$`)
 	// clockHeader is a format such as mm:ss or [h]:mm:ss.
 	clockHeader = regexp.MustCompile(`\b(h+|m+|min)\]?[:.](?:m+|min|s+|sec)(:s+)?\b`)
 	// timePrefix begins a duration in ISO 8601, and as pandas writes it.

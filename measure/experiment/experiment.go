@@ -89,6 +89,9 @@ func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Result,
 	}
 	tasks, arms := taskNames.list, armNames.list
 	base := slices.IndexFunc(arms, func(arm string) bool { return fold(arm) == fold(baseline) })
+	if base < 0 && baseline == DefaultBaseline { // as compare heads its column
+		base = slices.IndexFunc(arms, func(arm string) bool { return fold(arm) == "single agent" })
+	}
 	switch {
 	case len(arms) == 0:
 		return nil, fmt.Errorf("no run of experiment %q has both a task and an arm; give them with ctxstat runs label RUN --task T --arm A", name)

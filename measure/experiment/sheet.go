@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // ErrNotASheet says that a text has no header with a task and an arm column.
@@ -62,14 +63,35 @@ func sheetColumn(header string) string {
 
 // ParseSheet reads a results sheet. An empty cell is unknown. Any value that
 // could be read in two ways is an error, and then no row is returned.
-func ParseSheet(text []byte, name string) ([]Trial, error) {
+func ParseSheet(text []byte, name string) ([]Trial, []transcript.Warning, error) {
 	s, err := sheet.Read(text, name, sheet.Layout{Column: sheetColumn, Required: []string{"task", "arm"}})
 	if errors.Is(err, ErrNotASheet) && bytes.Contains(text, []byte("Input (w/o Cache Write)")) {
-		return nil, fmt.Errorf("%s is Cursor's usage export, whose rows name no run or role; copy each run's totals into a results sheet "+
+		return nil, nil, fmt.Errorf("%s is Cursor's usage export, whose rows name no run or role; copy each run's totals into a results sheet "+
 			"(see ctxstat help import)", name)
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	trials, err := readTrials(s)
+	return trials, doubts(s), err
+}
+
+// doubts returns what was read as it stands, but may not be what was meant.
+func doubts(s *sheet.Sheet) []transcript.Warning {
+	var all []transcript.Warning
+	missing := slices.DeleteFunc(slices.Clone(figureColumns), func(column string) bool { return s.Header(column) != "" })
+	if unread := slices.DeleteFunc(s.Unread(), func(header string) bool { return header == "" }); len(missing) > 0 && len(unread) > 0 {
+		all = append(all, transcript.Warnf("columns-skipped", `%s has no column for %s, and its figures under "%s" are not used. `+
+			"If that is a mistake, correct the header and import it again.", s.Name, strings.Join(missing, ", "), strings.Join(unread, `", "`)))
+	}
+	i := slices.IndexFunc(s.Rows, func(row sheet.Row) bool { return wholeMinutes.MatchString(s.Cell(row, "elapsed")) })
+	if i >= 0 {
+		all = append(all, transcript.Warnf("time-in-hours", "%s:%d: %s is read as hours and minutes. A spreadsheet makes that of a typed "+
+			"minutes:seconds; if it did, write the times like 12m30s and import it again.", s.Name, s.Rows[i].Line, s.Cell(s.Rows[i], "elapsed")))
+	}
+	return all
+}
+
+func readTrials(s *sheet.Sheet) ([]Trial, error) {
 	if !slices.ContainsFunc(figureColumns, func(column string) bool { return s.Header(column) != "" }) {
 		return nil, s.HeaderErrorf("the header names no figures; add any of the columns %s", strings.Join(figureColumns, ", "))
 	}
@@ -136,6 +158,8 @@ var (
 		`(?:^|[^a-z])(?:euros?|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|brl|credits?|requests?)\b`)
 	dollars = regexp.MustCompile(`(?i)us ?\$|\$|usd|dollars?`)
 	cents   = regexp.MustCompile(`(?i)¢|(?:^|[ (\[_])(?:cents?|ct)\b`)
+	// accountingZero is how a spreadsheet's accounting format shows $0.
+	accountingZero = regexp.MustCompile(`^(?:\$ ?-|- ?\$)$`)
 )
 
 func readTrial(s *sheet.Sheet, row sheet.Row, label Label) (Trial, error) {
@@ -173,6 +197,9 @@ func readFigure(s *sheet.Sheet, column, cell string) (float64, error) {
 	case "cost":
 		if otherMoney.MatchString(cell + " " + header) {
 			return 0, errors.New("is not in US dollars; convert it")
+		}
+		if accountingZero.MatchString(cell) {
+			return 0, nil
 		}
 		value, err := s.Number(strings.TrimSpace(cents.ReplaceAllString(dollars.ReplaceAllString(cell, ""), "")))
 		if cents.MatchString(cell) || cents.MatchString(header) && !dollars.MatchString(cell) {

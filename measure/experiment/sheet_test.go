@@ -15,7 +15,7 @@ func entered(v float64) measure.Amount { return measure.Amount{Value: v, Basis: 
 
 func parse(t *testing.T, text string) []Trial {
 	t.Helper()
-	trials, err := ParseSheet([]byte(text), "r.csv")
+	trials, _, err := ParseSheet([]byte(text), "r.csv")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +62,7 @@ func TestElapsed(t *testing.T) {
 		{"elapsed", "~", refused}, {"elapsed", "30s12m", refused}, {"elapsed", "0:12:75", refused}, {"elapsed", "12:12:30 AM", refused},
 		{"elapsed (min)", "10-12", refused}, {"elapsed (s)", "1.250", refused},
 	} {
-		trials, err := ParseSheet([]byte("task;arm;"+c.header+"\na;single;"+c.cell), "r.csv")
+		trials, _, err := ParseSheet([]byte("task;arm;"+c.header+"\na;single;"+c.cell), "r.csv")
 		if c.want == refused && (err == nil || !strings.HasPrefix(err.Error(), "r.csv:2: elapsed")) ||
 			c.want != refused && (err != nil || trials[0].Elapsed != entered(c.want)) {
 			t.Errorf("%q under %q: got %+v, %v; want %v", c.cell, c.header, trials, err, c.want)
@@ -100,12 +100,36 @@ func TestDoubtfulSheetGivesNoRows(t *testing.T) {
 		{"task,arm\na,single\n", "r.csv:1: the header names no figures"},
 		{"Date,Input (w/o Cache Write)\n", "r.csv is Cursor's usage export"},
 	} {
-		if trials, err := ParseSheet([]byte(c.text), "r.csv"); trials != nil || err == nil || !strings.HasPrefix(err.Error(), c.want) {
+		if trials, _, err := ParseSheet([]byte(c.text), "r.csv"); trials != nil || err == nil || !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("got %d rows and %v, want %q", len(trials), err, c.want)
 		}
 	}
-	if _, err := ParseSheet([]byte("Context Usage\n"), "c.txt"); !errors.Is(err, ErrNotASheet) {
+	if _, _, err := ParseSheet([]byte("Context Usage\n"), "c.txt"); !errors.Is(err, ErrNotASheet) {
 		t.Errorf("got %v, want ErrNotASheet", err)
+	}
+}
+
+func TestSheetSaysWhatMayNotBeMeant(t *testing.T) {
+	for text, want := range map[string]string{
+		"task,arm,elapsed,acepted\na,single,5m,3":              "columns-skipped",
+		"task,arm,elapsed\na,single,12:30:00":                  "time-in-hours",
+		"task,arm,elapsed,notes\na,single,0:12:00,fine":        "",
+		"date," + sheetHeader + "2026-11-02,a,single,1:02:03,": "",
+	} {
+		_, warnings, err := ParseSheet([]byte(text), "r.csv")
+		got := ""
+		for _, w := range warnings {
+			got += w.Code
+		}
+		if got != want || err != nil {
+			t.Errorf("%q gave %v, %v; want the warning %q", text, warnings, err, want)
+		}
+	}
+}
+
+func TestAccountingZeroIsZeroAndADashUnknown(t *testing.T) {
+	if trials := parse(t, "task,arm,cost\na,single, $-   \na,b,-\n"); trials[0].Cost != entered(0) || trials[1].Cost.Known() {
+		t.Errorf("got %+v", trials)
 	}
 }
 
@@ -115,7 +139,7 @@ func FuzzParseSheet(f *testing.F) {
 	}
 	f.Add(sheetHeader + "a,single,1h30,\"1,234\",5¢,2,,0\nA,b,never,1e3,,3,0,\na,b,12:30.5,,1,3,0,1\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		trials, err := ParseSheet([]byte(text), "r.csv")
+		trials, _, err := ParseSheet([]byte(text), "r.csv")
 		if (err == nil) != (len(trials) > 0) || err != nil && !strings.HasPrefix(err.Error(), "r.csv") {
 			t.Fatalf("got %d rows and %v", len(trials), err)
 		}

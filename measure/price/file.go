@@ -115,7 +115,10 @@ func checkHeader(s *sheet.Sheet) error {
 			return s.HeaderErrorf("the column %q is not in US dollars per million tokens; convert it", s.Header(name))
 		}
 	}
-	return s.RefuseUnread(isRemark)
+	if unread := slices.DeleteFunc(s.Unread(), isRemark); len(unread) > 0 {
+		return s.HeaderErrorf("the column %q holds figures that would not be used; correct its name, or call it notes", unread[0])
+	}
+	return nil
 }
 
 func (t *Table) addRow(s *sheet.Sheet, line sheet.Row, model string, layer int) error {

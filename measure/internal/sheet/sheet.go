@@ -242,18 +242,16 @@ func (s *Sheet) Cell(row Row, column string) string {
 // Unknown reports whether a cell is empty, or says that its value is not known.
 func Unknown(cell string) bool { return unknownCell.MatchString(cell) }
 
-// RefuseUnread returns an error if a column that the layout does not know holds
-// a number or a day, unless harmless says so of its header.
-func (s *Sheet) RefuseUnread(harmless func(header string) bool) error {
+// Unread returns the headers of the columns that the layout does not know, but that hold a number or a day.
+func (s *Sheet) Unread() []string {
+	var headers []string
 	for i, header := range s.header.cells {
-		if known, ok := s.columns[s.layout.Column(header)]; ok && known == i || harmless(header) {
-			continue
-		}
-		if slices.ContainsFunc(s.Rows, func(row Row) bool { return startsValue.MatchString(row.cell(i)) }) {
-			return s.Errorf(s.header, "the column %q holds figures that would not be used; correct its name, or call it notes", header)
+		if known, ok := s.columns[s.layout.Column(header)]; (!ok || known != i) &&
+			slices.ContainsFunc(s.Rows, func(row Row) bool { return startsValue.MatchString(row.cell(i)) }) {
+			headers = append(headers, header)
 		}
 	}
-	return nil
+	return headers
 }
 
 // HeaderErrorf returns an error that names the file and the header's line.

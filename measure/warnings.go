@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ type Gaps struct {
 	unmetered int      // responses without usage
 	unpriced  int      // requests of a model without a price
 	models    []string // those models
+	nameless  int      // requests whose model is not logged
 	surcharge int      // requests to which an unknown surcharge may apply
 	Missing   int      // subagents without a whole transcript
 	// Orphans are runs without their main transcript, and Compactions runs with
@@ -25,7 +25,7 @@ type Gaps struct {
 // Merge adds the counts of other gaps.
 func (g *Gaps) Merge(h Gaps) {
 	g.open, g.unmetered, g.unpriced, g.surcharge = g.open+h.open, g.unmetered+h.unmetered, g.unpriced+h.unpriced, g.surcharge+h.surcharge
-	g.Missing, g.Orphans, g.Compactions = g.Missing+h.Missing, g.Orphans+h.Orphans, g.Compactions+h.Compactions
+	g.nameless, g.Missing, g.Orphans, g.Compactions = g.nameless+h.nameless, g.Missing+h.Missing, g.Orphans+h.Orphans, g.Compactions+h.Compactions
 	g.models = union(g.models, h.models, func(model string) string { return model })
 }
 
@@ -34,10 +34,11 @@ func (g *Gaps) Add(r *transcript.Request, bill Bill) {
 	switch {
 	case r.Meter == transcript.Unmetered:
 		g.unmetered++
+	case !bill.Cost.Known() && r.Model == "":
+		g.nameless++
 	case !bill.Cost.Known():
-		g.unpriced++
-		if name := cmp.Or(r.Model, "(not logged)"); !slices.Contains(g.models, name) {
-			g.models = append(g.models, name)
+		if g.unpriced++; !slices.Contains(g.models, r.Model) {
+			g.models = append(g.models, r.Model)
 		}
 	case bill.Rates.Floor:
 		g.surcharge++
@@ -57,7 +58,8 @@ func (g *Gaps) Warnings() []transcript.Warning {
 	}
 	add(g.unpriced, "unpriced", "%d request(s) are unpriced, and left out of the cost: no price is known for model %s. "+
 		"Give one with --prices FILE (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.models)), ", "))
-	add(g.surcharge, "surcharge-unknown", "%d request(s) used a service tier, a prompt size or a tool whose surcharge is not known. "+
+	add(g.nameless, "unpriced", "%d request(s) are unpriced, and left out of the cost: their log does not name the model.")
+	add(g.surcharge, "surcharge-unknown", "%d request(s) used a cache write, a service tier, a prompt size or a tool whose surcharge is not known. "+
 		"They are priced without it, so the cost is a floor. Give it with --prices FILE.")
 	add(g.open, "output-not-final", "%d request(s) never had their final output count logged, so output and cost are floors.")
 	add(g.Missing, "child-missing", "%d subagent(s) have no whole transcript, so their intake is not known and the cost is a floor. "+

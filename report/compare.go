@@ -23,6 +23,27 @@ type comparison struct {
 
 // Compare returns two runs side by side.
 func Compare(result *measure.Comparison, zone *time.Location) *Document {
+	return compare(result, zone).Document
+}
+
+// CompareLatest is Compare for two runs that the user did not name. It opens
+// with how each began, so that a wrong choice shows.
+func CompareLatest(result *measure.Comparison, zone *time.Location) *Document {
+	c := compare(result, zone)
+	c.title, c.quietTitle = "The last two runs in this folder", false
+	var titles bullets
+	for i, p := range c.runs {
+		if p.Title != "" {
+			titles = append(titles, c.names[i]+": "+p.Title)
+		}
+	}
+	if titles != nil {
+		c.blocks = slices.Insert(c.blocks, 0, block(titles))
+	}
+	return c.Document
+}
+
+func compare(result *measure.Comparison, zone *time.Location) comparison {
 	a, b := result.Baseline, result.Candidate
 	c := comparison{newDocument("Did delegating pay off?"), result, [2]string{"Baseline", "Candidate"}, [2]*measure.Profile{a, b}, false}
 	if c.delegating = len(a.Delegations()) == 0 && (len(b.Delegations()) > 0 || b.SnapshotsOnly()); c.delegating {
@@ -54,7 +75,7 @@ func Compare(result *measure.Comparison, zone *time.Location) *Document {
 			ModelError measure.Amount `json:"inline_error"`
 		}{e, runOf(a, false), runOf(b, false), result.Saved, b.InlineCost(), result.ModelError}
 	}
-	return c.Document
+	return c
 }
 
 func (c comparison) tiles() tiles {
@@ -98,12 +119,18 @@ func (c comparison) measures() *table {
 	}
 	row("Findings accepted", c.count, func(p *measure.Profile) measure.Amount { return p.Accepted }, false)
 	row("Findings rejected", c.count, func(p *measure.Profile) measure.Amount { return p.Rejected }, false)
+	open := func(p *measure.Profile, count int) measure.Amount {
+		if p.SnapshotsOnly() {
+			return measure.Amount{}
+		}
+		return reported(count)
+	}
 	if c.Baseline.Unjudged+c.Candidate.Unjudged > 0 {
-		row("Findings unjudged", c.count, func(p *measure.Profile) measure.Amount { return reported(p.Unjudged) }, false)
+		row("Findings unjudged", c.count, func(p *measure.Profile) measure.Amount { return open(p, p.Unjudged) }, false)
 	}
 	row("Integration defects", c.count, func(p *measure.Profile) measure.Amount { return p.DefectCount }, false)
 	if c.Baseline.UnjudgedDefects+c.Candidate.UnjudgedDefects > 0 {
-		row("Defects detected, unjudged", c.count, func(p *measure.Profile) measure.Amount { return reported(p.UnjudgedDefects) }, false)
+		row("Defects detected, unjudged", c.count, func(p *measure.Profile) measure.Amount { return open(p, p.UnjudgedDefects) }, false)
 	}
 	return t
 }

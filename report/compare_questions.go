@@ -58,10 +58,12 @@ func (c comparison) toolsLine(group []*measure.Window) string {
 		}
 	}
 	answer := strings.Join(mapList(tools, func(t measure.Share) string { return fmt.Sprintf("%s (%d)", t.Name, t.Count) }), ", ")
-	if !allWhole(group) {
-		answer = strings.TrimPrefix(answer+"; the rest is unknown", "; the rest is ")
+	if !allWhole(group) && answer == "" {
+		answer = "Unknown"
+	} else if !allWhole(group) {
+		answer += "; the rest is unknown"
 	}
-	return fmt.Sprintf("Which tools did %s use? %s.", group[0].Role, cmp.Or(answer, "None"))
+	return fmt.Sprintf("Which tools did %s use? %s.", spokenRole(group[0].Role), cmp.Or(answer, "None"))
 }
 
 func (c comparison) writesLine(p *measure.Profile, group []*measure.Window) string {
@@ -89,5 +91,5 @@ func (c comparison) writesLine(p *measure.Profile, group []*measure.Window) stri
 	if unseen > 0 {
 		answer += fmt.Sprintf(" %s could not be judged.", plural(unseen, "shell command"))
 	}
-	return fmt.Sprintf("Did %s write anything? %s", group[0].Role, answer)
+	return fmt.Sprintf("Did %s write anything? %s", spokenRole(group[0].Role), answer)
 }

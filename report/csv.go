@@ -23,6 +23,9 @@ func (d *Document) writeCSV(w io.Writer) error {
 	var rows [][]string
 	for _, part := range d.sections() {
 		notes := [][]string{{"Note", "Text"}}
+		if part.subtitle != "" {
+			notes = append(notes, []string{"title", csvText(part.title)}, []string{"note", csvText(part.subtitle)})
+		}
 		for _, b := range part.blocks {
 			switch b := b.(type) {
 			case *table:

@@ -126,9 +126,6 @@ func (d *Document) Warn(warnings ...transcript.Warning) {
 	}
 }
 
-// SayChosen opens a comparison's text by saying which runs were chosen, and why.
-func (d *Document) SayChosen(why string) { d.title, d.quietTitle = why, false }
-
 // Samples returns the documents as one, each marked as made from constructed
 // data. Several are a list of parts in JSON.
 func Samples(parts []*Document) *Document {

@@ -41,6 +41,9 @@ func Count(inputs []Counted, returned Counted) *Document {
 	row("Saved", "", saved)
 	d.add(t)
 	d.say(lead, "Taking the report in place of the input saves %s and %s.", plural(saved.Lines, "line"), plural(saved.Tokens, "token"))
+	if saved.Tokens < 0 {
+		d.say(alert, "The report is the larger. If the order is wrong, name the report last.")
+	}
 	d.say(aside, "These are raw o200k tokens. Current Claude models count about 1.6 times as many.")
 	d.data = func(e envelope) any {
 		return struct {

@@ -99,13 +99,14 @@ func (d reviewDocument) empty() {
 	d.say(lead, "No requests were found for %s.", periodName(d.Period))
 	d.say(plain, "Searched:")
 	d.add(bullets(d.Searched))
-	hint := "No month has data yet."
-	if d.Months != nil {
-		hint = "Months with data: " + strings.Join(d.Months, ", ") + "."
-		d.say(plain, "%s", hint)
+	switch {
+	case d.Months != nil:
+		d.say(plain, "Months with data: %s.", strings.Join(d.Months, ", "))
 		d.add(command{"For the latest", "ctxstat report --month " + d.Months[len(d.Months)-1]})
-	} else {
-		d.add(command{hint + " To add transcripts from another folder", "ctxstat import FOLDER"})
+	case d.Filters != nil:
+		d.say(plain, "No month has data for %s.", strings.Join(d.Filters, " and "))
+	default:
+		d.add(command{"No month has data yet. To add transcripts from another folder", "ctxstat import FOLDER"})
 	}
 }
 
@@ -128,6 +129,9 @@ func (d reviewDocument) opening() {
 		return
 	}
 	sentence := fmt.Sprintf("Subagents took %s of it: %s in %s.", d.delegatedShare().text, d.dollars(d.Delegated.Cost()).text, plural(delegations, "delegation"))
+	if !d.Delegated.Cost().Known() {
+		sentence = fmt.Sprintf("The total leaves out %s, whose cost is unknown.", plural(delegations, "delegation"))
+	}
 	if replayed > 0 {
 		sentence += fmt.Sprintf(" Modelled against doing the work inline, %s of %s paid back.", spellCount(float64(paid)), spellCount(float64(replayed)))
 	}

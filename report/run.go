@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // This file words the facts about one run that several documents show.
@@ -54,7 +55,9 @@ func (d *Document) clientGap(p *measure.Profile) string {
 // payback says in a sentence what a delegation kept out and when that pays.
 func (d *Document) payback(p *measure.Profile, w *measure.Window) string {
 	name, in := windowNames(p)[w], w.Inline
-	if !w.KeptOut.Known() {
+	if !w.KeptOut.Known() && !w.Returned.Known() {
+		return fmt.Sprintf("The log does not show what %s read or returned.", name)
+	} else if !w.KeptOut.Known() {
 		return fmt.Sprintf("What %s kept out is unknown; it returned %s %ss.", name, d.count(w.Returned).text, unitOf(p))
 	}
 	sentence := fmt.Sprintf("%s kept out %s %ss", name, d.count(w.KeptOut).text, unitOf(p))
@@ -125,10 +128,18 @@ func windowNames(p *measure.Profile) map[*measure.Window]string {
 		total[w.Role]++
 	}
 	for _, w := range p.Windows {
-		if names[w] = w.Role; total[w.Role] > 1 {
+		if names[w] = spokenRole(w.Role); total[w.Role] > 1 {
 			seen[w.Role]++
 			names[w] += " " + strconv.Itoa(seen[w.Role])
 		}
 	}
 	return names
+}
+
+// spokenRole returns a role as the subject of a sentence.
+func spokenRole(role string) string {
+	if role == transcript.UnknownRole {
+		return "unnamed subagent"
+	}
+	return role
 }

@@ -17,6 +17,9 @@ func (k Kind) Delegated() bool { return k == Subagent || k == Fork }
 // MainID is both the id and the role of every main window.
 const MainID = "main"
 
+// UnknownRole is the role of a subagent whose logs name none.
+const UnknownRole = "unknown"
+
 // Coverage says how much of a window the logs hold.
 type Coverage string
 

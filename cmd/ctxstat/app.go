@@ -3,7 +3,10 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,10 +64,15 @@ var formatOfFile = map[string]report.Format{
 	".json": report.JSON, ".md": report.Markdown, ".csv": report.CSV, ".html": report.HTML, ".htm": report.HTML, ".pprof": report.Pprof,
 }
 
+// foreignFiles are kinds of file that people ask for, and that would be broken if they held text.
+var foreignFiles = []string{".pdf", ".xlsx", ".xls", ".ods", ".docx", ".pptx", ".png", ".svg", ".parquet"}
+
 func (a *app) checkShared() error {
-	asked := report.Format(strings.ToLower(a.formatFlag))
-	a.format = cmp.Or(formatOfFile["."+string(asked)], asked, formatOfFile[strings.ToLower(filepath.Ext(a.output))], report.Text)
+	asked, extension := report.Format(strings.ToLower(a.formatFlag)), strings.ToLower(filepath.Ext(a.output))
+	a.format = cmp.Or(formatOfFile["."+string(asked)], asked, formatOfFile[extension], report.Text)
 	switch {
+	case asked == "" && slices.Contains(foreignFiles, extension):
+		return usagef("ctxstat writes no %s; use .html, which prints well, or .csv, .md, .json or .txt", extension)
 	case a.format == report.Pprof && a.command != "profile":
 		return usagef("only profile can write pprof")
 	case a.format == report.Pprof && a.output == "" && isTerminal(a.stdout):
@@ -101,8 +109,17 @@ func (a *app) colour() bool {
 	return isTerminal(a.stdout) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb" && (a.goos != "windows" || a.getenv("WT_SESSION") != "")
 }
 
+// allWarnings returns the command's own warnings, once its work is done.
+func (a *app) allWarnings() []transcript.Warning {
+	if models := a.prices.Unmatched(); models != nil {
+		return append(a.warnings, transcript.Warnf("prices-unused", "%s prices %s, which no request here used. If that is a slip, "+
+			"write the id as the log has it, such as claude-opus-5-6.", a.pricesFile, strings.Join(models, ", ")))
+	}
+	return a.warnings
+}
+
 func (a *app) write(doc *report.Document) error {
-	doc.Warn(a.warnings...)
+	doc.Warn(a.allWarnings()...)
 	if a.output == "" || a.output == "-" {
 		return doc.Write(a.stdout, a.format, a.colour())
 	}
@@ -110,10 +127,18 @@ func (a *app) write(doc *report.Document) error {
 	if err := doc.Write(&content, a.format, false); err != nil {
 		return err
 	}
-	if err := os.WriteFile(a.output, content.Bytes(), 0o666); err != nil { //nolint:gosec // a report is for sharing; the umask applies
-		return textfile.Explain(a.output, err)
+	return explainWrite(a.output, os.WriteFile(a.output, content.Bytes(), 0o666)) //nolint:gosec // a report is for sharing; the umask applies
+}
+
+// explainWrite words a failure to create a file, where what does not exist is its folder.
+func explainWrite(name string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s: there is no folder %s; create it first", name, filepath.Dir(name))
 	}
-	return nil
+	return textfile.Explain(name, err)
 }
 
 // readText returns the text of a file, or of standard input for "-".

@@ -66,7 +66,11 @@ func (a *app) execute(ctx context.Context, args []string) (*report.Document, err
 	if i < 0 && strings.HasPrefix(args[0], "-") {
 		return nil, usagef("the command comes first, before %s", args[0])
 	} else if i < 0 {
-		return nil, usagef("there is no command %q", args[0])
+		var names []string
+		for _, c := range commands() {
+			names = append(names, c.name)
+		}
+		return nil, usagef("there is no command %q, only %s", args[0], strings.Join(names, ", "))
 	}
 	a.command, a.flags = args[0], pflag.NewFlagSet(args[0], pflag.ContinueOnError)
 	a.flags.SetOutput(io.Discard)

@@ -57,6 +57,9 @@ func (a *app) comparable(ctx context.Context, t target) (*measure.Profile, error
 // wrongCount explains a call with other than two runs. Bad input comes first,
 // since one snapshot given alone lacks its partner more than a second run.
 func (a *app) wrongCount(ctx context.Context, args []string) error {
+	if !exists(args[0]) && loneTotal.MatchString(args[0]) {
+		return usagef("join each run's two totals with a comma and no space, as in ctxstat compare 13.4k,15.5k 13.4k,14.1k")
+	}
 	if exists(args[0]) {
 		t, err := a.resolve(ctx, args[0])
 		if err == nil {
@@ -92,7 +95,5 @@ func (a *app) compareLatest(ctx context.Context) (*report.Document, error) {
 	if len(pair[0].Delegations()) > 0 && len(pair[1].Delegations()) == 0 {
 		slices.Reverse(pair)
 	}
-	doc := report.Compare(measure.Compare(pair[0], pair[1]), a.zone)
-	doc.SayChosen("The last two runs in this folder")
-	return doc, nil
+	return report.CompareLatest(measure.Compare(pair[0], pair[1]), a.zone), nil
 }

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // maxCounted is the size of the largest file that count reads: far more than any window holds.
@@ -23,6 +25,9 @@ func countCommand(a *app, _ *pflag.FlagSet) action {
 			text, err := a.readText(name, maxCounted)
 			if err != nil {
 				return nil, err
+			}
+			if !utf8.Valid(text) {
+				a.warnings = append(a.warnings, transcript.Warnf("not-text", "%s is not UTF-8 text, so its count is not what a model would be sent.", name))
 			}
 			files = append(files, report.Counted{Name: name, Size: sink(text)})
 		}

@@ -17,7 +17,9 @@ import (
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
-	"github.com/ctxstat/ctxstat/transcript/textfile"
+	"github.com/ctxstat/ctxstat/store/ingest"
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
 func exportCommand(a *app, flags *pflag.FlagSet) action {
@@ -33,18 +35,26 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			file, args = args[0], args[1:]
 		}
 		asRows := a.format == report.CSV || strings.EqualFold(filepath.Ext(file), ".csv")
-		if (file == "" || file == "-") && !asRows {
-			return nil, usagef("export takes the file to write, or --format csv")
+		if (file == "" || file == "-" || runID.MatchString(file)) && !asRows {
+			return nil, usagef("export takes the file to write, such as mine.ctxstat, before any runs; or else --format csv")
+		} else if extension := strings.ToLower(filepath.Ext(file)); !asRows && (formatOfFile[extension] != "" || slices.Contains(foreignFiles, extension)) {
+			return nil, usagef("export writes no %s; name the file .ctxstat for a teammate, or .csv for other tools", extension)
 		}
 		runs, err := a.chosenRuns(ctx, &f, a.needDB)
 		if err == nil && len(args) > 0 {
 			runs, err = a.storedRuns(ctx, args)
+		} else if err == nil && f.label.Experiment == "" {
+			err = a.noteUnstored(ctx, f.period)
 		}
 		if err != nil {
 			return nil, err
 		}
 		if asRows {
-			return nil, a.exportRows(ctx, file, runs, f.period, *redact)
+			err := a.exportRows(ctx, file, runs, f.period, *redact)
+			for _, w := range a.allWarnings() { // the rows have no place for them
+				fmt.Fprintln(a.stderr, "ctxstat:", report.Clean(w.Message))
+			}
+			return nil, err
 		}
 		var sheets []store.Sheet
 		if len(args) == 0 || f.label.Experiment != "" {
@@ -53,7 +63,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			}
 		}
 		if len(runs)+len(sheets) == 0 {
-			return nil, errors.New("no stored run or sheet matches, so nothing was written; ctxstat runs lists what is stored")
+			return nil, errors.New("no stored run or sheet matches, so nothing was written; ctxstat runs stores what is new, and lists what there is")
 		}
 		if err := a.db.Export(ctx, file, runs, sheets, *redact); err != nil {
 			return nil, err
@@ -61,6 +71,19 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 		return report.Done(report.Tally{Runs: idsOf(runs)}, fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
 			"A teammate merges it with:", "ctxstat import "+shellWord(filepath.Base(file))), nil
 	}
+}
+
+// noteUnstored warns of runs in a period that the default database has not taken in, since export writes to none.
+func (a *app) noteUnstored(ctx context.Context, period spend.Period) error {
+	if a.namedDB() != "" {
+		return nil
+	}
+	pending, err := ingest.Pending(ctx, a.db, existing(a.clientFolders()))
+	if pending = slices.DeleteFunc(pending, func(s load.Source) bool { return !period.Meets(s.Start, a.clock()) }); len(pending) > 0 {
+		a.warnings = append(a.warnings, transcript.Warnf("not-imported", "%d run(s) in the clients' folders are new or have grown since "+
+			"they were stored. To include that, run ctxstat import and export again.", len(pending)))
+	}
+	return err
 }
 
 // exportRows streams a CSV row per request to a file, or to standard output.
@@ -76,7 +99,7 @@ func (a *app) exportRows(ctx context.Context, file string, runs []store.Run, per
 		}
 		created, failed := os.Create(file)
 		if failed != nil {
-			return textfile.Explain(file, failed)
+			return explainWrite(file, failed)
 		}
 		defer func() { err = cmp.Or(err, created.Close()) }()
 		out = created

@@ -22,7 +22,9 @@ type filter struct {
 	month, since, until   string
 	zone                  string
 
-	period spend.Period // set by settle
+	// Set by settle.
+	period spend.Period
+	folder string // the project, read as a path
 }
 
 // whoFlags declares the flags that choose runs by where and by whom they were made.
@@ -47,6 +49,7 @@ func (f *filter) settle(sys system) (err error) {
 	if !slices.Contains([]transcript.Client{"", transcript.ClaudeCode, transcript.Codex, transcript.Cursor}, transcript.Client(f.client)) {
 		return usagef("--client %s is none of claude-code, codex and cursor", f.client)
 	}
+	f.folder, _ = filepath.Abs(f.project) // without a current folder, it is matched by name
 	zone := sys.zone
 	if strings.EqualFold(f.zone, "UTC") {
 		zone = time.UTC
@@ -97,14 +100,38 @@ func parseDate(flag, form, text string, zone *time.Location, layouts ...string) 
 
 // apply returns the runs that pass and have a request in the period, or none that is dated.
 func (f *filter) apply(runs []store.Run, period spend.Period) []store.Run {
-	folder, _ := filepath.Abs(f.project)
 	return slices.DeleteFunc(slices.Clone(runs), func(run store.Run) bool {
-		inProject := f.project == "" || run.Project == filepath.ToSlash(folder) || run.Project == f.project ||
-			strings.EqualFold(path.Base(run.Project), f.project)
 		labelled := f.label == experiment.Label{} || slices.ContainsFunc(run.Labels, f.matches)
-		return !inProject || !labelled || !like(f.user, run.User) || !like(f.client, string(run.Client)) ||
+		return !f.inProject(run) || !labelled || !like(f.user, run.User) || !like(f.client, string(run.Client)) ||
 			run.Earliest != 0 && !period.Meets(run.Earliest, max(run.End, run.Earliest))
 	})
+}
+
+func (f *filter) inProject(run store.Run) bool {
+	return f.project == "" || run.Project == filepath.ToSlash(f.folder) || run.Project == f.project || strings.EqualFold(path.Base(run.Project), f.project)
+}
+
+// maxSuggested is how many names a warning offers in place of one that matches nothing.
+const maxSuggested = 10
+
+// misses warns of a project or user that none of the stored runs has, and names the latest that there are.
+func (f *filter) misses(runs []store.Run) []transcript.Warning {
+	var warnings []transcript.Warning
+	check := func(kind, wanted string, has func(store.Run) bool, nameOf func(store.Run) string) {
+		if len(runs) == 0 || slices.ContainsFunc(runs, has) {
+			return
+		}
+		var names []string
+		for _, run := range runs {
+			if name := nameOf(run); name != "." && len(names) < maxSuggested && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+		warnings = append(warnings, transcript.Warnf("no-match", "No stored run has the %s %s. The latest have: %s.", kind, wanted, strings.Join(names, ", ")))
+	}
+	check("project", f.project, f.inProject, func(run store.Run) string { return path.Base(run.Project) })
+	check("user", f.user, func(run store.Run) bool { return like(f.user, run.User) }, func(run store.Run) string { return run.User })
+	return warnings
 }
 
 func (f *filter) matches(l experiment.Label) bool {

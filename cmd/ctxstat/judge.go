@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,9 @@ type decisions struct {
 	findings, defects []string
 	none              bool
 }
+
+// judgeableID is the id of a finding or defect, which could pass for the start of a run's.
+var judgeableID = regexp.MustCompile(`^[fd]?\d\d?,?$`)
 
 func judgeCommand(a *app, flags *pflag.FlagSet) action {
 	d := decisions{ids: map[measure.Status]*[]string{
@@ -40,6 +44,8 @@ func judgeCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, usagef("--sample takes a number from 1, and no judgments by id")
 		case *name != "" && (len(args) > 0 || d.any()):
 			return nil, usagef("--experiment takes no run and no judgments by id")
+		case d.any() && slices.ContainsFunc(args, judgeableID.MatchString):
+			return nil, usagef("join ids with commas and no spaces, as in --accept f1,f2")
 		case *name != "":
 			return a.judgeExperiment(ctx, *name, *sample, *again)
 		}

@@ -20,14 +20,17 @@ type recent struct {
 	read  func() (*measure.Ledger, error)
 }
 
-// latestRuns returns up to n runs of the current folder, the latest first. It
-// fails if there is none.
+// latestRuns returns up to n runs of the current folder or, if that has none, of
+// its repository's root, the latest first. It fails if there is none.
 func (a *app) latestRuns(ctx context.Context, n int) ([]target, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
 	candidates, err := a.runsIn(ctx, dir)
+	if root := repositoryOf(dir); err == nil && candidates == nil && root != dir {
+		candidates, err = a.runsIn(ctx, root)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +53,16 @@ func (a *app) latestRuns(ctx context.Context, n int) ([]target, error) {
 			dir, cmp.Or(strings.Join(existing(a.clientFolders()), ", "), "the clients' folders"))
 	}
 	return targets, nil
+}
+
+// repositoryOf returns the root of the Git repository that a folder is in, or else the folder.
+func repositoryOf(dir string) string {
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if exists(filepath.Join(at, ".git")) {
+			return at
+		}
+	}
+	return dir
 }
 
 // runsIn returns the runs that worked in a folder: those in the clients'

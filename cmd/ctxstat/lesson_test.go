@@ -14,6 +14,9 @@ func TestCompareChoosesThisFoldersLastTwoRuns(t *testing.T) {
 	projects := p.doLesson()
 	p.copyRuns(direct, projects, "T09:3", "T10:3", "/work/shelf", filepath.ToSlash(p.dir)) // the direct run comes second
 	p.ok("compare", "The last two runs in this folder", "Single agent: run "+directID, "Delegated: run "+delegatedID, "saved 2,800 tokens")
+	p.ok("compare", "Delegated: Have the reviewer subagent review the change")
+	p.write(".git/HEAD", "")
+	t.Chdir("samples")
 	p.ok("profile", "run "+directID)
 	p.ok("profile "+delegatedID, "reviewer kept out")
 
@@ -50,10 +53,24 @@ func TestSnapshotsInEveryWayOfNamingThem(t *testing.T) {
 	}
 }
 
+func TestSnapshotsHaveNoKnownFindings(t *testing.T) {
+	newPerson(t).ok("compare "+direct+" 13.4k,14.1k", "Findings unjudged 4 ?")
+}
+
+func TestPriceThatMatchesNoRequestIsPointedOut(t *testing.T) {
+	p := newPerson(t)
+	const header = "model,input,write,write_1h,read,output\n"
+	p.write("slip.csv", header+"opus-5-6,1,1,1,1,1\n")
+	p.ok("profile --prices slip.csv "+direct, "slip.csv prices opus-5-6, which no request here used")
+	p.write("typed.csv", header+"Claude Opus 5.6,1,1,1,1,1\n")
+	p.expect("profile --prices typed.csv "+direct, "run.cost_usd.value=0.046679", "warnings.#=1")
+}
+
 func TestCount(t *testing.T) {
 	p := newPerson(t)
 	p.stdin = p.read("samples/lesson/review.diff")
 	p.expect("count - samples/lesson/report.txt", "input.lines=53", "report.lines=8", "saved.lines=45")
+	p.ok("count samples/lesson/report.txt samples/lesson/review.diff", "name the report last")
 }
 
 func TestDamagedLineIsSkippedAndReported(t *testing.T) {

@@ -41,7 +41,8 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 		if err != nil {
 			return nil, err
 		}
-		options, reach := spend.Options{Period: f.period, Cheaper: *cheaper}, f.period
+		a.warnings = append(a.warnings, f.misses(runs)...)
+		options, reach := spend.Options{Period: f.period, Cheaper: *cheaper, Projects: projectsOf(runs)}, f.period
 		if before, ok := options.Before(); ok {
 			reach.From = before.From
 		}
@@ -54,7 +55,7 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 			searched = append(a.clientFolders(), searched...)
 		}
 		return report.Review(review, report.ReviewOptions{
-			Filters: f.describe(), Searched: searched, Months: monthsOf(f.apply(runs, spend.Period{}), f.period), All: *all,
+			Filters: f.describe(), Searched: searched, Months: monthsOf(f.apply(runs, spend.Period{}), f.period), All: *all || a.format == report.CSV,
 		}), nil
 	}
 }
@@ -72,6 +73,14 @@ func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (_ 
 		review.Add(part)
 		return nil
 	})
+}
+
+func projectsOf(runs []store.Run) spend.Projects {
+	checkouts := make([]spend.Checkout, len(runs))
+	for i, run := range runs {
+		checkouts[i] = spend.Checkout{User: run.User, Folder: run.Project}
+	}
+	return spend.NewProjects(checkouts)
 }
 
 // monthsOf returns the months in which runs began or ended, in a period's zone.

@@ -29,6 +29,7 @@ type target struct {
 var (
 	turnSuffix = regexp.MustCompile(`^(.+)@(\d+(?:-\d*)?)$`)
 	runID      = regexp.MustCompile(`^[0-9a-f]{1,16}$`)
+	loneTotal  = regexp.MustCompile(`^\d[\d.]*[kKmM]?,?$`)
 )
 
 func exists(path string) bool {
@@ -125,7 +126,7 @@ func (a *app) specialSource(ctx context.Context, name string) (source load.Sourc
 		source, err = load.FromReader(a.stdin, stdinName)
 		return source, true, err
 	}
-	if exists(name) || !strings.Contains(name, ",") {
+	if exists(name) || !strings.Contains(name, ",") && !loneTotal.MatchString(name) {
 		return load.Source{}, false, nil
 	}
 	if source, special, err = load.FromTotals(name); special {

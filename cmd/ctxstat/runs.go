@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -11,6 +12,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // labelFlags declares the flags that label runs, and returns what reads them.
@@ -38,8 +40,10 @@ func labelFlags(flags *pflag.FlagSet) func() store.Labelling {
 // labelRuns labels stored runs, which must have any turns that are named.
 func (a *app) labelRuns(ctx context.Context, ids []string, labels store.Labelling) error {
 	for _, id := range ids {
-		if labels.Turns == nil {
-			break
+		if err := a.noteMove(ctx, id, labels); err != nil {
+			return err
+		} else if labels.Turns == nil {
+			continue
 		}
 		ledger, err := a.db.Ledger(ctx, id)
 		if err != nil {
@@ -50,6 +54,24 @@ func (a *app) labelRuns(ctx context.Context, ids []string, labels store.Labellin
 		}
 	}
 	return a.db.Label(ctx, ids, labels, a.clock())
+}
+
+// noteMove warns when a label takes a run out of the experiment that it is in.
+func (a *app) noteMove(ctx context.Context, id string, labels store.Labelling) error {
+	if labels.Experiment == nil || labels.Clear {
+		return nil
+	}
+	run, err := a.storedRun(ctx, id)
+	if run == nil {
+		return err
+	}
+	for _, old := range run.Labels {
+		if old.Experiment != "" && !strings.EqualFold(old.Experiment, *labels.Experiment) && (labels.Turns == nil || labels.Turns.Overlaps(old.Turns)) {
+			a.warnings = append(a.warnings, transcript.Warnf("label-moved", "Run %s is no longer in the experiment %s, since a run is in one at a time. "+
+				"To hold several roles against it, make them arms of one experiment.", measure.ShortID(id), old.Experiment))
+		}
+	}
+	return nil
 }
 
 // shownRuns is the length of a list for a person to read.
@@ -128,7 +150,8 @@ func (a *app) chosenRuns(ctx context.Context, f *filter, open func(context.Conte
 		return nil, err
 	}
 	runs, err := a.db.Runs(ctx, "")
-	return f.apply(runs, f.period), err
+	a.warnings = append(a.warnings, f.misses(runs)...)
+	return slices.DeleteFunc(f.apply(runs, f.period), func(run store.Run) bool { return run.Earliest == 0 && !f.period.IsAll() }), err
 }
 
 // storeTarget stores a run that a person named, if it is not stored as it is.

@@ -26,6 +26,8 @@ func TestReportNeedsNoSetUpAndOutlivesTheTranscripts(t *testing.T) {
 	p.ok("report --month last", "No requests were found for November 2026", "Months with data: 2026-12")
 	p.expect("report --since 2026-12-21 --until 2026-12-21 --tz Pacific/Honolulu", "runs=2", "by_day.0.name=2026-12-21")
 	p.expect("report --client codex", "runs=0")
+	p.ok("report --user you", "No month has data for user you", "The latest have: me.")
+	p.ok("report --format csv", "Agent cost review: December 2026")
 	p.expect("report --user ME --project .", "runs=2", "by_role.0.name=main", "by_role.1.name=reviewer")
 }
 
@@ -43,6 +45,7 @@ func TestRunsAreLabelledFilteredAndRemoved(t *testing.T) {
 	p.doLesson()
 	p.ok("runs label " + directID + " --experiment e --task t --arm single --user other")
 	p.expect("runs --arm SINGLE", "runs.#=1", "runs.0.user=other", "runs.0.labels.0.task=t")
+	p.ok("runs label "+directID+" --experiment other", "no longer in the experiment e,")
 	p.ok("runs rm " + delegatedID)
 	p.expect("runs", "runs.#=1")
 	p.ok("import", "1 run(s) that you removed")
@@ -98,6 +101,34 @@ func TestExportWritesARowPerRequest(t *testing.T) {
 			t.Errorf("%s is %s, want %s", column, got, want)
 		}
 	}
+}
+
+func TestExportSaysWhatIsNotStoredYet(t *testing.T) {
+	p := newPerson(t)
+	p.ok("import " + direct)
+	p.doLesson()
+	p.ok("export mine.ctxstat", "Wrote 1 run(s)", "2 run(s) in the clients' folders are new")
+	_, stderr, _ := p.run("export --format csv")
+	p.has(stderr, "run ctxstat import")
+	p.ok("import")
+	p.expect("export mine.ctxstat", "runs.#=2", "warnings.#=0")
+}
+
+func TestUndatedRunIsInNoMonth(t *testing.T) {
+	p := newPerson(t)
+	p.ok("import 13.4k,15.5k")
+	p.expect("runs", "runs.#=1")
+	p.expect("runs --month 2026-03", "runs.#=0")
+}
+
+func TestTeammatesCheckoutsAreOneProject(t *testing.T) {
+	p := newPerson(t)
+	p.copyRuns(delegated, "theirs", "/work/shelf", "/code/shelf")
+	p.ok("import " + direct)
+	p.ok("import theirs --user other")
+	p.expect("report", "by_project.#=1", "by_project.0.name=shelf", "by_project.0.usage.requests=8")
+	p.ok("import theirs --user me")
+	p.expect("report", "by_project.#=2", "by_project.0.name=/code/shelf")
 }
 
 func TestRolesSetsFilesBesideRuns(t *testing.T) {

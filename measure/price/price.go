@@ -96,7 +96,7 @@ var (
 // normalize drops what Bedrock, Vertex and the clients add to a model's id.
 func normalize(id string) string {
 	id = strings.TrimSuffix(strings.ToLower(strings.TrimSpace(id)), "[1m]")
-	if bare := claudePrefix.ReplaceAllString(id, ""); strings.HasPrefix(bare, "claude-") {
+	if bare := claudePrefix.ReplaceAllString(strings.ReplaceAll(id, " ", "-"), ""); strings.HasPrefix(bare, "claude-") {
 		return strings.ReplaceAll(claudeSuffix.ReplaceAllString(bare, ""), ".", "-")
 	}
 	return id
@@ -111,6 +111,23 @@ func (t *Table) Name(id string) string {
 	name := cmp.Or(t.resolve(normalize(id)), id)
 	t.names.Store(id, name)
 	return name
+}
+
+// Unmatched returns the models that only the user's file prices, and that no id
+// given to Name has led to so far. It returns none before any id has been given.
+func (t *Table) Unmatched() []string {
+	met := map[string]bool{}
+	for _, name := range t.names.Range {
+		met[name.(string)] = true
+	}
+	var models []string
+	for model, rows := range t.rows {
+		if len(met) > 0 && !met[model] && rows[0].layer == userLayer {
+			models = append(models, model)
+		}
+	}
+	slices.Sort(models)
+	return models
 }
 
 // resolve follows aliases to a name that has rows. It returns "" at a dead end or in a cycle.

@@ -59,7 +59,7 @@ func Check(report string, spec []string, tree *Tree) Result {
 	case r.verdict:
 		result.gate(spec)
 	case spec != nil:
-		result.fail(`the report holds no verdict; ask for {"criteria": [{"id", "verdict", "evidence"}]}`)
+		result.fail("the report holds no verdict; ask for %s", verdictShape)
 	}
 	return result
 }
@@ -88,7 +88,9 @@ func (r *Result) gate(spec []string) {
 		case spec != nil && !specified[id]:
 			r.fail("%s is not in the spec", c.ID)
 		}
-		if judged[id] = true; !c.passes() {
+		if judged[id] = true; c.Verdict == "" {
+			r.fail(`%s has no "verdict"`, c.ID)
+		} else if !c.passes() {
 			r.fail("%s is %q, not PASS", c.ID, c.Verdict)
 		}
 	}

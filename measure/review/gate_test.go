@@ -42,7 +42,7 @@ var gateCases = []struct{ name, report, want, only string }{
 	{"blocked", blocked, `AC2 is "BLOCKED"`, ""},
 	{"twice", verdictOf(ac1, ac2, ac2), "judged twice", ""},
 	{"no id", verdictOf(ac1, ac2, `{"verdict": "PASS"}`), "no id", ""},
-	{"no verdict", verdictOf(ac1, `{"id": "AC2"}`), "not PASS", ""},
+	{"no verdict", verdictOf(ac1, `{"id": "AC2"}`), `has no "verdict"`, ""},
 	{"two verdicts", verdictOf(ac1, `{"id": "AC2", "verdict": "FAIL", "Verdict": "PASS"}`), "not PASS", ""},
 	{"no criteria", verdictOf(), "no criteria", ""},
 	{"criteria that are no list", `{"findings": [], "criteria": {"AC1": "FAIL"}}`, "no criteria", ""},

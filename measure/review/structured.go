@@ -9,9 +9,11 @@ import (
 	"strings"
 )
 
+const verdictShape = `{"criteria": [{"id", "verdict", "evidence"}]}`
+
 // The flaws that keep JSON from passing the gate.
 const (
-	flawInvalid   = `the report is not valid JSON with "criteria" or "findings"; it may have been cut off`
+	flawInvalid   = `the report is not valid JSON with "criteria" or "findings", being cut off or of another shape; ask for ` + verdictShape
 	flawMisplaced = `the report has "criteria" inside another value; a verdict must be bare or in structured_output`
 	flawError     = `the agent's run ended in an error`
 )

@@ -11,9 +11,10 @@ import (
 
 // Options say what a review covers.
 type Options struct {
-	Period Period
-	Prices *price.Table
-	Owners Owners
+	Period   Period
+	Prices   *price.Table
+	Owners   Owners
+	Projects Projects
 	// Cheaper is the model to which roles are repriced. If it is empty, each
 	// model's next cheaper one is used.
 	Cheaper string
@@ -84,7 +85,7 @@ const unknownName = "(not logged)"
 func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, o Options) *Part {
 	p := measure.NewProfile(ledger, measure.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
 	part := &Part{roles: map[string]*Role{}}
-	part.summary = Run{ID: p.ID, Title: p.Title, Project: cmp.Or(p.Project, unknownName), User: user, Start: p.Start}
+	part.summary = Run{ID: p.ID, Title: p.Title, Project: cmp.Or(o.Projects[p.Project], p.Project, unknownName), User: user, Start: p.Start}
 	before, hasBefore := o.Before()
 	like := before
 	if o.UnderWay() {

@@ -47,9 +47,32 @@ const (
 // since it was read is not opened.
 func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Result, error) {
 	result := &Result{Changes: map[string]store.Change{}}
-	stored, removed, err := db.Files(ctx)
+	w := writer{db: db, Options: o, Result: result, since: time.Now()}
+	todo, err := w.plan(ctx, paths)
 	if err != nil {
 		return result, err
+	}
+	err = parallel.Ordered(ctx, todo, func() func(load.Source) (reading, error) {
+		reader := NewReader()
+		return func(source load.Source) (reading, error) { return reader.prepare(ctx, source) }
+	}, func(r reading) error { return w.take(ctx, r) })
+	if err == nil || errors.Is(err, context.Canceled) {
+		err = errors.Join(err, w.flush(context.WithoutCancel(ctx)))
+	}
+	return result, err
+}
+
+// Pending returns the sources that an unasked import of some folders would read, and stores nothing.
+func Pending(ctx context.Context, db *store.DB, folders []string) ([]load.Source, error) {
+	w := writer{db: db, Options: Options{Unasked: true}, Result: &Result{Changes: map[string]store.Change{}}}
+	return w.plan(ctx, folders)
+}
+
+// plan returns the sources that have to be read, and notes what becomes of the others.
+func (w *writer) plan(ctx context.Context, paths []string) ([]load.Source, error) {
+	stored, removed, err := w.db.Files(ctx)
+	if err != nil {
+		return nil, err
 	}
 	known := make(map[string]load.File, len(stored))
 	for path, f := range stored {
@@ -57,18 +80,17 @@ func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Resu
 	}
 	found, err := load.Find(paths, known)
 	if err != nil {
-		return result, err
+		return nil, err
 	}
-	w := writer{db: db, Options: o, Result: result, since: time.Now()}
 	w.Warnings = found.Warnings
 	changed := func(f load.File) bool { return known[f.Path] != f }
 	var todo []load.Source
-	for _, source := range append(found.Sources, o.Extra...) {
+	for _, source := range append(found.Sources, w.Extra...) {
 		var run string
 		if source.Files != nil {
 			run = stored[source.Files[0].Path].Run
 		}
-		switch asked := source.Named && !o.Unasked; {
+		switch asked := source.Named && !w.Unasked; {
 		case removed[run] && !asked:
 			w.note(run, store.Skipped)
 		case source.Files == nil || slices.ContainsFunc(source.Files, changed) || asked && (removed[run] || run == ""):
@@ -80,14 +102,7 @@ func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Resu
 	if others := slices.DeleteFunc(found.Others, func(f load.File) bool { return !changed(f) }); len(others) > 0 {
 		w.add(store.Import{Files: storedFiles(others, "")}, "")
 	}
-	err = parallel.Ordered(ctx, todo, func() func(load.Source) (reading, error) {
-		reader := NewReader()
-		return func(source load.Source) (reading, error) { return reader.prepare(ctx, source) }
-	}, func(r reading) error { return w.take(ctx, r) })
-	if err == nil || errors.Is(err, context.Canceled) {
-		err = errors.Join(err, w.flush(context.WithoutCancel(ctx)))
-	}
-	return result, err
+	return todo, nil
 }
 
 // A reading is a source on its way to the database.

@@ -8,9 +8,6 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// unknownRole is the role of a subagent whose logs name none.
-const unknownRole = "unknown"
-
 // numberTurns counts a person's prompts in the main window. Snapshots hold the
 // number of requests before them until now.
 func (r *Run) numberTurns() {
@@ -82,7 +79,7 @@ func (r *Run) place(w *Window, done map[*Window]bool) {
 		parent = r.Main
 	}
 	done[w], parent.isParent = true, true
-	w.Parent, w.Role = parent.ID, cmp.Or(w.Role, unknownRole)
+	w.Parent, w.Role = parent.ID, cmp.Or(w.Role, transcript.UnknownRole)
 
 	briefs := slices.DeleteFunc(w.briefs, func(b placed[*Window]) bool { return b.value != parent })
 	if len(briefs) > 0 {

@@ -68,12 +68,12 @@ func parseTotal(text string) (transcript.Printed, bool) {
 	return total, ok && !plain.MatchString(strings.TrimSpace(text))
 }
 
-// IsTotal reports whether the comma in a text is part of a single total, as in
-// "13,400" and "13,4k". No window is as large as "13400,15k" would be.
+// IsTotal reports whether a text is a single total, with any comma a part of it, as
+// in "13,400" and "13,4k". No window is as large as "13400,15k" would be.
 func IsTotal(text string) bool {
 	_, ok := parseTotal(text)
 	comma := strings.IndexByte(strings.TrimSpace(text), ',')
-	return ok && strings.Count(text, ",") == 1 && comma <= 3
+	return ok && strings.Count(text, ",") <= 1 && comma <= 3
 }
 
 // Totals reads two typed totals, such as "13.4k,15.5k" or "13,400,15,000". It

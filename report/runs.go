@@ -67,10 +67,10 @@ func spellLabel(l experiment.Label) string {
 
 // A SheetRow is one results sheet in a list.
 type SheetRow struct {
-	ID          string   `json:"id"`
-	File        string   `json:"file"`
-	Experiments []string `json:"experiments"`
-	Rows        int      `json:"rows"`
+	ID         string `json:"id"`
+	File       string `json:"file"`
+	Experiment string `json:"experiment"`
+	Rows       int    `json:"rows"`
 }
 
 // Runs returns a list of runs and results sheets. matching is how many runs there are in all.
@@ -91,7 +91,7 @@ func Runs(rows []RunRow, matching int, sheets []SheetRow, zone *time.Location) *
 		d.add(&table{
 			columns: []column{{name: "Sheet"}, {name: "Rows", kind: figure}, {name: "Experiment", kind: prose}, {name: "File", kind: path}},
 			rows: mapList(sheets, func(s SheetRow) []cell {
-				return []cell{text(measure.ShortID(s.ID)), integer(s.Rows), text(strings.Join(s.Experiments, ", ")), text(s.File)}
+				return []cell{text(measure.ShortID(s.ID)), integer(s.Rows), text(s.Experiment), text(s.File)}
 			}),
 		})
 	}

@@ -19,6 +19,10 @@ func (db *DB) Export(ctx context.Context, path string, runs []Run, sheets []Shee
 	if err := checkReplaceable(ctx, path); err != nil {
 		return err
 	}
+	sheets, err := db.withCopies(ctx, sheets)
+	if err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp(filepath.Dir(path), ".ctxstat-export-")
 	if err != nil {
 		return textfile.Explain(filepath.Dir(path), err)

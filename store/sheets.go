@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +13,8 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Sheet is the rows of an imported results sheet.
+// A Sheet is the rows that an imported file has of one experiment. One without
+// rows was removed, and stays so that an older export does not bring them back.
 type Sheet struct {
 	ID, Name string
 	Path     string          // absolute; empty if it came from another database
@@ -20,27 +22,20 @@ type Sheet struct {
 	Trials   []experiment.Trial
 }
 
-// Experiments returns the names of the experiments that the sheet has rows of.
-func (s Sheet) Experiments() []string {
-	var names []string
-	for _, t := range s.Trials {
-		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, t.Experiment) }) {
-			names = append(names, t.Experiment)
-		}
-	}
-	return names
-}
-
-func (s Sheet) sharesExperiment(other Sheet) bool {
-	theirs := other.Experiments()
-	return slices.ContainsFunc(s.Experiments(), func(name string) bool {
-		return slices.ContainsFunc(theirs, func(their string) bool { return strings.EqualFold(name, their) })
-	})
-}
-
-// SameRows reports whether two sheets have the same labels and figures, in the same order.
+// SameRows reports whether two sheets have the same labels and figures, in any order.
 func (s Sheet) SameRows(other Sheet) bool {
-	return slices.EqualFunc(s.Trials, other.Trials, func(a, b experiment.Trial) bool { return a.Label == b.Label && a.Measures == b.Measures })
+	type row struct {
+		experiment.Label
+		experiment.Measures
+	}
+	count := func(trials []experiment.Trial) map[row]int {
+		rows := map[row]int{}
+		for _, t := range trials {
+			rows[row{t.Label, t.Measures}]++
+		}
+		return rows
+	}
+	return len(s.Trials) == len(other.Trials) && maps.Equal(count(s.Trials), count(other.Trials))
 }
 
 // Sheets returns the stored sheets that have rows. Of several with the same rows,
@@ -96,50 +91,59 @@ func writeSheet(tx *txn, s Sheet) {
 	}
 }
 
-// PutSheet stores the rows of the sheet at an absolute path, in place of those that
-// it had for the same experiment: a file's name may be used again for another.
-// Rows that are stored already, under whatever name, are not stored twice.
+// PutSheet stores the rows that the file at an absolute path has of one experiment, in
+// place of those that it had. Where they correct those, they replace their copies too.
 func (db *DB) PutSheet(ctx context.Context, path string, trials []experiment.Trial, now transcript.Time) (change Change, err error) {
-	sheet := Sheet{Name: filepath.Base(path), Path: path, At: now, Trials: trials}
-	sheet.ID = transcript.Digest(db.origin, path, strings.ToLower(strings.Join(sheet.Experiments(), "\n")))
+	sheet := Sheet{transcript.Digest(db.origin, path, strings.ToLower(trials[0].Experiment)), filepath.Base(path), path, now, trials}
 	err = db.write(ctx, func(tx *txn) error {
-		change = Added
+		var old Sheet
 		stored := readSheets(tx)
-		isCopy := slices.ContainsFunc(stored, sheet.SameRows)
-		if isCopy {
+		if i := slices.IndexFunc(stored, func(s Sheet) bool { return s.ID == sheet.ID }); i >= 0 {
+			old = stored[i]
+		}
+		switch {
+		case old.SameRows(sheet):
 			change = Unchanged
-		}
-		for _, s := range stored {
-			if s.Path == path && s.sharesExperiment(sheet) && !s.SameRows(sheet) {
-				change = Updated
-				emptySheet(tx, &s, now)
+			if slices.EqualFunc(old.Trials, trials, func(a, b experiment.Trial) bool { return a.Line == b.Line && a.Label == b.Label }) {
+				return nil
 			}
-			if s.ID == sheet.ID {
-				sheet.At = after(now, s.At)
+		case old.Trials != nil:
+			if change = Updated; experiment.Overlap(old.Trials, trials) {
+				removeCopies(tx, old, now)
 			}
+		case slices.ContainsFunc(stored, sheet.SameRows):
+			change = Unchanged
+		default:
+			change = Added
 		}
-		if !isCopy || change == Updated {
-			writeSheet(tx, sheet)
-		}
+		sheet.At = after(now, old.At)
+		writeSheet(tx, sheet)
 		return nil
 	})
 	return change, err
 }
 
-// emptySheet removes a sheet's rows. The sheet stays, so that an older export does not bring them back.
-func emptySheet(tx *txn, s *Sheet, now transcript.Time) {
-	*s = Sheet{ID: s.ID, Name: s.Name, At: after(now, s.At)}
-	writeSheet(tx, *s)
-}
-
 // RemoveSheet deletes the rows of a sheet, and of its copies.
 func (db *DB) RemoveSheet(ctx context.Context, sheet Sheet, now transcript.Time) error {
 	return db.write(ctx, func(tx *txn) error {
-		for _, s := range readSheets(tx) {
-			if s.SameRows(sheet) {
-				emptySheet(tx, &s, now)
-			}
-		}
+		removeCopies(tx, sheet, now)
 		return nil
 	})
+}
+
+func removeCopies(tx *txn, of Sheet, now transcript.Time) {
+	for _, s := range readSheets(tx) {
+		if s.SameRows(of) {
+			writeSheet(tx, Sheet{ID: s.ID, At: after(now, s.At)})
+		}
+	}
+}
+
+// withCopies returns the stored sheets that have the rows of some sheets, or that were removed.
+func (db *DB) withCopies(ctx context.Context, chosen []Sheet) (sheets []Sheet, err error) {
+	err = db.read(ctx, func(tx *txn) error {
+		sheets = slices.DeleteFunc(readSheets(tx), func(s Sheet) bool { return s.Trials != nil && !slices.ContainsFunc(chosen, s.SameRows) })
+		return nil
+	})
+	return sheets, err
 }

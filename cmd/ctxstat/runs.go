@@ -89,16 +89,16 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 	a.noImportFlag()
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		change := labels()
+		value := func(name string) string { return flags.Lookup(name).Value.String() }
+		f.user, f.label = value("user"), experiment.Label{Experiment: value("experiment"), Task: value("task"), Arm: value("arm")}
 		switch {
 		case len(args) == 0 || args[0] == "list" && len(args) == 1:
 			if !flags.Changed("limit") && a.format == report.Text {
 				*limit = shownRuns
 			}
-			value := func(name string) string { return flags.Lookup(name).Value.String() }
-			f.user, f.label = value("user"), experiment.Label{Experiment: value("experiment"), Task: value("task"), Arm: value("arm")}
 			return a.listRuns(ctx, &f, *limit)
 		case args[0] == "rm" && len(args) == 1 && *sheet != "":
-			return a.removeSheet(ctx, *sheet)
+			return a.removeSheet(ctx, *sheet, &f)
 		case args[0] != "label" && args[0] != "rm":
 			return nil, usagef("runs takes label, rm or nothing, not %q", args[0])
 		case len(args) == 1:
@@ -136,7 +136,7 @@ func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Docum
 	}
 	listed := make([]report.SheetRow, len(sheets))
 	for i, s := range sheets {
-		listed[i] = report.SheetRow{ID: s.ID, File: sheetName(s), Experiments: s.Experiments(), Rows: len(s.Trials)}
+		listed[i] = report.SheetRow{ID: s.ID, File: sheetName(s), Experiment: s.Trials[0].Experiment, Rows: len(s.Trials)}
 	}
 	return report.Runs(rows, matching, listed, f.period.Zone), nil
 }

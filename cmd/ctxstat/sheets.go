@@ -33,13 +33,19 @@ func (j *importJob) readSheet(ctx context.Context, name string) error {
 		return err
 	}
 	unnamed, err := j.defaultExperiment(ctx, path)
-	for i := range trials {
+	index := map[string]int{} // in j.sheets, by experiment
+	for _, t := range trials {
 		if j.labels.Experiment != nil {
-			trials[i].Experiment = *j.labels.Experiment
+			t.Experiment = *j.labels.Experiment
 		}
-		trials[i].Experiment = cmp.Or(trials[i].Experiment, unnamed)
+		t.Experiment = cmp.Or(t.Experiment, unnamed)
+		key := strings.ToLower(t.Experiment)
+		if _, known := index[key]; !known {
+			index[key], j.sheets = len(j.sheets), append(j.sheets, store.Sheet{Name: filepath.Base(path), Path: path})
+		}
+		j.sheets[index[key]].Trials = append(j.sheets[index[key]].Trials, t)
 	}
-	j.sheets, j.warnings = append(j.sheets, store.Sheet{Name: filepath.Base(path), Path: path, Trials: trials}), append(j.warnings, warnings...)
+	j.warnings = append(j.warnings, warnings...)
 	return err
 }
 
@@ -48,8 +54,8 @@ func (j *importJob) defaultExperiment(ctx context.Context, path string) (string,
 	name, latest := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), transcript.Time(0)
 	stored, err := j.db.Sheets(ctx)
 	for _, s := range stored {
-		if names := s.Experiments(); s.Path == path && len(names) == 1 && s.At >= latest {
-			name, latest = names[0], s.At
+		if s.Path == path && s.At >= latest {
+			name, latest = s.Trials[0].Experiment, s.At
 		}
 	}
 	return name, err
@@ -76,8 +82,7 @@ func (j *importJob) storeSheets(ctx context.Context) error {
 func (j *importJob) noteOverlap(ctx context.Context, sheet store.Sheet) error {
 	stored, err := j.db.Sheets(ctx)
 	for _, other := range stored {
-		if !other.SameRows(sheet) && sheet.Trials != nil &&
-			slices.ContainsFunc(other.Trials, func(t experiment.Trial) bool { return t.Label == sheet.Trials[0].Label }) {
+		if !other.SameRows(sheet) && experiment.Overlap(other.Trials, sheet.Trials) {
 			j.warnings = append(j.warnings, transcript.Warnf("sheets-overlap", "The new rows of %s share a task and arm with the stored sheet %s, "+
 				"so both count as repeats. If they correct it: ctxstat runs rm --sheet %s", sheet.Name, sheetName(other), measure.ShortID(other.ID)+j.dbArgument()))
 		}
@@ -100,19 +105,19 @@ func (a *app) chosenSheets(ctx context.Context, f *filter) ([]store.Sheet, error
 	}), err
 }
 
-// removeSheet removes the one sheet that has a path or, failing that, a file name or an id.
-func (a *app) removeSheet(ctx context.Context, name string) (*report.Document, error) {
+// removeSheet removes the one sheet that passes a filter and has a path or, failing that, a file name or an id.
+func (a *app) removeSheet(ctx context.Context, name string, f *filter) (*report.Document, error) {
 	if err := a.needDB(ctx); err != nil {
 		return nil, err
 	}
-	stored, err := a.db.Sheets(ctx)
+	stored, err := a.chosenSheets(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	path, _ := filepath.Abs(name) // without a current folder, it is matched by name
 	found := slices.DeleteFunc(slices.Clone(stored), func(s store.Sheet) bool { return s.Path == "" || s.Path != path })
 	if len(found) == 0 {
-		found = slices.DeleteFunc(stored, func(s store.Sheet) bool { return s.Name != filepath.Base(name) && !strings.HasPrefix(s.ID, name) })
+		found = slices.DeleteFunc(stored, func(s store.Sheet) bool { return s.Name != name && !strings.HasPrefix(s.ID, name) })
 	}
 	if len(found) != 1 {
 		return nil, fmt.Errorf("%s names %d stored sheets; give the id of one, which ctxstat runs lists", name, len(found))

@@ -228,3 +228,23 @@ func TestSheetThatTwoTeammatesImportedCountsOnce(t *testing.T) {
 	p.ok(remove)
 	p.expect("compare --experiment r", "verdicts.0.pairs.0.candidate.accepted.value=5")
 }
+
+func TestLaterExportCarriesCorrectionsAndRemovals(t *testing.T) {
+	p := newPerson(t)
+	const rows = "experiment,task,arm,accepted\nA,t,single,1\nA,t,other,%d\n%s"
+	p.write("r.csv", fmt.Sprintf(rows, 2, "B,t,single,1\n"))
+	p.write("copy.csv", fmt.Sprintf(rows, 2, ""))
+	p.ok("import r.csv copy.csv")
+	p.ok("export first.ctxstat")
+	p.write("r.csv", fmt.Sprintf(rows, 3, "C,t,single,1\n"))
+	p.ok("import r.csv")
+	p.expect("runs", "sheets.#=3")
+	p.ok("runs rm --sheet r.csv --experiment B")
+	p.ok("export second.ctxstat")
+	for _, order := range []string{"first.ctxstat second.ctxstat", "second.ctxstat first.ctxstat"} {
+		p.env["CTXSTAT_DB"] = order + ".db"
+		p.ok("import " + order)
+		p.expect("runs", "sheets.#=2")
+		p.expect("compare --experiment A", "verdicts.0.pairs.0.candidate.accepted.value=3")
+	}
+}

@@ -118,6 +118,16 @@ func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Result,
 	return result, nil
 }
 
+// Overlap reports whether two lists have trials that would count as repeats of each other.
+func Overlap(a, b []Trial) bool {
+	cell := func(t Trial) [3]string { return [3]string{strings.ToLower(t.Experiment), fold(t.Task), fold(t.Arm)} }
+	cells := map[[3]string]bool{}
+	for _, t := range a {
+		cells[cell(t)] = true
+	}
+	return slices.ContainsFunc(b, func(t Trial) bool { return cells[cell(t)] })
+}
+
 var wordBreak = regexp.MustCompile(`[\s_\p{Pd}]+`)
 
 // fold returns what the spellings of one name have in common.

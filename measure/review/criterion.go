@@ -23,9 +23,10 @@ type Criterion struct {
 // passes reports whether the criterion claims a PASS.
 func (c Criterion) passes() bool { return strings.EqualFold(strings.TrimSpace(c.Verdict), "PASS") }
 
-func (r *reading) addCriterion(id, verdict, evidence string, line int) {
+// addCriterion adds a criterion, whose notes are checked for citations as its evidence is.
+func (r *reading) addCriterion(id, verdict, evidence, notes string, line int) {
 	f := NewFinding(fmt.Sprintf("%s %s: %s", id, cmp.Or(verdict, "without a verdict"), evidence))
-	c := Criterion{strings.TrimSpace(id), verdict, evidence, citationsIn(html.UnescapeString(tidy(evidence))), f.quotes}
+	c := Criterion{strings.TrimSpace(id), verdict, evidence, citationsIn(html.UnescapeString(tidy(evidence + "\n" + notes))), f.quotes}
 	if r.criteria = append(r.criteria, c); !c.passes() {
 		f.Severity, f.Line = strings.ToLower(verdict), line
 		r.findings = append(r.findings, f)
@@ -52,12 +53,22 @@ func verdictLineOf(line string, number int) verdictLine {
 		return verdictLine{}
 	}
 	word := func(cell string) string {
-		return strings.ToUpper(strings.TrimFunc(cell, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != ')' && r != '?' }))
+		return strings.ToUpper(strings.TrimFunc(cell, func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(")?~❌", r)
+		}))
+	}
+	if len(cells) > 2 && strings.Trim(cells[0], " 0123456789") == "" && criterionID.MatchString(strings.Trim(clip(cells[1], maxTag), " *`")) {
+		cells = cells[1:] // the first column only counts the rows
 	}
 	// A column may describe the criterion before its verdict.
 	column := 1
 	if len(cells) > 2 && !verdicts[word(cells[1])] && verdicts[word(cells[2])] && cells[1] != strings.ToUpper(cells[1]) {
 		column = 2
+	}
+	// Of two verdicts in a row, as under "Expected" and "Actual", the harsher counts.
+	if i := slices.IndexFunc(cells[1:], func(cell string) bool { return verdicts[word(cell)] && word(cell) != "PASS" }); i >= 0 &&
+		strings.Trim(word(cells[column]), "~") == "PASS" {
+		column = i + 1
 	}
 	l := verdictLine{id: strings.Trim(cells[0], " \t*`"), verdict: word(cells[column]), number: number, series: "?"}
 	l.evidence = strings.Trim(strings.Join(cells[column+1:], "|"), "|` ")
@@ -94,7 +105,7 @@ func (r *reading) readCriterionLines(report string) {
 	r.verdict = true
 	for _, l := range slices.DeleteFunc(lines, func(l verdictLine) bool { return l.number == 0 || !series[l.series] && !verdicts[l.verdict] }) {
 		if fails, known := restated[strings.ToUpper(l.id)]; !fails && (!known || l.verdict != "PASS") {
-			r.addCriterion(l.id, l.verdict, l.evidence, l.number)
+			r.addCriterion(l.id, l.verdict, l.evidence, "", l.number)
 		}
 	}
 }

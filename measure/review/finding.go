@@ -47,9 +47,12 @@ func NewFinding(source string) Finding {
 
 // A reading is all that is taken from one report.
 type reading struct {
-	findings []Finding
-	criteria []Criterion
-	verdict  bool // it holds a verdict, perhaps without criteria
+	// notes are a verdict's other members, and overruled says that its overall verdict is not PASS.
+	notes     []string
+	overruled bool
+	findings  []Finding
+	criteria  []Criterion
+	verdict   bool // it holds a verdict, perhaps without criteria
 	// structured says that findings or a verdict came as JSON.
 	structured bool
 	// prose is the text that is not JSON: the report, or the answer that it wraps.

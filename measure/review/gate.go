@@ -44,7 +44,7 @@ func Check(report string, spec []string, tree *Tree) Result {
 	for _, c := range r.criteria {
 		verify(c.Citations, c.quotes)
 	}
-	result.Others = slices.DeleteFunc(findCitations(r.prose), func(c Citation) bool {
+	result.Others = slices.DeleteFunc(findCitations(strings.Join(append(r.notes, r.prose), "\n")), func(c Citation) bool {
 		earlier := checked[spot{baseName(c.Path), c.Line}]
 		return endsWith(earlier.Path, c.Path) && c.last() <= earlier.last()
 	})
@@ -57,12 +57,18 @@ func Check(report string, spec []string, tree *Tree) Result {
 	case looksLikeJSON.MatchString(trimmed) && !r.structured:
 		result.fail("%s", flawInvalid)
 	case r.verdict:
-		result.gate(spec)
+		if result.gate(spec); r.overruled && result.Failures == nil {
+			result.fail("the overall verdict is not PASS")
+		} else if objection := blockedInProse.FindString(r.prose); objection != "" && result.Failures == nil {
+			result.fail("the report also says %q", objection)
+		}
 	case spec != nil:
 		result.fail("the report holds no verdict; ask for %s", verdictShape)
 	}
 	return result
 }
+
+var blockedInProse = regexp.MustCompile(`\b[A-Z][A-Z-]*\d+[*: ]{1,4}(?:is )?(?:BLOCKED|FAIL(?:ED)?)\b`)
 
 var looksLikeJSON = regexp.MustCompile(`^(?:\{|\[\s*(?:[\[{"\]]|$)|(?:null|true|false|\d+|"[^"]*")$)`)
 
@@ -72,7 +78,7 @@ func (r *Result) fail(format string, args ...any) {
 
 func (r *Result) gate(spec []string) {
 	if len(r.Criteria) == 0 {
-		r.fail("the verdict has no criteria")
+		r.fail("%s", flawEmpty)
 	}
 	judged, specified := map[string]bool{}, map[string]bool{}
 	for _, id := range spec {

@@ -56,6 +56,17 @@ var gateCases = []struct{ name, report, want, only string }{
 	{"within a sentence", "My verdict is " + blocked, "not valid JSON", ""},
 	{"an echo of the request", `{"error": "timeout", "request": ` + good + `}`, "inside another value", ""},
 	{"a run that failed", `{"is_error": true, "structured_output": ` + good + `}`, "ended in an error", ""},
+	{"a failed run after a warning", "Warning: slow\n" + `{"is_error": true, "structured_output": ` + good + `}`, "ended in an error", ""},
+	{"a run out of turns", `{"subtype": "error_max_turns", "structured_output": ` + good + `}`, "ended in an error", ""},
+	{"followed by an empty one", good + "\n" + verdictOf(), "no criteria", ""},
+	{"blocked overall", `{"verdict": "BLOCKED", ` + good[1:], "overall verdict", ""},
+	{"expected and actual", "| AC1 | PASS | PASS |\n| AC2 | PASS | FAIL |", `AC2 is "FAIL"`, ""},
+	{"struck out", "AC1 | PASS | ok\nAC2 | ~~PASS~~ | not now", "not PASS", ""},
+	{"a false citation as an object", verdictOf(ac1, `{"id": "AC2", "verdict": "PASS", "evidence": [{"file": "a.go", "line": 11}]}`), "a.go:11", ""},
+	{"a false citation in another member", verdictOf(ac1, `{"id": "AC2", "verdict": "PASS", "citations": ["a.go:11"]}`), "a.go:11", ""},
+	{"a false citation in a summary", `{"summary": "See a.go:11.", ` + good[1:], "a.go:11", ""},
+	{"contradicted in prose", "The form is\n```\n" + good + "\n```\nAC2 is BLOCKED.", "AC2 is BLOCKED", ""},
+	{"numbered rows", "| 1 | AC1 | PASS | ok |\n| 2 | AC2 | PASS | ok |", "", ""},
 	{"an unusual word", "AC1 | PASS | ok\nAC2 | NOT MET | no", `AC2 is "NOT MET"`, ""},
 	{"a qualified pass", "AC1 | PASS | ok\nAC2 | PASS (partly) | no", "not PASS", ""},
 	{"an unusual id", "AC1 | PASS | ok\nAC2 | PASS | ok\nlogin | BLOCKED | no", "login is", ""},
@@ -104,6 +115,9 @@ var specs = map[string]string{
 	"- AC1：lists\r-\u00a0AC2 sorts\r• ✅ AC3—saves":                               "AC1 AC2 AC3",
 	"- AC1 lists\n```\nnever closed\n- AC2 sorts":                                "AC1 AC2",
 	"- \x1b[32mAC1\x1b[0m lists":                                                 "AC1",
+	"- E2E-1 runs\n- US1-AC3.a lists\n- AC4/AC5: both\n- AC6-neg: fails":         "E2E-1 US1-AC3.a AC4 AC5 AC6-neg",
+	"- [~] AC1\n- <a id=\"x\"></a><b>AC2</b>\nA. AC3\n(b) AC4\n## 2.1 AC5":       "AC1 AC2 AC3 AC4 AC5",
+	"- S3-compatible stores\n- 2FA is on\n- 5MB at most":                         "",
 	"- AC1 lists\n- ac1 again":                                                   "AC1",
 	"- Lists, as AC1 says\n- 3 items\nAC2 is prose\n- ~~AC3~~ dropped":           "",
 	"```\n- AC1\n```\n<!--\n- AC2\n-->":                                          "",
@@ -131,7 +145,7 @@ func FuzzSpecIDs(f *testing.F) {
 		if failures := Check(verdictOf(criteria...), ids, nil).Failures; (failures == nil) != (ids != nil) {
 			t.Errorf("a verdict on %q fails with %q", ids, failures)
 		}
-		if again := SpecIDs("- " + strings.Join(ids, "\n- ")); !slices.Equal(again, ids) {
+		if again := SpecIDs("- " + strings.Join(ids, ":\n- ") + ":"); !slices.Equal(again, ids) {
 			t.Errorf("%q are read back as %q", ids, again)
 		}
 	})

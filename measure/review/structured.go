@@ -1,6 +1,7 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ const verdictShape = `{"criteria": [{"id", "verdict", "evidence"}]}`
 const (
 	flawInvalid   = `the report is not valid JSON with "criteria" or "findings", being cut off or of another shape; ask for ` + verdictShape
 	flawMisplaced = `the report has "criteria" inside another value; a verdict must be bare or in structured_output`
+	flawEmpty     = `a verdict has no criteria`
 	flawError     = `the agent's run ended in an error`
 )
 
@@ -97,6 +99,8 @@ func (j *jsonReader) value(raw json.RawMessage, offset int, key string, depth in
 	if key = strings.ToLower(key); key == "criteria" && (direct || raw[0] == '[') {
 		if j.verdict, j.structured = true, true; !direct {
 			j.flaw = flawMisplaced
+		} else if raw[0] != '[' || len(bytes.TrimSpace(raw[1:])) == 1 {
+			j.flaw = flawEmpty
 		}
 	}
 	if depth > maxJSONDepth {
@@ -106,19 +110,7 @@ func (j *jsonReader) value(raw json.RawMessage, offset int, key string, depth in
 	direct = direct && (key == "" || key == "structured_output" || key == "result")
 	switch raw[0] {
 	case '{':
-		var wrapper struct {
-			Output  json.RawMessage `json:"structured_output"`
-			IsError json.RawMessage `json:"is_error"`
-		}
-		wraps := json.Unmarshal(raw, &wrapper) == nil && len(wrapper.Output) > len("null")
-		if direct && !j.embedded && string(wrapper.IsError) == "true" {
-			j.flaw = flawError
-		}
-		eachMember(raw, func(name string, member json.RawMessage, at int) {
-			if !wraps || name != "result" {
-				j.value(member, offset+at, name, depth+1, direct)
-			}
-		})
+		j.object(raw, offset, depth, direct)
 	case '[':
 		j.structured = j.structured || holdsFindings
 		eachMember(raw, func(_ string, element json.RawMessage, at int) {
@@ -136,6 +128,31 @@ func (j *jsonReader) value(raw json.RawMessage, offset int, key string, depth in
 	}
 }
 
+func (j *jsonReader) object(raw json.RawMessage, offset, depth int, direct bool) {
+	var v struct {
+		Output                 json.RawMessage `json:"structured_output"`
+		IsError                json.RawMessage `json:"is_error"`
+		Criteria               json.RawMessage
+		Type, Subtype, Verdict scalar
+	}
+	wraps := json.Unmarshal(raw, &v) == nil && len(v.Output) > len("null")
+	overall := strings.ToUpper(string(v.Verdict))
+	switch {
+	case direct && (!j.embedded || wraps || v.Type == "result") && (string(v.IsError) == "true" || strings.HasPrefix(string(v.Subtype), "error")):
+		j.flaw = flawError
+	case v.Criteria != nil && verdicts[overall] && overall != "PASS":
+		j.overruled = true
+	}
+	eachMember(raw, func(name string, member json.RawMessage, at int) {
+		if v.Criteria != nil && !strings.EqualFold(name, "criteria") {
+			j.notes = append(j.notes, textOf(member))
+		}
+		if !wraps || name != "result" {
+			j.value(member, offset+at, name, depth+1, direct)
+		}
+	})
+}
+
 // answer takes in what was read from a string. It is the report itself if a client wrapped it.
 func (j *jsonReader) answer(inner reading, offset int, wrapped bool) {
 	for _, f := range inner.findings {
@@ -144,7 +161,7 @@ func (j *jsonReader) answer(inner reading, offset int, wrapped bool) {
 	}
 	j.criteria, j.verdict = append(j.criteria, inner.criteria...), j.verdict || inner.verdict
 	j.structured, j.flaw = j.structured || wrapped || inner.findings != nil, cmp.Or(j.flaw, inner.flaw)
-	if wrapped {
+	if j.notes, j.overruled = append(j.notes, inner.notes...), j.overruled || inner.overruled; wrapped {
 		j.prose = inner.prose
 	}
 }
@@ -177,14 +194,32 @@ func (j *jsonReader) lineAt(offset int) int {
 	return j.line + 1
 }
 
-// A scalar is a JSON string, number or list of them, as text.
+// A scalar is a JSON string, number or list of them, as text. An object with a file and a line is a citation.
 type scalar string
+
+func textOf(raw json.RawMessage) string {
+	var text scalar
+	_ = json.Unmarshal(raw, &text) // a scalar takes anything
+	return string(text)
+}
+
+// citationOf returns "file:line " for an object that has both, or "".
+func citationOf(raw []byte) string {
+	var v struct {
+		File, Path string
+		Line       json.Number
+	}
+	if raw[0] != '{' || json.Unmarshal(raw, &v) != nil || v.File+v.Path == "" || v.Line == "" {
+		return ""
+	}
+	return cmp.Or(v.File, v.Path) + ":" + string(v.Line) + " "
+}
 
 func (s *scalar) UnmarshalJSON(raw []byte) error {
 	var list []scalar
 	if json.Unmarshal(raw, (*string)(s)) == nil {
 		return nil
-	} else if *s = scalar(raw); strings.Count(string(raw), "[") == 1 && json.Unmarshal(raw, &list) == nil {
+	} else if *s = scalar(citationOf(raw) + string(raw)); strings.Count(string(raw), "[") == 1 && json.Unmarshal(raw, &list) == nil {
 		var joined strings.Builder
 		for _, element := range list {
 			joined.WriteString(string(element) + "; ")
@@ -197,14 +232,16 @@ func (s *scalar) UnmarshalJSON(raw []byte) error {
 func (j *jsonReader) criterion(raw json.RawMessage, offset int) {
 	// Anything but an object is a criterion without a verdict. A member that is
 	// given twice keeps both values, so a second verdict cannot hide the first.
-	members := map[string][]string{}
+	members, notes := map[string][]string{}, []string{citationOf(raw)}
 	eachMember(raw, func(name string, value json.RawMessage, _ int) {
-		var text scalar
-		_ = json.Unmarshal(value, &text) // a scalar takes anything
-		members[strings.ToLower(name)] = append(members[strings.ToLower(name)], string(text))
+		if name = strings.ToLower(name); name == "id" || name == "verdict" || name == "evidence" {
+			members[name] = append(members[name], textOf(value))
+		} else {
+			notes = append(notes, textOf(value))
+		}
 	})
 	member := func(name string) string { return strings.Join(members[name], ", ") }
-	j.addCriterion(member("id"), member("verdict"), member("evidence"), j.lineAt(offset))
+	j.addCriterion(member("id"), member("verdict"), member("evidence"), strings.Join(notes, "\n"), j.lineAt(offset))
 }
 
 // jsonFinding has the fields of Claude Code's ReportFindings, of a Codex review,

@@ -53,7 +53,7 @@ func Merge(a, b *Ledger) *Ledger {
 	}
 	out.End, out.Title, out.Project = max(a.End, b.End), cmp.Or(a.Title, b.Title), cmp.Or(a.Project, b.Project)
 	out.Totalled = a.Totalled && b.Totalled
-	out.Findings = union(a.Findings, b.Findings, func(f review.Finding) string { return f.Key })
+	out.Findings = mergeFindings(a.Findings, b.Findings)
 	slices.SortStableFunc(out.Findings, func(f, g review.Finding) int { return cmp.Compare(firstTurn(f), firstTurn(g)) })
 	out.Defects = union(a.Defects, b.Defects, func(d defect.Defect) string { return d.Key })
 	out.Writes = union(a.Writes, b.Writes, func(w defect.Write) defect.Write { w.Count = 0; return w })
@@ -64,6 +64,24 @@ func Merge(a, b *Ledger) *Ledger {
 		out.Snapshots = b.Snapshots
 	}
 	return &out
+}
+
+// mergeFindings returns own followed by the findings that only more has. A citation
+// that own could not check, for want of a file that more had, takes its state from there.
+func mergeFindings(own, more []review.Finding) []review.Finding {
+	theirs := map[string][]review.Citation{}
+	for _, f := range more {
+		theirs[f.Key] = f.Citations
+	}
+	return mapped(union(own, more, func(f review.Finding) string { return f.Key }), func(f review.Finding) review.Finding {
+		f.Citations = slices.Clone(f.Citations)
+		for i, c := range theirs[f.Key] {
+			if i < len(f.Citations) && f.Citations[i].State == review.Unchecked && f.Citations[i].String() == c.String() {
+				f.Citations[i] = c
+			}
+		}
+		return f
+	})
 }
 
 func firstTurn(f review.Finding) int {

@@ -113,3 +113,12 @@ func TestRedactLeavesNoTextAndAllFigures(t *testing.T) {
 	}
 	checkAmount(t, "kept out", NewProfile(redacted, Options{Prices: testPrices}).KeptOut, Amount{1400, Estimated, false})
 }
+
+func TestCheckedCitationOutlivesItsSource(t *testing.T) {
+	cited := func(state review.State) []review.Finding {
+		return []review.Finding{{Key: "k", Citations: []review.Citation{{Path: "a.go", Line: 9, State: state}}}}
+	}
+	if got := mergeFindings(cited(review.Unchecked), cited(review.False)); len(got) != 1 || got[0].Citations[0].State != review.False {
+		t.Errorf("got %+v, want the citation to stay false", got)
+	}
+}

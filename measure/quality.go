@@ -76,12 +76,22 @@ func (p *Profile) judge(all *Ledger, judgments []Judgment) {
 	case len(p.Defects) > p.UnjudgedDefects:
 		p.DefectCount = tokens(counts[Accepted], Entered).Floor(p.UnjudgedDefects > 0)
 	case len(p.Defects) > 0:
-	case p.Client != transcript.Cursor && slices.ContainsFunc(p.Windows, func(w *Window) bool { return len(w.Requests) > 0 && w.Requests[0].Sized() }):
+	case p.showsAllActions():
 		p.DefectCount = tokens(0, Reported) // the detectors ran, and found none
 	case len(judgments) > 0:
 		p.DefectCount = tokens(0, Entered) // a person went through the run, and recorded none
 	}
 	p.findViolations()
+}
+
+// showsAllActions reports whether the logs hold the tool calls of every agent, with
+// their results. A headless log echoes those of a subagent, though not all its usage.
+func (p *Profile) showsAllActions() bool {
+	return p.Client != transcript.Cursor &&
+		slices.ContainsFunc(p.Windows, func(w *Window) bool { return len(w.Requests) > 0 && w.Requests[0].Sized() }) &&
+		!slices.ContainsFunc(p.Windows, func(w *Window) bool {
+			return w.Kind != transcript.Side && (w.Coverage == transcript.Missing || w.Coverage == transcript.Partial && !p.Headless)
+		})
 }
 
 func (p *Profile) judgeFindings(found []review.Finding, rulings []*ruling) {

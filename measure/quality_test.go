@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
@@ -69,6 +70,9 @@ func TestConflictCountsAsUnjudgedUntilOverruled(t *testing.T) {
 func TestDefectsCountOnceConfirmed(t *testing.T) {
 	l := reviewed()
 	checkAmount(t, "none detected", judged(l).DefectCount, Amount{0, Reported, false})
+	lacking := *l
+	lacking.Windows = append(slices.Clone(l.Windows), transcript.Window{ID: "x", Parent: transcript.MainID, Kind: transcript.Subagent, Coverage: transcript.Missing})
+	checkAmount(t, "a subagent's log is missing", judged(&lacking).DefectCount, Amount{})
 	l.Defects = []defect.Defect{{Key: "k", Kind: defect.LostUpdate, Turn: 1}}
 	checkAmount(t, "proposed", judged(l).DefectCount, Amount{})
 	checkAmount(t, "rejected", judged(l, ruled(l, 0, Rejected, "a", 1)).DefectCount, Amount{0, Entered, false})

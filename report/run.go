@@ -57,11 +57,11 @@ func (d *Document) payback(p *measure.Profile, w *measure.Window) string {
 	name, in := windowNames(p)[w], w.Inline
 	if !w.KeptOut.Known() && !w.Returned.Known() {
 		return fmt.Sprintf("The log does not show what %s read or returned.", name)
-	} else if !w.KeptOut.Known() {
+	} else if !w.KeptOut.Known() || w.KeptOut.AtLeast && w.KeptOut.Value <= 0 {
 		return fmt.Sprintf("What %s kept out is unknown; it returned %s %ss.", name, d.count(w.Returned).text, unitOf(p))
 	}
 	sentence := fmt.Sprintf("%s kept out %s %ss", name, d.count(w.KeptOut).text, unitOf(p))
-	if w.KeptOut.Value < 0 && !w.KeptOut.AtLeast {
+	if w.KeptOut.Value < 0 {
 		sentence = fmt.Sprintf("%s's brief and report were %s %ss more than it read", name, d.count(magnitude(w.KeptOut)).text, unitOf(p))
 	}
 	switch {

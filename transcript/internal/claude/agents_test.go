@@ -80,6 +80,9 @@ func TestParentsSummaryOfAMissingChildIsNotSpend(t *testing.T) {
 
 	run = lt.Run(t, lt.Files{mainFile: main, childFile("a1"): child("a1").prompt("check it").String()})
 	lt.List(t, lt.Children(run), "main>a1 subagent reviewer missing") // its file ends before its first response
+
+	cut := child("a1").prompt("check it").reply("s1", 50, 5, call("c2", "Read", `{"file_path":"a"}`)).result("c2", "text")
+	lt.List(t, lt.Children(lt.Run(t, lt.Files{mainFile: main, childFile("a1"): cut.String()})), "main>a1 subagent reviewer partial")
 }
 
 func TestRefusedCallHasNoChild(t *testing.T) {

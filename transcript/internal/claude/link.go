@@ -88,6 +88,8 @@ func (r *reader) link(s *spawn, w *build.Window) {
 	}
 	if len(w.Requests) == 0 && s.last.Prompt() > 0 {
 		w.Coverage = transcript.Missing // it made a request that its file does not hold
+	} else if stopsEarly(w, s.last) {
+		w.Coverage = transcript.Partial
 	}
 	if w.Coverage != transcript.Whole {
 		w.LastPrompt = s.last.Prompt()
@@ -96,6 +98,15 @@ func (r *reader) link(s *spawn, w *build.Window) {
 		}
 	}
 	repair(w, s.last)
+}
+
+// stopsEarly reports whether a child's file ends in a tool call, before the larger
+// last request that its parent was told of. A file can lag behind the end of its agent.
+func stopsEarly(w *build.Window, told transcript.Usage) bool {
+	if len(w.Requests) == 0 || slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Prompt() >= told.Prompt() }) {
+		return false
+	}
+	return slices.ContainsFunc(w.Requests[len(w.Requests)-1].Reply, func(item transcript.Item) bool { return item.Tool != "" })
 }
 
 // repair gives a child's request the final output that its parent was told. It

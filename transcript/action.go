@@ -12,19 +12,23 @@ type Verb string
 const (
 	Read     Verb = "read"
 	Search   Verb = "search"   // saw matching lines of any files
+	Glance   Verb = "glance"   // may have been shown some of what is at or below the path
 	Edit     Verb = "edit"     // replaced Old by New
 	Write    Verb = "write"    // replaced the whole file, by New if Known
-	Modify   Verb = "modify"   // changed its content in a way that the log does not show
+	Modify   Verb = "modify"   // changed part of it, putting in New if Known
 	Arrange  Verb = "arrange"  // made, moved, copied or removed it, or changed its mode
 	Restore  Verb = "restore"  // had git discard uncommitted changes at or below the path
 	Commit   Verb = "commit"   // had git commit, stash or stage changes in this folder
 	Checkout Verb = "checkout" // had git bring in another revision in this folder
+	Worktree Verb = "worktree" // had git make a separate working tree in this folder
 	Conflict Verb = "conflict" // git reported a conflict in the file
 	Unseen   Verb = "unseen"   // ran a command that may have written anything
 )
 
 // Writes reports whether the verb changes files or the repository.
-func (v Verb) Writes() bool { return v != Read && v != Search && v != Conflict && v != Unseen }
+func (v Verb) Writes() bool {
+	return v != Read && v != Search && v != Glance && v != Conflict && v != Unseen
+}
 
 // An Outcome is how a tool call ended.
 type Outcome string
@@ -47,7 +51,7 @@ type Action struct {
 	Verb    Verb
 	Outcome Outcome
 	Path    string // absolute where the log allows, with forward slashes
-	// Old and New are the text of an Edit; New is also that of a Write, if Known.
+	// Old and New are the text of an Edit; New is also that of a Write or Modify, if Known.
 	Old, New string
 	Known    bool
 	// View is what a Read or Search showed, if its line numbers are known.

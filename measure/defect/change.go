@@ -1,6 +1,7 @@
 package defect
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -11,9 +12,14 @@ type change struct {
 	*transcript.Action
 	order  int // among the run's actions, from 1
 	undone bool
-	// incident is the reverted edit that undid it, until it is back.
+	// replaced says that a later edit, made with knowledge of it, changed what it had put in.
+	replaced bool
+	// incident is the defect that undid it, until it is back.
 	incident *incident
 }
+
+// commonWord is a value that, within a longer text, may stand on any other line.
+var commonWord = regexp.MustCompile(`(?i)^(?:true|false|none|null|nil|\d)$`)
 
 // undoes reports whether replacing from by to is the inverse of an edit. Either
 // may quote more of the surrounding text than the other.
@@ -22,7 +28,7 @@ func undoes(from, to string, edit *change) bool {
 		return from != to && from == edit.New && to == edit.Old
 	}
 	return len(from)-len(to) == len(edit.New)-len(edit.Old) &&
-		(strings.Replace(from, edit.New, edit.Old, 1) == to || strings.Replace(edit.New, from, to, 1) == edit.Old)
+		(strings.Replace(from, edit.New, edit.Old, 1) == to && (from == edit.New || !commonWord.MatchString(edit.New)) || strings.Replace(edit.New, from, to, 1) == edit.Old)
 }
 
 // gone reports whether a file's new content lacks a change.
@@ -30,15 +36,21 @@ func gone(c *change, content *text) bool {
 	if c.Verb != transcript.Edit && !c.Known {
 		return true // made without the writer's knowledge, so it cannot be in what was written
 	}
-	added, old := false, &text{all: c.Old}
+	added, held := c.linesIn(content)
+	return held < added || added == 0 && c.Old != "" && strings.Contains(content.all, c.Old)
+}
+
+// linesIn returns how many lines a change added, and how many of those a text has.
+func (c *change) linesIn(content *text) (added, held int) {
+	old := &text{all: c.Old}
 	for line := range strings.Lines(c.New) {
 		if line = strings.TrimSpace(line); line != "" && !old.has(line) {
-			if added = true; !content.has(line) {
-				return true
+			if added++; content.has(line) {
+				held++
 			}
 		}
 	}
-	return !added && c.Old != "" && strings.Contains(content.all, c.Old)
+	return added, held
 }
 
 // A text can be asked for many lines without being searched for each.

@@ -50,16 +50,18 @@ type detector struct {
 	committed, settled int
 	// dirty holds the files changed since settled, under each folder above them.
 	dirty map[string]map[string]bool
-	// discarded holds the changes that a window had git discard, by their file and by the path given to git.
+	// discarded holds the changes that a window undid, by their file and by each folder above it.
 	discarded map[windowPath][]*change
-	unseen    map[string]int // by window: the order of its last command that may have read anything
+	unseen    map[string]int     // by window: the order of its last command that may have read anything
+	glanced   map[windowPath]int // the order of the last glance
+	worktrees map[string]bool
 }
 
 // Detect returns the defects in actions, which are in order of time.
 func Detect(actions []transcript.Action) []Defect {
 	d := detector{
 		files: map[string]*file{}, incidents: map[cause]*incident{}, dirty: map[string]map[string]bool{},
-		discarded: map[windowPath][]*change{}, unseen: map[string]int{},
+		discarded: map[windowPath][]*change{}, unseen: map[string]int{}, glanced: map[windowPath]int{}, worktrees: map[string]bool{},
 	}
 	for i := range actions {
 		switch a := &actions[i]; {
@@ -107,6 +109,10 @@ func (d *detector) apply(c *change) {
 		d.change(c)
 	case transcript.Unseen:
 		d.unseen[c.Window] = c.order
+	case transcript.Glance:
+		d.glanced[windowPath{c.Window, c.Path}] = c.order
+	case transcript.Worktree:
+		d.worktrees[c.Path] = true
 	case transcript.Search:
 	}
 }
@@ -133,14 +139,17 @@ func (d *detector) change(c *change) {
 		if f.shared = true; d.edit(f, c) {
 			return
 		}
-	case !c.Known:
+	case !c.Known || c.Verb == transcript.Modify:
 		d.mayPutBack(c)
+	}
+	if c.Verb != transcript.Write {
+		f.follow(c)
 	}
 	if c.Verb == transcript.Write {
 		d.overwrite(f, c)
 	}
 	f.changes = append(f.changes[max(len(f.changes)-maxHistory, 0):], c)
-	for folder := range foldersAbove(c.Path) {
+	for folder := range d.foldersAbove(c.Path) {
 		if d.dirty[folder] == nil {
 			d.dirty[folder] = map[string]bool{}
 		}
@@ -148,12 +157,26 @@ func (d *detector) change(c *change) {
 	}
 }
 
+// follow notes which earlier changes a partial change puts back in other words, and which it replaces.
+func (f *file) follow(c *change) {
+	after := &text{all: c.New}
+	for _, earlier := range f.changes {
+		if earlier.incident != nil {
+			if added, held := earlier.linesIn(after); added > 0 && held == added {
+				earlier.putBack()
+			}
+		} else if earlier.New != "" && strings.Contains(c.Old, earlier.New) && !strings.Contains(c.New, earlier.New) {
+			earlier.replaced = true
+		}
+	}
+}
+
 // foldersAbove yields the folders of a file up to its worktree. Worktrees lie
 // below the main tree, but git there leaves them alone.
-func foldersAbove(file string) iter.Seq[string] {
+func (d *detector) foldersAbove(file string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for folder := path.Dir(file); folder != file; file, folder = folder, path.Dir(folder) {
-			if strings.HasSuffix(folder, "worktrees") || !yield(folder) {
+			if strings.HasSuffix(folder, "worktrees") || !yield(folder) || d.worktrees[folder] {
 				return
 			}
 		}
@@ -186,7 +209,16 @@ func (f *file) holdsRestOf(c *change) bool {
 
 func (d *detector) revert(c, earlier *change) {
 	if earlier.undone = true; earlier.Window != c.Window {
-		earlier.incident = d.report(RevertedEdit, c, earlier.Path, earlier)
+		d.blame(RevertedEdit, c, earlier)
+	}
+}
+
+// blame reports that c undid an earlier change, which may yet be put back.
+func (d *detector) blame(kind Kind, c, earlier *change) {
+	earlier.undone, earlier.incident = true, d.report(kind, c, earlier.Path, earlier)
+	for _, place := range slices.AppendSeq([]string{earlier.Path}, d.foldersAbove(earlier.Path)) {
+		key := windowPath{c.Window, place}
+		d.discarded[key] = append(d.discarded[key], earlier)
 	}
 }
 
@@ -207,19 +239,15 @@ func (d *detector) restore(c *change) {
 			continue
 		}
 		for _, earlier := range d.files[name].changes {
-			if earlier.undone || earlier.order < d.settled {
-				continue
-			}
-			d.revert(c, earlier)
-			for _, key := range []windowPath{{c.Window, name}, {c.Window, c.Path}} {
-				d.discarded[key] = append(d.discarded[key], earlier)
+			if !earlier.undone && earlier.order >= d.settled {
+				d.revert(c, earlier)
 			}
 		}
 	}
 }
 
-// mayPutBack follows a write of unknown content. From a window that had git
-// discard changes there, it is taken as putting them back from a copy or a
+// mayPutBack follows a write of unknown content. From a window that undid
+// changes there, it is taken as putting them back from a copy or a
 // patch, which is how an agent tries the tests without them.
 func (d *detector) mayPutBack(c *change) {
 	key := windowPath{c.Window, c.Path}
@@ -235,6 +263,9 @@ func (d *detector) overwrite(f *file, c *change) {
 	if !hasSeen {
 		lastSeen = d.unseen[c.Window]
 	}
+	for _, place := range slices.AppendSeq([]string{c.Path}, d.foldersAbove(c.Path)) {
+		lastSeen = max(lastSeen, d.glanced[windowPath{c.Window, place}])
+	}
 	content := &text{all: c.New}
 	for _, earlier := range f.changes {
 		switch {
@@ -243,10 +274,10 @@ func (d *detector) overwrite(f *file, c *change) {
 			if !gone(earlier, content) {
 				earlier.putBack()
 			}
-		case earlier.Window == c.Window || earlier.order < lastSeen || !f.shared:
+		case earlier.Window == c.Window || earlier.order < lastSeen || !f.shared || earlier.replaced:
 		// A file that the writer never read may be scratch, unless someone edited it.
 		case (hasSeen || earlier.Verb == transcript.Edit) && gone(earlier, content):
-			d.report(LostUpdate, c, c.Path, earlier)
+			d.blame(LostUpdate, c, earlier)
 		}
 	}
 	f.changes = slices.DeleteFunc(f.changes, func(earlier *change) bool {

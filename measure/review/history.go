@@ -53,7 +53,7 @@ func (h *history) index() {
 	h.byName = map[string]map[string]*record{}
 	for i := range h.actions {
 		switch a := &h.actions[i]; {
-		case a.Outcome == transcript.Denied || a.Verb == transcript.Commit || a.Verb == transcript.Unseen:
+		case a.Outcome == transcript.Denied || a.Verb == transcript.Commit || a.Verb == transcript.Unseen || a.Verb == transcript.Glance:
 		case a.Verb == transcript.Checkout || a.Verb == transcript.Restore || a.Verb.Writes() && strings.ContainsAny(baseName(a.Path), "*?"):
 			h.broad = append(h.broad, i)
 		case a.Verb == transcript.Search && a.View != nil:

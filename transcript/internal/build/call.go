@@ -110,6 +110,7 @@ func (w *Window) Step(id string, step Call, result Result) {
 	if step.Command != "" {
 		script := shell.Parse(step.Command, dir)
 		dir = "" // its paths are resolved
+		w.glance(call.request, script, result)
 		effects, call.Label = scriptEffects(script, result), cmp.Or(call.Label, w.run.Intern([]byte(script.Program)))
 	}
 	call.Lookup = call.Lookup || step.Command != "" || len(effects) > 0
@@ -133,6 +134,22 @@ func (w *Window) Step(id string, step Call, result Result) {
 	}
 }
 
+// glance records the files that a command may have shown without being known to have read them.
+func (w *Window) glance(request int, script shell.Script, result Result) {
+	paths := script.Glances
+	for _, effect := range script.Effects {
+		if effect.Verb == transcript.Read && result.Outcome == transcript.Failed { // a later part may be what failed
+			paths = append(paths, effect.Path)
+		}
+	}
+	for _, path := range paths {
+		if result.Outcome != transcript.Denied {
+			action := transcript.Action{Window: w.ID, Time: result.Time, Verb: transcript.Glance, Outcome: transcript.Done, Path: w.run.Intern([]byte(path))}
+			w.actions = append(w.actions, placed[transcript.Action]{request, action})
+		}
+	}
+}
+
 // scriptEffects returns what a command is known to have done.
 func scriptEffects(script shell.Script, result Result) []transcript.Action {
 	effects := script.Effects
@@ -150,7 +167,7 @@ func scriptEffects(script shell.Script, result Result) []transcript.Action {
 	}
 	// Beside a command that prints files, the same words could be a quotation.
 	quotes := slices.ContainsFunc(effects, func(a transcript.Action) bool { return a.Verb == transcript.Read })
-	if script.Merges && (result.Outcome == transcript.Failed || !quotes) {
+	if script.Merges && (result.Outcome == transcript.Failed || script.MergeMasked && !quotes) {
 		for _, match := range conflictLine.FindAllSubmatch(result.Output, -1) {
 			file := shell.Resolve(script.Dir, strings.TrimSpace(string(bytes.Join(match[1:], nil))))
 			effects = append(effects, transcript.Action{Verb: transcript.Conflict, Path: file, Outcome: transcript.Done})

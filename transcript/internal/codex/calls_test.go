@@ -38,8 +38,9 @@ func TestCommandsAndPatchesBecomeActions(t *testing.T) {
 			output("c", `{"output":"x","metadata":{"exit_code":0}}`), []string{read1}},
 		"a command and its event": {started().call("c", "shell", `{"command":["cat","a.go"]}`).
 			event("exec_command_end", `"call_id":"c","command":["cat","a.go"]`).output("c", ok), []string{read1}},
-		"a command elsewhere":     {started().call("c", "shell", `{"command":["ssh","host","cat a.go"]}`).output("c", ok), []string{"main unseen /repo done"}},
-		"a failed command":        {started().call("c", "exec_command", `{"cmd":"cat a.go"}`).output("c", "Exit code: 1\nOutput:\n"), nil},
+		"a command elsewhere": {started().call("c", "shell", `{"command":["ssh","host","cat a.go"]}`).output("c", ok), []string{"main unseen /repo done"}},
+		"a failed command": {started().call("c", "exec_command", `{"cmd":"cat a.go"}`).output("c", "Exit code: 1\nOutput:\n"),
+			[]string{"main glance /repo/a.go done"}},
 		"a patch":                 {started().call("c", "apply_patch", patch).output("c", "Success."), []string{"main edit /repo/a.go done"}},
 		"a refused patch":         {started().call("c", "apply_patch", patch).output("c", "patch rejected"), []string{"main edit /repo/a.go denied"}},
 		"a script with events":    {script().event("item_completed", command).output("c", "Script completed"), []string{read1}},

@@ -28,6 +28,7 @@ func (w *walker) git(args []string) {
 	case "status", "diff", "log", "show", "blame", "grep", "ls-files", "ls-tree", "ls-remote", "rev-parse", "rev-list",
 		"merge-base", "describe", "shortlog", "cat-file", "reflog", "show-ref", "check-ignore", "--version":
 		w.Unseen = w.Unseen || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--output") })
+		w.showsChanges(verb, args)
 	case "branch", "remote", "tag":
 		w.Unseen = w.Unseen || len(operands(args)) > 0
 	case "add", "commit":
@@ -37,7 +38,7 @@ func (w *walker) git(args []string) {
 	case "stash":
 		w.stash(operands(args, "-m"))
 	case "restore":
-		if !hasFlag(args, 'S', "--staged") || hasFlag(args, 'W', "--worktree") {
+		if !hasFlag(args, 'S', "--stage") || hasFlag(args, 'W', "--worktree") {
 			w.each(transcript.Restore, operands(args, "-s", "--source"))
 		}
 	case "reset":
@@ -51,12 +52,32 @@ func (w *walker) git(args []string) {
 	case "apply":
 		w.effect(transcript.Modify, ".")
 		w.effect(transcript.Checkout, ".")
+	case "worktree":
+		if names := operands(args, "-b", "-B"); len(names) > 1 && names[0] == "add" {
+			w.effect(transcript.Worktree, names[1])
+		} else {
+			w.Unseen = true
+		}
 	case "switch":
+		if hasFlag(args, 'f', "--discard-changes") || slices.Contains(args, "--force") {
+			w.effect(transcript.Restore, ".")
+		}
 		w.effect(transcript.Checkout, ".")
 	case "rm", "mv":
 		w.each(transcript.Arrange, operands(args))
-	default:
+	case "fetch", "push", "config", "clean", "clone", "init", "submodule", "merge-tree", "for-each-ref", "symbolic-ref", "format-patch":
 		w.Unseen = true
+	default: // an alias, which may well commit
+		w.Unseen, w.mayCommit = true, min(w.mayCommit, len(w.Effects))
+	}
+}
+
+// showsChanges notes a diff that shows lines, and not only names or counts.
+func (w *walker) showsChanges(verb string, args []string) {
+	if (verb == "diff" || verb == "show") && !slices.ContainsFunc(args, func(arg string) bool {
+		return strings.HasPrefix(arg, "--name-") || strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "stat") || arg == "--quiet" || arg == "--check"
+	}) {
+		w.glance(".")
 	}
 }
 
@@ -66,6 +87,10 @@ func rehearses(verb string, args []string) bool {
 	switch verb {
 	case "add", "rm", "mv", "clean":
 		flags = append(flags, "-n")
+	case "checkout", "restore": // nobody answers its questions
+		flags = append(flags, "-p", "--patch")
+	case "rebase", "am":
+		flags = append(flags, "--show-current-patch")
 	case "apply":
 		flags = append(flags, "--check", "--stat", "--numstat", "--summary")
 	}
@@ -73,7 +98,7 @@ func rehearses(verb string, args []string) bool {
 }
 
 func (w *walker) merge() {
-	w.Merges = true
+	w.Merges, w.MergeMasked = true, w.MergeMasked || w.masked || w.unsure > 0
 	if w.dir != unknown {
 		w.Dir = w.dir
 	}
@@ -99,6 +124,9 @@ func (w *walker) checkout(args []string) {
 	names := operands(args, "-b", "-B")
 	switch {
 	case len(args) == 0:
+	case len(names) == 0 && (slices.Contains(args, "-f") || slices.Contains(args, "--force")):
+		w.effect(transcript.Restore, ".")
+		w.effect(transcript.Checkout, ".")
 	case len(names) == 0 || hasFlag(args, 'b', "--orphan") || hasFlag(args, 'B', ""):
 		w.effect(transcript.Checkout, ".")
 	case len(names) > 1:

@@ -71,7 +71,7 @@ func (w *walker) reads(program string, args []string) bool {
 			files = operands(args, "-w", "-s", "-b", "-n", "-v")
 		}
 		w.each(transcript.Read, files)
-		if len(files) != 1 || strings.ContainsAny(files[0], "*?[{") {
+		if len(files) != 1 || isPattern(files[0]) {
 			break
 		}
 		if program == "cat" && len(args) == 1 {
@@ -83,12 +83,18 @@ func (w *walker) reads(program string, args []string) bool {
 		w.each(transcript.Read, operands(args, "-n", "-c"))
 	case "grep", "egrep", "rg":
 		w.effect(transcript.Search, ".")
-		if words := operands(args, "-A", "-B", "-C", "-m"); len(words) > 1 && strings.Contains(strings.ToUpper(words[0]), "CONFLICT") {
-			w.quotesConflicts = true
+		if words := operands(args, "-A", "-B", "-C", "-m"); len(words) > 1 {
+			w.glance(words[1:]...)
+			w.quotesConflicts = w.quotesConflicts || strings.Contains(strings.ToUpper(words[0]), "CONFLICT")
+		} else if len(words) == 1 && slices.Contains(args, "") {
+			w.glance(words...)
 		}
 		if hasFlag(args, 'n', "--line-number") {
 			w.View = &transcript.View{Layout: transcript.Hits}
 		}
+	case "awk", "bat", "diff", "jq", "tac":
+		w.glance(slices.DeleteFunc(operands(args), func(word string) bool { return word == "." || word == unknown || strings.ContainsAny(word, "{ ") })...)
+		return program == "bat" || program == "tac"
 	default:
 		return false
 	}
@@ -100,7 +106,9 @@ func (w *walker) writes(program string, args []string) bool {
 	case "sed":
 		files := scriptFiles(args)
 		if hasFlag(args, 'i', "--in-place") {
-			w.each(transcript.Modify, files)
+			for _, file := range files {
+				w.put(transcript.Modify, file, replacement(args))
+			}
 			return len(files) > 0
 		}
 		w.each(transcript.Read, files)
@@ -109,6 +117,17 @@ func (w *walker) writes(program string, args []string) bool {
 			return false
 		}
 		w.each(transcript.Modify, scriptFiles(args))
+	case "patch":
+		if hasFlag(args, 'C', "--dry-run") || hasFlag(args, 'o', "--output") {
+			return false
+		}
+		w.effect(transcript.Modify, ".")
+		w.effect(transcript.Checkout, ".")
+	case "gh":
+		if len(args) < 2 || args[0] != "pr" || args[1] != "checkout" {
+			return false
+		}
+		w.effect(transcript.Checkout, ".")
 	case "tee":
 		if hasFlag(args, 'a', "--append") {
 			w.each(transcript.Modify, operands(args))
@@ -179,6 +198,17 @@ func operands(args []string, flagsWithValue ...string) []string {
 	return names
 }
 
+var literalSubstitution = regexp.MustCompile(`^[\d,$]*s(?:/[^/]+/([^/&\\]+)/|\|[^|]+\|([^|&\\]+)\|)g?$`)
+
+// replacement returns the text that a sed command's one substitution puts in, or unknown.
+func replacement(args []string) string {
+	scripts := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !literalSubstitution.MatchString(arg) })
+	if len(scripts) != 1 || slices.Contains(args, "-e") || slices.Contains(args, "-f") {
+		return unknown
+	}
+	return strings.Join(literalSubstitution.FindStringSubmatch(scripts[0])[1:], "")
+}
+
 // backupSuffix is what BSD sed takes as a word of its own after -i.
 var backupSuffix = regexp.MustCompile(`^\.\w+$`)
 
@@ -188,7 +218,9 @@ func scriptFiles(args []string) []string {
 	if i := slices.Index(args, "-i"); i >= 0 && len(files) > 0 && i+1 < len(args) && args[i+1] == files[0] && backupSuffix.MatchString(files[0]) {
 		files = files[1:]
 	}
-	given := slices.ContainsFunc(args, func(arg string) bool { return arg == "-e" || arg == "-f" || strings.HasPrefix(arg, "--expression=") })
+	given := slices.ContainsFunc(args, func(arg string) bool {
+		return arg == "-f" || strings.HasPrefix(arg, "-e") || strings.HasPrefix(arg, "--expression=")
+	})
 	if !given && len(files) > 0 {
 		return files[1:]
 	}
@@ -201,7 +233,10 @@ func hasFlag(args []string, short byte, long string) bool {
 		if strings.HasPrefix(arg, "--") {
 			return long != "" && strings.HasPrefix(arg, long)
 		}
-		cluster, _, _ := strings.Cut(arg, ".") // sed -i.bak
+		cluster, _, _ := strings.Cut(arg, ".")                           // sed -i.bak
+		if i := strings.IndexByte(cluster, 'e'); i > 0 && short == 'i' { // sed's script can follow its -e
+			cluster = cluster[:i]
+		}
 		return strings.HasPrefix(cluster, "-") && strings.IndexByte(cluster, short) > 0
 	})
 }

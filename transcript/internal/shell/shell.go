@@ -30,18 +30,21 @@ type Script struct {
 	// Effects have a Verb, a Path and, for a here-document, New and Known. A
 	// Commit whose Outcome is Unlogged may have happened, however the command ended.
 	Effects []transcript.Action
+	// Glances are the files and folders that it may show parts of, besides those that it reads.
+	Glances []string
 	// Unseen says that part of the command may write in ways not in Effects.
 	Unseen bool
-	// Merges says that it runs a git command that can report a conflict, in Dir.
-	Merges bool
-	Dir    string
+	// Merges says that it runs a git command that can report a conflict, in Dir, and
+	// MergeMasked that it can succeed although that one fails.
+	Merges, MergeMasked bool
+	Dir                 string
 	// View says how the command's output shows files, if it shows nothing else.
 	View *transcript.View
 }
 
 // Parse reads a command that was started in dir.
 func Parse(command, dir string) Script {
-	w := walker{Script: Script{Dir: dir}, dir: dir, mayCommit: never}
+	w := walker{Script: Script{Dir: dir}, start: dir, dir: dir, mayCommit: never}
 	w.script(command)
 	if w.commands != 1 {
 		w.View = nil
@@ -76,6 +79,7 @@ const never = math.MaxInt
 
 type walker struct {
 	Script
+	start    string
 	dir      string // unknown after a cd that cannot be followed
 	commands int    // that can print something
 	nesting  int
@@ -216,25 +220,32 @@ func (w *walker) redirects(list []*syntax.Redirect, args []string) {
 		}
 		// Escapes are not followed, so they make the content unknown unless the delimiter is quoted.
 		text := w.join(r.Hdoc.Parts, true)
-		if literal := r.Word.Lit() == ""; slices.Equal(args, []string{"cat"}) && (literal || !strings.Contains(text, `\`)) {
+		switch literal := r.Word.Lit() == ""; {
+		case text == unknown || !literal && strings.Contains(text, `\`):
+		case slices.Equal(args, []string{"cat"}):
 			content = text
+		case len(args) == 2 && args[0] == "tee" && len(w.Effects) > 0 && w.Effects[len(w.Effects)-1].Path == w.resolve(args[1]):
+			w.Effects[len(w.Effects)-1].New, w.Effects[len(w.Effects)-1].Known = text, true
 		}
 	}
 	for _, r := range list {
 		name, stdout := w.word(r.Word), r.N == nil || r.N.Value == "1"
+		text := unknown
+		if stdout {
+			text = content
+		}
 		switch r.Op {
 		case syntax.DplOut:
 			if stdout && strings.Trim(name, "0123456789-") != "" {
-				w.overwrite(name, unknown)
+				w.put(transcript.Write, name, unknown)
 			}
 		case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
-			if stdout {
-				w.overwrite(name, content)
-			} else {
-				w.overwrite(name, unknown)
-			}
+			w.put(transcript.Write, name, text)
 		case syntax.AppOut, syntax.AppAll:
-			w.effect(transcript.Modify, name)
+			w.put(transcript.Modify, name, text)
+		case syntax.RdrIn:
+			w.glance(name)
+			continue
 		default:
 			continue
 		}
@@ -260,8 +271,9 @@ func printed(args []string) string {
 	return text
 }
 
-func (w *walker) overwrite(name, content string) {
-	if w.effect(transcript.Write, name) && content != unknown {
+// put records a write, with its content if that is known.
+func (w *walker) put(verb transcript.Verb, name, content string) {
+	if w.effect(verb, name) && content != unknown {
 		last := &w.Effects[len(w.Effects)-1]
 		last.New, last.Known = content, true
 	}
@@ -269,8 +281,11 @@ func (w *walker) overwrite(name, content string) {
 
 // effect records what is done to a path, and reports whether that was certain.
 func (w *walker) effect(verb transcript.Verb, name string) bool {
-	if strings.HasPrefix(name, "/dev/") || name == "-" || name == "" {
+	if strings.HasPrefix(name, "/dev/") || name == "NUL" || name == "-" || name == "" {
 		return false
+	}
+	if verb == transcript.Read && (w.unsure > 0 || w.resolve(name) == unknown || isPattern(name)) {
+		w.glance(name)
 	}
 	name = w.resolve(name)
 	// A commit stands even if a later part of the command fails, and one that may
@@ -285,6 +300,21 @@ func (w *walker) effect(verb transcript.Verb, name string) bool {
 	w.Effects = append(w.Effects, transcript.Action{Verb: verb, Path: name})
 	return true
 }
+
+// glance notes files that may be shown. A pattern stands for its folder, and an unknown name for the first one.
+func (w *walker) glance(names ...string) {
+	for _, name := range names {
+		if name = w.resolve(name); name == unknown {
+			name = Resolve(w.start, ".")
+		}
+		for isPattern(name) && path.Dir(name) != name {
+			name = path.Dir(name)
+		}
+		w.Glances = append(w.Glances, name)
+	}
+}
+
+func isPattern(name string) bool { return strings.ContainsAny(name, "*?[{") }
 
 // resolve returns the path that a name stands for, or unknown.
 func (w *walker) resolve(name string) string {

@@ -32,15 +32,24 @@ func describe(s Script) string {
 
 var commands = []struct{ command, want string }{
 	{"sed -n 1,5p a", "read a"},
-	{"sed -i s/x/y/ a b", "modify a, modify b"},
+	{"sed -i s/x/y/ a b", `modify a "y", modify b "y"`},
+	{"sed -i 's/x/&y/' a", "modify a"},
+	{"patch -p1 < fix", "modify /p, checkout /p"},
+	{"tee a <<'END'\nx\nEND", `write a "x\n"`},
+	{"sed -e's/hi/x/' a", "read a"},
+	{"git ci -am x", "commit?, unseen"},
+	{"git checkout -p a.go", ""},
+	{"gh pr checkout 12", "checkout /p"},
+	{"git checkout -f", "restore /p, checkout /p"},
+	{"git worktree add -b x trees/x", "worktree trees/x"},
 	{"sed -i '' -e s/x/y/ a", "modify a"},
-	{"sed -i .bak s/x/y/ a", "modify a"},
+	{"sed -i .bak s/x/y/ a", `modify a "y"`},
 	{"sed --in-place --expression=s/x/y/ a", "modify a"},
 	{"perl -pi -e s/x/y/ a", "modify a"},
 	{"grep '>' a 2>&1", "search /p"},
 	{"ls >/dev/null 2>&1", ""},
 	{"echo x >&2", ""},
-	{"echo x >> a", "modify a"},
+	{"echo x >> a", `modify a "x"`},
 	{"ls >& a", "write a"},
 	{"echo - item > a", `write a "- item"`},
 	{"echo x 2> a", "write a"},
@@ -108,6 +117,23 @@ func TestEffects(t *testing.T) {
 	}
 }
 
+func TestGlances(t *testing.T) {
+	for command, want := range map[string]string{
+		"git diff": "/p", "git diff --stat": "", "grep -n x a": "/p/a", "cat sub/*.go": "/p/sub", "awk '{print}' a": "/p/a", "wc < a": "/p/a",
+		"for f in a; do cat $f; done": "/p", "cat a": "", "pytest a": "",
+	} {
+		if got := strings.Join(Parse(command, "/p").Glances, " "); got != want {
+			t.Errorf("%q may show %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestMergeBeforeAndCannotFailUnnoticed(t *testing.T) {
+	if Parse("git merge x && rg CONFLICT", "/p").MergeMasked || !Parse("git merge x | tail", "/p").MergeMasked {
+		t.Error("only the merge in a pipe can fail in a command that succeeds")
+	}
+}
+
 func TestView(t *testing.T) {
 	whole := func(layout transcript.Layout) *transcript.View { return &transcript.View{Layout: layout, Whole: true} }
 	for command, want := range map[string]*transcript.View{
@@ -155,7 +181,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, command string) {
 		s := Parse(command, "/p")
-		if strings.Contains(s.Program+s.Dir, unknown) {
+		if strings.Contains(s.Program+s.Dir+strings.Join(s.Glances, ""), unknown) {
 			t.Errorf("an unknown word is in the program %q or the folder %q", s.Program, s.Dir)
 		}
 		for _, a := range s.Effects {

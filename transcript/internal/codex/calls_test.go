@@ -62,4 +62,7 @@ func TestPromptThatOpensWithATag(t *testing.T) {
 		run := read(t, started().say("done").count(100, 5).user(text).say("done").count(150, 5))
 		lt.Equal(t, lt.Turns(run.Windows[0]), turns)
 	}
+	const wrapped = "<bug_report>It hangs.</bug_report>"
+	echoed := started().say("done").count(100, 5).user(wrapped).event("user_message", `"message":"`+wrapped+`"`).say("done").count(150, 5)
+	lt.Equal(t, lt.Turns(read(t, echoed).Windows[0]), []int{1, 2})
 }

@@ -105,6 +105,8 @@ type thread struct {
 	responses map[string]bool // ids of the usage records so far
 	calls
 	direct map[string]bool // ids of the calls whose own result gives their outcome
+	// tagged is the last text that was taken for the client's own.
+	tagged string
 }
 
 func (t *thread) record(record *fastjson.Value) {
@@ -207,6 +209,11 @@ func (t *thread) event(payload *fastjson.Value, at transcript.Time) {
 		t.w.Touch(at)
 	case kind == "item_completed" && jsonl.Has(payload, "thread_id") && !jsonl.Is(payload, t.id, "thread_id"):
 		t.reviewer = jsonl.String(payload, "thread_id")
+	case kind == "user_message":
+		t.typed(payload.GetStringBytes("message"), at)
+	case kind == "item_completed" && jsonl.Is(payload, "UserMessage", "item", "type"):
+		text, _ := jsonl.Content(payload.Get("item", "content"))
+		t.typed(text, at)
 	case kind == "item_completed":
 		t.activity(jsonl.String(payload, "item", "type"), payload.Get("item"), at)
 	default:

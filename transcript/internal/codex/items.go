@@ -67,10 +67,19 @@ func (t *thread) message(item *fastjson.Value, at transcript.Time) {
 			t.notification(text, at)
 		case inserted(text):
 			w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
+			t.tagged = string(text)
 		default:
 			t.request = none
 			w.Prompt(text, false, at)
 		}
+	}
+}
+
+// typed takes the client's echo of a prompt as proof that a person wrote what looked inserted.
+func (t *thread) typed(text []byte, at transcript.Time) {
+	if last := len(t.w.Pending) - 1; last >= 0 && t.w.Pending[last].Kind == transcript.Notice && t.tagged != "" && string(text) == t.tagged {
+		t.w.Pending, t.request, t.tagged = t.w.Pending[:last], none, ""
+		t.w.Prompt(text, false, at)
 	}
 }
 

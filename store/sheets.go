@@ -94,7 +94,7 @@ func writeSheet(tx *txn, s Sheet) {
 // PutSheet stores the rows that the file at an absolute path has of one experiment, in
 // place of those that it had. Where they correct those, they replace their copies too.
 func (db *DB) PutSheet(ctx context.Context, path string, trials []experiment.Trial, now transcript.Time) (change Change, err error) {
-	sheet := Sheet{transcript.Digest(db.origin, path, strings.ToLower(trials[0].Experiment)), filepath.Base(path), path, now, trials}
+	sheet := Sheet{ID: transcript.Digest(db.origin, path, strings.ToLower(trials[0].Experiment)), Name: filepath.Base(path), Path: path, Trials: trials}
 	err = db.write(ctx, func(tx *txn) error {
 		var old Sheet
 		stored := readSheets(tx)

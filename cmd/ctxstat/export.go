@@ -35,10 +35,8 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			file, args = args[0], args[1:]
 		}
 		asRows := a.format == report.CSV || strings.EqualFold(filepath.Ext(file), ".csv")
-		if (file == "" || file == "-" || runID.MatchString(file)) && !asRows {
-			return nil, usagef("export takes the file to write, such as mine.ctxstat, before any runs; or else --format csv")
-		} else if extension := strings.ToLower(filepath.Ext(file)); !asRows && (formatOfFile[extension] != "" || slices.Contains(foreignFiles, extension)) {
-			return nil, usagef("export writes no %s; name the file .ctxstat for a teammate, or .csv for other tools", extension)
+		if err := checkExportName(file); err != nil && !asRows {
+			return nil, err
 		}
 		runs, err := a.chosenRuns(ctx, &f, a.needDB)
 		if err == nil && len(args) > 0 {
@@ -71,6 +69,17 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 		return report.Done(report.Tally{Runs: idsOf(runs)}, fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
 			"A teammate merges it with:", "ctxstat import "+shellWord(filepath.Base(file))), nil
 	}
+}
+
+// checkExportName refuses a name that cannot be meant for a database.
+func checkExportName(file string) error {
+	switch extension := strings.ToLower(filepath.Ext(file)); {
+	case file == "" || file == "-" || runID.MatchString(file):
+		return usagef("export takes the file to write, such as mine.ctxstat, before any runs; or else --format csv")
+	case formatOfFile[extension] != "" || slices.Contains(foreignFiles, extension):
+		return usagef("export writes no %s; name the file .ctxstat for a teammate, or .csv for other tools", extension)
+	}
+	return nil
 }
 
 // noteUnstored warns of runs in a period that the default database has not taken in, since export writes to none.

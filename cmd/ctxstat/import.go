@@ -125,9 +125,9 @@ func (j *importJob) mergeExports(ctx context.Context) error {
 		}
 		for _, sheet := range pooled.Sheets {
 			j.rows += len(sheet.Trials)
-			if err := j.noteOverlap(ctx, sheet); err != nil {
-				return err
-			}
+		}
+		if err := j.noteOverlap(ctx, pooled.Sheets...); err != nil {
+			return err
 		}
 		for id, change := range pooled.Changes {
 			j.changes[id] = cmp.Or(j.changes[id], change)

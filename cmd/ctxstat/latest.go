@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
 // A recent is a run of this folder that has not been read yet.
@@ -27,10 +29,7 @@ func (a *app) latestRuns(ctx context.Context, n int) ([]target, error) {
 	if err != nil {
 		return nil, err
 	}
-	candidates, err := a.runsIn(ctx, dir)
-	if root := repositoryOf(dir); err == nil && candidates == nil && root != dir {
-		candidates, err = a.runsIn(ctx, root)
-	}
+	candidates, err := a.runsNear(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -65,14 +64,28 @@ func repositoryOf(dir string) string {
 	return dir
 }
 
-// runsIn returns the runs that worked in a folder: those in the clients'
-// folders, and the stored ones whose transcripts are not there.
-func (a *app) runsIn(ctx context.Context, dir string) ([]recent, error) {
-	resolved, _ := filepath.EvalSymlinks(dir) // clients log either form
+// runsNear returns the runs of a folder or, if it has none, of its repository's root.
+func (a *app) runsNear(ctx context.Context, dir string) ([]recent, error) {
 	sources, err := a.clientSources()
 	if err := cmp.Or(err, a.openDB(ctx)); err != nil {
 		return nil, err
 	}
+	var stored []store.Run
+	if a.db != nil {
+		if stored, err = a.db.Runs(ctx, ""); err != nil {
+			return nil, err
+		}
+	}
+	if runs := a.runsIn(ctx, dir, sources, stored); runs != nil {
+		return runs, nil
+	}
+	return a.runsIn(ctx, repositoryOf(dir), sources, stored), nil
+}
+
+// runsIn returns the runs that worked in a folder: those among the clients'
+// sources, and the stored ones whose transcripts are not there.
+func (a *app) runsIn(ctx context.Context, dir string, sources []load.Source, stored []store.Run) []recent {
+	resolved, _ := filepath.EvalSymlinks(dir) // clients log either form
 	var runs []recent
 	onDisk := map[string]bool{}
 	for _, s := range sources {
@@ -81,16 +94,12 @@ func (a *app) runsIn(ctx context.Context, dir string) ([]recent, error) {
 			onDisk[s.ID()], runs = true, append(runs, recent{s.ID(), start, func() (*measure.Ledger, error) { return a.runReader().Read(ctx, s) }})
 		}
 	}
-	if a.db == nil {
-		return runs, nil
-	}
-	stored, err := a.db.Runs(ctx, "")
 	for _, run := range stored {
 		if !onDisk[run.ID] && (run.Project == filepath.ToSlash(dir) || run.Project == filepath.ToSlash(resolved)) {
 			runs = append(runs, recent{run.ID, run.Start, func() (*measure.Ledger, error) { return a.db.Ledger(ctx, run.ID) }})
 		}
 	}
-	return runs, err
+	return runs
 }
 
 // oneRun resolves a command's optional RUN, which by default is the folder's latest.

@@ -33,6 +33,9 @@ func (j *importJob) readSheet(ctx context.Context, name string) error {
 		return err
 	}
 	unnamed, err := j.defaultExperiment(ctx, path)
+	if err != nil {
+		return err
+	}
 	index := map[string]int{} // in j.sheets, by experiment
 	for _, t := range trials {
 		if j.labels.Experiment != nil {
@@ -46,7 +49,7 @@ func (j *importJob) readSheet(ctx context.Context, name string) error {
 		j.sheets[index[key]].Trials = append(j.sheets[index[key]].Trials, t)
 	}
 	j.warnings = append(j.warnings, warnings...)
-	return err
+	return nil
 }
 
 // defaultExperiment returns the experiment that a sheet was last imported for, or else its file's name.
@@ -78,13 +81,16 @@ func (j *importJob) storeSheets(ctx context.Context) error {
 	return nil
 }
 
-// noteOverlap warns when a sheet that was just stored may be a corrected copy of another.
-func (j *importJob) noteOverlap(ctx context.Context, sheet store.Sheet) error {
+// noteOverlap warns of each sheet that was just stored and may be a corrected copy of another.
+func (j *importJob) noteOverlap(ctx context.Context, sheets ...store.Sheet) error {
 	stored, err := j.db.Sheets(ctx)
-	for _, other := range stored {
-		if !other.SameRows(sheet) && experiment.Overlap(other.Trials, sheet.Trials) {
-			j.warnings = append(j.warnings, transcript.Warnf("sheets-overlap", "The new rows of %s share a task and arm with the stored sheet %s, "+
-				"so both count as repeats. If they correct it: ctxstat runs rm --sheet %s", sheet.Name, sheetName(other), measure.ShortID(other.ID)+j.dbArgument()))
+	for _, sheet := range sheets {
+		for _, other := range stored {
+			if !other.SameRows(sheet) && experiment.Overlap(sheet.Trials, other.Trials) {
+				j.warnings = append(j.warnings, transcript.Warnf("sheets-overlap", "The new rows of %s share a task and arm with the stored sheet %s, "+
+					"so both count as repeats. If they correct it: ctxstat runs rm --sheet %s",
+					sheet.Name, sheetName(other), measure.ShortID(other.ID)+j.dbArgument()))
+			}
 		}
 	}
 	return err

@@ -27,8 +27,11 @@ func undoes(from, to string, edit *change) bool {
 	if from == to || from == "" || edit.New == "" {
 		return from != to && from == edit.New && to == edit.Old
 	}
-	return len(from)-len(to) == len(edit.New)-len(edit.Old) &&
-		(strings.Replace(from, edit.New, edit.Old, 1) == to && (from == edit.New || !commonWord.MatchString(edit.New)) || strings.Replace(edit.New, from, to, 1) == edit.Old)
+	if len(from)-len(to) != len(edit.New)-len(edit.Old) {
+		return false
+	}
+	quotesNoMore := strings.Replace(edit.New, from, to, 1) == edit.Old
+	return quotesNoMore || strings.Replace(from, edit.New, edit.Old, 1) == to && !commonWord.MatchString(edit.New)
 }
 
 // gone reports whether a file's new content lacks a change.
@@ -37,20 +40,21 @@ func gone(c *change, content *text) bool {
 		return true // made without the writer's knowledge, so it cannot be in what was written
 	}
 	added, held := c.linesIn(content)
-	return held < added || added == 0 && c.Old != "" && strings.Contains(content.all, c.Old)
+	return !held || !added && c.Old != "" && strings.Contains(content.all, c.Old)
 }
 
-// linesIn returns how many lines a change added, and how many of those a text has.
-func (c *change) linesIn(content *text) (added, held int) {
+// linesIn reports whether a change added lines, and whether a text holds all that it added.
+// It stops at the first that is missing, since each of those costs a search of the text.
+func (c *change) linesIn(content *text) (added, held bool) {
 	old := &text{all: c.Old}
 	for line := range strings.Lines(c.New) {
 		if line = strings.TrimSpace(line); line != "" && !old.has(line) {
-			if added++; content.has(line) {
-				held++
+			if added = true; !content.has(line) {
+				return true, false
 			}
 		}
 	}
-	return added, held
+	return added, true
 }
 
 // A text can be asked for many lines without being searched for each.

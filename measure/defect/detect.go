@@ -142,11 +142,10 @@ func (d *detector) change(c *change) {
 	case !c.Known || c.Verb == transcript.Modify:
 		d.mayPutBack(c)
 	}
-	if c.Verb != transcript.Write {
-		f.follow(c)
-	}
 	if c.Verb == transcript.Write {
 		d.overwrite(f, c)
+	} else {
+		f.follow(c)
 	}
 	f.changes = append(f.changes[max(len(f.changes)-maxHistory, 0):], c)
 	for folder := range d.foldersAbove(c.Path) {
@@ -162,7 +161,7 @@ func (f *file) follow(c *change) {
 	after := &text{all: c.New}
 	for _, earlier := range f.changes {
 		if earlier.incident != nil {
-			if added, held := earlier.linesIn(after); added > 0 && held == added {
+			if added, held := earlier.linesIn(after); added && held {
 				earlier.putBack()
 			}
 		} else if earlier.New != "" && strings.Contains(c.Old, earlier.New) && !strings.Contains(c.New, earlier.New) {
@@ -181,6 +180,11 @@ func (d *detector) foldersAbove(file string) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// placesOf returns the paths by which a command can mean a file: its own, and its folders'.
+func (d *detector) placesOf(file string) []string {
+	return slices.AppendSeq([]string{file}, d.foldersAbove(file))
 }
 
 // edit reports whether c only undoes an earlier edit.
@@ -216,7 +220,7 @@ func (d *detector) revert(c, earlier *change) {
 // blame reports that c undid an earlier change, which may yet be put back.
 func (d *detector) blame(kind Kind, c, earlier *change) {
 	earlier.undone, earlier.incident = true, d.report(kind, c, earlier.Path, earlier)
-	for _, place := range slices.AppendSeq([]string{earlier.Path}, d.foldersAbove(earlier.Path)) {
+	for _, place := range d.placesOf(earlier.Path) {
 		key := windowPath{c.Window, place}
 		d.discarded[key] = append(d.discarded[key], earlier)
 	}
@@ -246,9 +250,9 @@ func (d *detector) restore(c *change) {
 	}
 }
 
-// mayPutBack follows a write of unknown content. From a window that undid
-// changes there, it is taken as putting them back from a copy or a
-// patch, which is how an agent tries the tests without them.
+// mayPutBack follows a shell's change to a file, or a write of unknown content. From
+// a window that undid changes there, it is taken as putting them back from a
+// copy or a patch, which is how an agent tries the tests without them.
 func (d *detector) mayPutBack(c *change) {
 	key := windowPath{c.Window, c.Path}
 	for _, earlier := range d.discarded[key] {
@@ -263,7 +267,7 @@ func (d *detector) overwrite(f *file, c *change) {
 	if !hasSeen {
 		lastSeen = d.unseen[c.Window]
 	}
-	for _, place := range slices.AppendSeq([]string{c.Path}, d.foldersAbove(c.Path)) {
+	for _, place := range d.placesOf(c.Path) {
 		lastSeen = max(lastSeen, d.glanced[windowPath{c.Window, place}])
 	}
 	content := &text{all: c.New}

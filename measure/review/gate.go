@@ -57,10 +57,8 @@ func Check(report string, spec []string, tree *Tree) Result {
 	case looksLikeJSON.MatchString(trimmed) && !r.structured:
 		result.fail("%s", flawInvalid)
 	case r.verdict:
-		if result.gate(spec); r.overruled && result.Failures == nil {
-			result.fail("the overall verdict is not PASS")
-		} else if objection := blockedInProse.FindString(r.prose); objection != "" && result.Failures == nil {
-			result.fail("the report also says %q", objection)
+		if result.gate(spec); result.Failures == nil {
+			result.contradictions(r)
 		}
 	case spec != nil:
 		result.fail("the report holds no verdict; ask for %s", verdictShape)
@@ -69,6 +67,15 @@ func Check(report string, spec []string, tree *Tree) Result {
 }
 
 var blockedInProse = regexp.MustCompile(`\b[A-Z][A-Z-]*\d+[*: ]{1,4}(?:is )?(?:BLOCKED|FAIL(?:ED)?)\b`)
+
+// contradictions fails a verdict whose criteria pass, but whose report says otherwise.
+func (r *Result) contradictions(report reading) {
+	if report.overruled {
+		r.fail("the overall verdict is not PASS")
+	} else if objection := blockedInProse.FindString(report.prose); objection != "" {
+		r.fail("the report also says %q", objection)
+	}
+}
 
 var looksLikeJSON = regexp.MustCompile(`^(?:\{|\[\s*(?:[\[{"\]]|$)|(?:null|true|false|\d+|"[^"]*")$)`)
 

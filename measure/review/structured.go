@@ -161,7 +161,8 @@ func (j *jsonReader) answer(inner reading, offset int, wrapped bool) {
 	}
 	j.criteria, j.verdict = append(j.criteria, inner.criteria...), j.verdict || inner.verdict
 	j.structured, j.flaw = j.structured || wrapped || inner.findings != nil, cmp.Or(j.flaw, inner.flaw)
-	if j.notes, j.overruled = append(j.notes, inner.notes...), j.overruled || inner.overruled; wrapped {
+	j.notes, j.overruled = append(j.notes, inner.notes...), j.overruled || inner.overruled
+	if wrapped {
 		j.prose = inner.prose
 	}
 }
@@ -264,7 +265,7 @@ type jsonFinding struct {
 func (j *jsonReader) finding(raw json.RawMessage, offset int, named bool) bool {
 	var v jsonFinding
 	if raw[0] == '"' && named {
-		_ = json.Unmarshal(raw, &v.Title) // a scalar takes anything
+		v.Title = scalar(textOf(raw))
 	} else if raw[0] != '{' || json.Unmarshal(raw, &v) != nil {
 		return false
 	}

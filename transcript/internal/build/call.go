@@ -136,6 +136,9 @@ func (w *Window) Step(id string, step Call, result Result) {
 
 // glance records the files that a command may have shown without being known to have read them.
 func (w *Window) glance(request int, script shell.Script, result Result) {
+	if result.Outcome == transcript.Denied {
+		return
+	}
 	paths := script.Glances
 	for _, effect := range script.Effects {
 		if effect.Verb == transcript.Read && result.Outcome == transcript.Failed { // a later part may be what failed
@@ -143,10 +146,8 @@ func (w *Window) glance(request int, script shell.Script, result Result) {
 		}
 	}
 	for _, path := range paths {
-		if result.Outcome != transcript.Denied {
-			action := transcript.Action{Window: w.ID, Time: result.Time, Verb: transcript.Glance, Outcome: transcript.Done, Path: w.run.Intern([]byte(path))}
-			w.actions = append(w.actions, placed[transcript.Action]{request, action})
-		}
+		action := transcript.Action{Window: w.ID, Time: result.Time, Verb: transcript.Glance, Outcome: transcript.Done, Path: w.run.Intern([]byte(path))}
+		w.actions = append(w.actions, placed[transcript.Action]{request, action})
 	}
 }
 

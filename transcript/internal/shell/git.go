@@ -50,8 +50,7 @@ func (w *walker) git(args []string) {
 	case "checkout":
 		w.checkout(args)
 	case "apply":
-		w.effect(transcript.Modify, ".")
-		w.effect(transcript.Checkout, ".")
+		w.applyPatch()
 	case "worktree":
 		if names := operands(args, "-b", "-B"); len(names) > 1 && names[0] == "add" {
 			w.effect(transcript.Worktree, names[1])
@@ -95,6 +94,11 @@ func rehearses(verb string, args []string) bool {
 		flags = append(flags, "--check", "--stat", "--numstat", "--summary")
 	}
 	return !slices.Contains(args, "--apply") && slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(flags, arg) })
+}
+
+func (w *walker) applyPatch() {
+	w.effect(transcript.Modify, ".")
+	w.effect(transcript.Checkout, ".")
 }
 
 func (w *walker) merge() {

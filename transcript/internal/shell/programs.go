@@ -105,9 +105,10 @@ func (w *walker) writes(program string, args []string) bool {
 	switch program {
 	case "sed":
 		files := scriptFiles(args)
-		if hasFlag(args, 'i', "--in-place") {
+		if editsInPlace(args) {
+			text := replacement(args)
 			for _, file := range files {
-				w.put(transcript.Modify, file, replacement(args))
+				w.put(transcript.Modify, file, text)
 			}
 			return len(files) > 0
 		}
@@ -121,8 +122,7 @@ func (w *walker) writes(program string, args []string) bool {
 		if hasFlag(args, 'C', "--dry-run") || hasFlag(args, 'o', "--output") {
 			return false
 		}
-		w.effect(transcript.Modify, ".")
-		w.effect(transcript.Checkout, ".")
+		w.applyPatch()
 	case "gh":
 		if len(args) < 2 || args[0] != "pr" || args[1] != "checkout" {
 			return false
@@ -198,6 +198,16 @@ func operands(args []string, flagsWithValue ...string) []string {
 	return names
 }
 
+// editsInPlace finds sed's -i. What follows an e in a cluster of flags is the script.
+func editsInPlace(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		if !strings.HasPrefix(arg, "--") {
+			arg, _, _ = strings.Cut(arg, "e")
+		}
+		return hasFlag([]string{arg}, 'i', "--in-place")
+	})
+}
+
 var literalSubstitution = regexp.MustCompile(`^[\d,$]*s(?:/[^/]+/([^/&\\]+)/|\|[^|]+\|([^|&\\]+)\|)g?$`)
 
 // replacement returns the text that a sed command's one substitution puts in, or unknown.
@@ -233,10 +243,7 @@ func hasFlag(args []string, short byte, long string) bool {
 		if strings.HasPrefix(arg, "--") {
 			return long != "" && strings.HasPrefix(arg, long)
 		}
-		cluster, _, _ := strings.Cut(arg, ".")                           // sed -i.bak
-		if i := strings.IndexByte(cluster, 'e'); i > 0 && short == 'i' { // sed's script can follow its -e
-			cluster = cluster[:i]
-		}
+		cluster, _, _ := strings.Cut(arg, ".") // sed -i.bak
 		return strings.HasPrefix(cluster, "-") && strings.IndexByte(cluster, short) > 0
 	})
 }

@@ -27,7 +27,7 @@ const (
 // A Script is what a command does if it succeeds.
 type Script struct {
 	Program string // the first program that does the work, without its arguments
-	// Effects have a Verb, a Path and, for a here-document, New and Known. A
+	// Effects have a Verb, a Path and, where what is written shows, New and Known. A
 	// Commit whose Outcome is Unlogged may have happened, however the command ended.
 	Effects []transcript.Action
 	// Glances are the files and folders that it may show parts of, besides those that it reads.
@@ -79,7 +79,7 @@ const never = math.MaxInt
 
 type walker struct {
 	Script
-	start    string
+	start    string // the folder in which the command began
 	dir      string // unknown after a cd that cannot be followed
 	commands int    // that can print something
 	nesting  int
@@ -225,20 +225,20 @@ func (w *walker) effect(verb transcript.Verb, name string) bool {
 	if strings.HasPrefix(name, "/dev/") || name == "NUL" || name == "-" || name == "" {
 		return false
 	}
-	if verb == transcript.Read && (w.unsure > 0 || w.resolve(name) == unknown || isPattern(name)) {
+	file := w.resolve(name)
+	if verb == transcript.Read && (w.unsure > 0 || file == unknown || isPattern(name)) {
 		w.glance(name)
 	}
-	name = w.resolve(name)
 	// A commit stands even if a later part of the command fails, and one that may
 	// have happened is enough to put edits out of the reach of a restore.
 	if verb == transcript.Commit || verb == transcript.Checkout {
 		w.mayCommit = min(w.mayCommit, len(w.Effects))
 	}
-	if w.unsure > 0 || w.tried && verb.Writes() || name == unknown {
+	if w.unsure > 0 || w.tried && verb.Writes() || file == unknown {
 		w.Unseen = w.Unseen || verb.Writes()
 		return false
 	}
-	w.Effects = append(w.Effects, transcript.Action{Verb: verb, Path: name})
+	w.Effects = append(w.Effects, transcript.Action{Verb: verb, Path: file})
 	return true
 }
 

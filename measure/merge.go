@@ -7,6 +7,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // Merge returns the ledger that holds all that two readings of one run hold.
@@ -120,7 +121,7 @@ func rank(b bool) int {
 // totals and the time of the run's headless log.
 func (l *Ledger) adoptTotals(from *Ledger) {
 	main := l.Windows[0]
-	if l.Client != transcript.Cursor {
+	if client.LogsEachRequest(l.Client) {
 		return
 	}
 	main.Requests = union(main.Requests, slices.DeleteFunc(slices.Clone(from.Windows[0].Requests), func(r transcript.Request) bool {

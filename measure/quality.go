@@ -9,6 +9,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // A Finding is a review.Finding with what a person made of it.
@@ -87,7 +88,7 @@ func (p *Profile) judge(all *Ledger, judgments []Judgment) {
 // showsAllActions reports whether the logs hold the tool calls of every agent, with
 // their results. A headless log echoes those of a subagent, though not all its usage.
 func (p *Profile) showsAllActions() bool {
-	return p.Client != transcript.Cursor &&
+	return client.LogsEachRequest(p.Client) &&
 		slices.ContainsFunc(p.Windows, func(w *Window) bool { return len(w.Requests) > 0 && w.Requests[0].Sized() }) &&
 		!slices.ContainsFunc(p.Windows, func(w *Window) bool {
 			return w.Kind != transcript.Side && (w.Coverage == transcript.Missing || w.Coverage == transcript.Partial && !p.Headless)
@@ -165,8 +166,9 @@ func (p *Profile) status(r *ruling, id string) Status {
 		for _, j := range r.disputed {
 			views = append(views, j.Judge+" "+string(j.Status)+" it")
 		}
-		p.warn("judgment-conflict", "The judgments of %s conflict (%s), so it counts as unjudged. Settle it with: ctxstat judge %s",
-			id, strings.Join(views, ", "), p.ShortID())
+		conflict := transcript.Warnf("judgment-conflict",
+			"The judgments of %s conflict (%s), so it counts as unjudged. Settle it with", id, strings.Join(views, ", "))
+		p.Warnings = append(p.Warnings, conflict.WithRemedy("judge", p.ShortID()))
 	}
 	return r.Status
 }

@@ -73,7 +73,7 @@ func cutOff(s, other transcript.Snapshot) bool {
 		return other.Rows[0].Class == transcript.Content && lacks(other.Rows[0])
 	}
 	// Free space follows the content, so a snapshot that shows it is whole.
-	return lacks(transcript.Row{Label: "Free space"}) && headerDisagrees(s) && s.Total.Tokens > s.Used() &&
+	return lacks(transcript.Row{Label: transcript.FreeSpace}) && headerDisagrees(s) && s.Total.Tokens > s.Used() &&
 		slices.ContainsFunc(other.Rows, func(row transcript.Row) bool { return row.Class == transcript.Content && lacks(row) })
 }
 

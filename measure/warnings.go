@@ -6,6 +6,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // Gaps counts what keeps a total from being exact.
@@ -78,7 +79,7 @@ func (p *Profile) qualify(prices *price.Table) {
 	for _, w := range p.Windows {
 		lacks := p.Lacks(w)
 		for i := range w.Requests {
-			if r := &w.Requests[i]; r.Meter != transcript.Unmetered || lacks && p.Client != transcript.Cursor {
+			if r := &w.Requests[i]; r.Meter != transcript.Unmetered || lacks && client.LogsEachRequest(p.Client) {
 				gaps.Add(r, w.Bills[i])
 			}
 		}

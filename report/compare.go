@@ -162,7 +162,7 @@ func (c comparison) delegations(p *measure.Profile) {
 	all := p.Delegations()
 	if len(all) > maxSpelledOut {
 		c.say(plain, "%s", c.summarize(p))
-		c.add(command{"For each of them", "ctxstat profile " + p.Name})
+		c.add(suggest("For each of them", "profile", p.Name))
 	} else {
 		for _, w := range all {
 			c.say(plain, "%s", c.payback(p, w))

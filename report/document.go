@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -37,6 +38,8 @@ type Document struct {
 	profile *measure.Profile
 	// parts, if there are any, are all that the document consists of.
 	parts []*Document
+
+	database string // that its commands must name, or ""
 
 	marks    map[string]bool // that its figures carry
 	decimals int             // of its dollars
@@ -67,7 +70,18 @@ const (
 type bullets []string
 
 // A command is something to type next.
-type command struct{ purpose, line string }
+type command struct {
+	purpose string
+	next    transcript.Command
+	typed   string // a line that is shell text already, in place of next
+}
+
+func suggest(purpose string, words ...string) command {
+	return command{purpose: purpose, next: transcript.NewCommand(words...)}
+}
+
+// steps are bullets that may each lead up to a command.
+type steps []experiment.Step
 
 // tiles are a page's headline figures.
 type tiles []tile
@@ -80,6 +94,7 @@ type table struct {
 	rows    [][]cell
 	totals  int // how many of the last rows are totals
 	note    string
+	next    transcript.Command // that the note leads up to, if any
 }
 
 type column struct {
@@ -149,6 +164,7 @@ func (d *Document) sections() []*Document {
 
 // Write writes the document. colour applies to text only.
 func (d *Document) Write(w io.Writer, format Format, colour bool) error {
+	d = d.spelled()
 	switch format {
 	case Text:
 		return d.writeText(w, colour)

@@ -38,7 +38,7 @@ func Experiment(result *experiment.Result) *Document {
 			Rule       experiment.Rule `json:"rule"`
 			Baseline   string          `json:"baseline"`
 			Verdicts   []verdictJSON   `json:"verdicts"`
-		}{e, result.Name, result.Rule, result.Baseline, mapList(result.Verdicts, verdictOf)}
+		}{e, result.Name, result.Rule, result.Baseline, mapList(result.Verdicts, d.verdictOf)}
 	}
 	return d
 }
@@ -68,7 +68,7 @@ func (v verdict) answer() {
 	case experiment.Undecided:
 		v.say(lead, "Undecided on %s: what is still unknown could change the outcome.", v.Arm)
 		v.say(plain, "To settle it:")
-		v.add(bullets(v.Settle))
+		v.add(steps(v.Steps))
 	}
 	switch {
 	case v.Outcome == experiment.Keep || v.Outcome == experiment.Move:
@@ -231,10 +231,10 @@ type verdictJSON struct {
 	Unpaired    []string            `json:"unpaired"`
 }
 
-func verdictOf(v experiment.Verdict) verdictJSON {
+func (d *Document) verdictOf(v experiment.Verdict) verdictJSON {
 	out := verdictJSON{
 		Arm: v.Arm, Tasks: len(v.Pairs), Outcome: v.Outcome, Evidence: v.Evidence, Measure: orNull(v.Measure),
-		Provisional: v.MoreWins > 0, MoreWins: v.MoreWins, Against: listOf(v.Against), Settle: listOf(v.Settle),
+		Provisional: v.MoreWins > 0, MoreWins: v.MoreWins, Against: listOf(v.Against), Settle: d.spellSteps(v.Steps),
 		Time: v.Time, Findings: v.Findings, Cost: v.Cost, TimeRatio: v.TimeRatio, Baseline: v.Baseline, Candidate: v.Candidate,
 		Pairs: listOf(v.Pairs), Unpaired: listOf(v.Unpaired),
 	}

@@ -130,7 +130,7 @@ func Done(tally Tally, sentences ...string) *Document {
 	for i := 0; i < len(sentences); i++ {
 		if purpose, leads := strings.CutSuffix(sentences[i], ":"); leads && i+1 < len(sentences) {
 			i++
-			d.add(command{purpose, sentences[i]})
+			d.add(command{purpose: purpose, typed: sentences[i]})
 		} else {
 			d.say(plain, "%s", sentences[i])
 		}

@@ -96,7 +96,7 @@ func htmlBlockOf(b block) htmlBlock {
 	case bullets:
 		return htmlBlock{Bullets: b}
 	case command:
-		return htmlBlock{Command: &htmlCommand{b.purpose, b.line}}
+		return htmlBlock{Command: &htmlCommand{b.purpose, b.typed}}
 	case tiles:
 		return htmlBlock{Tiles: b}
 	case *table:

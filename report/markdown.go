@@ -59,7 +59,7 @@ func markdownBlock(m *bytes.Buffer, b block) {
 		}
 		m.WriteByte('\n')
 	case command:
-		fmt.Fprintf(m, "%s:\n\n    %s\n\n", markdownLine(b.purpose), Clean(b.line))
+		fmt.Fprintf(m, "%s:\n\n    %s\n\n", markdownLine(b.purpose), Clean(b.typed))
 	case *table:
 		markdownBlock(m, heading(b.title))
 		markdownTable(m, b)

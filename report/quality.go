@@ -87,7 +87,7 @@ func (d *Document) judgeHint(p *measure.Profile, which string) {
 		open = append(open, plural(p.UnjudgedDefects, "defect"))
 	}
 	if open != nil {
-		d.add(command{fmt.Sprintf("To judge the %s of %s", strings.Join(open, " and "), which), "ctxstat judge " + p.Name})
+		d.add(suggest(fmt.Sprintf("To judge the %s of %s", strings.Join(open, " and "), which), "judge", p.Name))
 	}
 }
 
@@ -120,11 +120,11 @@ func Judged(p *measure.Profile, zone *time.Location) *Document {
 		d.say(lead, "Findings: %s accepted, %s rejected, %d unjudged. Integration defects: %s.",
 			spellCount(p.Accepted.Value), spellCount(p.Rejected.Value), p.Unjudged, d.count(p.DefectCount).text)
 	} else if len(p.Findings) == 0 {
-		d.add(command{"No finding was found. If that is right, confirm it", "ctxstat judge " + p.Name + " --none"})
+		d.add(suggest("No finding was found. If that is right, confirm it", "judge", p.Name, "--none"))
 	}
 	all := p.Judgeable()
 	if i := slices.IndexFunc(all, func(j measure.Judgeable) bool { return j.Status == measure.Unjudged }); i >= 0 {
-		d.add(command{"Judge the rest with one key each at a terminal, or by id with --accept and --reject", "ctxstat judge " + p.Name + " --accept " + all[i].ID})
+		d.add(suggest("Judge the rest with one key each at a terminal, or by id with --accept and --reject", "judge", p.Name, "--accept", all[i].ID))
 	}
 	d.Warn(slices.DeleteFunc(slices.Clone(p.Warnings), func(w transcript.Warning) bool { return !strings.HasPrefix(w.Code, "judgment-") })...)
 	d.data = runData(p, false)

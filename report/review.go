@@ -102,11 +102,11 @@ func (d reviewDocument) empty() {
 	switch {
 	case d.Months != nil:
 		d.say(plain, "Months with data: %s.", strings.Join(d.Months, ", "))
-		d.add(command{"For the latest", "ctxstat report --month " + d.Months[len(d.Months)-1]})
+		d.add(suggest("For the latest", "report", "--month", d.Months[len(d.Months)-1]))
 	case d.Filters != nil:
 		d.say(plain, "No month has data for %s.", strings.Join(d.Filters, " and "))
 	default:
-		d.add(command{"No month has data yet. To add transcripts from another folder", "ctxstat import FOLDER"})
+		d.add(suggest("No month has data yet. To add transcripts from another folder", "import", "FOLDER"))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 func processed(s spend.Slice) measure.Amount {
@@ -166,7 +167,8 @@ func (d reviewDocument) dearest() *table {
 			text(run.Title), d.dollars(run.Cost),
 		})
 	}
-	t.note = "Look into one with: ctxstat profile " + measure.ShortID(d.Dearest[0].ID)
+	t.note = "Look into one with"
+	t.next = transcript.NewCommand("profile", measure.ShortID(d.Dearest[0].ID))
 	if percent, _ := share(shown, d.Total.Cost().Value); len(d.Dearest) < d.Runs && percent.text != "" {
 		t.note = "These are " + percent.text + " of the cost. " + t.note
 	}

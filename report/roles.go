@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
@@ -34,9 +36,10 @@ type Outcome struct {
 // A roleEntry is a file, or a role that is known only from its runs.
 type roleEntry struct {
 	*role.Role
-	seen    *spend.Role // nil if it never ran
-	outcome *Outcome
-	notes   []transcript.Warning
+	seen       *spend.Role // nil if it never ran
+	outcome    *Outcome
+	notes      []transcript.Warning
+	violations int
 }
 
 // Roles returns what each role may do, what it did and what it cost.
@@ -51,8 +54,8 @@ func Roles(in RolesInput) *Document {
 		}{e, mapList(entries, func(r roleEntry) roleJSON { return roleOf(r, in.ParentMode) })}
 	}
 	if len(entries) == 0 {
-		d.say(plain, "No roles were found: no files in .claude/agents, .codex/agents or .cursor/agents of %s or of your home folder, "+
-			"and no subagents in the stored runs.", in.Dir)
+		d.say(plain, "No roles were found: no files in %s of %s or of your home folder, "+
+			"and no subagents in the stored runs.", english.WordSeries(role.Folders(), "or"), in.Dir)
 		return d
 	}
 	for _, r := range in.Observed {
@@ -83,58 +86,14 @@ func Roles(in RolesInput) *Document {
 
 func roleEntries(in RolesInput) []roleEntry {
 	var entries []roleEntry
-	files := in.Files
-	for _, seen := range in.Observed {
-		if seen.Delegations > 0 && !slices.ContainsFunc(in.Files, func(r *role.Role) bool { return r.Name == seen.Name && r.Loaded() }) {
-			files = append(slices.Clip(files), &role.Role{Name: seen.Name})
-		}
-	}
-	for _, r := range files {
-		e := roleEntry{Role: r, notes: slices.Clone(r.Notes)}
-		if r.Loaded() {
-			if i := slices.IndexFunc(in.Observed, func(s *spend.Role) bool { return s.Name == r.Name && s.Delegations > 0 }); i >= 0 {
-				e.seen = in.Observed[i]
-			}
-			if outcome, ok := in.Outcomes[strings.ToLower(r.Name)]; ok {
-				e.outcome = &outcome
-			}
-			e.advise(in)
+	for _, audit := range spend.AuditRoles(in.Files, in.Observed, in.Runs, in.ParentMode) {
+		e := roleEntry{Role: audit.File, seen: audit.Seen, notes: audit.Notes, violations: audit.Violations}
+		if outcome, tried := in.Outcomes[strings.ToLower(e.Name)]; tried && e.Loaded() {
+			e.outcome = &outcome
 		}
 		entries = append(entries, e)
 	}
 	return entries
-}
-
-// advise holds what a role did against what its file grants.
-func (e *roleEntry) advise(in RolesInput) {
-	note := func(code, format string, args ...any) {
-		e.notes = append(e.notes, transcript.Warnf(code, format, args...))
-	}
-	if mode := e.ModeUnder(in.ParentMode); in.ParentMode != "" && e.Client == transcript.ClaudeCode && e.Mode != "" && mode != e.Mode &&
-		e.Mode != "bypassPermissions" { // which has a note under any parent
-		note("mode-overridden", "Its permissionMode %s has no effect under a parent in %s mode.", e.Mode, in.ParentMode)
-	}
-	if e.seen == nil {
-		if in.Runs > 0 {
-			note("never-used", "Never used in the %s.", plural(in.Runs, "stored run"))
-		}
-		return
-	}
-	if e.violations() > 0 {
-		note("boundary-violation", "It has no editing tool, but wrote files in %d of %s.", e.violations(), plural(e.seen.Delegations, "delegation"))
-	}
-	if used, unused := e.Narrow(e.seen.Tools); e.seen.Whole > 0 && unused != nil {
-		note("unused-tools", "Granted but never used in %s: %s. A narrower line is \"tools: %s\".",
-			plural(e.seen.Whole, "delegation"), strings.Join(unused, ", "), cmp.Or(strings.Join(used, ", "), "[]"))
-	}
-}
-
-// violations counts writes against the role's file, where transcripts do not record its tools.
-func (e *roleEntry) violations() int {
-	if e.Tools != nil && !e.CanEdit() {
-		return e.seen.Wrote
-	}
-	return e.seen.Violations
 }
 
 func (d *Document) grants(in RolesInput, entries []roleEntry) {
@@ -142,7 +101,7 @@ func (d *Document) grants(in RolesInput, entries []roleEntry) {
 		{name: "Role", kind: prose}, {name: "Client", spare: true}, {name: "Model", kind: prose}, {name: "Mode"}, {name: "Tools", kind: prose},
 	}}
 	if in.ParentMode != "" {
-		t.note = "Modes are those under a Claude Code parent in " + in.ParentMode + " mode."
+		t.note = "Modes are those under a parent in " + in.ParentMode + " mode."
 	}
 	for _, e := range entries {
 		if e.File == "" {
@@ -209,7 +168,7 @@ func (d *Document) observations(entries []roleEntry) {
 			return d.count(measure.Amount{Value: float64(n), Basis: measure.Entered}.Floor(r.Unjudged > 0))
 		}
 		quality.rows = append(quality.rows, []cell{
-			text(r.Name), integer(r.Findings), judged(r.Accepted), judged(r.Rejected), integer(r.Unjudged), integer(r.Defects), integer(e.violations()),
+			text(r.Name), integer(r.Findings), judged(r.Accepted), judged(r.Rejected), integer(r.Unjudged), integer(r.Defects), integer(e.violations),
 		})
 	}
 	if t.rows != nil {
@@ -241,7 +200,7 @@ func roleOf(e roleEntry, parentMode string) roleJSON {
 	}
 	if e.seen != nil {
 		out.Observed = new(observedOf(e.seen))
-		out.Observed.Violations = e.violations()
+		out.Observed.Violations = e.violations
 	}
 	return out
 }

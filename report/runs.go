@@ -96,7 +96,7 @@ func Runs(rows []RunRow, matching int, sheets []SheetRow, zone *time.Location) *
 		})
 	}
 	if d.blocks == nil {
-		d.add(command{"No stored run matches. To store some", "ctxstat import [PATH...]"})
+		d.add(suggest("No stored run matches. To store what is in the clients' folders", "import"))
 	}
 	return d
 }

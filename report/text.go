@@ -65,7 +65,7 @@ func (t *textWriter) document(d *Document) error {
 			}
 		case command:
 			t.wrap("", "", b.purpose+":")
-			t.line("", "  "+Clean(b.line))
+			t.line("", "  "+Clean(b.typed))
 		case *table:
 			if err := t.table(b); err != nil {
 				return err

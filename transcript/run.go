@@ -85,24 +85,9 @@ func Digest(texts ...string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// A Warning qualifies a result. Its Code is stable; its Message says where the
-// problem is and what to do about it.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
-// DamagedLines is the code of the warning that lines of a log were skipped.
-const DamagedLines = "damaged-lines"
-
 // Damaged reports whether the run's totals may lack what skipped lines held.
 func (t *Tally) Damaged() bool {
 	return !t.Totalled && slices.ContainsFunc(t.Warnings, func(w Warning) bool { return w.Code == DamagedLines })
-}
-
-// Warnf returns a Warning with a formatted message.
-func Warnf(code, format string, args ...any) Warning {
-	return Warning{code, fmt.Sprintf(format, args...)}
 }
 
 // Validate checks what later stages rely on: the main window comes first, ids

@@ -1,6 +1,6 @@
 package transcript
 
-// A Snapshot is one output of Claude Code's /context command.
+// A Snapshot is one output of a client's /context command.
 type Snapshot struct {
 	Model  string   `json:"model,omitempty"`
 	Total  *Printed `json:"total,omitempty"`  // the header's figure
@@ -26,6 +26,9 @@ type Row struct {
 	Class RowClass `json:"class"`
 	Printed
 }
+
+// FreeSpace is the Label of the row for what is left of the window.
+const FreeSpace = "Free space"
 
 // A RowClass says whether a Row is part of the window.
 type RowClass string

@@ -120,6 +120,7 @@ func (a *app) allWarnings() []transcript.Warning {
 
 func (a *app) write(doc *report.Document) error {
 	doc.Warn(a.allWarnings()...)
+	doc.UseDatabase(a.dbFlag)
 	if a.output == "" || a.output == "-" {
 		return doc.Write(a.stdout, a.format, a.colour())
 	}

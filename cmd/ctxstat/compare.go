@@ -80,7 +80,8 @@ func (a *app) compareLatest(ctx context.Context) (*report.Document, error) {
 	if len(latest) == 1 {
 		advice := "do the task again in a new conversation"
 		if turns := latest[0].ledger.TurnCount(); turns > 1 {
-			advice = fmt.Sprintf("to compare its last two turns: ctxstat compare %s@%d %[1]s@%[3]d", latest[0].given, turns-1, turns)
+			advice = "to compare its last two turns: " +
+				a.suggest("compare", fmt.Sprint(latest[0].given, "@", turns-1), fmt.Sprint(latest[0].given, "@", turns))
 		}
 		return nil, fmt.Errorf("this folder has only one run, %s; %s", latest[0].given, advice)
 	}

@@ -70,13 +70,8 @@ func existing(folders []string) []string {
 // namedDB returns the database that the user chose, or "" for the default one.
 func (a *app) namedDB() string { return cmp.Or(a.dbFlag, a.getenv("CTXSTAT_DB")) }
 
-// dbArgument returns what a suggested command needs to reach the same database.
-func (a *app) dbArgument() string {
-	if a.dbFlag == "" {
-		return ""
-	}
-	return " --db " + shellWord(a.dbFlag)
-}
+// suggest returns the command with some words as shell text that reaches the same database.
+func (a *app) suggest(words ...string) string { return transcript.NewCommand(words...).Line(a.dbFlag) }
 
 func (a *app) dbPath() string {
 	if a.namedDB() != "" || a.dataDir() == "" {
@@ -111,7 +106,7 @@ func (a *app) needDB(ctx context.Context) error {
 	if err := a.openDB(ctx); err != nil || a.db != nil {
 		return err
 	}
-	return fmt.Errorf("there is no database at %s; store runs in it with ctxstat import", cmp.Or(a.dbPath(), "the default place"))
+	return fmt.Errorf("there is no database at %s; store runs in it with %s", cmp.Or(a.dbPath(), "the default place"), a.suggest("import"))
 }
 
 // currentDB opens the database. The default one first takes in what is new in

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/samples"
+	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
@@ -135,5 +136,5 @@ func unpackSamples(dir string) (*report.Document, error) {
 	}
 	lesson := filepath.Join(dir, "lesson")
 	return report.Done(report.Tally{}, "Wrote the samples to "+dir+". Its README.md says what each is.", "For a start:",
-		"ctxstat compare "+shellWord(filepath.Join(lesson, "direct"))+" "+shellWord(filepath.Join(lesson, "delegated"))), nil
+		transcript.NewCommand("compare", filepath.Join(lesson, "direct"), filepath.Join(lesson, "delegated")).Line("")), nil
 }

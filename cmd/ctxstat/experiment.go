@@ -34,7 +34,7 @@ func (a *app) compareExperiment(ctx context.Context, name, baseline string, rule
 }
 
 func (a *app) verdictCommand(name string) string {
-	return "ctxstat compare --experiment " + shellWord(name) + a.dbArgument()
+	return a.suggest("compare", "--experiment", name)
 }
 
 // A storedExperiment is the runs and sheet rows that carry one experiment's name.
@@ -73,9 +73,7 @@ func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
 	for _, sheet := range sheets {
 		for _, row := range sheet.Trials {
 			e := named(row.Experiment, sheet.At)
-			if sheet.Path != "" {
-				row.Reimport = "ctxstat import " + shellWord(fromHere(sheet.Path)) + " --experiment " + shellWord(row.Experiment) + a.dbArgument()
-			}
+			row.Path = fromHere(sheet.Path)
 			e.rows = append(e.rows, row)
 		}
 	}
@@ -95,7 +93,8 @@ func (a *app) findExperiment(ctx context.Context, name string) (*storedExperimen
 		}
 	}
 	if names == nil {
-		return nil, fmt.Errorf("there are no experiments yet; label a run with: ctxstat import RUN --experiment %q --task T --arm single", name)
+		return nil, fmt.Errorf("there are no experiments yet; label a run with: %s",
+			a.suggest("import", "RUN", "--experiment", name, "--task", "T", "--arm", "single"))
 	}
 	return nil, fmt.Errorf("there is no experiment %q, only: %s", name, strings.Join(names, ", "))
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -50,7 +49,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 		if asRows {
 			err := a.exportRows(ctx, file, runs, f.period, *redact)
 			for _, w := range a.allWarnings() { // the rows have no place for them
-				fmt.Fprintln(a.stderr, "ctxstat:", report.Clean(w.Message))
+				fmt.Fprintln(a.stderr, "ctxstat:", report.Clean(w.Remedy.After(w.Message, a.dbFlag)))
 			}
 			return nil, err
 		}
@@ -61,13 +60,13 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			}
 		}
 		if len(runs)+len(sheets) == 0 {
-			return nil, errors.New("no stored run or sheet matches, so nothing was written; ctxstat runs stores what is new, and lists what there is")
+			return nil, fmt.Errorf("no stored run or sheet matches, so nothing was written; %s lists what there is", a.suggest("runs"))
 		}
 		if err := a.db.Export(ctx, file, runs, sheets, *redact); err != nil {
 			return nil, err
 		}
 		return report.Done(report.Tally{Runs: idsOf(runs)}, fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
-			"A teammate merges it with:", "ctxstat import "+shellWord(filepath.Base(file))), nil
+			"A teammate merges it with:", transcript.NewCommand("import", filepath.Base(file)).Line("")), nil
 	}
 }
 

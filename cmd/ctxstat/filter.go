@@ -13,6 +13,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // A filter chooses stored runs.
@@ -31,7 +32,7 @@ type filter struct {
 func (f *filter) whoFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&f.project, "project", "", "only the project with this folder or folder `NAME`")
 	flags.StringVar(&f.user, "user", "", "only the runs of the user `NAME`")
-	flags.StringVar(&f.client, "client", "", "only the `CLIENT` claude-code, codex or cursor")
+	flags.StringVar(&f.client, "client", "", "only the `CLIENT` "+client.IDs("or"))
 }
 
 func (f *filter) whenFlags(flags *pflag.FlagSet) {
@@ -43,11 +44,12 @@ func (f *filter) whenFlags(flags *pflag.FlagSet) {
 
 // settle checks the flags and works out the period.
 func (f *filter) settle(sys system) (err error) {
-	if f.client = strings.ToLower(f.client); f.client == "claude" {
-		f.client = string(transcript.ClaudeCode)
-	}
-	if !slices.Contains([]transcript.Client{"", transcript.ClaudeCode, transcript.Codex, transcript.Cursor}, transcript.Client(f.client)) {
-		return usagef("--client %s is none of claude-code, codex and cursor", f.client)
+	if f.client != "" {
+		id, known := client.Parse(f.client)
+		if !known {
+			return usagef("--client %s is none of %s", f.client, client.IDs("and"))
+		}
+		f.client = string(id)
 	}
 	f.folder, _ = filepath.Abs(f.project) // without a current folder, it is matched by name
 	zone := sys.zone

@@ -19,6 +19,7 @@ import (
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/load"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
@@ -140,8 +141,8 @@ func (j *importJob) mergeExports(ctx context.Context) error {
 	for _, run := range runs {
 		if _, merged := j.changes[run.ID]; merged && len(measure.Disputes(run.Judgments)) > 0 {
 			j.warnings = append(j.warnings, transcript.Warnf("judgment-conflict",
-				"Run %s has %d conflicting judgment(s), which count as unjudged. See and settle them with: ctxstat judge %[1]s",
-				measure.ShortID(run.ID), len(measure.Disputes(run.Judgments))))
+				"Run %s has %d conflicting judgment(s), which count as unjudged. See and settle them with",
+				measure.ShortID(run.ID), len(measure.Disputes(run.Judgments))).WithRemedy("judge", measure.ShortID(run.ID)))
 		}
 	}
 	return err
@@ -167,7 +168,7 @@ func (j *importJob) summary(args []string) (*report.Document, error) {
 	if len(args) == 0 {
 		sentences = append(sentences, "Searched "+strings.Join(j.clientFolders(), ", ")+".")
 	} else if len(j.changes) == 0 && j.sheets == nil && j.exports == nil {
-		return nil, fmt.Errorf("%s holds no transcripts; give a folder with the .jsonl files of Claude Code, Codex or Cursor", strings.Join(args, ", "))
+		return nil, fmt.Errorf("%s holds no transcripts; give a folder with the .jsonl files of %s", strings.Join(args, ", "), client.Names("or"))
 	}
 	if len(j.changes) > 0 || j.sheets == nil {
 		sentence := fmt.Sprintf("Runs: %d new, %d updated, %d unchanged.", tally.Added, tally.Updated, tally.Unchanged)

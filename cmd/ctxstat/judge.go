@@ -15,8 +15,8 @@ import (
 	"github.com/ctxstat/ctxstat/report"
 )
 
-// decisions are the judgments that flags make.
-type decisions struct {
+// judgeFlags are the flags that make judgments.
+type judgeFlags struct {
 	ids               map[measure.Status]*[]string
 	findings, defects []string
 	none              bool
@@ -26,7 +26,7 @@ type decisions struct {
 var judgeableID = regexp.MustCompile(`^[fd]?\d\d?,?$`)
 
 func judgeCommand(a *app, flags *pflag.FlagSet) action {
-	d := decisions{ids: map[measure.Status]*[]string{
+	d := judgeFlags{ids: map[measure.Status]*[]string{
 		measure.Accepted:  flags.StringSlice("accept", nil, "accept the findings or defects `ID,...`, or all that are unjudged"),
 		measure.Rejected:  flags.StringSlice("reject", nil, "reject `ID,...`"),
 		measure.Duplicate: flags.StringSlice("duplicate", nil, "mark `ID,...` as repeating another"),
@@ -66,7 +66,7 @@ func judgeCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		switch {
 		case d.any():
-			err = a.decide(ctx, p, d)
+			err = a.record(ctx, p, d)
 		case a.terminal != nil:
 			_, err = a.goThrough(ctx, cases)
 		case *sample > 0:
@@ -93,7 +93,7 @@ func (a *app) storedProfile(ctx context.Context, t target) (_ *measure.Profile, 
 	return a.profile(ctx, t)
 }
 
-func (d decisions) any() bool {
+func (d judgeFlags) any() bool {
 	for _, ids := range d.ids {
 		if len(*ids) > 0 {
 			return true
@@ -102,58 +102,46 @@ func (d decisions) any() bool {
 	return d.none || d.findings != nil || d.defects != nil
 }
 
-// decide records the judgments that flags make: all of them, or none if one is wrong.
-func (a *app) decide(ctx context.Context, p *measure.Profile, d decisions) error {
-	open := p.Judgeable()
-	chosen := map[string]measure.Status{}
-	var rest measure.Status // of those that are unjudged and not named
+// decisions returns what the flags say, in the terms of package measure.
+func (d judgeFlags) decisions() (measure.Decisions, error) {
+	out := measure.Decisions{ByID: map[string]measure.Status{}, Findings: d.findings, Defects: d.defects, NoFindings: d.none}
 	for _, status := range []measure.Status{measure.Accepted, measure.Rejected, measure.Duplicate, measure.Unjudged} {
 		for _, id := range *d.ids[status] {
-			if id = strings.ToLower(strings.TrimSpace(id)); id != "" && strings.Trim(id, "0123456789") == "" {
+			id = strings.ToLower(strings.TrimSpace(id))
+			if id != "" && strings.Trim(id, "0123456789") == "" {
 				id = "f" + id
 			}
-			switch earlier, twice := chosen[id]; {
-			case twice && earlier != status:
-				return usagef("%s cannot be both %s and %s", id, earlier, status)
-			case id == "all":
-				rest = status
-			case !slices.ContainsFunc(open, func(j measure.Judgeable) bool { return j.ID == id }):
-				return fmt.Errorf("the run has no finding or defect %q, so nothing was recorded; list them with: ctxstat judge %s", id, p.Name)
+			if earlier, twice := out.ByID[id]; twice && earlier != status {
+				return out, usagef("%s cannot be both %s and %s", id, earlier, status)
 			}
-			chosen[id] = status
+			out.ByID[id] = status
 		}
 	}
-	var judgments []measure.Judgment
-	for _, j := range open {
-		if status, named := chosen[j.ID]; named {
-			j.Status = status
-		} else if rest == measure.Unjudged || rest != "" && j.Status == measure.Unjudged && j.Subject == measure.OfFinding {
-			j.Status = rest
-		} else {
-			continue
-		}
-		judgments = append(judgments, j.Judgment)
+	out.Rest = out.ByID["all"]
+	delete(out.ByID, "all")
+
+	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
+	if slices.ContainsFunc(d.findings, blank) {
+		return out, usagef("--add-finding takes a description")
 	}
-	if d.none && len(p.Findings)+len(d.findings) > 0 {
+	if slices.ContainsFunc(d.defects, blank) {
+		return out, usagef("--add-defect takes a description")
+	}
+	return out, nil
+}
+
+// record stores the judgments that flags make: all of them, or none if one is wrong.
+func (a *app) record(ctx context.Context, p *measure.Profile, flags judgeFlags) error {
+	decisions, err := flags.decisions()
+	if err != nil {
+		return err
+	}
+	judgments, err := p.Decide(decisions, a.clock())
+	switch {
+	case errors.Is(err, measure.ErrHasFindings):
 		return errors.New("--none says that the run has no findings, but it has some; reject them with --reject all")
-	} else if d.none {
-		judgments = append(judgments, p.NoFindings())
-	}
-	now := a.clock()
-	for subject, texts := range map[measure.Subject][]string{measure.OfFinding: d.findings, measure.OfDefect: d.defects} {
-		for _, text := range texts {
-			if text = strings.TrimSpace(text); text == "" {
-				return usagef("--add-%s takes a description", subject)
-			}
-			// The same words again are the same addition.
-			if i := slices.IndexFunc(open, func(j measure.Judgeable) bool { return j.Added && j.Subject == subject && j.Text == text }); i >= 0 {
-				open[i].Status = measure.Accepted
-				judgments = append(judgments, open[i].Judgment)
-			} else {
-				now++
-				judgments = append(judgments, measure.Addition(subject, text, p.Turns, now))
-			}
-		}
+	case err != nil:
+		return fmt.Errorf("%w, so nothing was recorded; list them with: %s", err, a.suggest("judge", p.Name))
 	}
 	return a.db.Judge(ctx, p.ID, judgments, a.account(), a.clock())
 }

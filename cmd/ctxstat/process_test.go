@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -55,7 +56,7 @@ func TestKillsAndRivalImportersLeaveExactTotals(t *testing.T) {
 		var state string
 		check(t, db.QueryRowContext(t.Context(), "PRAGMA integrity_check").Scan(&state))
 		check(t, db.Close())
-		if got := p.ok(report + name); got != want || state != "ok" {
+		if got := p.ok(report + name); got != strings.ReplaceAll(want, "calm.db", name) || state != "ok" {
 			t.Errorf("%s is %s, and its report:\n%s", name, state, got)
 		}
 	}

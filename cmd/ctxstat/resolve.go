@@ -56,7 +56,7 @@ func (a *app) resolve(ctx context.Context, arg string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	t := target{name: shellWord(name), given: name}
+	t := target{name: name, given: name}
 	if turns != nil {
 		t.turns = *turns
 	}
@@ -173,7 +173,7 @@ func (a *app) storedRun(ctx context.Context, prefix string) (*store.Run, error) 
 	case err != nil || len(runs) == 0:
 		return nil, err
 	case len(runs) > 1:
-		return nil, fmt.Errorf("%d runs begin with %s; give more of the id (ctxstat runs lists them)", len(runs), prefix)
+		return nil, fmt.Errorf("%d runs begin with %s; give more of the id (%s lists them)", len(runs), prefix, a.suggest("runs"))
 	}
 	return &runs[0], nil
 }
@@ -191,7 +191,7 @@ func (a *app) ledgerByID(ctx context.Context, prefix string) (*measure.Ledger, e
 	}
 	sources = slices.DeleteFunc(sources, func(s load.Source) bool { return !strings.HasPrefix(s.ID(), prefix) })
 	if len(sources) == 0 || sources[0].ID() != sources[len(sources)-1].ID() {
-		return nil, fmt.Errorf("%s is neither a file nor the id of one run; ctxstat runs lists the ids", prefix)
+		return nil, fmt.Errorf("%s is neither a file nor the id of one run; %s lists the ids", prefix, a.suggest("runs"))
 	}
 	return a.runReader().Read(ctx, sources[0])
 }
@@ -217,6 +217,6 @@ func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
 
 func (a *app) measure(t target, judgments []measure.Judgment) *measure.Profile {
 	p := measure.NewProfile(t.ledger, measure.Options{Prices: a.prices, Lines: a.lines, Turns: t.turns, Judgments: judgments})
-	p.Name = cmp.Or(t.name, p.ShortID()) + t.turns.String() + a.dbArgument()
+	p.Name = cmp.Or(t.name, p.ShortID()) + t.turns.String()
 	return p
 }

@@ -18,7 +18,7 @@ import (
 )
 
 func rolesCommand(a *app, flags *pflag.FlagSet) action {
-	parentMode := flags.String("parent-mode", "", "show each role's permission mode under a Claude Code parent in `MODE`")
+	parentMode := flags.String("parent-mode", "", "show each role's permission mode under a parent in `MODE`")
 	var f filter
 	f.whoFlags(flags)
 	f.whenFlags(flags)
@@ -35,7 +35,7 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, err
 		}
 		if len(args) == 0 {
-			dir = enclosingProject(dir, a.home())
+			dir = role.EnclosingProject(dir, a.home())
 		}
 		in := report.RolesInput{Dir: dir, Files: role.Load(dir, a.home(), a.getenv), ParentMode: *parentMode}
 		if a.namedDB() != "" && !exists(a.namedDB()) {
@@ -58,59 +58,32 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 	}
 }
 
-var clientDirs = []string{".claude", ".codex", ".cursor"}
-
-// enclosingProject returns the nearest folder, from dir up to a repository's
-// root or to below the home folder, that has role files. Without one it is dir.
-func enclosingProject(dir, home string) string {
-	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
-		if slices.ContainsFunc(clientDirs, func(client string) bool { return exists(filepath.Join(at, client, "agents")) }) {
-			return at
-		}
-		if exists(filepath.Join(at, ".git")) {
-			break
-		}
-	}
-	return dir
-}
-
 // projectFolder returns the project that a folder is, or whose roles it holds.
 func projectFolder(given string) (string, error) {
 	dir, err := filepath.Abs(given)
 	if info, missing := os.Stat(dir); err != nil || missing != nil || !info.IsDir() {
 		return "", fmt.Errorf("%s is not a folder; give the project's folder", given)
 	}
-	if filepath.Base(dir) == "agents" && strings.HasPrefix(filepath.Base(filepath.Dir(dir)), ".") {
-		dir = filepath.Dir(dir)
-	}
-	if slices.Contains(clientDirs, filepath.Base(dir)) {
-		dir = filepath.Dir(dir)
-	}
-	return dir, nil
+	return role.ProjectOf(dir), nil
 }
 
-// latestOutcomes returns the last verdict on each role, by its name in lower
-// case. A sheet names no roles, so an arm or experiment named after one counts too.
+// latestOutcomes returns the last verdict on each role, by its name in lower case.
 func (a *app) latestOutcomes(ctx context.Context) (map[string]report.Outcome, error) {
 	all, err := a.experiments(ctx)
 	if err != nil {
 		return nil, err
 	}
-	outcomes := map[string]report.Outcome{}
+	verdicts := experiment.RoleVerdicts{}
 	for _, e := range all {
 		trials, _, err := a.trialsOf(ctx, e)
 		if err != nil {
 			return nil, err
 		}
-		result, err := experiment.Evaluate(e.name, trials, experiment.DefaultBaseline, experiment.RoleRule)
-		if err != nil {
-			continue // it has no single-agent arm, so it is no test of a role
-		}
-		for _, v := range result.Verdicts {
-			for _, name := range append(v.Roles, v.Arm, e.name) {
-				outcomes[strings.ToLower(name)] = report.Outcome{Experiment: e.name, Outcome: v.Outcome, Evidence: v.Evidence}
-			}
-		}
+		verdicts.Add(e.name, trials)
+	}
+	outcomes := map[string]report.Outcome{}
+	for name, verdict := range verdicts {
+		outcomes[name] = report.Outcome(verdict)
 	}
 	return outcomes, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // labelFlags declares the flags that label runs, and returns what reads them.
@@ -83,7 +84,7 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 	sheet := flags.String("sheet", "", "with rm: remove the rows of the results sheet with this `FILE` or id")
 	var f filter
 	flags.StringVar(&f.project, "project", "", "list only the project with this folder or folder `NAME`")
-	flags.StringVar(&f.client, "client", "", "list only the `CLIENT` claude-code, codex or cursor")
+	flags.StringVar(&f.client, "client", "", "list only the `CLIENT` "+client.IDs("or"))
 	f.whenFlags(flags)
 	limit := flags.Int("limit", 0, fmt.Sprintf("list the latest `N`, or all for 0 (default: %d in text, else all)", shownRuns))
 	a.noImportFlag()
@@ -209,7 +210,7 @@ func (a *app) storedRuns(ctx context.Context, args []string) ([]store.Run, error
 		if err != nil {
 			return nil, err
 		} else if run == nil {
-			return nil, fmt.Errorf("%s is not a stored run; ctxstat runs lists those", arg)
+			return nil, fmt.Errorf("%s is not a stored run; %s lists those", arg, a.suggest("runs"))
 		}
 		runs = append(runs, *run)
 	}

@@ -88,8 +88,8 @@ func (j *importJob) noteOverlap(ctx context.Context, sheets ...store.Sheet) erro
 		for _, other := range stored {
 			if !other.SameRows(sheet) && experiment.Overlap(sheet.Trials, other.Trials) {
 				j.warnings = append(j.warnings, transcript.Warnf("sheets-overlap", "The new rows of %s share a task and arm with the stored sheet %s, "+
-					"so both count as repeats. If they correct it: ctxstat runs rm --sheet %s",
-					sheet.Name, sheetName(other), measure.ShortID(other.ID)+j.dbArgument()))
+					"so both count as repeats. If they correct it",
+					sheet.Name, sheetName(other)).WithRemedy("runs", "rm", "--sheet", measure.ShortID(other.ID)))
 			}
 		}
 	}
@@ -126,7 +126,7 @@ func (a *app) removeSheet(ctx context.Context, name string, f *filter) (*report.
 		found = slices.DeleteFunc(stored, func(s store.Sheet) bool { return s.Name != name && !strings.HasPrefix(s.ID, name) })
 	}
 	if len(found) != 1 {
-		return nil, fmt.Errorf("%s names %d stored sheets; give the id of one, which ctxstat runs lists", name, len(found))
+		return nil, fmt.Errorf("%s names %d stored sheets; give the id of one, which %s lists", name, len(found), a.suggest("runs"))
 	}
 	rows := len(found[0].Trials)
 	if err := a.db.RemoveSheet(ctx, found[0], a.clock()); err != nil {

@@ -15,14 +15,14 @@ import (
 type need struct{ findings, defects, time, cost bool }
 
 // unknowns names each unknown that could change the outcome, with its remedy.
-func (v *Verdict) unknowns(rule Rule, worst, best reckoning) []string {
+func (v *Verdict) unknowns(rule Rule, worst, best reckoning) []Step {
 	if len(v.Pairs) == 0 {
-		return []string{"No task has both arms. Give the two runs of each task the same task name."}
+		return []Step{{Text: "No task has both arms. Give the two runs of each task the same task name."}}
 	}
 	won := worst.timeWins || worst.findingsWin
 	findings := rule == RoleRule && !won && best.findingsWin || rule == ModelRule && !worst.findingsHold
 	time, cost := rule == RoleRule && !won && best.timeWins, rule == ModelRule && !worst.cheaper
-	var steps []string
+	var steps []Step
 	var sheets []*emptyCells
 	for _, p := range v.Pairs {
 		defects, timed := view{}.addsDefects(p), !p.Baseline.failed() && !p.Candidate.failed()
@@ -47,22 +47,28 @@ func (v *Verdict) unknowns(rule Rule, worst, best reckoning) []string {
 	return steps
 }
 
+// A Step is something that a person can do to settle an outcome.
+type Step struct {
+	Text    string
+	Command transcript.Command // that Text leads up to, if any
+}
+
 // remedies returns what to do about the unknowns of a run.
-func (t Trial) remedies(n need) []string {
-	var steps []string
-	add := func(needed bool, remedy string) {
+func (t Trial) remedies(n need) []Step {
+	var steps []Step
+	add := func(needed bool, remedy string, command ...string) {
 		if needed {
-			steps = append(steps, fmt.Sprintf("%s, %s: %s", t.Task, t.Arm, remedy))
+			text := fmt.Sprintf("%s, %s: %s", t.Task, t.Arm, remedy)
+			steps = append(steps, Step{Text: text, Command: transcript.NewCommand(command...)})
 		}
 	}
 	p := t.profile
-	judge := "ctxstat judge " + p.Name
-	add(n.findings && p.Unjudged > 0, fmt.Sprintf("judge %s: %s", counted(p.Unjudged, "finding"), judge))
-	add(n.findings && p.Unjudged == 0, "confirm that it has no findings, or add them: "+judge+" --none")
-	add(n.defects && p.UnjudgedDefects > 0, fmt.Sprintf("judge %s: %s", counted(p.UnjudgedDefects, "integration defect"), judge))
-	add(n.defects && p.UnjudgedDefects == 0, "its log cannot show integration defects; judge the run, and record any: "+judge)
+	add(n.findings && p.Unjudged > 0, "judge "+counted(p.Unjudged, "finding"), "judge", p.Name)
+	add(n.findings && p.Unjudged == 0, "confirm that it has no findings, or add them", "judge", p.Name, "--none")
+	add(n.defects && p.UnjudgedDefects > 0, "judge "+counted(p.UnjudgedDefects, "integration defect"), "judge", p.Name)
+	add(n.defects && p.UnjudgedDefects == 0, "its log cannot show integration defects; judge the run, and record any", "judge", p.Name)
 	add(n.time, "its log has no complete times; enter the run in a results sheet instead")
-	add(n.cost, "its cost is unknown or a floor; see why with: ctxstat profile "+p.Name)
+	add(n.cost, "its cost is unknown or a floor; see why with", "profile", p.Name)
 	return steps
 }
 
@@ -75,16 +81,16 @@ func counted(n int, noun string) string {
 
 // emptyCells are the cells of one sheet that have to be filled in.
 type emptyCells struct {
-	sheet, reimport string
-	lines           [4][]int // beside neededColumns
+	row   Trial    // one of its rows
+	lines [4][]int // beside neededColumns
 }
 
 var neededColumns = [4]string{"elapsed", "cost", "accepted", "defects"}
 
 func addEmptyCells(sheets []*emptyCells, t Trial, n need) []*emptyCells {
-	at := slices.IndexFunc(sheets, func(s *emptyCells) bool { return s.sheet == t.Sheet })
+	at := slices.IndexFunc(sheets, func(s *emptyCells) bool { return s.row.Sheet == t.Sheet })
 	if at < 0 {
-		at, sheets = len(sheets), append(sheets, &emptyCells{sheet: t.Sheet, reimport: t.Reimport})
+		at, sheets = len(sheets), append(sheets, &emptyCells{row: t})
 	}
 	for i, needed := range [4]bool{n.time, n.cost, n.findings, n.defects} {
 		if needed {
@@ -94,14 +100,18 @@ func addEmptyCells(sheets []*emptyCells, t Trial, n need) []*emptyCells {
 	return sheets
 }
 
-func (e *emptyCells) remedy() string {
+func (e *emptyCells) remedy() Step {
 	var cells []string
 	for i, lines := range e.lines {
 		if lines != nil {
 			cells = append(cells, neededColumns[i]+" on "+spellLines(lines))
 		}
 	}
-	return fmt.Sprintf("In %s, fill in %s. Then: %s", e.sheet, strings.Join(cells, "; "), cmp.Or(e.reimport, "have its owner import and export it again."))
+	text := fmt.Sprintf("In %s, fill in %s. Then", e.row.Sheet, strings.Join(cells, "; "))
+	if e.row.Path == "" {
+		return Step{Text: text + ": " + cmp.Or(e.row.Reimport, "have its owner import and export it again.")}
+	}
+	return Step{Text: text, Command: transcript.NewCommand("import", e.row.Path, "--experiment", e.row.Experiment)}
 }
 
 // spellLines returns "line 3" or "lines 3, 5-8".
@@ -129,8 +139,8 @@ func (r *Result) unlabelled(t Trial) {
 		r.warn("unlabelled", "Line %d of %s has no task or no arm, and is left out. Write both, and import it again.", t.Line, t.Sheet)
 		return
 	}
-	r.warn("unlabelled", "Run %s has no task or no arm, and is left out. Give both with: ctxstat runs label %s --task T --arm A",
-		t.profile.ShortID(), t.profile.Name)
+	w := transcript.Warnf("unlabelled", "Run %s has no task or no arm, and is left out. Give both with", t.profile.ShortID())
+	r.Warnings = append(r.Warnings, w.WithRemedy("runs", "label", t.profile.Name, "--task", "T", "--arm", "A"))
 }
 
 // qualify warns of what the verdict leaves out, and of what could make it misleading.

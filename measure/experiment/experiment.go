@@ -69,6 +69,8 @@ type Verdict struct {
 	// Against says what rules out a keep or move, and Settle what would decide
 	// an undecided outcome.
 	Against, Settle []string
+	// Steps is Settle with each command apart from its sentence.
+	Steps []Step
 	// Roles are those that the arm's runs delegated to.
 	Roles []string
 }
@@ -94,7 +96,7 @@ func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Result,
 	}
 	switch {
 	case len(arms) == 0:
-		return nil, fmt.Errorf("no run of experiment %q has both a task and an arm; give them with ctxstat runs label RUN --task T --arm A", name)
+		return nil, fmt.Errorf("no run of experiment %q has both a task and an arm; label its runs with --task and --arm", name)
 	case base < 0:
 		return nil, fmt.Errorf("experiment %q has no arm named %q, only %s; name the baseline with --baseline", name, baseline, strings.Join(arms, ", "))
 	case len(arms) == 1:
@@ -190,7 +192,10 @@ func (v *Verdict) decide(rule Rule) {
 	case Drop, Stay:
 		v.Against = v.objections(rule, best)
 	case Undecided:
-		v.Settle = v.unknowns(rule, worst, best)
+		v.Steps = v.unknowns(rule, worst, best)
+		for _, step := range v.Steps {
+			v.Settle = append(v.Settle, step.Command.After(step.Text, ""))
+		}
 	}
 }
 

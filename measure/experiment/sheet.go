@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +11,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // ErrNotASheet says that a text has no header with a task and an arm column.
@@ -65,10 +65,12 @@ func sheetColumn(header string) string {
 // could be read in two ways is an error, and then no row is returned.
 func ParseSheet(text []byte, name string) ([]Trial, []transcript.Warning, error) {
 	s, err := sheet.Read(text, name, sheet.Layout{Column: sheetColumn, Required: []string{"task", "arm"}})
-	if errors.Is(err, ErrNotASheet) && bytes.Contains(text, []byte("Input (w/o Cache Write)")) {
-		return nil, nil, fmt.Errorf("%s is Cursor's usage export, whose rows name no run or role; copy each run's totals into a results sheet "+
-			"(see ctxstat help import)", name)
-	} else if err != nil {
+	if errors.Is(err, ErrNotASheet) {
+		if why := client.WhyNotRead(text); why != "" {
+			err = fmt.Errorf("%s %s; copy each run's totals into a results sheet (see ctxstat help import)", name, why)
+		}
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	trials, err := readTrials(s)

@@ -34,7 +34,9 @@ type Trial struct {
 	// Sheet and Line are where a row came from.
 	Sheet string
 	Line  int
-	// Reimport is the command that stores its sheet again, unless that is a teammate's.
+	// Path is the sheet's file, as it would be given to import. A teammate's sheet has none.
+	Path string
+	// Reimport says, for a sheet without a Path, how to store it again.
 	Reimport string
 
 	profile *measure.Profile

@@ -1,10 +1,14 @@
 // Package load finds the runs in files and folders, tells their format, and
 // reads them.
+//
+// Find looks only at each file's first records, which say whose it is and to
+// which run it belongs. A Reader then reads one run at a time.
 package load
 
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +16,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
+	"github.com/ctxstat/ctxstat/transcript/internal/clients"
+	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
@@ -36,24 +42,9 @@ type Found struct {
 // not they exist. A client's own variable replaces its default.
 func Homes(home string, getenv func(string) string) []string {
 	var homes []string
-	add := func(variable string, defaults []string, below ...string) {
-		roots := []string{getenv(variable)}
-		if roots[0] == "" {
-			if roots = nil; home != "" {
-				for _, dir := range defaults {
-					roots = append(roots, filepath.Join(home, dir))
-				}
-			}
-		}
-		for _, root := range roots {
-			for _, dir := range below {
-				homes = append(homes, filepath.Join(root, dir))
-			}
-		}
+	for _, c := range clients.All() {
+		homes = append(homes, c.Homes(descriptor.Env{Home: home, Getenv: getenv})...)
 	}
-	add("CLAUDE_CONFIG_DIR", []string{".claude", ".config/claude"}, "projects")
-	add("CODEX_HOME", []string{".codex"}, "sessions", "archived_sessions")
-	add("CURSOR_DATA_DIR", []string{".cursor"}, "projects")
 	return homes
 }
 
@@ -62,7 +53,7 @@ func Homes(home string, getenv func(string) string) []string {
 // other files are passed over. A file that is in known with its present size
 // and time is not opened.
 func Find(paths []string, known map[string]File) (Found, error) {
-	f := finder{surveyor: newSurveyor(known), seen: map[string]int{}}
+	f := finder{surveyor: newSurveyor(known), seen: map[string]int{}, unread: map[transcript.Warning]int{}}
 	for _, path := range paths {
 		if err := f.add(path); err != nil {
 			return Found{}, err
@@ -74,8 +65,9 @@ func Find(paths []string, known map[string]File) (Found, error) {
 			f.addCompanions(file)
 		}
 	}
-	if f.oldCursor > 0 {
-		f.Warnings = append(f.Warnings, transcript.Warnf("cursor-txt", "%d Cursor transcript(s) in the older .txt form were not read.", f.oldCursor))
+	byCode := func(a, b transcript.Warning) int { return strings.Compare(a.Code, b.Code) }
+	for _, w := range slices.SortedFunc(maps.Keys(f.unread), byCode) {
+		f.Warnings = append(f.Warnings, transcript.Warnf(w.Code, w.Message, f.unread[w]))
 	}
 	f.Sources = append(f.Sources, group(f.files)...)
 	return f.Found, nil
@@ -91,16 +83,20 @@ type logFile struct {
 	partOfRun bool
 }
 
+func (l logFile) forReader() build.File { return build.File{Path: l.Path, Size: l.Size, Head: l.head} }
+
+// A finder collects logs, each once however many links lead to it.
 type finder struct {
 	Found
 	*surveyor
-	files     []logFile
-	seen      map[string]int // by real path: a log's index in files, else notLog
-	oldCursor int
+	files  []logFile
+	seen   map[string]int             // by real path: a log's index in files, else notLog
+	unread map[transcript.Warning]int // how many transcripts each warning is about
 }
 
 const notLog = -1
 
+// add adds a path that the user gave.
 func (f *finder) add(given string) error {
 	path, err := filepath.Abs(given)
 	if err != nil {
@@ -111,21 +107,10 @@ func (f *finder) add(given string) error {
 	case err != nil:
 		return textfile.Explain(given, err)
 	case info.IsDir():
-		first := len(f.files)
-		if f.walk(path, realPath(path), true); first < len(f.files) {
-			session, below := sessionFolder(f.files[first].Path)
-			f.files[first].partOfRun = below && len(session) <= len(path)
-		}
+		f.addFolder(path)
 		return nil
-	case !info.Mode().IsRegular(): // a pipe can be read only once
-		pipe, err := os.Open(path)
-		if err != nil {
-			return textfile.Explain(given, err)
-		}
-		defer pipe.Close()
-		source, err := FromReader(pipe, given)
-		f.Sources = append(f.Sources, source)
-		return err
+	case !info.Mode().IsRegular():
+		return f.addPipe(path, given)
 	}
 	i, err := f.consider(f.inspect(path), realPath(path), true)
 	if err != nil {
@@ -140,6 +125,28 @@ func (f *finder) add(given string) error {
 	return err
 }
 
+func (f *finder) addFolder(path string) {
+	first := len(f.files)
+	f.walk(path, true)
+	if first == len(f.files) {
+		return
+	}
+	session, inSession := descriptor.SessionFolder(f.files[first].Path)
+	f.files[first].partOfRun = inSession && len(session) <= len(path)
+}
+
+// addPipe reads a pipe at once, since it can be read only once.
+func (f *finder) addPipe(path, given string) error {
+	pipe, err := os.Open(path)
+	if err != nil {
+		return textfile.Explain(given, err)
+	}
+	defer pipe.Close()
+	source, err := FromReader(pipe, given)
+	f.Sources = append(f.Sources, source)
+	return err
+}
+
 // realPath resolves links as far as it can.
 func realPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -148,49 +155,54 @@ func realPath(path string) string {
 	return path
 }
 
-// walk adds the logs below a folder, following links.
-func (f *finder) walk(dir, resolved string, wanted bool) {
-	if _, seen := f.seen[resolved]; !seen {
-		f.addListed(f.survey(dir), dir, resolved, wanted)
-	}
-}
-
-func (f *finder) addListed(l *listing, dir, resolved string, wanted bool) {
-	if _, seen := f.seen[resolved]; seen {
-		return
-	}
-	f.seen[resolved] = notLog
-	f.note(dir, l.err)
-	for _, e := range l.entries {
-		path, resolvedEntry := dir+string(filepath.Separator)+e.name, resolved+string(filepath.Separator)+e.name
-		switch {
-		case e.folder != nil:
-			f.addListed(e.folder, path, resolvedEntry, wanted)
-		case e.file != nil:
-			_, err := f.consider(e.file, resolvedEntry, wanted)
-			f.note(path, err)
-		case e.link && isFolder(path) && mayHoldLogs(e.name):
-			f.walk(path, realPath(path), wanted)
-		case e.link && mayBeLog(e.name):
-			f.try(path, wanted)
-		case strings.HasSuffix(e.name, ".txt") && strings.Contains(dir, "agent-transcripts") && !hasNewerForm(path):
-			f.oldCursor++
-		}
-	}
-}
-
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
-// hasNewerForm reports whether a Cursor transcript in the .txt form is also there as JSONL.
-func hasNewerForm(path string) bool {
-	base := strings.TrimSuffix(path, ".txt")
-	return slices.ContainsFunc([]string{base, filepath.Join(base, filepath.Base(base))}, func(base string) bool {
-		_, err := os.Stat(base + ".jsonl")
-		return err == nil
-	})
+// walk adds the logs below a folder, following links.
+func (f *finder) walk(dir string, wanted bool) {
+	resolved := realPath(dir)
+	if _, seen := f.seen[resolved]; !seen {
+		f.addListed(f.survey(dir), dir, resolved, wanted)
+	}
+}
+
+// addListed adds the logs in a folder's listing. resolved is dir without links.
+func (f *finder) addListed(l *listing, dir, resolved string, wanted bool) {
+	if _, seen := f.seen[resolved]; seen {
+		return
+	}
+	f.seen[resolved] = notLog
+	f.noteUnreadable(dir, l.err)
+	for _, e := range l.entries {
+		path := within(dir, e.name)
+		switch {
+		case e.folder != nil:
+			f.addListed(e.folder, path, within(resolved, e.name), wanted)
+		case e.file != nil:
+			_, err := f.consider(e.file, within(resolved, e.name), wanted)
+			f.noteUnreadable(path, err)
+		case e.link && isFolder(path) && mayHoldLogs(e.name):
+			f.walk(path, wanted)
+		case e.link && mayBeLog(e.name):
+			f.try(path, wanted)
+		case strings.HasSuffix(e.name, ".txt"):
+			f.countUnread(path)
+		}
+	}
+}
+
+// countUnread counts a text file if it is a transcript in a form that is not read.
+func (f *finder) countUnread(path string) {
+	for _, c := range clients.All() {
+		if c.Unread == nil {
+			continue
+		}
+		if warning, isUnread := c.Unread(path); isUnread {
+			f.unread[warning]++
+		}
+	}
 }
 
 // try adds a file if it is a log. One that cannot be read costs only a warning.
@@ -198,11 +210,11 @@ func (f *finder) try(path string, wanted bool) {
 	resolved := realPath(path)
 	if _, seen := f.seen[resolved]; !seen {
 		_, err := f.consider(f.inspect(path), resolved, wanted)
-		f.note(path, err)
+		f.noteUnreadable(path, err)
 	}
 }
 
-func (f *finder) note(path string, err error) {
+func (f *finder) noteUnreadable(path string, err error) {
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return
 	}
@@ -212,20 +224,23 @@ func (f *finder) note(path string, err error) {
 	f.Warnings = append(f.Warnings, transcript.Warnf("unreadable", "%v. It is not counted.", err))
 }
 
-// consider returns the index of a file among the logs, or notLog.
+// consider adds a file if it is a new log. It returns its index among the logs, or notLog.
 func (f *finder) consider(file *inspection, resolved string, wanted bool) (int, error) {
-	switch i, seen := f.seen[resolved]; {
-	case seen:
+	if i, seen := f.seen[resolved]; seen {
 		return i, nil
+	}
+	switch {
 	case file == nil:
 		return notLog, nil
 	case file.err != nil:
 		return notLog, file.err
 	case file.head.Client == "":
-		f.seen[resolved], f.Others = notLog, append(f.Others, file.File)
+		f.seen[resolved] = notLog
+		f.Others = append(f.Others, file.File)
 		return notLog, nil
 	}
 	file.wanted = wanted
-	f.seen[resolved], f.files = len(f.files), append(f.files, file.logFile)
-	return len(f.files) - 1, nil
+	f.seen[resolved] = len(f.files)
+	f.files = append(f.files, file.logFile)
+	return f.seen[resolved], nil
 }

@@ -9,9 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
-	"github.com/ctxstat/ctxstat/transcript/internal/claude"
-	"github.com/ctxstat/ctxstat/transcript/internal/codex"
-	"github.com/ctxstat/ctxstat/transcript/internal/cursor"
+	"github.com/ctxstat/ctxstat/transcript/internal/clients"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
@@ -27,10 +25,11 @@ func NewReader(sink transcript.Sink) *Reader { return &Reader{sink: sink} }
 // Read reads the run in a source as a stream. It stops when ctx is done.
 func (r *Reader) Read(ctx context.Context, s Source) (*transcript.Run, error) {
 	var size int64
-	in := build.Input{Sink: r.sink, Scanner: &r.scanner, Open: func(path string) (io.ReadCloser, error) {
+	in := build.Input{Sink: r.sink, Scanner: &r.scanner, Peek: s.open}
+	in.Open = func(path string) (io.ReadCloser, error) {
 		file, err := s.open(path)
-		return &meteredFile{file, ctx, &size}, err
-	}}
+		return &meteredFile{ReadCloser: file, ctx: ctx, size: &size}, err
+	}
 	run, err := read(in, s)
 	if err != nil {
 		return nil, err
@@ -43,26 +42,27 @@ func (r *Reader) Read(ctx context.Context, s Source) (*transcript.Run, error) {
 }
 
 func read(in build.Input, s Source) (*transcript.Run, error) {
-	switch client := s.head.Client; {
+	c, known := clients.Of(s.head.Client)
+	switch {
+	case !known:
+		return nil, fmt.Errorf("%q is no source of a run", s.Name)
 	case s.snapshots != nil:
-		empty := build.New(client, in)
-		empty.Session, empty.Title, empty.Main.Coverage = s.head.Session, "/context snapshots", transcript.Missing
-		run := empty.Finish()
-		run.Snapshots = s.snapshots
-		return run, nil
-	case client == transcript.ClaudeCode && s.head.Headless:
-		return claude.ReadStream(in, s.files[0])
-	case client == transcript.ClaudeCode:
-		return claude.Read(in, s.head.Session, s.files)
-	case client == transcript.Codex && s.head.Headless:
-		return codex.ReadExec(in, s.files[0])
-	case client == transcript.Codex:
-		return codex.Read(in, s.head.Session, longestCopies(s.files))
+		return snapshotRun(in, s), nil
 	case s.head.Headless:
-		return cursor.ReadStream(in, s.files[0])
-	default:
-		return cursor.Read(in, s.head.Session, s.files)
+		return c.ReadHeadless(in, s.files[0])
 	}
+	return c.Read(in, s.head.Session, s.files)
+}
+
+// snapshotRun returns a run whose main window is known only by its snapshots.
+func snapshotRun(in build.Input, s Source) *transcript.Run {
+	empty := build.New(s.head.Client, in)
+	empty.Session = s.head.Session
+	empty.Title = "/context snapshots"
+	empty.Main.Coverage = transcript.Missing
+	run := empty.Finish()
+	run.Snapshots = s.snapshots
+	return run
 }
 
 func (s Source) open(path string) (io.ReadCloser, error) {
@@ -73,30 +73,6 @@ func (s Source) open(path string) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(s.piped)), nil
 	}
 	return nil, fs.ErrNotExist
-}
-
-// longestCopies keeps one file per thread. Copies of a thread are neighbours.
-func longestCopies(files []build.File) []build.File {
-	var kept []build.File
-	for _, file := range files {
-		if n := len(kept); n == 0 || kept[n-1].Session != file.Session {
-			kept = append(kept, file)
-		} else if contentSize(file.Path) > contentSize(kept[n-1].Path) {
-			kept[n-1] = file
-		}
-	}
-	return kept
-}
-
-// contentSize returns how many bytes can be read from a file.
-func contentSize(path string) int64 {
-	file, err := open(path)
-	if err != nil {
-		return 0
-	}
-	defer file.Close()
-	size, _ := io.Copy(io.Discard, file)
-	return size
 }
 
 // A meteredFile counts the bytes that are read, and fails once its context is done.

@@ -2,14 +2,15 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 	"github.com/ctxstat/ctxstat/transcript/internal/snapshot"
@@ -32,18 +33,21 @@ func FromReader(r io.Reader, name string) (Source, error) {
 	if head.Client == "" {
 		return snapshotText(data, name)
 	}
-	return Source{Name: name, Named: true, head: head, files: []build.File{{Path: name, Head: head}}, piped: data}, nil
+	file := build.File{Path: name, Head: head}
+	return Source{Name: name, Named: true, head: head, files: []build.File{file}, piped: data}, nil
 }
 
 // FromTotals returns the run that two typed /context totals describe, such as
 // "13.4k,15.5k". It reports false if text has another form.
 func FromTotals(text string) (Source, bool, error) {
 	if snapshot.IsTotal(text) {
-		return Source{}, true, fmt.Errorf("%s is one total, and a run needs a before and an after; write both, like 13400,15500 or 13.4k,15.5k", text)
+		return Source{}, true, fmt.Errorf("%s is one total, and a run needs a before and an after; "+
+			"write both, like 13400,15500 or 13.4k,15.5k", text)
 	}
 	readings := snapshot.Totals(text)
 	if len(readings) > 1 {
-		return Source{}, true, fmt.Errorf("%s: cannot tell which comma parts the two totals; write them like 13400,15500 or 13.4k,15.5k", text)
+		return Source{}, true, fmt.Errorf("%s: cannot tell which comma parts the two totals; "+
+			"write them like 13400,15500 or 13.4k,15.5k", text)
 	}
 	if len(readings) == 0 {
 		return Source{}, false, nil
@@ -59,7 +63,8 @@ func FromSnapshots(name string, snapshots []transcript.Snapshot) Source {
 	}
 	figures, _ := json.Marshal(snapshots) // plain data
 	session := fmt.Sprintf("snapshots-%016x", build.Key(string(figures)))
-	return Source{Name: name, Named: true, head: build.Head{Client: transcript.ClaudeCode, Session: session}, snapshots: snapshots}
+	head := build.Head{Client: snapshot.Client, Session: session}
+	return Source{Name: name, Named: true, head: head, snapshots: snapshots}
 }
 
 func snapshotFile(path string) (Source, error) {
@@ -68,14 +73,14 @@ func snapshotFile(path string) (Source, error) {
 		return Source{}, textfile.Explain(path, err)
 	}
 	defer file.Close()
-	text, err := textfile.ReadAll(io.LimitReader(textfile.NewReader(file), textfile.MaxBytes+1), path, textfile.MaxBytes+1)
+	// One byte past the limit shows that there is more. A longer file is still told what it is.
+	const most = textfile.MaxBytes + 1
+	text, err := textfile.ReadAll(io.LimitReader(textfile.NewReader(file), most), path, most)
 	if err != nil {
 		return Source{}, err
 	}
 	return snapshotText(text, path)
 }
-
-var oldCursorTranscript = regexp.MustCompile(`^user:\s+<`)
 
 // snapshotText reads what is not a log, and says why if it is no snapshot either.
 func snapshotText(text []byte, name string) (Source, error) {
@@ -88,14 +93,18 @@ func snapshotText(text []byte, name string) (Source, error) {
 	case snapshots != nil:
 		return FromSnapshots(name, snapshots), nil
 	}
-	problem := "is not a transcript, a headless log or /context output"
-	switch text = bytes.TrimSpace(text); {
+	return Source{}, fmt.Errorf("%s %s; give a run's .jsonl transcript or its saved /context output "+
+		"(see ctxstat help profile)", name, whyNoRun(text))
+}
+
+// whyNoRun completes "FILE ..." for a text that is neither a log nor a snapshot.
+func whyNoRun(text []byte) string {
+	text = bytes.TrimSpace(text)
+	switch {
 	case len(text) == 0:
-		problem = "is empty"
+		return "is empty"
 	case text[0] == '{' || text[0] == '[':
-		problem = "holds no conversation of Claude Code, Codex or Cursor"
-	case oldCursorTranscript.Match(text):
-		problem = "is a Cursor transcript in the older .txt form, which is not read"
+		return "holds no conversation of " + client.Names("or")
 	}
-	return Source{}, fmt.Errorf("%s %s; give a run's .jsonl transcript or its saved /context output (see ctxstat help profile)", name, problem)
+	return cmp.Or(client.WhyNotRead(text), "is not a transcript, a headless log or /context output")
 }

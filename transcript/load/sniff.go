@@ -5,16 +5,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/valyala/fastjson"
 
-	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
-	"github.com/ctxstat/ctxstat/transcript/internal/claude"
-	"github.com/ctxstat/ctxstat/transcript/internal/codex"
-	"github.com/ctxstat/ctxstat/transcript/internal/cursor"
+	"github.com/ctxstat/ctxstat/transcript/internal/clients"
+	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
@@ -29,30 +28,36 @@ func sniff(scanner *jsonl.Scanner, r io.Reader, name string) (build.Head, error)
 	var found build.Head
 	records := 0
 	damage, err := scanner.Scan(r, name, func(record *fastjson.Value) error {
-		for _, identify := range []func(*fastjson.Value) (build.Head, bool){claude.Identify, codex.Identify, cursor.Identify} {
-			if head, ok := identify(record); ok {
+		for _, c := range clients.All() {
+			if head, ok := c.Identify(record); ok {
 				found = head
 				return jsonl.ErrStop
 			}
 		}
-		if records++; records == maxPreamble {
+		records++
+		if records == maxPreamble {
 			return jsonl.ErrStop
 		}
 		return nil
 	})
-	// After a fork's own first line comes its parent's.
-	stranger := found.Client == transcript.Codex && !found.Headless && !strings.Contains(filepath.Base(name), found.Session)
-	if err == nil && damage.Lines > 0 && (found.Client == "" || stranger) && namedAsTranscript(name) {
+	if err == nil && damage.Lines > 0 && namedAsTranscript(name) && !isOwnHead(found, name) {
 		err = fmt.Errorf("%s:%d: the line is damaged, and no other says what run this is", name, damage.First)
 	}
 	return found, err
 }
 
+// isOwnHead reports whether a head was found, and is that of the file itself.
+func isOwnHead(head build.Head, path string) bool {
+	c, found := clients.Of(head.Client)
+	return found && (head.Headless || c.IsOwnHead == nil || c.IsOwnHead(build.File{Path: path, Head: head}))
+}
+
 // namedAsTranscript reports whether a file has a name that a client gives.
 func namedAsTranscript(path string) bool {
-	name := stem(path)
 	return strings.Contains(filepath.Base(path), ".jsonl") &&
-		(uuid.MatchString(name) || strings.HasPrefix(name, "rollout-") || strings.HasPrefix(name, "agent-"))
+		slices.ContainsFunc(clients.All(), func(c *descriptor.Client) bool {
+			return c.IsTranscriptName != nil && c.IsTranscriptName(descriptor.Stem(path))
+		})
 }
 
 func sniffFile(scanner *jsonl.Scanner, path string) (build.Head, error) {
@@ -78,9 +83,10 @@ func open(path string) (io.ReadCloser, error) {
 		_ = file.Close()
 		return nil, textfile.Explain(path, err)
 	}
-	return compressed{decoder, file}, nil
+	return compressed{Decoder: decoder, file: file}, nil
 }
 
+// A compressed file is read through its decoder, and closed with it.
 type compressed struct {
 	*zstd.Decoder
 	file *os.File

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ctxstat/ctxstat/transcript/internal/clients"
+	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
@@ -23,7 +25,11 @@ type surveyor struct {
 }
 
 func newSurveyor(known map[string]File) *surveyor {
-	return &surveyor{known: known, scanners: sync.Pool{New: func() any { return new(jsonl.Scanner) }}, spare: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	return &surveyor{
+		known:    known,
+		scanners: sync.Pool{New: func() any { return new(jsonl.Scanner) }},
+		spare:    make(chan struct{}, runtime.GOMAXPROCS(0)),
+	}
 }
 
 // A listing is what may matter in a folder, in order of name.
@@ -54,21 +60,16 @@ func (s *surveyor) survey(dir string) *listing {
 }
 
 func (s *surveyor) list(l *listing, dir string) {
-	var entries []os.DirEntry
-	entries, l.err = os.ReadDir(dir)
+	entries, err := os.ReadDir(dir)
+	l.err = err
 	for _, found := range entries {
 		e := entry{name: found.Name(), link: found.Type()&fs.ModeSymlink != 0}
-		switch path := dir + string(filepath.Separator) + e.name; {
+		switch {
 		case found.IsDir() && mayHoldLogs(e.name):
 			e.folder = new(listing)
-			select {
-			case s.spare <- struct{}{}:
-				s.running.Go(func() { s.list(e.folder, path); <-s.spare })
-			default:
-				s.list(e.folder, path)
-			}
+			s.listSoon(e.folder, within(dir, e.name))
 		case found.Type().IsRegular() && mayBeLog(e.name):
-			e.file = s.inspect(path)
+			e.file = s.inspect(within(dir, e.name))
 		case !e.link && !strings.HasSuffix(e.name, ".txt"):
 			continue
 		}
@@ -76,13 +77,37 @@ func (s *surveyor) list(l *listing, dir string) {
 	}
 }
 
-func mayHoldLogs(folder string) bool {
-	return folder != ".git" && folder != "node_modules" && folder != "tool-results"
+// listSoon lists a folder on an idle core or, if there is none, at once.
+func (s *surveyor) listSoon(l *listing, dir string) {
+	select {
+	case s.spare <- struct{}{}:
+		s.running.Go(func() {
+			s.list(l, dir)
+			<-s.spare
+		})
+	default:
+		s.list(l, dir)
+	}
 }
+
+// within is filepath.Join for a clean folder and one name, without the cost of cleaning them.
+func within(dir, name string) string { return dir + string(filepath.Separator) + name }
+
+func mayHoldLogs(folder string) bool {
+	return folder != ".git" && folder != "node_modules" && !isClutter(folder)
+}
+
+var logExtensions = []string{".jsonl", ".json", ".ndjson", ".record"}
 
 func mayBeLog(name string) bool {
 	extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(name, ".zst")))
-	return slices.Contains([]string{".jsonl", ".json", ".ndjson", ".record"}, extension) && !strings.HasSuffix(name, ".meta.json")
+	return slices.Contains(logExtensions, extension) && !isClutter(name)
+}
+
+func isClutter(name string) bool {
+	return slices.ContainsFunc(clients.All(), func(c *descriptor.Client) bool {
+		return c.Clutter != nil && c.Clutter(name)
+	})
 }
 
 // inspect opens a file only if it is not known as it is now. It returns nil for what is no regular file.
@@ -90,11 +115,13 @@ func (s *surveyor) inspect(path string) *inspection {
 	info, err := os.Stat(path)
 	if err != nil {
 		return &inspection{err: err}
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return nil
 	}
 	known := s.known[path]
-	in := &inspection{logFile: logFile{File: File{Path: path, Size: info.Size(), ModTime: info.ModTime().UnixNano(), Head: known.Head}}}
+	in := new(inspection)
+	in.File = File{Path: path, Size: info.Size(), ModTime: info.ModTime().UnixNano(), Head: known.Head}
 	if known == in.File && json.Unmarshal([]byte(in.Head), &in.head) == nil {
 		return in
 	}

@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/ctxstat/ctxstat/transcript/internal/clients"
+	"github.com/ctxstat/ctxstat/transcript/internal/rolefile"
 )
 
 const (
@@ -17,10 +20,23 @@ const (
 )
 
 func parsed(client int, text string) *Role {
-	f := formats[client]
-	r := &Role{File: "file" + f.extension, Client: f.client}
-	f.parse(r, []byte(text))
-	return r
+	c := clients.All()[client]
+	d := rolefile.Definition{File: "file" + c.Roles.Extension}
+	c.Roles.Parse(&d, strings.ReplaceAll(text, "\r\n", "\n"))
+	return newRole(c.ID, d)
+}
+
+// pool is what a Claude Code role without a tools line is offered.
+var pool = strings.Fields("Agent Bash Edit NotebookEdit Read Skill ToolSearch WebFetch WebSearch Write")
+
+// meantIn returns the field that a Claude Code role is told that it meant, or "".
+func meantIn(text string) string {
+	for _, note := range parsed(0, text).Notes {
+		if _, name, found := strings.Cut(note.Message, "name for it is "); found {
+			return strings.TrimSuffix(name, ".")
+		}
+	}
+	return ""
 }
 
 func withFields(fields string) string {
@@ -138,7 +154,7 @@ func TestClientsWithoutToolLists(t *testing.T) {
 
 func TestMisspeltFieldNamesTheRightOne(t *testing.T) {
 	for key, want := range map[string]string{"permission-mode": "permissionMode", "mode": "permissionMode", "toosl": "tools", "author": "", "model": ""} {
-		if got := likeKey(key, claudeKeys); got != want {
+		if got := meantIn(withFields(key + ": x")); got != want {
 			t.Errorf("%s: got %q, want %q", key, got, want)
 		}
 	}
@@ -222,13 +238,10 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for client := range formats {
+		for client := range clients.All() {
 			r := parsed(client, text)
 			if r.Loaded() && r.Name == "" || (r.Tools != nil) != (client == claude) || !r.Loaded() && len(r.Tools) > 0 {
 				t.Fatalf("got %+v", r)
-			}
-			if slices.ContainsFunc(r.Tools, func(tool string) bool { return r.denies(tool) || !isTool(tool) }) {
-				t.Fatalf("a denied or unknown tool is offered: %+v", r)
 			}
 		}
 	})

@@ -20,5 +20,6 @@ type Head struct {
 // A File is one of the files of a run.
 type File struct {
 	Path string
+	Size int64 // in bytes, as stored
 	Head
 }

@@ -27,6 +27,8 @@ type Input struct {
 	Scanner *jsonl.Scanner
 	// Open opens one of the run's files, decompressed.
 	Open func(path string) (io.ReadCloser, error)
+	// Peek is Open for a file whose bytes do not count as read.
+	Peek func(path string) (io.ReadCloser, error)
 }
 
 // A Run is a transcript.Run under construction.

@@ -59,7 +59,7 @@ type reader struct {
 // Read reads a run from its main transcript, if that still exists, and its subagents'.
 func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := reader{run: build.New(transcript.Cursor, in), children: map[string][]child{}}
-	r.run.Session, r.run.Main.Coverage, r.run.Project = session, transcript.Missing, Project(files[0].Path)
+	r.run.Session, r.run.Main.Coverage, r.run.Project = session, transcript.Missing, projectOf(files[0].Path)
 	for _, children := range []bool{true, false} {
 		for _, file := range files {
 			if file.Child == children {
@@ -72,16 +72,6 @@ func Read(in build.Input, session string, files []build.File) (*transcript.Run, 
 	r.run.Warn("cursor-transcript", "A Cursor transcript holds no usage, model, tool results or reply times. Sizes are estimated from "+
 		"its text alone and are floors; time and cost are unknown. To compare those, enter them in a results sheet (ctxstat help import).")
 	return r.run.Finish(), nil
-}
-
-// Project returns the name of the project folder that a transcript is in: the
-// workspace's path with hyphens, which cannot be turned back into a path.
-func Project(path string) string {
-	before, _, found := strings.Cut(filepath.ToSlash(path), "/agent-transcripts/")
-	if !found {
-		return ""
-	}
-	return filepath.Base(before)
 }
 
 func (r *reader) read(file build.File) error {

@@ -1,0 +1,89 @@
+package measure
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// Decisions are what a person says of a run in one go.
+type Decisions struct {
+	// ByID gives a status to findings and defects, such as "f1" or "d2".
+	ByID map[string]Status
+	// Rest, unless it is empty, goes to each unjudged finding that ByID does not
+	// name. Unjudged takes back every judgment that ByID does not name.
+	Rest Status
+	// Findings and Defects describe those that the person adds, as accepted.
+	Findings, Defects []string
+	// NoFindings confirms that the run has none.
+	NoFindings bool
+}
+
+// An UnknownIDError says that a run has no finding or defect with an id.
+type UnknownIDError struct{ ID string }
+
+func (e UnknownIDError) Error() string {
+	return fmt.Sprintf("the run has no finding or defect %q", e.ID)
+}
+
+// ErrHasFindings says that a run cannot be confirmed to have no findings.
+var ErrHasFindings = errors.New("the run has findings")
+
+// Decide returns the judgments that record decisions made at a time: all of
+// them, or an error if one is wrong.
+func (p *Profile) Decide(d Decisions, now transcript.Time) ([]Judgment, error) {
+	present := p.Judgeable()
+	for id := range d.ByID {
+		if !slices.ContainsFunc(present, func(j Judgeable) bool { return j.ID == id }) {
+			return nil, UnknownIDError{ID: id}
+		}
+	}
+	if d.NoFindings && len(p.Findings)+len(d.Findings) > 0 {
+		return nil, ErrHasFindings
+	}
+
+	var judgments []Judgment
+	for _, j := range present {
+		if status, decided := d.statusOf(j); decided {
+			j.Status = status
+			judgments = append(judgments, j.Judgment)
+		}
+	}
+	if d.NoFindings {
+		judgments = append(judgments, p.NoFindings())
+	}
+	add := func(subject Subject, text string) {
+		text = strings.TrimSpace(text)
+		// The same words again are the same addition.
+		i := slices.IndexFunc(present, func(j Judgeable) bool { return j.Added && j.Subject == subject && j.Text == text })
+		if i >= 0 {
+			again := present[i].Judgment
+			again.Status = Accepted
+			judgments = append(judgments, again)
+			return
+		}
+		now++ // additions are numbered in order of time
+		judgments = append(judgments, Addition(subject, text, p.Turns, now))
+	}
+	for _, text := range d.Findings {
+		add(OfFinding, text)
+	}
+	for _, text := range d.Defects {
+		add(OfDefect, text)
+	}
+	return judgments, nil
+}
+
+// statusOf returns the status that the decisions give to a finding or defect, if any.
+func (d Decisions) statusOf(j Judgeable) (Status, bool) {
+	if status, named := d.ByID[j.ID]; named {
+		return status, true
+	}
+	if d.Rest == Unjudged {
+		return Unjudged, true
+	}
+	return d.Rest, d.Rest != "" && j.Status == Unjudged && j.Subject == OfFinding
+}

@@ -1,0 +1,63 @@
+// Package client says which clients ctxstat reads, and what their logs can tell.
+// It is plumbing for the command and for package measure.
+package client
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/internal/clients"
+)
+
+// Names returns the clients' names as a phrase, such as "A, B or C" for the conjunction "or".
+func Names(conjunction string) string {
+	var names []string
+	for _, c := range clients.All() {
+		names = append(names, c.Name)
+	}
+	return english.WordSeries(names, conjunction)
+}
+
+// IDs returns the clients' ids as a phrase, like Names.
+func IDs(conjunction string) string {
+	var ids []string
+	for _, c := range clients.All() {
+		ids = append(ids, string(c.ID))
+	}
+	return english.WordSeries(ids, conjunction)
+}
+
+// Parse returns the client that a person means by a word, in any letter case.
+func Parse(word string) (transcript.Client, bool) {
+	word = strings.ToLower(word)
+	for _, c := range clients.All() {
+		if word == string(c.ID) || slices.Contains(c.Aliases, word) {
+			return c.ID, true
+		}
+	}
+	return "", false
+}
+
+// LogsEachRequest reports whether a client's logs normally give the usage of
+// each request. If they do not, a response without usage is no sign of damage.
+func LogsEachRequest(id transcript.Client) bool {
+	c, known := clients.Of(id)
+	return !known || !c.TotalsOnly
+}
+
+// WhyNotRead completes "FILE ..." for a text that a client wrote in a form that
+// is not read. For any other text it returns "".
+func WhyNotRead(text []byte) string {
+	for _, c := range clients.All() {
+		if c.WhyNotRead == nil {
+			continue
+		}
+		if why := c.WhyNotRead(text); why != "" {
+			return why
+		}
+	}
+	return ""
+}

@@ -1,0 +1,136 @@
+package codex
+
+import (
+	"cmp"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/internal/build"
+	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
+)
+
+// Client describes Codex.
+func Client() *descriptor.Client {
+	return &descriptor.Client{
+		ID:         transcript.Codex,
+		Name:       "Codex",
+		Homes:      homes,
+		Identify:   Identify,
+		Companions: companions,
+		Group:      groupThreads,
+		Read: func(in build.Input, session string, files []build.File) (*transcript.Run, error) {
+			return Read(in, session, longestCopies(in, files))
+		},
+		ReadHeadless:     ReadExec,
+		Roles:            roleFormat(),
+		IsTranscriptName: func(stem string) bool { return strings.HasPrefix(stem, "rollout-") },
+		// After a fork's own first line comes its parent's.
+		IsOwnHead: func(file build.File) bool { return strings.Contains(filepath.Base(file.Path), file.Session) },
+	}
+}
+
+const homeVariable = "CODEX_HOME"
+
+var sessionFolders = []string{"sessions", "archived_sessions"}
+
+func homes(env descriptor.Env) []string {
+	return descriptor.Below(env.Roots(homeVariable, ".codex"), sessionFolders...)
+}
+
+// companions returns all the rollouts near one, since only their first records link them.
+func companions(file build.File) []descriptor.Place {
+	const deepest = 4 // sessions/YYYY/MM/DD
+	dir := file.Path
+	for range deepest {
+		dir = filepath.Dir(dir)
+		if !slices.Contains(sessionFolders, filepath.Base(dir)) {
+			continue
+		}
+		var places []descriptor.Place
+		for _, folder := range sessionFolders {
+			places = append(places, descriptor.Place{Path: filepath.Join(filepath.Dir(dir), folder), Reach: descriptor.Tree})
+		}
+		return places
+	}
+	return []descriptor.Place{{Path: filepath.Dir(file.Path), Reach: descriptor.Folder}}
+}
+
+// groupThreads sorts rollouts by their root thread.
+func groupThreads(files []build.File) []descriptor.Run {
+	heads := map[string]build.Head{}
+	for _, file := range files {
+		heads[file.Session] = file.Head
+	}
+	var runs []descriptor.Run
+	index := map[string]int{} // in runs, by root thread
+	for _, file := range files {
+		root := rootThread(file.Head, heads)
+		if _, known := index[root]; !known {
+			index[root] = len(runs)
+			runs = append(runs, descriptor.Run{Session: root})
+		}
+		run := &runs[index[root]]
+		run.Files = append(run.Files, file)
+	}
+	for _, run := range runs {
+		slices.SortStableFunc(run.Files, parentsFirst)
+	}
+	return runs
+}
+
+// parentsFirst relies on thread ids beginning with their time.
+func parentsFirst(a, b build.File) int {
+	switch {
+	case a.Child == b.Child:
+		return cmp.Compare(a.Session, b.Session)
+	case a.Child:
+		return 1
+	}
+	return -1
+}
+
+// rootThread follows a thread's parents as far as their files were found.
+func rootThread(head build.Head, heads map[string]build.Head) string {
+	for range len(heads) { // a cycle of parents ends here
+		parent, found := heads[head.Parent]
+		switch {
+		case !head.Child:
+			return head.Session
+		case found:
+			head = parent
+		case head.Root != "" && head.Root != head.Session:
+			return head.Root
+		default:
+			return cmp.Or(head.Parent, head.Session)
+		}
+	}
+	return head.Session
+}
+
+// longestCopies keeps one file per thread. Copies of a thread are neighbours.
+func longestCopies(in build.Input, files []build.File) []build.File {
+	var kept []build.File
+	for _, file := range files {
+		last := len(kept) - 1
+		if last < 0 || kept[last].Session != file.Session {
+			kept = append(kept, file)
+		} else if contentSize(in, file.Path) > contentSize(in, kept[last].Path) {
+			kept[last] = file
+		}
+	}
+	return kept
+}
+
+// contentSize returns how many bytes can be read from a file, which may be compressed.
+func contentSize(in build.Input, path string) int64 {
+	file, err := in.Peek(path)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	size, _ := io.Copy(io.Discard, file) // a damaged copy counts as far as it can be read
+	return size
+}

@@ -1,0 +1,85 @@
+// Package rolefile holds what the clients' role files have in common: what one
+// defines, where they are kept, and the YAML header that most begin with.
+package rolefile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A Format is how one client keeps and reads role files.
+type Format struct {
+	// Folder is the client's folder in a project or a home folder, such as
+	// ".claude". Variable, if set, names the user's folder in its place.
+	Folder, Variable string
+	Extension        string
+	Nested           bool // files in subfolders count too
+	// Parse fills in a definition that has only its File. The text has LF line ends.
+	Parse func(d *Definition, text string)
+
+	// The rest is for a client with tool lists and permission modes.
+
+	EditingTools []string
+	ParentModes  []string
+	// ModeUnder returns the mode that a role with its own runs in below a parent's.
+	ModeUnder func(own, parent string) string
+	// NotesUnder returns what is worth saying of that.
+	NotesUnder func(own, parent string) []transcript.Warning
+	// Narrow splits a role's tools by whether they were called.
+	Narrow func(d *Definition, called []string) (used, unused []string)
+}
+
+// A Definition is what a client makes of one role file. Package role explains its fields.
+type Definition struct {
+	Name, File string
+	Problem    string
+	Tools      []string
+	Inherits   bool
+	Denied     []string
+	Model      string
+	Mode       string
+	Notes      []transcript.Warning
+
+	// Listed is Tools, and those that it would get if others did not displace them.
+	Listed []string
+	// Forced are the tools that it gets whatever its list says.
+	Forced []string
+}
+
+// Note adds a note.
+func (d *Definition) Note(code, format string, args ...any) {
+	d.Notes = append(d.Notes, transcript.Warnf(code, format, args...))
+}
+
+// Meant returns the known key that an unknown one was probably meant as, or "".
+// lookalikes maps other programs' keys, in lower case and without separators, to known ones.
+func Meant(key string, known []string, lookalikes map[string]string) string {
+	if slices.Contains(known, key) {
+		return ""
+	}
+	bare := strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(key))
+	if meant, found := lookalikes[bare]; found {
+		return meant
+	}
+	for _, candidate := range known {
+		if oneEditApart(bare, strings.ToLower(strings.ReplaceAll(candidate, "_", ""))) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+// oneEditApart reports whether a letter added, dropped, changed or swapped makes two words equal.
+func oneEditApart(a, b string) bool {
+	// Only what lies between their common start and their common end differs.
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+	return swapped || len(a) <= 1 && len(b) <= 1
+}

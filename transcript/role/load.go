@@ -1,0 +1,164 @@
+package role
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript/internal/clients"
+	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
+	"github.com/ctxstat/ctxstat/transcript/internal/rolefile"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
+)
+
+// agentsFolder holds the role files within a client's folder.
+const agentsFolder = "agents"
+
+// Load returns the roles of a project folder and of the user, whose folders
+// are found from home and the clients' variables.
+func Load(project, home string, getenv func(string) string) []*Role {
+	env := descriptor.Env{Home: home, Getenv: getenv}
+	var all []*Role
+	for _, c := range clients.All() {
+		own := filepath.Join(project, c.Roles.Folder)
+		var roles []*Role
+		for _, users := range env.Roots(c.Roles.Variable, c.Roles.Folder) {
+			if !sameFolder(own, users) {
+				roles = append(roles, readFolder(c, filepath.Join(users, agentsFolder))...)
+			}
+		}
+		roles = append(roles, readFolder(c, filepath.Join(own, agentsFolder))...)
+		shadow(roles)
+		all = append(all, roles...)
+	}
+	slices.SortStableFunc(all, func(a, b *Role) int { return cmp.Compare(a.Label(), b.Label()) })
+	return all
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// readFolder returns the roles in a folder, in byte order of their paths.
+func readFolder(c *descriptor.Client, dir string) []*Role {
+	var roles []*Role
+	// A folder that is missing or unreadable defines no roles for the client either.
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && name != "." && !c.Roles.Nested {
+			return fs.SkipDir
+		}
+		if !entry.IsDir() && strings.HasSuffix(name, c.Roles.Extension) {
+			r := newRole(c.ID, readFile(c.Roles, filepath.Join(dir, name)))
+			r.folder = dir
+			roles = append(roles, r)
+		}
+		return nil
+	})
+	slices.SortFunc(roles, func(a, b *Role) int { return cmp.Compare(a.File, b.File) })
+	return roles
+}
+
+func readFile(format rolefile.Format, path string) rolefile.Definition {
+	d := rolefile.Definition{File: path}
+	text, converted, err := readText(path)
+	if err != nil {
+		d.Problem = err.Error()
+		return d
+	}
+	format.Parse(&d, text)
+	if converted {
+		d.Note("not-utf-8", "It is saved as UTF-16, which the client probably cannot read. Save it as UTF-8.")
+	}
+	return d
+}
+
+// readText returns a file's text with LF line ends, and whether it had to be converted to UTF-8.
+func readText(path string) (text string, converted bool, err error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", false, errors.New("it is not an ordinary file") // and opening a pipe would never return
+	}
+	unreadable := func(err error) error {
+		reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "open "), path+": ")
+		return errors.New("it cannot be read: " + reason)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", false, unreadable(err)
+	}
+	defer file.Close()
+	var saved bytes.Buffer
+	decoded, err := textfile.ReadAll(io.TeeReader(file, &saved), path, textfile.MaxBytes)
+	if err != nil {
+		return "", false, unreadable(err)
+	}
+	return strings.ReplaceAll(string(decoded), "\r\n", "\n"), !bytes.HasSuffix(saved.Bytes(), decoded), nil
+}
+
+// shadow unloads each role that a later one of the same name replaces.
+func shadow(roles []*Role) {
+	winners := map[string]*Role{}
+	for _, r := range slices.Backward(roles) {
+		switch winner := winners[r.Name]; {
+		case !r.Loaded():
+		case winner == nil:
+			winners[r.Name] = r
+		case winner.folder == r.folder:
+			rival, _ := filepath.Rel(r.folder, winner.File) // it was found there
+			r.Problem = fmt.Sprintf("%s has the same name. Which one wins is not promised; rename one", filepath.ToSlash(rival))
+		default:
+			r.Problem = "the project's role of the same name replaces it"
+		}
+	}
+}
+
+// Folders returns where a project keeps its role files, with forward slashes.
+func Folders() []string {
+	var folders []string
+	for _, c := range clients.All() {
+		folders = append(folders, c.Roles.Folder+"/"+agentsFolder)
+	}
+	return folders
+}
+
+// ProjectOf returns the project whose role files a folder holds, such as
+// "web" for "web/.codex/agents" or "web/.codex". Any other folder is its own project.
+func ProjectOf(dir string) string {
+	clientDir := dir
+	if filepath.Base(dir) == agentsFolder {
+		clientDir = filepath.Dir(dir)
+	}
+	for _, c := range clients.All() {
+		if filepath.Base(clientDir) == c.Roles.Folder {
+			return filepath.Dir(clientDir)
+		}
+	}
+	return dir
+}
+
+// EnclosingProject returns the nearest folder, from dir up to a repository's
+// root or to below the home folder, that has role files. Without one it is dir.
+func EnclosingProject(dir, home string) string {
+	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if slices.ContainsFunc(Folders(), func(folder string) bool { return exists(filepath.Join(at, folder)) }) {
+			return at
+		}
+		if exists(filepath.Join(at, ".git")) {
+			break
+		}
+	}
+	return dir
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

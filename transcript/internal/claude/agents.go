@@ -3,12 +3,8 @@ package claude
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"hash/maphash"
-	"io/fs"
-	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/valyala/fastjson"
 
@@ -19,64 +15,94 @@ import (
 
 // agents is what is known so far of a run's subagents and the calls that started them.
 type agents struct {
-	spawns    map[string]*spawn // by call id
-	launched  map[string]*spawn // by agent id
-	order     []*spawn
-	onDisk    map[string]bool            // agent ids that have a file
-	byPrompt  map[uint64][]*build.Window // children by the hash of their first prompt
-	workflows map[string][]*build.Window // children by the id of their workflow run
-	inline    *build.Window              // the latest sidechain in the main file
+	spawns       []*spawn // in the order of the log
+	spawnByCall  map[string]*spawn
+	spawnByAgent map[string]*spawn
+
+	onDisk     map[string]bool            // agent ids that have a file
+	byPrompt   map[uint64][]*build.Window // children by the hash of their first prompt
+	byWorkflow map[string][]*build.Window // children by the id of their workflow run
+	lastInline *build.Window              // the latest child that began in the main file without an id
 }
 
 func newAgents() agents {
 	return agents{
-		spawns: map[string]*spawn{}, launched: map[string]*spawn{}, onDisk: map[string]bool{},
-		byPrompt: map[uint64][]*build.Window{}, workflows: map[string][]*build.Window{},
+		spawnByCall:  map[string]*spawn{},
+		spawnByAgent: map[string]*spawn{},
+		onDisk:       map[string]bool{},
+		byPrompt:     map[uint64][]*build.Window{},
+		byWorkflow:   map[string][]*build.Window{},
 	}
 }
 
 // A spawn is a call that asked for a subagent or a workflow.
 type spawn struct {
-	place
-	call, role, name string
-	prompt           uint64
-	workflow, failed bool
-	// What the call's result said:
-	agent, run, task string
-	last             transcript.Usage    // of the child's last request
-	reports          []transcript.Report // kept only if the child has no file
+	place      // the request that made the call
+	callID     string
+	role       string
+	name       string // by which later messages may address the child
+	promptHash uint64
+	isWorkflow bool
+
+	// The rest comes with the call's result.
+	agentID     string
+	workflowRun string
+	taskID      string              // by which a notification names it
+	failed      bool                // with no sign that a child had started
+	lastUsage   transcript.Usage    // of the child's last request, not of all of them
+	reports     []transcript.Report // kept only if the child has no file
 }
 
+// addSpawn notes a call of the Agent, Task or Workflow tool.
 func (r *reader) addSpawn(w *build.Window, request int, call build.Call, input *fastjson.Value) {
 	s := &spawn{
-		place: place{w, request}, call: call.ID, workflow: call.Tool == "Workflow",
-		role: cmp.Or(jsonl.String(input, "subagent_type"), "general-purpose"), name: jsonl.String(input, "name"),
-		prompt: r.promptHash(input.GetStringBytes("prompt")), agent: jsonl.String(input, "resume"),
+		place:      place{window: w, request: request},
+		callID:     call.ID,
+		role:       cmp.Or(jsonl.String(input, "subagent_type"), "general-purpose"),
+		name:       jsonl.String(input, "name"),
+		promptHash: r.hashPrompt(input.GetStringBytes("prompt")),
+		isWorkflow: call.Tool == "Workflow",
+		agentID:    jsonl.String(input, "resume"),
 	}
-	if s.workflow {
+	if s.isWorkflow {
 		s.role = "workflow-subagent"
 	}
-	r.spawns[call.ID], r.order = s, append(r.order, s)
+	r.spawns = append(r.spawns, s)
+	r.spawnByCall[call.ID] = s
 }
 
-func (r *reader) promptHash(text []byte) uint64 { return maphash.Bytes(r.seed, bytes.TrimSpace(text)) }
+func (r *reader) hashPrompt(text []byte) uint64 {
+	return maphash.Bytes(r.seed, bytes.TrimSpace(text))
+}
 
+// agentIDLine matches the line that the client adds after a child's report.
 var agentIDLine = regexp.MustCompile(`(?m)^ *agentId: ([\w-]+)`)
 
+// endSpawn reads the result of a spawn. details is the record's toolUseResult,
+// which a child's file may leave out.
 func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.Result) {
-	s.agent = cmp.Or(jsonl.String(details, "agentId"), s.agent)
-	if s.agent == "" {
-		if all := agentIDLine.FindAllSubmatch(result.Text, -1); all != nil {
-			s.agent = string(all[len(all)-1][1])
+	s.agentID = cmp.Or(jsonl.String(details, "agentId"), s.agentID)
+	if s.agentID == "" {
+		// The last such line is the client's. The report may quote others.
+		if lines := agentIDLine.FindAllSubmatch(result.Text, -1); lines != nil {
+			s.agentID = string(lines[len(lines)-1][1])
 		}
 	}
-	if s.agent != "" {
-		r.launched[s.agent] = s
+	if s.agentID != "" {
+		r.spawnByAgent[s.agentID] = s
 	}
-	s.run, s.task, s.last = jsonl.String(details, "runId"), jsonl.String(details, "taskId"), readUsage(details.Get("usage"))
-	// A child that was interrupted had started.
-	s.failed = result.Outcome != transcript.Done && s.agent == "" && !bytes.HasPrefix(result.Text, []byte("[Request interrupted"))
-	if result.Outcome == transcript.Done && !r.onDisk[s.agent] && !s.workflow && !jsonl.Is(details, "async_launched", "status") {
+	s.workflowRun = jsonl.String(details, "runId")
+	s.taskID = jsonl.String(details, "taskId")
+	s.lastUsage = readUsage(details.Get("usage"))
+
+	done := result.Outcome == transcript.Done
+	started := s.agentID != "" || hasPrefix(result.Text, interruptedPrefix)
+	s.failed = !done && !started
+
+	// The result of work in the background says only that it has begun.
+	inBackground := s.isWorkflow || jsonl.Is(details, "async_launched", "status")
+	if done && !inBackground && !r.onDisk[s.agentID] {
+		// The details have the report without the frame that the client puts around it.
 		report, _ := jsonl.Content(details.Get("content"))
 		if report == nil {
 			report = result.Text
@@ -85,141 +111,22 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.Result
 	}
 }
 
-// notePrompt remembers a child's first prompt, which may be its only link to its call.
-func (r *reader) notePrompt(w *build.Window, text []byte) {
-	switch {
-	case len(w.Requests) > 0:
-	case w == r.run.Main:
-		if name := jsonl.Between(text, "command-name"); r.run.Title == "" {
-			r.run.SetTitle(name)
-		}
-	case string(text) == "Warmup":
-		w.Kind, w.Role = transcript.Side, "warm-up"
-	default:
-		hash := r.promptHash(text)
-		r.byPrompt[hash] = append(r.byPrompt[hash], w)
-	}
-}
-
-// inlineWindow returns the window of a sidechain record in the main file, or
-// nil if it only repeats a child's own file, or is part of no conversation.
-func (r *reader) inlineWindow(record *fastjson.Value) *build.Window {
-	parent := record.GetStringBytes("parentUuid")
-	if id := jsonl.String(record, "agentId"); r.onDisk[id] {
-		return nil
-	} else if id != "" {
-		return r.agentWindow(id)
-	}
-	if at, ok := r.records[maphash.Bytes(r.seed, parent)]; ok && at.window != r.run.Main {
-		return at.window
-	}
-	if !jsonl.Has(record, "message") {
-		return nil
-	}
-	if parent == nil || r.inline == nil || jsonl.Is(record, "user", "type") && record.GetStringBytes("message", "content") != nil {
-		r.inline = r.run.Window("inline-"+jsonl.String(record, "uuid"), transcript.Subagent)
-	}
-	return r.inline
-}
-
-// progress reads the echo of a child's records, if the child has no file.
-func (r *reader) progress(record *fastjson.Value) {
-	call := jsonl.String(record, "parentToolUseID")
-	id := cmp.Or(jsonl.String(record, "data", "agentId"), call)
-	if !jsonl.Is(record, "agent_progress", "data", "type") || r.onDisk[id] || id == "" || !jsonl.Has(record, "data", "message") {
+// noteOpeningPrompt learns what it can from a prompt that comes before a
+// window's first request. For a child, that may be the only link to its call.
+func (r *reader) noteOpeningPrompt(w *build.Window, text []byte) {
+	if len(w.Requests) > 0 {
 		return
 	}
-	w := r.run.Window(id, transcript.Subagent)
-	w.Coverage, w.CallID = transcript.Partial, cmp.Or(w.CallID, call)
-	w.SetDir(record.GetStringBytes("cwd"))
-	r.record(w, record.Get("data", "message"))
-}
-
-// sideRole returns what the client started an agent for, or "" if it is a delegation.
-func sideRole(id string) string {
 	switch {
-	case strings.HasPrefix(id, "acompact"):
-		return compactionRole
-	case strings.HasPrefix(id, "aaside_question"):
-		return "side question"
-	case strings.HasPrefix(id, "aprompt_suggestion"):
-		return "prompt suggestion"
-	}
-	return ""
-}
-
-func (r *reader) agentWindow(id string) *build.Window {
-	role := sideRole(id)
-	switch role {
-	case "":
-		return r.run.Window(id, transcript.Subagent)
-	case compactionRole:
-		return r.run.SideWindow(role)
-	}
-	w := r.run.Window(id, transcript.Side)
-	w.Role = role
-	return w
-}
-
-func (r *reader) readChild(file build.File) error {
-	path := file.Path
-	if strings.HasSuffix(path, ".record") {
-		return r.readModelCalls(path)
-	}
-	w := r.agentWindow(agentID(file))
-	if w.ID == compactionRole {
-		w.NextBreak = transcript.Rewind
-	}
-	if w.Kind != transcript.Side {
-		r.readMeta(w, strings.TrimSuffix(path, ".jsonl")+".meta.json")
-	}
-	if folder := filepath.Dir(path); filepath.Base(filepath.Dir(folder)) == "workflows" {
-		r.workflows[filepath.Base(folder)] = append(r.workflows[filepath.Base(folder)], w)
-	}
-	copies := false // a fork opens with a copy of its parent's response
-	return r.run.Scan(path, func(record *fastjson.Value) {
-		if jsonl.Is(record, "fork-context-ref", "type") {
-			w.Inherits, copies = true, true
-			if w.Kind == transcript.Subagent {
-				w.Kind = transcript.Fork
-			}
-		} else if copies = copies && !jsonl.Is(record, "user", "type"); !copies {
-			r.record(w, record)
+	case w == r.run.Main:
+		if r.run.Title == "" {
+			r.run.SetTitle(jsonl.Between(text, "command-name")) // as in "/review"
 		}
-	})
-}
-
-// readMeta reads a child's role and links. The run can be measured without them.
-func (r *reader) readMeta(w *build.Window, path string) {
-	err := r.run.Scan(path, func(meta *fastjson.Value) {
-		w.Role, w.CallID, w.Parent = jsonl.String(meta, "agentType"), jsonl.String(meta, "toolUseId"), jsonl.String(meta, "parentAgentId")
-		if meta.GetBool("isFork") {
-			w.Kind, w.Inherits = transcript.Fork, true
-		}
-	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.run.Warn("unreadable", "%s cannot be read, so its subagent's role may be unknown.", filepath.Base(path))
+	case string(text) == "Warmup":
+		w.Kind = transcript.Side
+		w.Role = "warm-up"
+	default:
+		hash := r.hashPrompt(text)
+		r.byPrompt[hash] = append(r.byPrompt[hash], w)
 	}
-}
-
-// readModelCalls reads the requests that the client makes on its own behalf.
-func (r *reader) readModelCalls(path string) error {
-	var model string
-	return r.run.Scan(path, func(record *fastjson.Value) {
-		v := record.Get("attachment")
-		model = cmp.Or(jsonl.String(v, "sent", "model"), model)
-		if !jsonl.Has(v, "came", "usage") {
-			return
-		}
-		request := readRequest(cmp.Or(jsonl.String(v, "came", "requestId"), jsonl.String(record, "uuid")), v.Get("came", "usage"))
-		request.Time, request.Model = jsonl.Time(record, "timestamp"), model
-		if request.Meter == transcript.Final && v.GetBool("came", "isAborted") {
-			request.Meter = transcript.Open
-		}
-		role := cmp.Or(jsonl.String(v, "source"), "compact")
-		if role == "compact" {
-			role = compactionRole
-		}
-		r.sideRequest(role, request)
-	})
 }

@@ -11,75 +11,115 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/shell"
 )
 
-// unrenderedFields names, for versions that do not log what an attachment
-// became, the types that enter the window and the field with their text.
+// unrenderedFields is for versions that do not log the text that an attachment
+// became. It has the types that enter the window, each with the path to its text.
 var unrenderedFields = map[string][]string{
-	"queued_command": {"prompt"}, "edited_text_file": {"snippet"}, "task_reminder": {"content"}, "diagnostics": {"files"},
-	"skill_listing": {"content"}, "agent_listing_delta": {"addedLines"}, "deferred_tools_delta": {"addedLines"},
-	"mcp_instructions_delta": {"addedBlocks"}, "file": {"content", "file", "content"}, "total_tokens_reminder": {"text"},
+	"agent_listing_delta":    {"addedLines"},
+	"deferred_tools_delta":   {"addedLines"},
+	"diagnostics":            {"files"},
+	"edited_text_file":       {"snippet"},
+	"file":                   {"content", "file", "content"},
+	"mcp_instructions_delta": {"addedBlocks"},
+	"queued_command":         {"prompt"},
+	"skill_listing":          {"content"},
+	"task_reminder":          {"content"},
+	"total_tokens_reminder":  {"text"},
 }
 
 // taskReminderWording is the o200k size of the fixed text of a task reminder,
 // which is not logged. It matches the median of 174 tokens on current models.
 const taskReminderWording = 103
 
+// attachment reads something that the client adds to the conversation. Newer
+// versions log the text that it was sent as, in "rendered":
+//
+//	{"type":"attachment","attachment":{"type":"skill_listing",…},"rendered":[{"content":"…"}]}
 func (r *reader) attachment(w *build.Window, record *fastjson.Value) {
-	v := record.Get("attachment")
-	item := transcript.Item{Kind: transcript.Notice, Label: r.run.Intern(v.GetStringBytes("type"))}
-	text, enters := r.attachmentText(w, record, item.Label)
+	attachment := record.Get("attachment")
+	kind := r.run.Intern(attachment.GetStringBytes("type"))
+	text, enters := r.attachmentText(w, record, kind)
 	if !enters {
 		return
 	}
 	at := jsonl.Time(record, "timestamp")
-	switch item.Label {
-	case "instructions", "nested_memory", "skill_listing", "agent_listing_delta", "deferred_tools_delta", "mcp_instructions_delta":
+	item := transcript.Item{Kind: transcript.Notice, Label: kind}
+	switch kind {
+	case "instructions", "nested_memory", "skill_listing",
+		"agent_listing_delta", "deferred_tools_delta", "mcp_instructions_delta":
 		item.Kind = transcript.Instructions
 	case "task_reminder":
 		if !jsonl.Has(record, "rendered") {
-			item.Raw, text = taskReminderWording, append(text, '\n')
+			item.Raw = taskReminderWording
+			text = append(text, '\n') // an item with no text would be dropped
 		}
-	case "queued_command":
-		prompt, opaque := jsonl.Content(v.Get("prompt"))
-		if item = (transcript.Item{Kind: transcript.Prompt, Opaque: opaque}); bytes.HasPrefix(prompt, []byte("<task-notification>")) {
+	case "queued_command": // a prompt or a notification that came while the agent was busy
+		prompt, opaque := jsonl.Content(attachment.Get("prompt"))
+		if hasPrefix(prompt, notificationPrefix) {
 			item = r.notification(w, prompt, at)
+		} else {
+			item = transcript.Item{Kind: transcript.Prompt, Opaque: opaque}
 		}
-	case "file": // an @path mention
-		path, file := shell.Resolve("", jsonl.String(v, "filename")), v.Get("content", "file")
-		item = transcript.Item{Kind: transcript.Attachment, Files: []string{path}, Opaque: jsonl.Has(file, "base64")}
-		read := transcript.Action{Verb: transcript.Read, Path: path}
-		if content := file.GetStringBytes("content"); content != nil && jsonl.Count(file, "startLine") <= 1 {
-			read.View = &transcript.View{Layout: transcript.Plain, Whole: !readIsCut(file, content)}
-		}
-		w.Step("", build.Call{Effects: []transcript.Action{read}},
-			build.Result{Text: file.GetStringBytes("content"), Outcome: transcript.Done, Time: at})
+	case "file":
+		item = mentionedFile(w, attachment, at)
 	}
 	w.Arrive(item, text)
 }
 
+// mentionedFile returns the item for a file that a prompt named as @path, and
+// records it as read. Such a file enters the window without a tool call.
+func mentionedFile(w *build.Window, attachment *fastjson.Value, at transcript.Time) transcript.Item {
+	path := shell.Resolve("", jsonl.String(attachment, "filename"))
+	file := attachment.Get("content", "file")
+	content := file.GetStringBytes("content")
+
+	read := transcript.Action{Verb: transcript.Read, Path: path}
+	if content != nil && jsonl.Count(file, "startLine") <= 1 {
+		read.View = &transcript.View{Layout: transcript.Plain, Whole: !readIsCut(file, content)}
+	}
+	step := build.Call{Effects: []transcript.Action{read}}
+	w.Step("", step, build.Result{Text: content, Outcome: transcript.Done, Time: at})
+
+	return transcript.Item{Kind: transcript.Attachment, Files: []string{path}, Opaque: jsonl.Has(file, "base64")}
+}
+
 // attachmentText returns what an attachment put into the window, if anything.
+// The text is in r.buffer.
 func (r *reader) attachmentText(w *build.Window, record *fastjson.Value, kind string) (text []byte, enters bool) {
-	text = r.buffer[:0]
-	defer func() { r.buffer = text }()
 	if jsonl.Has(record, "rendered") {
 		r.renderedVersion = jsonl.String(record, "version")
-		for _, part := range record.GetArray("rendered") {
-			content, _ := jsonl.Content(part.Get("content"))
-			if jsonl.Is(record, "system", "renderedRole") {
-				content = bytes.TrimSuffix(bytes.TrimPrefix(content, []byte("<system-reminder>\n")), []byte("\n</system-reminder>"))
-			}
-			text = append(text, content...)
-		}
-		return text, true
+		r.buffer = appendRendered(r.buffer[:0], record)
+		return r.buffer, true
 	}
-	v := record.Get("attachment")
-	field, enters := unrenderedFields[kind]
-	rewritten := v.GetBool("isInitial") && len(w.Requests) > 0 && w.NextBreak == "" // a listing, on resume
-	if !enters || rewritten || r.renderedVersion != "" && jsonl.Is(record, r.renderedVersion, "version") {
-		return text, false
+	if r.renderedVersion != "" && jsonl.Is(record, r.renderedVersion, "version") {
+		return nil, false // this version would have logged the text
+	}
+	field, ok := unrenderedFields[kind]
+	if !ok {
+		return nil, false
+	}
+	attachment := record.Get("attachment")
+	if attachment.GetBool("isInitial") && len(w.Requests) > 0 && w.NextBreak == "" {
+		return nil, false // resuming logs a listing again that the window already has
 	}
 	if kind == "queued_command" {
-		prompt, _ := jsonl.Content(v.Get(field...)) // it may hold an image
-		return append(text, prompt...), true
+		prompt, _ := jsonl.Content(attachment.Get(field...)) // leaves out any image
+		r.buffer = append(r.buffer[:0], prompt...)
+	} else {
+		r.buffer = jsonl.AppendText(r.buffer[:0], attachment.Get(field...))
 	}
-	return jsonl.AppendText(text, v.Get(field...)), true
+	return r.buffer, true
+}
+
+// appendRendered appends the text that an attachment was sent as.
+func appendRendered(text []byte, record *fastjson.Value) []byte {
+	for _, part := range record.GetArray("rendered") {
+		content, _ := jsonl.Content(part.Get("content"))
+		if jsonl.Is(record, "system", "renderedRole") {
+			// A system message is logged with these tags, and sent without them.
+			content = bytes.TrimPrefix(content, []byte("<system-reminder>\n"))
+			content = bytes.TrimSuffix(content, []byte("\n</system-reminder>"))
+		}
+		text = append(text, content...)
+	}
+	return text
 }

@@ -1,6 +1,15 @@
 // Package claude reads Claude Code's transcripts and headless logs, versions
 // 1.0.29 to 2.1.358.
 //
+// A transcript has one record to a line. Those of the conversation form a chain,
+// each naming the one that it follows:
+//
+//	{"type":"user","uuid":"a","parentUuid":null,"message":{"content":"Fix the test"}}
+//	{"type":"assistant","uuid":"b","parentUuid":"a","message":{"id":"msg_1","content":[…],"usage":{…}}}
+//
+// The format calls a subagent's records a sidechain. This package calls the
+// subagent a child of the window that started it.
+//
 // Traps:
 //   - A response is one line per content block, each repeating its usage, and the
 //     output count may be a placeholder until the last line, or for good.
@@ -14,11 +23,8 @@
 package claude
 
 import (
-	"cmp"
 	"hash/maphash"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/valyala/fastjson"
 
@@ -29,62 +35,109 @@ import (
 
 // Identify reports whether a record shows its file to be Claude Code's.
 func Identify(record *fastjson.Value) (build.Head, bool) {
-	head := build.Head{Client: transcript.ClaudeCode, Dir: jsonl.String(record, "cwd"), Start: jsonl.Time(record, "timestamp")}
-	kind := jsonl.String(record, "type")
-	isMessage := (kind == "user" || kind == "assistant") && jsonl.Has(record, "message", "content")
+	head := build.Head{
+		Client: transcript.ClaudeCode,
+		Dir:    jsonl.String(record, "cwd"),
+		Start:  jsonl.Time(record, "timestamp"),
+	}
+	// Transcripts spell their fields in camel case, and headless logs in snake case.
 	if jsonl.Has(record, "sessionId") || record.Exists("parentUuid") {
 		head.Session = jsonl.String(record, "sessionId")
-		if head.Child = record.GetBool("isSidechain"); head.Child {
+		head.Child = record.GetBool("isSidechain")
+		if head.Child {
 			head.Agent = jsonl.String(record, "agentId")
 		}
-		return head, isMessage || kind == "attachment" || kind == "system" && jsonl.Has(record, "content")
+		return head, isConversation(record)
 	}
-	head.Headless, head.Session = true, jsonl.String(record, "session_id")
-	return head, kind == "system" && jsonl.Has(record, "tools") ||
-		kind == "assistant" && head.Session != "" && jsonl.Has(record, "message", "usage") ||
-		kind == "result" && (jsonl.Has(record, "total_cost_usd") || jsonl.Has(record, "num_turns"))
+	head.Headless = true
+	head.Session = jsonl.String(record, "session_id")
+	return head, isHeadlessEvent(record, head.Session)
 }
 
+// isConversation tells a transcript's messages from its bookkeeping.
+func isConversation(record *fastjson.Value) bool {
+	switch string(record.GetStringBytes("type")) {
+	case "user", "assistant":
+		return jsonl.Has(record, "message", "content")
+	case "attachment":
+		return true
+	case "system":
+		return jsonl.Has(record, "content")
+	}
+	return false
+}
+
+// isHeadlessEvent asks for more than a type, since other programs use the same ones.
+func isHeadlessEvent(event *fastjson.Value, session string) bool {
+	switch string(event.GetStringBytes("type")) {
+	case "system":
+		return jsonl.Has(event, "tools")
+	case "assistant":
+		return session != "" && jsonl.Has(event, "message", "usage")
+	case "result":
+		return jsonl.Has(event, "total_cost_usd") || jsonl.Has(event, "num_turns")
+	}
+	return false
+}
+
+// A reader builds one run from all of its files.
 type reader struct {
-	run  *build.Run
-	seed maphash.Seed
+	run    *build.Run
+	seed   maphash.Seed // for the hashes of uuids and prompts, which are never stored
+	buffer []byte       // reused for text that has to be put together
+	agents
+
 	// requests finds a request by its key, in any window.
 	requests map[uint64]place
-	// records holds, for each uuid, the nearest request among its ancestors and itself.
+	// records holds, for the hash of each uuid, the nearest request at or above
+	// that record in its chain.
 	records map[uint64]place
-	// advised holds, for each pass of an advisor, the response that consulted it.
+	// advised holds, for each request of an advisor, the response that consulted it.
 	advised map[place]place
-	agents
-	// origins names, for each request of the main window, the session that made it.
-	origins     []origin
-	userSession string // that the last user record named
+	// compactions holds, for each compaction, the request that follows it.
+	compactions []place
 
-	compactions     []place // for each, the request that follows it
-	renderedVersion string  // a version that is known to render its attachments
-	gridSnapshot    bool    // the last snapshot was a grid, which its Markdown may follow
-	compacted       bool    // since the last snapshot
-	buffer          []byte
+	// origins has an element for each request of the main window.
+	origins []origin
+	// userSession is the session that the latest user record named.
+	userSession string
+
+	// renderedVersion is a client version that is known to log the text of its attachments.
+	renderedVersion string
+
+	lastSnapshotWasGrid    bool // if so, the same snapshot may follow as Markdown
+	compactedSinceSnapshot bool
 }
 
-// An origin is the session that a response names as its maker, as a fork's
-// copies do, and the one that its prompt named, which version 1.0 leaves as it was.
-type origin struct{ stated, prompted string }
+// An origin is the evidence of which session made a request. Either field may be empty.
+type origin struct {
+	// stated is the response's requestSessionId, which a fork adds to its copies.
+	stated string
+	// prompted is the session of the user record before it. When version 1.0
+	// resumes, it copies the old records and leaves this as it was.
+	prompted string
+}
 
 // A place is a request in a window.
 type place struct {
 	window  *build.Window
-	request int
+	request int // an index in window.Requests, or one of the constants below
 }
 
+// The ways in which a chain of records can lead to no request.
 const (
-	noRequest      = -1 // the chain reaches its root without one
-	unknownRequest = -2 // the chain leaves the file
+	noRequest      = -1 // it reaches its root without one
+	unknownRequest = -2 // it leaves the file
 )
 
 func newReader(in build.Input) *reader {
 	return &reader{
-		run: build.New(transcript.ClaudeCode, in), seed: maphash.MakeSeed(),
-		requests: map[uint64]place{}, records: map[uint64]place{}, advised: map[place]place{}, agents: newAgents(),
+		run:      build.New(transcript.ClaudeCode, in),
+		seed:     maphash.MakeSeed(),
+		agents:   newAgents(),
+		requests: map[uint64]place{},
+		records:  map[uint64]place{},
+		advised:  map[place]place{},
 	}
 }
 
@@ -92,8 +145,10 @@ func newReader(in build.Input) *reader {
 // files of its subagents. session is its id as far as the files' names tell.
 func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := newReader(in)
-	r.run.Session, r.run.Main.Coverage = session, transcript.Missing
-	// Side calls come last: they replay other windows, and a request belongs to
+	r.run.Session = session
+	r.run.Main.Coverage = transcript.Missing // until its file is read
+
+	// Side windows come last: they replay other windows, and a request belongs to
 	// the first that holds it.
 	var conversations, sides []build.File
 	for _, file := range files {
@@ -116,22 +171,28 @@ func Read(in build.Input, session string, files []build.File) (*transcript.Run, 
 		}
 	}
 	r.linkAgents()
-	r.noteCompactions()
+	r.noteUnloggedCompactions()
 	return r.run.Finish(), nil
 }
 
+// readMain reads the main transcript, and any sidechains that it holds.
 func (r *reader) readMain(file build.File) error {
-	main := r.run.Main
-	main.Coverage = transcript.Whole
-	named, last := false, r.run.Session
+	r.run.Main.Coverage = transcript.Whole
+	// A file can be renamed. If no message bears out the session that its name
+	// gave, the run is that of the last message.
+	confirmed := false
+	lastSession := r.run.Session
 	err := r.run.Scan(file.Path, func(record *fastjson.Value) {
 		if id := record.GetStringBytes("sessionId"); id != nil && jsonl.Has(record, "message") {
-			last = r.run.Intern(id)
-			if named = named || last == r.run.Session; jsonl.Is(record, "user", "type") {
-				r.userSession = last
+			lastSession = r.run.Intern(id)
+			if lastSession == r.run.Session {
+				confirmed = true
+			}
+			if jsonl.Is(record, "user", "type") {
+				r.userSession = lastSession
 			}
 		}
-		w := main
+		w := r.run.Main
 		if record.GetBool("isSidechain") {
 			w = r.inlineWindow(record)
 		}
@@ -139,14 +200,15 @@ func (r *reader) readMain(file build.File) error {
 			r.record(w, record)
 		}
 	})
-	if !named {
-		r.run.Session = last
+	if !confirmed {
+		r.run.Session = lastSession
 	}
 	r.markCopies()
 	return err
 }
 
-// markCopies marks the requests that another session made.
+// markCopies marks the requests that another session made. A response that says
+// so is inherited. A prompt that says so only makes its responses suspect.
 func (r *reader) markCopies() {
 	main := r.run.Main
 	for i, origin := range r.origins {
@@ -155,127 +217,11 @@ func (r *reader) markCopies() {
 		}
 		main.Requests[i].Copied = origin.prompted != "" && origin.prompted != r.run.Session
 	}
-	for pass, response := range r.advised {
+	// An advisor's request goes with the response that consulted it.
+	for advice, response := range r.advised {
 		if response.window.Inherited(response.request) {
-			pass.window.Inherit(pass.request)
+			advice.window.Inherit(advice.request)
 		}
-		pass.window.Requests[pass.request].Copied = response.window.Requests[response.request].Copied
+		advice.window.Requests[advice.request].Copied = response.window.Requests[response.request].Copied
 	}
-}
-
-// record reads one record of a transcript into its window.
-func (r *reader) record(w *build.Window, record *fastjson.Value) {
-	at := r.ancestor(w, record)
-	var id uint64
-	if uuid := record.GetStringBytes("uuid"); len(uuid) > 0 {
-		id = maphash.Bytes(r.seed, uuid)
-	}
-	_, copied := r.records[id]
-	kind := record.GetStringBytes("type")
-	if !copied {
-		r.describe(w, record)
-	}
-	switch {
-	case string(kind) == "assistant":
-		if p, ok := r.assistant(w, record, at.request, copied); ok {
-			at = p
-		}
-	case copied:
-	case string(kind) == "user":
-		r.user(w, record)
-	case string(kind) == "attachment":
-		r.attachment(w, record)
-	case string(kind) == "system":
-		r.system(w, record)
-	case string(kind) == "progress":
-		r.progress(record)
-	case string(kind) == "ai-title" && jsonl.Has(record, "aiTitle"):
-		r.run.SetTitle(record.GetStringBytes("aiTitle"))
-	case string(kind) == "cost-state":
-		if usd, ok := jsonl.Dollars(record, "totalCostUSD"); ok {
-			r.run.ClientUSD = new(usd)
-		}
-	}
-	if id != 0 && !copied {
-		r.records[id] = at
-	}
-}
-
-// ancestor returns the nearest request of w above a record.
-func (r *reader) ancestor(w *build.Window, record *fastjson.Value) place {
-	parent := record.Get("parentUuid")
-	if parent != nil && parent.Type() == fastjson.TypeNull {
-		return place{w, noRequest}
-	}
-	if at, ok := r.records[maphash.Bytes(r.seed, parent.GetStringBytes())]; ok && at.window == w {
-		return at
-	}
-	return place{w, unknownRequest}
-}
-
-// describe takes the facts about a window that any record may carry.
-func (r *reader) describe(w *build.Window, record *fastjson.Value) {
-	w.SetDir(record.GetStringBytes("cwd"))
-	if version := record.GetStringBytes("version"); version != nil && (w == r.run.Main || r.run.Version == "") {
-		r.run.Version = r.run.Intern(version)
-	}
-	if w == r.run.Main || len(w.Requests) > 0 {
-		return
-	}
-	if r.run.Main.Coverage == transcript.Missing && r.run.Project == "" {
-		r.run.Project = build.Project(jsonl.String(record, "cwd"))
-	}
-	if w.Role == "" {
-		w.Role = jsonl.String(record, "attributionAgent")
-	}
-	if jsonl.Has(record, "toolLimits", "tools") {
-		w.ReadOnly = !canEdit(record.GetArray("toolLimits", "tools"))
-	}
-}
-
-func (r *reader) system(w *build.Window, record *fastjson.Value) {
-	switch jsonl.String(record, "subtype") {
-	case "compact_boundary":
-		r.compactions = append(r.compactions, place{w, len(w.Requests)})
-		r.compacted = r.compacted || w == r.run.Main
-		if w.NextBreak = transcript.Compaction; !jsonl.Has(record, "compactMetadata", "preservedMessages") {
-			w.Pending = w.Pending[:0]
-		}
-	case "microcompact_boundary":
-		w.NextBreak = transcript.Compaction
-	case "local_command":
-		r.localCommand(w, record, record.GetStringBytes("content"))
-	case "stop_hook_summary", "turn_duration":
-		w.Touch(jsonl.Time(record, "timestamp"))
-	}
-}
-
-// compactionRole names the side window of the requests that write summaries.
-const compactionRole = "compaction"
-
-// noteCompactions marks the compactions whose own request is in no file.
-func (r *reader) noteCompactions() {
-	own := slices.DeleteFunc(r.compactions, func(next place) bool {
-		return next.request < len(next.window.Requests) && next.window.Inherited(next.request)
-	})
-	if len(own) == 0 {
-		return
-	}
-	w := r.run.SideWindow(compactionRole)
-	if lost := len(own) - len(w.Requests); lost > 0 {
-		if w.Coverage = transcript.Partial; len(w.Requests) == 0 {
-			w.Coverage = transcript.Missing
-		}
-		r.run.Warn("compaction-unlogged", "This client version does not log the request behind a compaction, "+
-			"and the run has %d of them. Its cost is a floor.", lost)
-	}
-}
-
-// agentID returns the id in a child's file name or, if that was changed, in its records.
-func agentID(file build.File) string {
-	name, _, _ := strings.Cut(filepath.Base(file.Path), ".")
-	if id, named := strings.CutPrefix(name, "agent-"); named {
-		return id
-	}
-	return cmp.Or(file.Agent, name)
 }

@@ -9,26 +9,28 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 )
 
-// linkAgents ties each call to the windows that it started: by ids where there
-// are any, then by the prompt. A call left without one gets a Missing window.
+// linkAgents ties each spawn to the windows that it started. The surest evidence
+// is used first, so that a weaker match cannot take another call's child.
 func (r *reader) linkAgents() {
 	for _, w := range r.run.Windows() {
 		r.run.Alias(w.CallID, w)
 	}
 	var unlinked, failed []*spawn
-	for _, s := range r.order {
-		children := slices.Concat(r.run.Named(s.call), r.run.Named(s.agent), r.workflows[s.run])
-		for _, w := range children {
-			r.link(s, w)
-		}
-		if children == nil && s.failed {
+	for _, s := range r.spawns {
+		children := slices.Concat(r.run.Named(s.callID), r.run.Named(s.agentID), r.byWorkflow[s.workflowRun])
+		switch {
+		case len(children) > 0:
+			for _, w := range children {
+				r.link(s, w)
+			}
+		case s.failed:
 			failed = append(failed, s)
-		} else if children == nil {
+		default:
 			unlinked = append(unlinked, s)
 		}
 	}
 	for _, s := range unlinked {
-		for _, w := range r.match(s) {
+		for _, w := range r.childrenWithoutIDs(s) {
 			r.link(s, w)
 		}
 	}
@@ -40,22 +42,24 @@ func (r *reader) linkAgents() {
 	}
 }
 
-// takeByPrompt returns the first unlinked child that was given a call's prompt, or nil.
+// takeByPrompt returns the first unlinked child that was given a spawn's prompt, or nil.
 func (r *reader) takeByPrompt(s *spawn) *build.Window {
-	for len(r.byPrompt[s.prompt]) > 0 {
-		w := r.byPrompt[s.prompt][0]
-		if r.byPrompt[s.prompt] = r.byPrompt[s.prompt][1:]; w.CallID == "" {
-			return w
+	for len(r.byPrompt[s.promptHash]) > 0 {
+		children := r.byPrompt[s.promptHash]
+		r.byPrompt[s.promptHash] = children[1:]
+		if children[0].CallID == "" {
+			return children[0]
 		}
 	}
 	return nil
 }
 
-// match returns the children of a call that no id has linked.
-func (r *reader) match(s *spawn) []*build.Window {
-	if s.workflow && s.run == "" {
-		for _, run := range slices.Sorted(maps.Keys(r.workflows)) {
-			if children := r.workflows[run]; children[0].CallID == "" {
+// childrenWithoutIDs returns the children of a spawn that no id has linked. If
+// the logs have none, it makes a Missing window to stand for the child.
+func (r *reader) childrenWithoutIDs(s *spawn) []*build.Window {
+	if s.isWorkflow && s.workflowRun == "" {
+		for _, run := range slices.Sorted(maps.Keys(r.byWorkflow)) {
+			if children := r.byWorkflow[run]; children[0].CallID == "" {
 				return children
 			}
 		}
@@ -66,19 +70,23 @@ func (r *reader) match(s *spawn) []*build.Window {
 	if s.window.Inherited(s.request) {
 		return nil // the child is part of the run that this one was copied from
 	}
-	w := r.run.Window(cmp.Or(s.agent, s.run, s.call, "unnamed"), transcript.Subagent)
+	w := r.run.Window(cmp.Or(s.agentID, s.workflowRun, s.callID, "unnamed"), transcript.Subagent)
 	if len(w.Requests) == 0 {
 		w.Coverage = transcript.Missing
 	}
 	return []*build.Window{w}
 }
 
+// link makes w a child of a spawn, and fills the gaps in the child's own log with
+// what its parent was told.
 func (r *reader) link(s *spawn, w *build.Window) {
 	if !w.Kind.Delegated() {
 		return
 	}
-	w.CallID, w.Role, w.Parent = cmp.Or(w.CallID, s.call), cmp.Or(w.Role, s.role), cmp.Or(w.Parent, s.window.ID)
-	for _, name := range []string{s.call, s.name, s.task, s.agent} {
+	w.CallID = cmp.Or(w.CallID, s.callID)
+	w.Role = cmp.Or(w.Role, s.role)
+	w.Parent = cmp.Or(w.Parent, s.window.ID)
+	for _, name := range []string{s.callID, s.name, s.taskID, s.agentID} {
 		r.run.Alias(name, w)
 	}
 	if s.window.Inherited(s.request) {
@@ -86,38 +94,50 @@ func (r *reader) link(s *spawn, w *build.Window) {
 			w.Inherit(i)
 		}
 	}
-	if len(w.Requests) == 0 && s.last.Prompt() > 0 {
+
+	switch {
+	case len(w.Requests) == 0 && s.lastUsage.Prompt() > 0:
 		w.Coverage = transcript.Missing // it made a request that its file does not hold
-	} else if stopsEarly(w, s.last) {
+	case stopsEarly(w, s.lastUsage):
 		w.Coverage = transcript.Partial
 	}
 	if w.Coverage != transcript.Whole {
-		w.LastPrompt = s.last.Prompt()
+		w.LastPrompt = s.lastUsage.Prompt()
 		for _, report := range s.reports {
 			w.Report(report.Text, report.Time)
 		}
 	}
-	repair(w, s.last)
+	repairOutput(w, s.lastUsage)
 }
 
 // stopsEarly reports whether a child's file ends in a tool call, before the larger
 // last request that its parent was told of. A file can lag behind the end of its agent.
 func stopsEarly(w *build.Window, told transcript.Usage) bool {
-	if len(w.Requests) == 0 || slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Prompt() >= told.Prompt() }) {
+	if len(w.Requests) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(w.Requests[len(w.Requests)-1].Reply, func(item transcript.Item) bool { return item.Tool != "" })
+	for i := range w.Requests {
+		if w.Requests[i].Prompt() >= told.Prompt() {
+			return false
+		}
+	}
+	lastReply := w.Requests[len(w.Requests)-1].Reply
+	return slices.ContainsFunc(lastReply, func(item transcript.Item) bool { return item.Tool != "" })
 }
 
-// repair gives a child's request the final output that its parent was told. It
-// is the last request unless the child was resumed.
-func repair(w *build.Window, told transcript.Usage) {
+// repairOutput replaces a placeholder in a child's file by the final output count
+// that its parent was told. The request is found by its input counts, since it
+// is not the last one if the child was resumed.
+func repairOutput(w *build.Window, told transcript.Usage) {
 	for i := len(w.Requests) - 1; i >= 0; i-- {
-		if request := &w.Requests[i]; request.Prompt() == told.Prompt() && request.Read == told.Read {
-			if request.Meter == transcript.Open && told.Output > request.Output {
-				request.Output, request.Meter = told.Output, transcript.Final
-			}
-			return
+		request := &w.Requests[i]
+		if request.Prompt() != told.Prompt() || request.Read != told.Read {
+			continue
 		}
+		if request.Meter == transcript.Open && told.Output > request.Output {
+			request.Output = told.Output
+			request.Meter = transcript.Final
+		}
+		return
 	}
 }

@@ -12,30 +12,42 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
-// canEdit reports whether a role's tool list has a tool that is meant for editing.
+// canEdit reports whether a role's tool list has a tool that is meant for
+// editing. An entry may have a pattern, as in "Edit(docs/**)".
 func canEdit(tools []*fastjson.Value) bool {
-	return slices.ContainsFunc(tools, func(tool *fastjson.Value) bool {
+	for _, tool := range tools {
 		name, _, _ := bytes.Cut(tool.GetStringBytes(), []byte("("))
-		return slices.Contains([]string{"*", "Edit", "MultiEdit", "Write", "NotebookEdit"}, string(name))
-	})
+		switch string(name) {
+		case "*", "Edit", "MultiEdit", "Write", "NotebookEdit":
+			return true
+		}
+	}
+	return false
 }
 
+// toolCall reads a block such as
+//
+//	{"type":"tool_use","id":"toolu_1","name":"Bash","input":{"command":"go test"}}
 func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, at transcript.Time) {
 	input := block.Get("input")
 	call := build.Call{ID: jsonl.String(block, "id"), Tool: r.run.ToolName(block.GetStringBytes("name"))}
 	switch call.Tool {
-	case "Agent", "Task", "Workflow":
-		call.Kind, call.Agents = transcript.Brief, []string{call.ID}
+	case "Agent", "Task", "Workflow": // Task is the older name of Agent
+		call.Kind = transcript.Brief
+		call.Agents = []string{call.ID}
 		r.addSpawn(w, request, call, input)
 	case "SendMessage":
-		call.Kind, call.Agents = transcript.Brief, []string{cmp.Or(jsonl.String(input, "to"), jsonl.String(input, "recipient"))}
+		call.Kind = transcript.Brief
+		call.Agents = []string{cmp.Or(jsonl.String(input, "to"), jsonl.String(input, "recipient"))}
 		if input.Exists("to") {
+			// The client adds these to the log. The model did not write them.
 			for _, key := range []string{"type", "recipient", "recipient_kind", "content"} {
-				input.Del(key) // added on disk only
+				input.Del(key)
 			}
 		}
 	case "TaskOutput", "TaskStop":
-		call.Kind, call.Agents = transcript.Poll, []string{jsonl.String(input, "task_id")}
+		call.Kind = transcript.Poll
+		call.Agents = []string{jsonl.String(input, "task_id")}
 	case "AskUserQuestion", "ExitPlanMode":
 		call.AsksPerson = true
 	case "ReportFindings", "StructuredOutput":
@@ -55,74 +67,99 @@ func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, a
 	w.Call(request, call, r.buffer, at)
 }
 
+// fileEffects returns what a call of one of the file tools does if it succeeds.
 func fileEffects(tool string, input *fastjson.Value) []transcript.Action {
 	path := jsonl.String(input, "file_path")
-	edit := func(v *fastjson.Value) transcript.Action {
-		return transcript.Action{Verb: transcript.Edit, Path: path, Old: jsonl.String(v, "old_string"), New: jsonl.String(v, "new_string")}
-	}
 	switch tool {
 	case "Read":
 		whole := !jsonl.Has(input, "offset") && !jsonl.Has(input, "limit")
-		return []transcript.Action{{Verb: transcript.Read, Path: path, View: &transcript.View{Layout: transcript.Numbered, Whole: whole}}}
+		view := &transcript.View{Layout: transcript.Numbered, Whole: whole}
+		return []transcript.Action{{Verb: transcript.Read, Path: path, View: view}}
 	case "Grep":
-		return []transcript.Action{{Verb: transcript.Search, Path: ".", View: &transcript.View{Layout: transcript.Hits}}}
+		view := &transcript.View{Layout: transcript.Hits}
+		return []transcript.Action{{Verb: transcript.Search, Path: ".", View: view}}
 	case "Glob", "LS":
 		return []transcript.Action{{Verb: transcript.Search, Path: "."}}
 	case "Edit":
-		return []transcript.Action{edit(input)}
+		return []transcript.Action{editEffect(path, input)}
 	case "MultiEdit":
 		var effects []transcript.Action
-		for _, v := range input.GetArray("edits") {
-			effects = append(effects, edit(v))
+		for _, edit := range input.GetArray("edits") {
+			effects = append(effects, editEffect(path, edit))
 		}
 		return effects
 	case "Write":
-		return []transcript.Action{{Verb: transcript.Write, Path: path, New: jsonl.String(input, "content"), Known: true}}
+		content := jsonl.String(input, "content")
+		return []transcript.Action{{Verb: transcript.Write, Path: path, New: content, Known: true}}
 	case "NotebookEdit":
 		return []transcript.Action{{Verb: transcript.Modify, Path: jsonl.String(input, "notebook_path")}}
 	}
 	return nil
 }
 
+func editEffect(path string, edit *fastjson.Value) transcript.Action {
+	return transcript.Action{
+		Verb: transcript.Edit,
+		Path: path,
+		Old:  jsonl.String(edit, "old_string"),
+		New:  jsonl.String(edit, "new_string"),
+	}
+}
+
+// toolResult reads a tool_result block. Only the block enters the window, but
+// its record has details of how the call went.
 func (r *reader) toolResult(w *build.Window, record, block *fastjson.Value, at transcript.Time) {
 	result := build.Result{CallID: jsonl.String(block, "tool_use_id"), Outcome: transcript.Done, Time: at}
 	result.Text, result.Opaque = jsonl.Content(block.Get("content"))
 	if block.GetBool("is_error") {
-		result.Outcome = failure(record, result.Text)
+		result.Outcome = transcript.Failed
+		if isDenial(record, result.Text) {
+			result.Outcome = transcript.Denied
+		}
 	}
 	details := record.Get("toolUseResult")
 	if details == nil {
-		details = record.Get("tool_use_result")
+		details = record.Get("tool_use_result") // in a headless log
 	}
 	if call := w.Open(result.CallID); call != nil {
 		switch call.Tool {
 		case "Read":
 			result.Cut = readIsCut(details.Get("file"), result.Text)
 		case "Bash":
-			result.Cut = bytes.HasPrefix(result.Text, []byte("<persisted-output>")) || bytes.Contains(result.Text, []byte("truncated")) ||
-				bytes.HasPrefix(result.Text, []byte("(Bash completed")) || jsonl.Has(details, "backgroundTaskId")
+			result.Cut = bashIsCut(details, result.Text)
 		}
 	}
-	// A fork's file has a result of its own for the call that started it.
-	if s := r.spawns[result.CallID]; s != nil && s.window == w {
+	// A fork's file has a result of its own for the call that started it. Only
+	// the one in the caller's window ends the spawn.
+	if s := r.spawnByCall[result.CallID]; s != nil && s.window == w {
 		r.endSpawn(s, details, result)
 	}
 	w.Result(result)
 }
 
-// denials are what a refused call is told, in versions that do not mark it.
-var denials = []string{
-	"Permission to use", "requested permissions", "requires approval", "needs approval", "doesn't want to proceed", "No such tool available",
+// denialPhrases are what a refused call is told, in versions that do not mark it.
+var denialPhrases = []string{
+	"Permission to use",
+	"requested permissions",
+	"requires approval",
+	"needs approval",
+	"doesn't want to proceed",
+	"No such tool available",
 }
 
-func failure(record *fastjson.Value, text []byte) transcript.Outcome {
-	const opening = 200 // bytes; further on, the words are a command's own output
-	text = text[:min(len(text), opening)]
-	if jsonl.Has(record, "toolDenialKind") || jsonl.Is(record, "target_unavailable", "toolCallEnded") ||
-		!bytes.HasPrefix(text, []byte("Exit code")) && slices.ContainsFunc(denials, func(s string) bool { return bytes.Contains(text, []byte(s)) }) {
-		return transcript.Denied
+// isDenial reports whether an error means that a call was not allowed to run.
+func isDenial(record *fastjson.Value, text []byte) bool {
+	if jsonl.Has(record, "toolDenialKind") || jsonl.Is(record, "target_unavailable", "toolCallEnded") {
+		return true
 	}
-	return transcript.Failed
+	if hasPrefix(text, "Exit code") {
+		return false // the command ran, whatever it printed
+	}
+	const openingBytes = 200 // further on, the words are a command's own output
+	opening := text[:min(len(text), openingBytes)]
+	return slices.ContainsFunc(denialPhrases, func(phrase string) bool {
+		return bytes.Contains(opening, []byte(phrase))
+	})
 }
 
 // A Read stops at 2,000 lines or 25,000 tokens, which can be as little as 48 KB.
@@ -131,9 +168,19 @@ const (
 	maxReadBytes = 48_000
 )
 
+// readIsCut reports whether the text of a read may be less than its whole file.
+// Without the details of the file, a text that is near the limits is taken to be.
 func readIsCut(file *fastjson.Value, text []byte) bool {
 	if jsonl.Has(file, "totalLines") {
 		return jsonl.Count(file, "numLines") < jsonl.Count(file, "totalLines") || file.GetBool("truncatedByTokenCap")
 	}
 	return len(text) >= maxReadBytes || bytes.Count(text, []byte("\n")) >= maxReadLines-1
+}
+
+// bashIsCut reports whether the text of a result may not be what the command printed.
+func bashIsCut(details *fastjson.Value, text []byte) bool {
+	return hasPrefix(text, "<persisted-output>") || // the start of an output that went to a file
+		bytes.Contains(text, []byte("truncated")) ||
+		hasPrefix(text, "(Bash completed") || // the client's words for no output
+		jsonl.Has(details, "backgroundTaskId")
 }

@@ -10,87 +10,133 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
-	"github.com/ctxstat/ctxstat/transcript/internal/snapshot"
+)
+
+// How the client opens two of the texts that it sends as the user.
+const (
+	notificationPrefix = "<task-notification>"
+	interruptedPrefix  = "[Request interrupted"
+)
+
+// The labels of a notification, and of the note that is sent just before one.
+const (
+	notificationLabel = "task notification"
+	companionLabel    = "notification note"
 )
 
 // notificationWrapper is the o200k size of the 535 bytes that the client puts
 // around a notification without logging them.
 const notificationWrapper = 110
 
-// companionLabel marks the note that is sent just before a notification.
-const companionLabel = "notification note"
-
+// user reads a record of what was sent to the model: a prompt, tool results, or
+// the client's own words. Its content is a string or a list of blocks.
 func (r *reader) user(w *build.Window, record *fastjson.Value) {
-	at, content := jsonl.Time(record, "timestamp"), record.Get("message", "content")
+	at := jsonl.Time(record, "timestamp")
+	content := record.Get("message", "content")
 	if text := content.GetStringBytes(); text != nil {
 		r.userText(w, record, text, at)
 	}
-	afterResult, wordless := false, len(content.GetArray()) > 0
-	for _, block := range content.GetArray() {
-		switch text := block.GetStringBytes("text"); {
+
+	blocks := content.GetArray()
+	var sawResult, sawText bool
+	for _, block := range blocks {
+		text := block.GetStringBytes("text")
+		switch {
 		case jsonl.Is(block, "tool_result", "type"):
 			r.toolResult(w, record, block, at)
-			afterResult, wordless = true, false
-		case text == nil:
-			w.Arrive(transcript.Item{Kind: transcript.Attachment, Label: jsonl.String(block, "type"), Opaque: true}, nil)
-		case afterResult:
+			sawResult = true
+		case text == nil: // a picture or a document
+			kind := jsonl.String(block, "type")
+			w.Arrive(transcript.Item{Kind: transcript.Attachment, Label: kind, Opaque: true}, nil)
+		case sawResult: // the client's remark on a result
 			w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
 		default:
 			r.userText(w, record, text, at)
-			wordless = false
+			sawText = true
 		}
 	}
-	if wordless && !record.GetBool("isMeta") {
-		w.Prompt(nil, false, at) // a picture or a document by itself
+	onlyAttachments := len(blocks) > 0 && !sawResult && !sawText
+	if onlyAttachments && !record.GetBool("isMeta") {
+		w.Prompt(nil, false, at) // a person sent them, so they start a turn
 	}
 }
 
 // userText sorts the text of user records, most of which no person typed.
 func (r *reader) userText(w *build.Window, record *fastjson.Value, text []byte, at transcript.Time) {
-	opens := func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
-	origin := jsonl.String(record, "origin", "kind")
-	switch meta := record.GetBool("isMeta"); {
+	isMeta := record.GetBool("isMeta")
+	sender := jsonl.String(record, "origin", "kind")
+	switch {
 	case record.GetBool("isCompactSummary"):
 		w.Arrive(transcript.Item{Kind: transcript.Summary}, text)
-	case opens("<task-notification>"):
+	case hasPrefix(text, notificationPrefix):
 		item := r.notification(w, text, at)
-		if origin != "" {
+		if sender != "" { // versions that log the sender also add the wrapper
 			item.Raw = notificationWrapper
 		}
 		w.Arrive(item, text)
 		w.Wake(at)
-	case opens("<local-command-stdout>") || opens("<local-command-stderr>") || meta && opens("## Context Usage"):
+	case isLocalOutput(text, isMeta):
 		r.localCommand(w, record, text)
-	case opens("<bash-"):
+	case hasPrefix(text, "<bash-"): // a command that a person ran with "!", or its output
 		w.Arrive(transcript.Item{Kind: transcript.Attachment, Label: "shell command"}, text)
 		w.Unprompt()
-	case opens("[Request interrupted"):
+	case hasPrefix(text, interruptedPrefix):
 		w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
 		w.Touch(at)
 	case record.GetBool("turnCompanion"):
 		w.Arrive(transcript.Item{Kind: transcript.Notice, Label: companionLabel}, text)
-	case opens("<ide_") || opens("<local-command-caveat>") || meta && opens("Caveat:") ||
-		opens("<system-reminder>") && bytes.HasSuffix(bytes.TrimSpace(text), []byte("</system-reminder>")):
+	case isReminder(text, isMeta):
 		w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
-	case meta && origin != "coordinator":
+	case isMeta && sender != "coordinator": // the coordinator is a parent, prompting its child again
 		w.Arrive(transcript.Item{Kind: transcript.Instructions, Label: "skill or command"}, text)
 		w.Wake(at)
 	default:
-		r.notePrompt(w, text)
+		r.noteOpeningPrompt(w, text)
 		w.Prompt(text, false, at)
 	}
 }
 
-// notification returns the item for a <task-notification>, which background
-// shell commands send too, and gives its report to a child that has no file.
+// isLocalOutput reports whether a text was printed by one of the client's own commands.
+func isLocalOutput(text []byte, isMeta bool) bool {
+	if hasPrefix(text, "<local-command-stdout>") || hasPrefix(text, "<local-command-stderr>") {
+		return true
+	}
+	return isMeta && hasPrefix(text, "## Context Usage")
+}
+
+// isReminder reports whether a text is only a note from the client or the editor.
+func isReminder(text []byte, isMeta bool) bool {
+	switch {
+	case hasPrefix(text, "<ide_"), hasPrefix(text, "<local-command-caveat>"):
+		return true
+	case hasPrefix(text, "Caveat:"):
+		return isMeta
+	case hasPrefix(text, "<system-reminder>"):
+		// A person's prompt may follow in the same text.
+		return bytes.HasSuffix(bytes.TrimSpace(text), []byte("</system-reminder>"))
+	}
+	return false
+}
+
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+// notification returns the item for the news that a child or a shell command has
+// ended in the background, and keeps the report of a child that has no file.
+//
+//	<task-notification><task-id>…</task-id><tool-use-id>…</tool-use-id><result>…</result>…
 func (r *reader) notification(w *build.Window, text []byte, at transcript.Time) transcript.Item {
-	task, call := string(jsonl.Between(text, "task-id")), string(jsonl.Between(text, "tool-use-id"))
-	item := transcript.Item{Kind: transcript.Notice, Label: "task notification", Agents: []string{task, call}}
+	taskID := string(jsonl.Between(text, "task-id")) // for a child, its agent id
+	callID := string(jsonl.Between(text, "tool-use-id"))
+	item := transcript.Item{Kind: transcript.Notice, Label: notificationLabel, Agents: []string{taskID, callID}}
 	if n := len(w.Pending); n > 0 && w.Pending[n-1].Label == companionLabel {
 		w.Pending[n-1].Agents = item.Agents
 	}
-	if s := cmp.Or(r.spawns[call], r.launched[task]); s != nil && !r.onDisk[task] {
-		s.reports = append(s.reports, transcript.Report{Text: html.UnescapeString(string(jsonl.Between(text, "result"))), Time: at})
+	s := cmp.Or(r.spawnByCall[callID], r.spawnByAgent[taskID])
+	if s != nil && !r.onDisk[taskID] {
+		report := html.UnescapeString(string(jsonl.Between(text, "result")))
+		s.reports = append(s.reports, transcript.Report{Text: report, Time: at})
 	}
 	return item
 }
@@ -98,50 +144,12 @@ func (r *reader) notification(w *build.Window, text []byte, at transcript.Time) 
 // localCommand reads a command that the client ran by itself, such as /context.
 func (r *reader) localCommand(w *build.Window, record *fastjson.Value, text []byte) {
 	item := transcript.Item{Kind: transcript.Notice, Label: "local command"}
-	if r.snapshot(record.Get("contextUsage"), text) {
+	isSnapshot := r.addSnapshot(record.Get("contextUsage"), text)
+	if isSnapshot {
 		item = transcript.Item{Kind: transcript.ContextPanel}
 	}
 	if !record.GetBool("isDisplayOnly") {
 		w.Arrive(item, text)
 	}
 	w.Unprompt()
-}
-
-// snapshot adds the /context output in a record, and reports whether it has one.
-func (r *reader) snapshot(exact *fastjson.Value, text []byte) bool {
-	var s transcript.Snapshot
-	isExact := jsonl.Has(exact)
-	if isExact {
-		s = exactSnapshot(exact)
-	} else if bytes.Contains(text, []byte("Context Usage")) || bytes.Contains(text, []byte("Context usage")) {
-		text = bytes.TrimSuffix(bytes.TrimPrefix(text, []byte("<local-command-stdout>")), []byte("</local-command-stdout>"))
-		if found := snapshot.Parse(string(text)); len(found) > 0 {
-			s = found[len(found)-1]
-		}
-	}
-	if s.Total == nil && s.Rows == nil {
-		return false
-	}
-	s.Turn, s.Compacted, r.compacted = len(r.run.Main.Requests), r.compacted, false
-	isGrid := !isExact && !bytes.HasPrefix(text, []byte("## "))
-	if n := len(r.run.Snapshots); r.gridSnapshot && !isGrid && r.run.Snapshots[n-1].Turn == s.Turn {
-		s.Compacted = r.run.Snapshots[n-1].Compacted
-		r.run.Snapshots = r.run.Snapshots[:n-1] // one snapshot, logged in both forms
-	}
-	r.run.Snapshots, r.gridSnapshot = append(r.run.Snapshots, s), isGrid
-	return true
-}
-
-func exactSnapshot(v *fastjson.Value) transcript.Snapshot {
-	s := transcript.Snapshot{Model: jsonl.String(v, "model")}
-	if jsonl.Has(v, "total_tokens") {
-		s.Total = &transcript.Printed{Tokens: v.GetInt64("total_tokens")}
-	}
-	if jsonl.Has(v, "raw_max_tokens") {
-		s.Window = &transcript.Printed{Tokens: jsonl.Count(v, "raw_max_tokens")}
-	}
-	for _, row := range v.GetArray("categories") {
-		s.Rows = append(s.Rows, snapshot.Row(jsonl.String(row, "name"), jsonl.String(row, "kind"), jsonl.Count(row, "tokens")))
-	}
-	return s
 }

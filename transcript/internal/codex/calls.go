@@ -3,10 +3,7 @@ package codex
 import (
 	"bytes"
 	"cmp"
-	"maps"
-	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,38 +15,41 @@ import (
 )
 
 // calls is what a thread remembers of its tool calls.
+//
+// A model runs commands and patches in one of two ways. A direct call runs one,
+// and its result says how that ended. A call of the exec tool is a script in
+// JavaScript that may run several, and only events say how each ended.
 type calls struct {
-	// script is the open call of the exec tool, whose JavaScript runs other tools.
-	// commands are those written in it, for versions that log no events for them.
-	script   string
-	commands []string
-	running  map[string]bool   // children that have not reported
-	roles    map[string]string // asked for, by call id
-	reviewer string            // the child that this turn's review ran in
+	direct   map[string]bool // ids of the direct calls
+	scriptID string          // of the latest call of exec
+	// scriptCommands are those written in that script, for versions that log no events for them.
+	scriptCommands []string
 }
 
-var commandLiteral = regexp.MustCompile(`\bcmd"?: *("(?:[^"\\]|\\.)*")`)
-
+// call reads a tool call. A function's arguments are JSON within a string, a
+// custom tool's input is free text, and the built-in shell's action is an object.
 func (t *thread) call(item *fastjson.Value, at transcript.Time) {
-	call := build.Call{ID: jsonl.String(item, "call_id"), Tool: cmp.Or(t.run.ToolName(item.GetStringBytes("name")), "shell")}
+	call := build.Call{
+		ID:   jsonl.String(item, "call_id"),
+		Tool: cmp.Or(t.run.ToolName(item.GetStringBytes("name")), "shell"),
+	}
 	text := item.GetStringBytes("arguments")
-	args, _ := t.inner.ParseBytes(text)
+	args, _ := t.inner.ParseBytes(text) // nil, and so without fields, if it is not JSON
 	if text == nil {
-		text, args = item.GetStringBytes("input"), item.Get("action")
+		text = item.GetStringBytes("input")
+		args = item.Get("action")
 	}
 	switch call.Tool {
 	case "shell", "shell_command", "exec_command":
-		call.Command, call.Dir = cmp.Or(commandText(args.Get("cmd")), commandText(args.Get("command"))), jsonl.String(args, "workdir")
+		call.Command = cmp.Or(commandText(args.Get("cmd")), commandText(args.Get("command")))
+		call.Dir = jsonl.String(args, "workdir")
 		t.direct[call.ID] = true
 	case "apply_patch":
-		call.Effects, t.direct[call.ID] = build.PatchEffects(cmp.Or(jsonl.String(args, "input"), string(text))), true
+		call.Effects = build.PatchEffects(cmp.Or(jsonl.String(args, "input"), string(text)))
+		t.direct[call.ID] = true
 	case "exec":
-		t.script, t.commands = call.ID, nil
-		for _, match := range commandLiteral.FindAllSubmatch(text, -1) {
-			if command, err := strconv.Unquote(string(match[1])); err == nil {
-				t.commands = append(t.commands, command)
-			}
-		}
+		t.scriptID = call.ID
+		t.scriptCommands = commandsIn(text)
 	case "request_user_input":
 		call.AsksPerson = true
 	default:
@@ -58,72 +58,49 @@ func (t *thread) call(item *fastjson.Value, at transcript.Time) {
 	t.w.Call(t.response(at), call, text, at)
 }
 
-// commandText returns a command that is given as a string or as a list of words.
-func commandText(v *fastjson.Value) string {
-	words := v.GetArray()
-	if len(words) == 3 && strings.HasSuffix(jsonl.String(words[0]), "sh") && (jsonl.Is(words[1], "-c") || jsonl.Is(words[1], "-lc")) {
-		return jsonl.String(words[2])
+// commandLiteral matches a command in a script, as in {cmd: "go test"}.
+var commandLiteral = regexp.MustCompile(`\bcmd"?: *("(?:[^"\\]|\\.)*")`)
+
+// commandsIn returns the commands that a script spells out.
+func commandsIn(script []byte) []string {
+	var commands []string
+	for _, match := range commandLiteral.FindAllSubmatch(script, -1) {
+		if command, err := strconv.Unquote(string(match[1])); err == nil {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+// commandText returns, as a shell would take it, a command that is given as a
+// string or as a list of words.
+func commandText(command *fastjson.Value) string {
+	words := command.GetArray()
+	if len(words) == 3 {
+		// As in ["bash", "-lc", "go test"].
+		isShell := strings.HasSuffix(jsonl.String(words[0]), "sh")
+		if isShell && (jsonl.Is(words[1], "-c") || jsonl.Is(words[1], "-lc")) {
+			return jsonl.String(words[2])
+		}
 	}
 	var text strings.Builder
-	text.Write(v.GetStringBytes())
+	text.Write(command.GetStringBytes())
 	for _, word := range words {
 		text.WriteString(" '" + strings.ReplaceAll(jsonl.String(word), "'", `'"'"'`) + "'")
 	}
 	return text.String()
 }
 
-func (t *thread) agentCall(call *build.Call, args *fastjson.Value) {
-	var targets []string
-	for _, v := range slices.Concat(args.GetArray("targets"), args.GetArray("ids"), []*fastjson.Value{args.Get("target"), args.Get("id")}) {
-		if name := jsonl.String(v); name != "" {
-			targets = append(targets, name, path.Join(cmp.Or(t.path, "/root"), name))
-		}
-	}
-	switch call.Tool {
-	case "spawn_agent":
-		call.Kind, call.Agents = transcript.Brief, []string{call.ID}
-		if t.roles == nil {
-			t.roles, t.running = map[string]string{}, map[string]bool{}
-		}
-		t.roles[call.ID] = jsonl.String(args, "agent_type")
-	case "send_input", "send_message", "followup_task", "resume_agent":
-		call.Kind, call.Agents = transcript.Brief, targets
-	case "wait_agent", "wait", "close_agent", "interrupt_agent", "list_agents":
-		if targets == nil && call.Tool != "wait" {
-			targets = slices.Sorted(maps.Keys(t.running))
-		}
-		call.Kind, call.Agents = transcript.Poll, targets
-	}
-}
-
-// spawned ties a call to the thread that it started.
-func (t *thread) spawned(call, child, agentPath string) {
-	if _, ours := t.roles[call]; !ours || child == "" {
-		return
-	}
-	w := t.child(child, cmp.Or(t.roles[call], defaultRole))
-	w.CallID, t.running[child] = call, true
-	t.run.Alias(call, w)
-	t.run.Alias(agentPath, w)
-}
-
-func (t *thread) child(id, role string) *build.Window {
-	w := t.run.Window(id, transcript.Subagent)
-	if w.Role = cmp.Or(w.Role, role); !t.onDisk[id] {
-		w.Coverage, w.Parent = transcript.Missing, t.w.ID
-	}
-	return w
-}
-
-var exitCode = regexp.MustCompile(`(?m)^(?:Exit code: |Process exited with code )(-?\d+)`)
-
+// result reads the output of a tool call.
 func (t *thread) result(item *fastjson.Value, at transcript.Time) {
 	result := build.Result{CallID: jsonl.String(item, "call_id"), Outcome: transcript.Done, Time: at}
 	result.Text, result.Opaque = jsonl.Content(item.Get("output"))
-	switch call := t.w.Open(result.CallID); {
+	call := t.w.Open(result.CallID)
+	switch {
 	case call == nil:
+		// The log lacks the call, so there is only the text to count.
 	case t.direct[call.ID]:
-		t.outcome(&result)
+		t.directOutcome(&result)
 	case call.Tool == "spawn_agent":
 		body, _ := t.inner.ParseBytes(result.Text)
 		t.spawned(call.ID, jsonl.String(body, "agent_id"), "")
@@ -134,91 +111,44 @@ func (t *thread) result(item *fastjson.Value, at transcript.Time) {
 				result.Agents = append(result.Agents, name)
 			}
 		}
-	case call.ID == t.script && bytes.HasPrefix(result.Text, []byte("Script completed")):
-		for _, command := range t.commands {
-			t.w.Step(call.ID, build.Call{Tool: call.Tool, Command: command}, build.Result{Outcome: transcript.Done, Time: at, Cut: true})
+	case call.ID == t.scriptID && hasPrefix(result.Text, "Script completed"):
+		// Its commands are taken to have run, but what each printed is not known.
+		ran := build.Result{Outcome: transcript.Done, Time: at, Cut: true}
+		for _, command := range t.scriptCommands {
+			t.w.Step(call.ID, build.Call{Tool: call.Tool, Command: command}, ran)
 		}
 	}
 	t.w.Result(result)
 }
 
-// outcome reads how a command or patch ended from the text of its result.
-func (t *thread) outcome(result *build.Result) {
+var exitCodeLine = regexp.MustCompile(`(?m)^(?:Exit code: |Process exited with code )(-?\d+)`)
+
+// directOutcome reads how a direct call ended from the text of its result, which
+// has one of these forms:
+//
+//	Exit code: 0\n…Output:\n…
+//	{"output":"…","metadata":{"exit_code":0}}
+//	Success. …
+func (t *thread) directOutcome(result *build.Result) {
 	header, output, _ := bytes.Cut(result.Text, []byte("Output:\n"))
-	succeeded := bytes.HasPrefix(result.Text, []byte("Success."))
-	if match := exitCode.FindSubmatch(header); match != nil {
+	succeeded := hasPrefix(result.Text, "Success.")
+	if match := exitCodeLine.FindSubmatch(header); match != nil {
 		succeeded = string(match[1]) == "0"
 	} else if body, err := t.inner.ParseBytes(result.Text); err == nil && jsonl.Has(body, "metadata", "exit_code") {
-		succeeded, output = body.GetInt("metadata", "exit_code") == 0, body.GetStringBytes("output")
+		succeeded = body.GetInt("metadata", "exit_code") == 0
+		output = body.GetStringBytes("output")
 	}
-	result.Output, result.Cut = output, isCut(output)
-	if !succeeded {
-		if result.Outcome = transcript.Failed; output == nil && bytes.Contains(header, []byte("rejected")) {
-			result.Outcome = transcript.Denied
-		}
-	}
-}
-
-func isCut(output []byte) bool { return bytes.Contains(output, []byte("truncated")) }
-
-// activity reads an event about a command, a patch or a child. Older versions
-// give each its own type of event; newer ones a type of item.
-func (t *thread) activity(kind string, v *fastjson.Value, at transcript.Time) {
-	id := cmp.Or(jsonl.String(v, "call_id"), jsonl.String(v, "event_id"), jsonl.String(v, "id"))
-	switch kind {
-	case "collab_agent_spawn_end":
-		t.spawned(id, jsonl.String(v, "new_thread_id"), "")
-	case "sub_agent_activity", "SubAgentActivity":
-		if jsonl.Is(v, "started", "kind") {
-			t.spawned(id, jsonl.String(v, "agent_thread_id"), jsonl.String(v, "agent_path"))
-		}
-	case "exited_review_mode", "ExitedReviewMode":
-		if t.reviewer == "" && len(t.onDisk) > 1 {
-			t.reviewer = reviewRole // its file is there, but nothing names it
-		} else if t.reviewer = cmp.Or(t.reviewer, reviewRole); !t.onDisk[t.reviewer] && jsonl.Has(v, "review_output") {
-			t.child(t.reviewer, reviewRole).Report(string(v.Get("review_output").MarshalTo(nil)), at)
-		}
-	case "exec_command_end", "CommandExecution", "patch_apply_end", "FileChange":
-		if !t.direct[id] {
-			step, result := readStep(v, at)
-			t.w.Step(t.script, step, result)
-			t.commands = nil
-		}
-	}
-}
-
-// changeEffects returns what a patch did to one file.
-func changeEffects(file string, change *fastjson.Value) []transcript.Action {
-	diff, movedTo := cmp.Or(jsonl.String(change, "unified_diff"), jsonl.String(change, "diff")), jsonl.String(change, "move_path")
-	gone := []transcript.Action{{Verb: transcript.Arrange, Path: file}}
+	result.Output = output
+	result.Cut = isCut(output)
 	switch {
-	case jsonl.Is(change, "add", "type"):
-		return []transcript.Action{{Verb: transcript.Write, Path: file, New: jsonl.String(change, "content"), Known: jsonl.Has(change, "content")}}
-	case jsonl.Is(change, "delete", "type"):
-		return gone
-	case movedTo != "":
-		return append(gone, build.DiffEffects(movedTo, diff)...)
+	case succeeded:
+		result.Outcome = transcript.Done
+	case output == nil && bytes.Contains(header, []byte("rejected")):
+		result.Outcome = transcript.Denied
+	default:
+		result.Outcome = transcript.Failed
 	}
-	return build.DiffEffects(file, diff)
 }
 
-// readStep reads the event of a command or a patch that has ended.
-func readStep(v *fastjson.Value, at transcript.Time) (build.Call, build.Result) {
-	step := build.Call{Tool: "exec", Command: commandText(v.Get("command")), Dir: strings.TrimPrefix(jsonl.String(v, "cwd"), "file://")}
-	change := func(file []byte, c *fastjson.Value) {
-		step.Tool = "apply_patch"
-		step.Effects = append(step.Effects, changeEffects(string(file), c)...)
-	}
-	jsonl.Fields(v, change, "changes")
-	for _, c := range v.GetArray("changes") {
-		change(c.GetStringBytes("path"), c)
-	}
-	result := build.Result{Text: v.GetStringBytes("aggregated_output"), Outcome: transcript.Failed, Time: at}
-	result.Cut = isCut(result.Text)
-	if status := jsonl.String(v, "status"); status == "declined" {
-		result.Outcome = transcript.Denied
-	} else if v.GetInt("exit_code") == 0 && (status == "completed" || status == "" && (v.GetBool("success") || step.Command != "")) {
-		result.Outcome = transcript.Done
-	}
-	return step, result
-}
+// isCut reports whether the client may have left out part of a command's output.
+func isCut(output []byte) bool { return bytes.Contains(output, []byte("truncated")) }

@@ -8,82 +8,110 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
-// ReadExec reads the output of "codex exec --json". It has no model, no times
+// An execLog reads the output of "codex exec --json". It has no model, no times
 // and no requests: only items, and the main thread's running total.
+//
+//	{"type":"thread.started","thread_id":"…"}
+//	{"type":"item.completed","item":{"type":"agent_message","text":"…"}}
+//	{"type":"turn.completed","usage":{"input_tokens":9000,"output_tokens":120}}
+type execLog struct {
+	run      *build.Run
+	threadID string
+	request  int // a stand-in without usage that holds the latest items, or noRequest
+
+	totals    map[string]transcript.Usage // the latest running total of each thread
+	restarted transcript.Usage            // what running totals had reached before they began again
+	uncounted bool                        // items have come since the last total
+}
+
+// ReadExec reads the output of "codex exec --json".
 func ReadExec(in build.Input, file build.File) (*transcript.Run, error) {
 	run := build.New(transcript.Codex, in)
-	run.Session, run.Headless = file.Session, true
-	e := execLog{run: run, request: none, counters: map[string]transcript.Usage{}}
-	err := run.Scan(file.Path, func(event *fastjson.Value) {
-		switch jsonl.String(event, "type") {
-		case "thread.started":
-			e.thread, e.request = jsonl.String(event, "thread_id"), none
-			run.NoteSession(e.thread)
-		case "item.completed":
-			e.item(event.Get("item"))
-		case "turn.completed":
-			e.count(readUsage(event.Get("usage")))
-		}
-	})
-	if err != nil {
+	run.Session = file.Session
+	run.Headless = true
+	e := execLog{run: run, request: noRequest, totals: map[string]transcript.Usage{}}
+	if err := run.Scan(file.Path, e.event); err != nil {
 		return nil, err
 	}
-	total := e.ended
-	for _, counter := range e.counters {
-		total = total.Add(counter)
-	}
-	if total != (transcript.Usage{}) {
-		if e.uncounted {
-			run.Main.Coverage = transcript.Partial
-		}
-		run.Main.Begin(transcript.Request{Key: build.Key(run.Session + " exec"), Time: uuidTime(run.Session), Meter: transcript.Lump, Usage: total})
-	}
-	run.Warn("children-left-out", "The output of codex exec names no model and leaves out every subagent's tokens, so delegating "+
-		"looks cheaper than it is. Use the rollout of thread %s, under the sessions folder of Codex.", run.Session)
+	e.addLump()
+	run.Warn("children-left-out", "The output of codex exec names no model and leaves out every subagent's tokens, "+
+		"so delegating looks cheaper than it is. Use the rollout of thread %s, under the sessions folder of Codex.",
+		run.Session)
 	return run.Finish(), nil
 }
 
-type execLog struct {
-	run     *build.Run
-	request int
-	thread  string
-
-	counters  map[string]transcript.Usage // the latest of each thread in the log
-	ended     transcript.Usage            // of counters that have restarted
-	uncounted bool                        // items have come since the last usage
+func (e *execLog) event(event *fastjson.Value) {
+	switch jsonl.String(event, "type") {
+	case "thread.started":
+		e.threadID = jsonl.String(event, "thread_id")
+		e.request = noRequest
+		e.run.NoteSession(e.threadID)
+	case "item.completed":
+		e.item(event.Get("item"))
+	case "turn.completed":
+		e.endTurn(readUsage(event.Get("usage")))
+	}
 }
 
-// count takes the running total at the end of a turn.
-func (e *execLog) count(total transcript.Usage) {
-	if e.request = none; total == (transcript.Usage{}) {
-		return
+// endTurn takes the running total at the end of a turn.
+func (e *execLog) endTurn(total transcript.Usage) {
+	e.request = noRequest
+	if total == (transcript.Usage{}) {
+		return // as after a review, whose tokens are all its child's
 	}
-	if earlier := e.counters[e.thread]; total.Prompt() < earlier.Prompt() || total.Output < earlier.Output {
-		e.ended = e.ended.Add(earlier)
+	earlier := e.totals[e.threadID]
+	if total.Prompt() < earlier.Prompt() || total.Output < earlier.Output {
+		e.restarted = e.restarted.Add(earlier)
 	}
-	e.counters[e.thread], e.uncounted = total, false
+	e.totals[e.threadID] = total
+	e.uncounted = false
 }
 
 func (e *execLog) item(item *fastjson.Value) {
 	w := e.run.Main
-	if e.uncounted = true; e.request == none {
-		e.request = w.Begin(transcript.Request{Key: build.Key(e.run.Session+" item", int64(len(w.Requests))), Meter: transcript.Unmetered})
+	e.uncounted = true
+	if e.request == noRequest {
+		e.request = w.Begin(transcript.Request{
+			Key:   build.Key(e.run.Session+" item", int64(len(w.Requests))),
+			Meter: transcript.Unmetered,
+		})
 	}
-	switch kind := jsonl.String(item, "type"); kind {
+	switch jsonl.String(item, "type") {
 	case "agent_message":
 		w.Say(e.request, item.GetStringBytes("text"))
 	case "command_execution", "file_change":
 		call, result := readStep(item, 0)
-		call.ID, result.CallID = jsonl.String(item, "id"), jsonl.String(item, "id")
+		call.ID = jsonl.String(item, "id")
+		result.CallID = call.ID
 		w.Call(e.request, call, []byte(call.Command), 0)
 		w.Result(result)
-		e.request = none
+		e.request = noRequest // the result enters with the next request
 	case "collab_tool_call":
 		w.Call(e.request, build.Call{Tool: jsonl.String(item, "tool")}, nil, 0)
-		for _, id := range item.GetArray("receiver_thread_ids") {
-			if child := jsonl.String(id); child != "" {
-				e.run.Window(child, transcript.Subagent).Coverage = transcript.Missing
+		for _, receiver := range item.GetArray("receiver_thread_ids") {
+			if id := jsonl.String(receiver); id != "" {
+				e.run.Window(id, transcript.Subagent).Coverage = transcript.Missing
 			}
 		}
 	}
+}
+
+// addLump adds all of the log's usage to the main window, as one request.
+func (e *execLog) addLump() {
+	sum := e.restarted
+	for _, total := range e.totals {
+		sum = sum.Add(total)
+	}
+	if sum == (transcript.Usage{}) {
+		return
+	}
+	if e.uncounted {
+		e.run.Main.Coverage = transcript.Partial
+	}
+	e.run.Main.Begin(transcript.Request{
+		Key:   build.Key(e.run.Session + " exec"),
+		Time:  uuidTime(e.run.Session),
+		Usage: sum,
+		Meter: transcript.Lump,
+	})
 }

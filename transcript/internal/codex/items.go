@@ -3,7 +3,6 @@ package codex
 import (
 	"bytes"
 	"regexp"
-	"strings"
 
 	"github.com/valyala/fastjson"
 
@@ -12,19 +11,20 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
-// item reads one piece of the conversation.
+// item reads the payload of a response_item, which is one piece of the conversation.
 func (t *thread) item(item *fastjson.Value, at transcript.Time) {
 	switch jsonl.String(item, "type") {
 	case "message":
 		t.message(item, at)
 	case "reasoning":
-		t.w.Think(t.response(at), nil)
+		t.w.Think(t.response(at), nil) // its text is encrypted
 	case "function_call", "custom_tool_call", "local_shell_call":
 		t.call(item, at)
 	case "function_call_output", "custom_tool_call_output":
 		t.result(item, at)
 	case "web_search_call":
 		request := t.response(at)
+		// The same tool opens pages, which is not billed as a search.
 		if action := jsonl.String(item, "action", "type"); action == "search" || action == "" {
 			t.w.Requests[request].Searches++
 		}
@@ -37,81 +37,72 @@ func (t *thread) item(item *fastjson.Value, at transcript.Time) {
 	}
 }
 
-var clientTag = regexp.MustCompile(`^</?[a-z]+(?:_[a-z]+)+>|^</?(?:image|skill)\b`)
-
-// inserted reports whether the client, not a person, sent a text as the user. The
-// client wraps all of it in a tag, where a person who uses tags writes on after them.
-func inserted(text []byte) bool {
-	return clientTag.Match(text) && bytes.HasSuffix(bytes.TrimSpace(text), []byte(">"))
-}
-
+// message sorts the blocks of a message by who wrote them. The client sends its
+// own words both as the developer and as the user.
 func (t *thread) message(item *fastjson.Value, at transcript.Time) {
-	w, role := t.w, jsonl.String(item, "role")
+	w := t.w
+	role := jsonl.String(item, "role")
 	for _, block := range item.GetArray("content") {
 		text := block.GetStringBytes("text")
-		if t.reviewer != "" && role != "assistant" && !bytes.HasPrefix(text, []byte("<user_action>")) {
-			t.reviewer = "" // older versions do not mark the start of the next turn
+		// A review's findings come twice, as the user and then as the assistant.
+		// Anything else starts the next turn, which older versions do not mark.
+		if role != "assistant" && !hasPrefix(text, "<user_action>") {
+			t.reviewer = ""
 		}
+		followsTools := len(w.Pending) == 1 && w.Pending[0].Kind == transcript.System
 		switch {
 		case text == nil:
 			w.Arrive(transcript.Item{Kind: transcript.Attachment, Label: "image", Opaque: true}, nil)
-		case t.reviewer != "": // the review's result, as the user and then as the assistant
+		case t.reviewer != "":
 			w.Arrive(transcript.Item{Kind: transcript.Notice, Agents: []string{t.reviewer}}, text)
 		case role == "assistant":
 			w.Say(t.response(at), text)
-		case role != "user" && len(w.Pending) == 1 && w.Pending[0].Kind == transcript.System:
+		case role != "user" && followsTools: // the system prompt
 			w.Arrive(transcript.Item{Kind: transcript.System}, text)
-		case role != "user" || bytes.HasPrefix(text, []byte("# AGENTS.md")) || bytes.HasPrefix(text, []byte("<user_instructions>")):
+		case role != "user" || hasPrefix(text, "# AGENTS.md") || hasPrefix(text, "<user_instructions>"):
 			w.Arrive(transcript.Item{Kind: transcript.Instructions}, text)
-		case bytes.HasPrefix(text, []byte("<subagent_notification>")):
+		case hasPrefix(text, "<subagent_notification>"):
 			t.notification(text, at)
-		case inserted(text):
+		case looksInserted(text):
 			w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
-			t.tagged = string(text)
+			t.lastInserted = string(text)
 		default:
-			t.request = none
-			w.Prompt(text, false, at)
+			t.prompt(text, at)
 		}
 	}
 }
 
-// typed takes the client's echo of a prompt as proof that a person wrote what looked inserted.
-func (t *thread) typed(text []byte, at transcript.Time) {
-	if last := len(t.w.Pending) - 1; last >= 0 && t.w.Pending[last].Kind == transcript.Notice && t.tagged != "" && string(text) == t.tagged {
-		t.w.Pending, t.request, t.tagged = t.w.Pending[:last], none, ""
-		t.w.Prompt(text, false, at)
-	}
+// prompt adds what a person typed, which ends any response that is under way.
+func (t *thread) prompt(text []byte, at transcript.Time) {
+	t.request = noRequest
+	t.w.Prompt(text, false, at)
 }
 
-// notification reads a child's report in multi-agent version 1.
-func (t *thread) notification(text []byte, at transcript.Time) {
-	body, _ := t.inner.ParseBytes(jsonl.Between(text, "subagent_notification"))
-	names := []string{jsonl.String(body, "agent_path"), jsonl.String(body, "agent_id")}
-	t.w.Arrive(transcript.Item{Kind: transcript.Notice, Agents: names}, text)
-	t.reported(names, jsonl.String(body, "status", "completed"), at)
+// clientTag matches the tags that the client uses, such as <environment_context>.
+var clientTag = regexp.MustCompile(`^</?[a-z]+(?:_[a-z]+)+>|^</?(?:image|skill)\b`)
+
+// looksInserted reports whether the client, not a person, seems to have sent a
+// text as the user. The client wraps all of it in a tag, where a person who uses
+// tags writes on after them.
+func looksInserted(text []byte) bool {
+	return clientTag.Match(text) && bytes.HasSuffix(bytes.TrimSpace(text), []byte(">"))
 }
 
-// agentMessage reads a message between agents in multi-agent version 2.
-func (t *thread) agentMessage(item *fastjson.Value, at transcript.Time) {
-	author := jsonl.String(item, "author")
-	text, encrypted := jsonl.Content(item.Get("content"))
-	if strings.HasPrefix(jsonl.String(item, "recipient"), author+"/") {
-		t.w.Prompt(text, encrypted, at)
+// confirmPrompt reads the event that repeats a person's prompt. If that message
+// looked inserted, this proves otherwise, and its notice becomes a prompt.
+func (t *thread) confirmPrompt(text []byte, at transcript.Time) {
+	if t.lastInserted == "" || string(text) != t.lastInserted {
 		return
 	}
-	t.w.Arrive(transcript.Item{Kind: transcript.Notice, Opaque: encrypted, Agents: []string{author}}, text)
-	if _, report, _ := bytes.Cut(text, []byte("Payload:\n")); bytes.HasPrefix(text, []byte("Message Type: FINAL_ANSWER")) {
-		t.reported([]string{author}, string(report), at)
+	last := len(t.w.Pending) - 1
+	if last < 0 || t.w.Pending[last].Kind != transcript.Notice {
+		return
 	}
+	t.w.Pending = t.w.Pending[:last]
+	t.lastInserted = ""
+	t.prompt(text, at)
 }
 
-// reported notes that a child has finished, and keeps its report if it has no file.
-func (t *thread) reported(names []string, report string, at transcript.Time) {
-	for _, name := range names {
-		for _, child := range t.run.Named(name) {
-			if delete(t.running, child.ID); !t.onDisk[child.ID] {
-				child.Report(report, at)
-			}
-		}
-	}
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }

@@ -11,87 +11,135 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
-// A counter follows a thread's running total, to tell new requests from repeats.
+// A counter follows the two forms in which a thread logs its usage, so that each
+// request is counted once. A usage record is preferred, but only newer versions
+// write them, and one file can span versions.
 type counter struct {
-	total    transcript.Usage
-	recorded bool  // a usage record has appeared since the total last changed
-	counted  int64 // requests taken from the counter
+	total     transcript.Usage // the running total of the token_count events
+	counted   int64            // how many requests were taken from those events
+	responses map[string]bool  // ids of the usage records so far
+	recorded  bool             // a usage record has appeared since the total last changed
 }
 
+// readUsage reads token counts, of which input_tokens includes the cached ones.
 func readUsage(v *fastjson.Value) transcript.Usage {
-	read, written := jsonl.Count(v, "cached_input_tokens"), jsonl.Count(v, "cache_write_input_tokens")
+	read := jsonl.Count(v, "cached_input_tokens")
+	written := jsonl.Count(v, "cache_write_input_tokens")
 	return transcript.Usage{
-		Input: max(jsonl.Count(v, "input_tokens")-read-written, 0), Write: written, Read: read, Output: jsonl.Count(v, "output_tokens"),
+		Input:  max(jsonl.Count(v, "input_tokens")-read-written, 0),
+		Write:  written,
+		Read:   read,
+		Output: jsonl.Count(v, "output_tokens"),
 	}
 }
 
+// tokenCount reads the info of a token_count event, which is null or
+//
+//	{"total_token_usage":{…},"last_token_usage":{…},"model_context_window":258400}
+//
+// The total may start at a parent's, so it is not the thread's spend. It serves
+// only to show whether the last usage is that of a new request.
 func (t *thread) tokenCount(info *fastjson.Value, at transcript.Time) {
-	total, last := readUsage(info.Get("total_token_usage")), readUsage(info.Get("last_token_usage"))
-	stale := total.Prompt()+total.Output < t.total.Prompt()+t.total.Output && total != last // a fall to last is a restart
-	if !jsonl.Has(info, "total_token_usage") || total == t.total || stale {
+	if !jsonl.Has(info, "total_token_usage") {
 		return
 	}
-	echo := t.recorded
-	t.total, t.recorded = total, false
-	t.w.Limit = cmp.Or(jsonl.Count(info, "model_context_window"), t.w.Limit)
-	if !echo && !t.inherited && last != (transcript.Usage{}) {
-		t.counted++
-		t.meter(build.Key(t.id, t.counted, last.Prompt(), last.Output), "", info.Get("last_token_usage"), at)
+	total := readUsage(info.Get("total_token_usage"))
+	last := readUsage(info.Get("last_token_usage"))
+	if total == t.total {
+		return // a repeat
 	}
+	fell := total.Prompt()+total.Output < t.total.Prompt()+t.total.Output
+	restarted := total == last
+	if fell && !restarted {
+		return // an old event, logged late
+	}
+	echoesRecord := t.recorded
+	t.total = total
+	t.recorded = false
+	t.w.Limit = cmp.Or(jsonl.Count(info, "model_context_window"), t.w.Limit)
+	if echoesRecord || t.inHistory || last == (transcript.Usage{}) {
+		return
+	}
+	t.counted++
+	key := build.Key(t.id, t.counted, last.Prompt(), last.Output)
+	t.endResponse(key, "", info.Get("last_token_usage"), at)
 }
 
-func (t *thread) usageRecord(record *fastjson.Value, at transcript.Time) {
-	if !jsonl.Has(record, "usage") {
+// usageRecord reads the payload of a token_usage_record, which is one request:
+//
+//	{"response_id":"resp_1","model":"…","usage":{…}}
+func (t *thread) usageRecord(payload *fastjson.Value, at transcript.Time) {
+	if !jsonl.Has(payload, "usage") {
 		return // the counter may still give it
 	}
-	id := cmp.Or(jsonl.String(record, "response_id"), "line "+strconv.FormatInt(t.line, 10))
-	if t.recorded = true; !t.responses[id] {
-		t.responses[id] = true
-		t.meter(build.Key(t.id+id), t.run.Intern(record.GetStringBytes("model")), record.Get("usage"), at)
+	t.recorded = true
+	id := cmp.Or(jsonl.String(payload, "response_id"), "line "+strconv.FormatInt(t.records, 10))
+	if t.responses[id] {
+		return
 	}
+	t.responses[id] = true
+	model := t.run.Intern(payload.GetStringBytes("model"))
+	t.endResponse(build.Key(t.id+id), model, payload.Get("usage"), at)
 }
 
-// meter gives usage to the response whose items came before it.
-func (t *thread) meter(key uint64, model string, usage *fastjson.Value, at transcript.Time) {
-	request := &t.w.Requests[t.response(at)]
-	request.Key, request.Model, request.Meter = key, cmp.Or(model, t.model), transcript.Final
-	request.Usage, request.Thinking = readUsage(usage), jsonl.Count(usage, "reasoning_output_tokens")
-	t.request = none
-}
-
-// response returns the request that the model is answering, and begins it if need be.
+// response returns the request that the model is answering, and begins it if need
+// be. A response's items are logged before its usage, so it begins without any.
 func (t *thread) response(at transcript.Time) int {
-	if t.request == none {
+	if t.request == noRequest {
 		t.request = t.w.Begin(transcript.Request{
-			Key: build.Key(t.id+" unmetered", t.line), Time: at, Model: t.model, Speed: t.speed, Meter: transcript.Unmetered,
+			Key:   build.Key(t.id+" unmetered", t.records),
+			Time:  at,
+			Model: t.model,
+			Speed: t.speed,
+			Meter: transcript.Unmetered,
 		})
 	}
 	t.w.Touch(at)
 	return t.request
 }
 
-// compacted starts a new segment. The request that wrote the summary is the
-// last one, if the marker names it or if a record gave it and the counter did not.
-func (t *thread) compacted(payload *fastjson.Value) {
-	w, side := t.w, t.run.SideWindow("compaction")
-	last, named := len(w.Requests)-1, build.Key(t.id+jsonl.String(payload, "compaction_response_id"))
-	if last >= 0 && (w.Requests[last].Key == named || t.recorded && len(w.Requests[last].Reply) == 0) {
+// endResponse gives the response that is under way its usage and its lasting key.
+// An empty model stands for that of the turn.
+func (t *thread) endResponse(key uint64, model string, usage *fastjson.Value, at transcript.Time) {
+	i := t.response(at)
+	request := &t.w.Requests[i]
+	request.Key = key
+	request.Model = cmp.Or(model, t.model)
+	request.Usage = readUsage(usage)
+	request.Thinking = jsonl.Count(usage, "reasoning_output_tokens")
+	request.Meter = transcript.Final
+	t.request = noRequest
+}
+
+// compacted reads the marker of a compaction, after which the window holds a
+// summary. The request that wrote the summary moves to a side window.
+func (t *thread) compacted(marker *fastjson.Value) {
+	w := t.w
+	side := t.run.SideWindow("compaction")
+	if t.lastWroteSummary(marker) {
 		side.NextBreak = transcript.Rewind
-		side.Begin(w.Requests[last])
+		side.Begin(w.Requests[len(w.Requests)-1])
 		w.Drop()
 	} else {
 		side.Coverage = transcript.Partial
-		t.run.Warn("compaction-unlogged", "This client version does not log the request behind a compaction. The run's cost is a floor.")
+		t.run.Warn("compaction-unlogged",
+			"This client version does not log the request behind a compaction. The run's cost is a floor.")
 	}
-	t.request, w.NextBreak, w.Pending = none, transcript.Compaction, nil
-	w.Arrive(transcript.Item{Kind: transcript.Summary}, payload.GetStringBytes("message"))
+	t.request = noRequest
+	w.NextBreak = transcript.Compaction
+	w.Pending = nil
+	w.Arrive(transcript.Item{Kind: transcript.Summary}, marker.GetStringBytes("message"))
 }
 
-// uuidTime returns the time at the front of a version 7 UUID, or 0.
-func uuidTime(id string) transcript.Time {
-	if len(id) < 15 || id[14] != '7' {
-		return 0
+// lastWroteSummary reports whether the window's last request is that of a compaction.
+func (t *thread) lastWroteSummary(marker *fastjson.Value) bool {
+	if len(t.w.Requests) == 0 {
+		return false
 	}
-	ms, _ := strconv.ParseInt(id[:8]+id[9:13], 16, 64)
-	return transcript.Time(max(ms, 0))
+	last := &t.w.Requests[len(t.w.Requests)-1]
+	if last.Key == build.Key(t.id+jsonl.String(marker, "compaction_response_id")) {
+		return true
+	}
+	// Unlike others, such a request has no items, and no token_count follows its record.
+	return t.recorded && len(last.Reply) == 0
 }

@@ -55,9 +55,13 @@ func (a Amount) Floor(floor bool) Amount {
 	return a
 }
 
-// Minus returns a - b. A difference that involves a floor is at best estimated.
+// commensurable reports whether two known amounts are in one unit, as far as their bases tell.
+func commensurable(a, b Amount) bool { return (a.Basis == Lines) == (b.Basis == Lines) }
+
+// Minus returns a - b. A difference that involves a floor is at best estimated,
+// and one between lines and tokens is unknown.
 func (a Amount) Minus(b Amount) Amount {
-	if !a.Known() || !b.Known() || (a.Basis == Lines) != (b.Basis == Lines) {
+	if !a.Known() || !b.Known() || !commensurable(a, b) {
 		return Amount{}
 	}
 	d := Amount{Value: a.Value - b.Value, Basis: weaker(a.Basis, b.Basis)}
@@ -90,37 +94,47 @@ func (a Amount) MarshalJSON() ([]byte, error) {
 }
 
 // A Sum adds amounts. It takes the weakest basis of its parts, and an unknown
-// part makes it a floor.
+// part makes it a floor. Lines and tokens do not add up: their sum is unknown.
 type Sum struct {
-	total   Amount
-	unknown bool
+	total      Amount
+	hasUnknown bool
+	mixesUnits bool
 }
 
 // Add adds a part.
 func (s *Sum) Add(a Amount) {
 	switch {
 	case !a.Known():
-		s.unknown = true
+		s.hasUnknown = true
 	case !s.total.Known():
 		s.total = a
+	case !commensurable(s.total, a):
+		s.mixesUnits = true
 	default:
-		s.total = Amount{s.total.Value + a.Value, weaker(s.total.Basis, a.Basis), s.total.AtLeast || a.AtLeast}
+		s.total.Value += a.Value
+		s.total.Basis = weaker(s.total.Basis, a.Basis)
+		s.total.AtLeast = s.total.AtLeast || a.AtLeast
 	}
 }
 
 // Merge adds all the parts of another sum.
 func (s *Sum) Merge(t Sum) {
-	if s.unknown = s.unknown || t.unknown; t.total.Known() {
+	s.hasUnknown = s.hasUnknown || t.hasUnknown
+	s.mixesUnits = s.mixesUnits || t.mixesUnits
+	if t.total.Known() {
 		s.Add(t.total)
 	}
 }
 
 // Amount returns the total: zero without any parts, and unknown if all are.
 func (s Sum) Amount() Amount {
-	if !s.total.Known() && !s.unknown {
+	switch {
+	case s.mixesUnits:
+		return Amount{}
+	case !s.total.Known() && !s.hasUnknown:
 		return Amount{Basis: Reported}
 	}
-	return s.total.Floor(s.unknown)
+	return s.total.Floor(s.hasUnknown)
 }
 
 // Median returns the median of the known amounts, with their weakest basis.
@@ -133,11 +147,11 @@ func Median(amounts []Amount) Amount {
 			all.Add(a)
 		}
 	}
-	if values == nil {
+	median := all.Amount()
+	if values == nil || !median.Known() {
 		return Amount{}
 	}
 	slices.Sort(values)
-	median := all.Amount()
 	median.Value = (values[len(values)/2] + values[(len(values)-1)/2]) / 2
 	return median
 }

@@ -14,6 +14,7 @@ func TestSum(t *testing.T) {
 		"the weakest basis":           {[]Amount{{1, Reported, false}, {2, Estimated, false}}, Amount{3, Estimated, false}},
 		"an unknown part is a floor":  {[]Amount{{}, {2, Reported, false}}, Amount{2, Reported, true}},
 		"only unknowns stay unknown":  {[]Amount{{}, {}}, Amount{}},
+		"lines and tokens never add":  {[]Amount{{3, Lines, false}, {2, Reported, false}, {1, Lines, false}}, Amount{}},
 		"a floor makes the sum a one": {[]Amount{{1, Reported, true}, {2, Entered, false}}, Amount{3, Entered, true}},
 	} {
 		var sum, merged Sum

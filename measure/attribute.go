@@ -1,19 +1,34 @@
 package measure
 
 import (
-	"math"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure/token"
 	"github.com/ctxstat/ctxstat/transcript"
 )
+
+// This file gives each item of a window its size.
+//
+// The API reports only how large each prompt was. Between two prompts, the model
+// replied and other things arrived, such as tool results:
+//
+//	| prompt 1                 |
+//	| prompt 1                 | reply 1 | arrivals |     = prompt 2
+//	                           |------- step -------|
+//
+// So the step is exact, and what remains is to divide it. The reply takes its
+// reported output. The arrivals share the rest in proportion to the tokenizer's
+// estimates. What they cannot plausibly account for is a remainder, which is
+// kept as an item of its own so that the items still add up to the prompt.
+//
+// A compaction or a rewind starts a new segment. No step is taken across one:
+// the first prompt of each segment is divided as a whole.
 
 const (
 	// fitTolerance is how far below a step its arrivals' estimates may fall and
 	// still be scaled up to fill it. The estimates' error at p90 is about half that.
 	fitTolerance = 0.30
-	// plausibleShare is the least that arrivals can be of their estimates. A step
-	// that leaves them less has lost part of the reply, usually its thinking.
+	// plausibleShare is the least that arrivals can be of their estimates. If the
+	// whole reply would leave them less, part of it was not sent back to the model.
 	plausibleShare = 0.40
 )
 
@@ -23,252 +38,206 @@ var noRecord = &transcript.Item{}
 // unloggedThinking stands for the output of a reply of which nothing was logged.
 var unloggedThinking = &transcript.Item{Kind: transcript.Thinking}
 
-// An attribution divides a window's steps among its items.
+// An attribution goes through a window's requests in order. It appends their
+// items to the window, and sizes them once the next prompt's size is known.
 type attribution struct {
-	*Window
-	scaleModel string
-	scale      token.Scale
+	itemizer
 
-	last       *transcript.Request // the last one with a size
-	replyStart int                 // last's reply is Items[replyStart:replyEnd]
-	replyEnd   int
-	system     int64 // the first opening's remainder
-	base       int   // the index of the segment's remainder
-	total      int64 // of the segment's items so far
-	growth     int64
-	floor      bool
+	// previous is the last request that had a size. Its reply is
+	// Items[replyStart:replyEnd], and every item after that is an arrival.
+	previous             *transcript.Request
+	replyStart, replyEnd int
+
+	base     int   // the index of the segment's first item, which stands for the system prompt
+	system   int64 // the size of the system prompt and tools, as the first prompt showed it
+	contents int64 // the size of the segment's items so far
+
+	growth        int64
+	growthIsFloor bool
 }
 
 // attribute fills in the window's items and sizes.
 func (w *Window) attribute(lines bool) {
-	count := 2
-	for i := range w.Requests {
-		count += len(w.Requests[i].Arrivals) + len(w.Requests[i].Reply) + 1
-	}
-	w.Items, w.held = make([]Item, 0, count), make([]int64, len(w.Requests))
-	a := attribution{Window: w, scale: token.ScaleFor("")}
-	if lines || !slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Sized() }) {
-		a.estimateAll(lines)
+	w.Items = make([]Item, 0, w.mostItems())
+	w.held = make([]int64, len(w.Requests))
+	if lines || !slices.ContainsFunc(w.Requests, isSized) {
+		w.estimate(lines)
 		return
 	}
-	opening := true
+
+	a := attribution{itemizer: newItemizer(w)}
+	inSegment := false // the segment has had a request with a size
+	var peak int64
 	for i := range w.Requests {
 		r := &w.Requests[i]
-		if r.Break != "" && !opening {
+		if r.Break != "" && inSegment {
 			a.endSegment()
-			opening = true
+			inSegment = false
 		}
-		if opening && r.Meter != transcript.Lump && len(w.Items) == a.replyEnd {
+		segmentIsEmpty := !inSegment && len(w.Items) == a.replyEnd
+		if segmentIsEmpty && r.Meter != transcript.Lump {
 			a.base = len(w.Items)
 			w.Items = append(w.Items, Item{Item: noRecord, Request: i, remainder: sourceSystem})
 		}
 		a.add(i, r.Arrivals)
 		if !r.Sized() {
-			a.add(i, r.Reply) // they arrive with the next request that has a size
+			// With no size there is no step, so the reply arrives with the next request.
+			a.add(i, r.Reply)
 			continue
 		}
-		if opening {
-			a.open(i)
+
+		if inSegment {
+			a.divideStep(i)
 		} else {
-			a.step(i)
+			a.divideFirstPrompt(i)
+			inSegment = true
 		}
-		opening, a.last, w.held[i], a.replyStart = false, r, a.total, len(w.Items)
-		if a.add(i, r.Reply); len(r.Reply) == 0 {
-			w.Items = append(w.Items, Item{Item: unloggedThinking, Request: i})
-		}
-		a.replyEnd = len(w.Items)
-		w.Peak = tokens(max(int64(w.Peak.Value), r.Size()), Reported)
+		w.held[i] = a.contents
+		peak = max(peak, r.Size())
+		a.addReply(i)
 	}
-	if !opening {
+	if inSegment {
 		a.endSegment()
 	}
+
 	partial := w.Coverage != transcript.Whole
-	w.Growth, w.Peak = tokens(a.growth, Reported).Floor(a.floor || w.fell || partial), w.Peak.Floor(partial)
-	w.Peak.Value = max(w.Peak.Value, float64(w.LastPrompt))
+	w.Growth = tokens(a.growth, Reported).Floor(a.growthIsFloor || w.intakeIsFloor || partial)
+	w.Peak = tokens(max(peak, w.LastPrompt), Reported).Floor(partial)
 }
 
-// add appends items with their estimates.
-func (a *attribution) add(request int, items []transcript.Item) {
-	if model := a.Requests[request].Model; model != a.scaleModel {
-		a.scaleModel, a.scale = model, token.ScaleFor(model)
-	}
-	results := 0
-	for i := range items {
-		results += rank(items[i].Kind == transcript.Result)
-	}
-	for i := range items {
-		item := Item{Item: &items[i], Request: request}
-		if item.Raw > 0 || item.Kind != transcript.Thinking {
-			item.Estimate = a.scale.Estimate(item.Raw, results > 1 && item.Kind == transcript.Result)
-		}
-		a.Items = append(a.Items, item)
-	}
-}
+func isSized(r transcript.Request) bool { return r.Sized() }
 
-// estimateAll sizes a window from its text alone, in tokens or in lines.
-func (a *attribution) estimateAll(lines bool) {
-	var opening, lastReply int64
-	first := true
-	for i := range a.Requests {
-		r := &a.Requests[i]
-		if r.Meter == transcript.Lump {
-			continue
-		}
-		if r.Break != "" {
-			a.total = 0
-		}
-		arrived := a.keep(i, r.Arrivals, lines)
-		if a.total += arrived; first {
-			opening = arrived
-		} else {
-			a.rises += lastReply + arrived
-		}
-		first, a.Peak.Value, lastReply = false, max(a.Peak.Value, float64(a.total)), a.keep(i, r.Reply, lines)
-		a.total += lastReply
+// addReply appends a request's reply, which the next step will size.
+func (a *attribution) addReply(request int) {
+	a.previous = &a.Requests[request]
+	a.replyStart = len(a.Items)
+	a.add(request, a.previous.Reply)
+	if len(a.previous.Reply) == 0 {
+		a.Items = append(a.Items, Item{Item: unloggedThinking, Request: request})
 	}
-	if first {
-		if a.LastPrompt > 0 && !lines {
-			a.Peak = tokens(a.LastPrompt, Reported).Floor(true)
-		}
-		return
-	}
-	// The system prompt is never in the text, and without usage much else may not be.
-	basis, incomplete := Estimated, true
-	if lines {
-		basis, incomplete = Lines, a.Coverage != transcript.Whole || a.Usage == nil
-	}
-	a.Opening, a.Peak = tokens(opening, basis).Floor(true), tokens(int64(a.Peak.Value), basis).Floor(true)
-	a.Growth, a.fell = tokens(a.rises+lastReply, basis).Floor(incomplete), incomplete
-}
-
-// keep adds items at their own size, and returns the sum.
-func (a *attribution) keep(request int, items []transcript.Item, lines bool) (sum int64) {
-	start := len(a.Items)
-	a.add(request, items)
-	for i := start; i < len(a.Items); i++ {
-		item := &a.Items[i]
-		if item.Tokens = item.Estimate; lines {
-			item.Tokens = int64(item.Lines)
-		}
-		sum += item.Tokens
-	}
-	return sum
-}
-
-// open divides the first prompt of a segment. What no item explains is the
-// system prompt and tools, and any conversation that was kept from before.
-func (a *attribution) open(request int) {
-	size, arrivals := a.Requests[request].Size(), a.Items[a.base+1:]
-	base := &a.Items[a.base]
-	a.total = size
-	if a.last == nil {
-		a.Opening, a.system = tokens(size, Reported), size-fit(arrivals, min(estimates(arrivals), size))
-		if base.Tokens = a.system; a.Inherits {
-			base.remainder, a.system = SourceEarlier, 0
-		}
-		return
-	}
-	system := min(a.system, size)
-	entered := fit(arrivals, min(estimates(arrivals), size-system))
-	base.again, a.Reopened = system, a.Reopened+entered
-	a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: SourceEarlier, again: size - system - entered})
-}
-
-// step divides the difference between two prompts among the reply to the first
-// and what arrived before the second.
-func (a *attribution) step(request int) {
-	step := a.Requests[request].Size() - a.last.Size()
-	reply, arrivals := a.Items[a.replyStart:a.replyEnd], a.Items[a.replyEnd:]
-	output, visible, wanted := a.last.Output, visibleSize(reply), estimates(arrivals)
-	if a.last.Meter != transcript.Final {
-		output = max(output, estimates(reply)) // the count is a placeholder
-	}
-	visible = min(visible, output)
-	if step < 0 {
-		a.fell, a.Shed = true, a.Shed-step
-		a.total += fit(arrivals, wanted) + a.divideReply(visible, true)
-		return
-	}
-	a.rises, a.growth, a.total = a.rises+step, a.growth+step, a.total+step
-	rest, plausible := step-output, int64(plausibleShare*float64(wanted))
-	gaveWay := rest < plausible
-	if gaveWay {
-		rest = min(max(step-visible, plausible), wanted, step)
-	}
-	a.divideReply(step-rest, gaveWay)
-	switch opaque := slices.IndexFunc(arrivals, func(it Item) bool { return it.Opaque }); {
-	case opaque >= 0 && rest > wanted:
-		arrivals[opaque].Tokens += rest - fit(arrivals, wanted)
-	case wanted > 0 && float64(wanted) >= (1-fitTolerance)*float64(rest):
-		fit(arrivals, rest)
-	case rest > fit(arrivals, wanted):
-		a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: sourceUnattributed, Tokens: rest - wanted})
-	}
-}
-
-// endSegment adds the last reply, and any text that no request with usage followed.
-func (a *attribution) endSegment() {
-	a.growth += a.divideReply(a.last.Output, false)
-	a.floor = a.floor || a.last.Meter != transcript.Final || len(a.Items) > a.replyEnd
 	a.replyEnd = len(a.Items)
 }
 
-// divideReply shares size among the last reply's blocks. Thinking is often not
-// logged, so it takes what the API says or else what the other blocks leave.
+// divideFirstPrompt divides the first prompt of a segment. The logged items keep
+// their estimates, as far as they fit. The rest is what logs leave out: the
+// system prompt and tools, and any conversation that was kept from before.
+func (a *attribution) divideFirstPrompt(request int) {
+	size := a.Requests[request].Size()
+	base := &a.Items[a.base]
+	logged := a.Items[a.base+1:]
+	a.contents = size
+
+	if a.previous == nil { // the window's first
+		a.Opening = tokens(size, Reported)
+		base.Tokens = size - divide(min(estimates(logged), size), logged)
+		if a.Inherits {
+			// The earlier conversation cannot be told from the system prompt.
+			base.remainder = SourceEarlier
+		} else {
+			a.system = base.Tokens
+		}
+		return
+	}
+
+	// The system prompt is as large as it was. It and the kept conversation were
+	// counted where they first entered, so they are only held again.
+	base.heldAgain = min(a.system, size)
+	room := size - base.heldAgain
+	entered := divide(min(estimates(logged), room), logged)
+	a.Reopened += entered
+	a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: SourceEarlier, heldAgain: room - entered})
+}
+
+// divideStep divides the difference between a request's prompt and the one before.
+func (a *attribution) divideStep(request int) {
+	step := a.Requests[request].Size() - a.previous.Size()
+	reply := a.Items[a.replyStart:a.replyEnd]
+	arrivals := a.Items[a.replyEnd:]
+	expected := estimates(arrivals)
+
+	output := a.previous.Output
+	if a.previous.Meter != transcript.Final {
+		output = max(output, estimates(reply)) // the logged count is a placeholder
+	}
+	visible := min(visibleSize(reply), output) // the reply without its thinking
+
+	if step < 0 {
+		// The client dropped more than was added, so the step says nothing of
+		// the items. They keep their estimates.
+		a.Shed -= step
+		a.intakeIsFloor = true
+		a.contents += divide(expected, arrivals)
+		a.contents += a.divideReply(visible, true)
+		return
+	}
+	a.rises += step
+	a.growth += step
+	a.contents += step
+
+	arrived := step - output
+	least := int64(plausibleShare * float64(expected))
+	thinkingDropped := arrived < least
+	if thinkingDropped {
+		// Only the visible reply was sent back. The arrivals get what that leaves,
+		// between the least that is plausible and their estimates.
+		arrived = max(step-visible, least)
+		arrived = min(arrived, expected, step)
+	}
+	a.divideReply(step-arrived, thinkingDropped)
+	a.divideArrivals(arrived, request)
+}
+
+// divideArrivals shares size among the items that arrived with a request.
+func (a *attribution) divideArrivals(size int64, request int) {
+	arrivals := a.Items[a.replyEnd:]
+	expected := estimates(arrivals)
+	surplus := size - expected
+	opaque := slices.IndexFunc(arrivals, func(it Item) bool { return it.Opaque })
+
+	// An image, say, has tokens that its text does not show.
+	if surplus > 0 && opaque >= 0 {
+		divide(expected, arrivals)
+		arrivals[opaque].Tokens += surplus
+		return
+	}
+	// A small difference is the tokenizer's error.
+	if expected > 0 && float64(expected) >= (1-fitTolerance)*float64(size) {
+		divide(size, arrivals)
+		return
+	}
+	// Otherwise something entered that the log does not hold.
+	divide(expected, arrivals)
+	if surplus > 0 {
+		a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: sourceUnattributed, Tokens: surplus})
+	}
+}
+
+// divideReply shares size among the blocks of the previous reply, and returns size.
+// The text of thinking is often not logged, so thinking takes what the others leave.
 func (a *attribution) divideReply(size int64, thinkingDropped bool) int64 {
 	reply := a.Items[a.replyStart:a.replyEnd]
-	thought := slices.IndexFunc(reply, func(it Item) bool { return it.Kind == transcript.Thinking })
-	if thought < 0 {
-		return fit(reply, size)
+	thinking := slices.IndexFunc(reply, func(it Item) bool { return it.Kind == transcript.Thinking })
+	if thinking < 0 {
+		return divide(size, reply)
 	}
 	visible := visibleSize(reply)
-	if a.last.Thinking > 0 && !thinkingDropped && visible > 0 {
-		visible = max(size-a.last.Thinking, 0)
-	} else if logged := estimates(reply); !thinkingDropped && logged > size {
-		return fit(reply, size)
+	switch {
+	case thinkingDropped:
+	case a.previous.Thinking > 0 && visible > 0: // the API says how much was thinking
+		visible = max(size-a.previous.Thinking, 0)
+	case estimates(reply) > size: // the logged text accounts for all of it
+		return divide(size, reply)
 	}
-	reply[thought].Tokens = size - fitWhere(reply, min(visible, size), func(it *Item) bool { return it.Kind != transcript.Thinking })
+	reply[thinking].Tokens = size - divideAmong(min(visible, size), reply, isVisible)
 	return size
 }
 
-func visibleSize(reply []Item) (sum int64) {
-	for i := range reply {
-		if reply[i].Kind != transcript.Thinking {
-			sum += reply[i].Estimate
-		}
+// endSegment sizes the last reply by its output, since no step follows it.
+func (a *attribution) endSegment() {
+	a.growth += a.divideReply(a.previous.Output, false)
+	unsized := len(a.Items) > a.replyEnd // text that no request with usage followed
+	if unsized || a.previous.Meter != transcript.Final {
+		a.growthIsFloor = true
 	}
-	return sum
-}
-
-func estimates(items []Item) (sum int64) {
-	for i := range items {
-		sum += items[i].Estimate
-	}
-	return sum
-}
-
-// fit shares size among items in proportion to their estimates, and returns
-// what it gave out: size, unless there are no items.
-func fit(items []Item, size int64) int64 {
-	return fitWhere(items, size, func(*Item) bool { return true })
-}
-
-func fitWhere(items []Item, size int64, takes func(*Item) bool) (given int64) {
-	// Items without text weigh a little, so that they can share when all are so.
-	weight := func(it *Item) float64 { return max(float64(it.Estimate), 1e-9) }
-	var total, sum float64
-	for i := range items {
-		if takes(&items[i]) {
-			total += weight(&items[i])
-		}
-	}
-	for i := range items {
-		if takes(&items[i]) {
-			// Rounding the running sum makes the parts add up exactly.
-			sum += weight(&items[i])
-			upTo := int64(math.Round(float64(size) * (sum / total)))
-			items[i].Tokens, given = upTo-given, upTo
-		}
-	}
-	return given
+	a.replyEnd = len(a.Items)
 }

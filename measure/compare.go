@@ -26,40 +26,72 @@ const openingShare = 0.25
 
 // Compare sets two runs side by side.
 func Compare(baseline, candidate *Profile) *Comparison {
-	c := &Comparison{Baseline: baseline, Candidate: candidate, Growth: [2]Amount{baseline.Main().Growth, candidate.Main().Growth}}
-	bySnapshots := baseline.SnapshotsOnly() || candidate.SnapshotsOnly()
-	if bySnapshots && !baseline.Lines && baseline.snapshots.growth.Known() && candidate.snapshots.growth.Known() {
-		c.Growth = [2]Amount{baseline.snapshots.growth, candidate.snapshots.growth}
-	} else if bySnapshots && c.Growth[0].Known() && c.Growth[1].Known() {
-		c.warn("mixed-bases", "One run is measured from its usage and the other from /context, which also counts its own output.")
-	}
+	c := &Comparison{Baseline: baseline, Candidate: candidate}
+	c.chooseGrowth()
 	c.Saved = c.Growth[0].Minus(c.Growth[1])
 	if !c.Saved.Known() {
 		return c
 	}
-	saved := math.Abs(c.Saved.Value)
-	if c.Growth[0].AtLeast || c.Growth[1].AtLeast {
-		c.warn("floor-difference", "A main window's growth is only a floor, so the saving is an estimate and may be off either way.")
-	}
-	if rounding := baseline.snapshots.rounding + candidate.snapshots.rounding; bySnapshots && rounding > 0 && float64(rounding) >= saved {
-		c.warn("rounding", "/context rounds its figures, here by up to %d tokens in all. That could reverse the result.", rounding)
-	}
-	gap := candidate.Main().Opening.Minus(baseline.Main().Opening)
-	if math.Abs(gap.Value) > openingShare*saved && baseline.SnapshotsOnly() == candidate.SnapshotsOnly() {
-		direction, cause := "more", "an attached file, another tool set or other instructions"
-		if gap.Value < 0 {
-			direction = "less"
-		}
-		if baseline.ID == candidate.ID {
-			cause = "the later turn carries the earlier one, and may have had less to read because of it"
-		}
-		c.warn("openings-differ", "The second run opened with %.0f %s in its window than the first (%s). Growth does not include that.",
-			math.Abs(gap.Value), direction, cause)
-	}
-	if inline := candidate.InlineCost(); len(baseline.Delegations()) == 0 && inline.Basis == Modelled && baseline.Cost.Value > 0 {
+	c.qualifySaving()
+	c.compareOpenings()
+
+	// A baseline that did everything itself is what the replay tries to predict.
+	inline := candidate.InlineCost()
+	if len(baseline.Delegations()) == 0 && inline.Basis == Modelled && baseline.Cost.Value > 0 {
 		c.ModelError = Amount{Value: inline.Value/baseline.Cost.Value - 1, Basis: Modelled}
 	}
 	return c
+}
+
+// bySnapshots reports whether either run is known only from /context.
+func (c *Comparison) bySnapshots() bool {
+	return c.Baseline.SnapshotsOnly() || c.Candidate.SnapshotsOnly()
+}
+
+// chooseGrowth takes both growths from usage or, if one run has none, both from snapshots.
+func (c *Comparison) chooseGrowth() {
+	c.Growth = [2]Amount{c.Baseline.Main().Growth, c.Candidate.Main().Growth}
+	if !c.bySnapshots() {
+		return
+	}
+	before, after := c.Baseline.snapshots.growth, c.Candidate.snapshots.growth
+	if before.Known() && after.Known() && !c.Baseline.Lines {
+		c.Growth = [2]Amount{before, after}
+	} else if c.Growth[0].Known() && c.Growth[1].Known() {
+		c.warn("mixed-bases", "One run is measured from its usage and the other from /context, "+
+			"which also counts its own output.")
+	}
+}
+
+func (c *Comparison) qualifySaving() {
+	if c.Growth[0].AtLeast || c.Growth[1].AtLeast {
+		c.warn("floor-difference", "A main window's growth is only a floor, "+
+			"so the saving is an estimate and may be off either way.")
+	}
+	rounding := c.Baseline.snapshots.rounding + c.Candidate.snapshots.rounding
+	if c.bySnapshots() && rounding > 0 && float64(rounding) >= math.Abs(c.Saved.Value) {
+		c.warn("rounding", "/context rounds its figures, here by up to %d tokens in all. "+
+			"That could reverse the result.", rounding)
+	}
+}
+
+// compareOpenings warns of a difference in start-up that is large beside the saving.
+func (c *Comparison) compareOpenings() {
+	gap := c.Candidate.Main().Opening.Minus(c.Baseline.Main().Opening).Value
+	sameBasis := c.Baseline.SnapshotsOnly() == c.Candidate.SnapshotsOnly()
+	if !sameBasis || math.Abs(gap) <= openingShare*math.Abs(c.Saved.Value) {
+		return
+	}
+	direction := "more"
+	if gap < 0 {
+		direction = "less"
+	}
+	cause := "an attached file, another tool set or other instructions"
+	if c.Baseline.ID == c.Candidate.ID {
+		cause = "the later turn carries the earlier one, and may have had less to read because of it"
+	}
+	c.warn("openings-differ", "The second run opened with %.0f %s in its window than the first (%s). "+
+		"Growth does not include that.", math.Abs(gap), direction, cause)
 }
 
 func (c *Comparison) warn(code, format string, args ...any) {
@@ -88,18 +120,22 @@ func Confounds(baseline, candidate *Profile) []transcript.Warning {
 	differ("differ-commit", "starting commit", ShortID(baseline.Commit), ShortID(candidate.Commit))
 	differ("differ-cache", "cache warmth, which changes cost", warmth(a), warmth(b))
 	for _, w := range candidate.Windows {
-		if w.Kind != transcript.Side && a.Model != "" && w.Model != "" && token.ScaleFor(a.Model) != token.ScaleFor(w.Model) {
+		bothKnown := a.Model != "" && w.Model != ""
+		if w.Kind != transcript.Side && bothKnown && token.ScaleFor(a.Model) != token.ScaleFor(w.Model) {
 			all = append(all, transcript.Warnf("differ-tokenizer",
-				"%s and %s use different tokenizers, so the same text is not the same number of tokens.", a.Model, w.Model))
+				"%s and %s use different tokenizers, so the same text is not the same number "+
+					"of tokens.", a.Model, w.Model))
 			break
 		}
 	}
 	if !candidate.SnapshotsOnly() && len(candidate.Delegations()) == 0 {
-		all = append(all, transcript.Warnf("no-delegation", "Run %s delegated nothing.", candidate.ShortID()+candidate.Turns.String()))
+		name := candidate.ShortID() + candidate.Turns.String()
+		all = append(all, transcript.Warnf("no-delegation", "Run %s delegated nothing.", name))
 	}
 	return all
 }
 
+// warmth returns "warm" or "cold" for the cache that a window started with, or "" if that is not known.
 func warmth(w *Window) string {
 	if len(w.Requests) == 0 || !w.Requests[0].Sized() {
 		return ""

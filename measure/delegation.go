@@ -8,11 +8,14 @@ import (
 
 // A link is where a child shows in its parent's window.
 type link struct {
-	briefed, returned bool
-	// The parent's requests that first briefed the child and that last heard from it.
-	spawn, back     int
-	brief, received int64
-	spawnBrief      int64 // the part of brief that the spawning request wrote
+	briefed    bool
+	spawn      int   // the parent's request that first briefed the child
+	brief      int64 // the tokens of all that the parent wrote to it
+	spawnBrief int64 // the part of brief that the spawning request wrote
+
+	returned bool
+	back     int   // the parent's request that last heard from the child
+	received int64 // the tokens of all that entered the parent because of it
 }
 
 // delegate measures what passed between a parent and its children.
@@ -21,9 +24,7 @@ func delegate(parent *Window, children map[string]*Window) {
 		item := &parent.Items[i]
 		for n, id := range item.Agents {
 			if child := children[id]; child != nil {
-				// One call or notice can serve several children, who share it evenly.
-				count := int64(len(item.Agents))
-				child.link.add(item, (item.Tokens+count-1-int64(n))/count)
+				child.link.add(item, evenShare(item.Tokens, n, len(item.Agents)))
 			}
 		}
 	}
@@ -32,44 +33,63 @@ func delegate(parent *Window, children map[string]*Window) {
 	}
 }
 
+// evenShare returns the nth of count shares that add up to total. One call or
+// notice can serve several children.
+func evenShare(total int64, n, count int) int64 { return (total + int64(count-1-n)) / int64(count) }
+
+// add counts a child's share of one of its parent's items.
 func (l *link) add(item *Item, share int64) {
 	if item.Kind != transcript.Brief {
-		l.returned, l.back, l.received = true, item.Request, l.received+share
+		l.returned = true
+		l.back = item.Request
+		l.received += share
 		return
 	}
 	if !l.briefed {
-		l.briefed, l.spawn, l.spawnBrief = true, item.Request, share
+		l.briefed = true
+		l.spawn = item.Request
+		l.spawnBrief = share
 	}
 	l.brief += share
 }
 
 func (w *Window) measureDelegation(parent *Window) {
-	divided := weaker(Estimated, parent.Growth.Basis)
+	// An item's share of a step is an estimate, however exact the step is.
+	shareBasis := weaker(Estimated, parent.Growth.Basis)
 	if w.link.briefed {
-		w.Brief = tokens(w.link.brief, divided)
+		w.Brief = tokens(w.link.brief, shareBasis)
 	}
 	if w.link.returned {
-		w.Returned = tokens(w.link.received, divided)
+		w.Returned = tokens(w.link.received, shareBasis)
 	}
 	if !w.Growth.Known() {
 		return
 	}
-	var followUps int64
+
+	// What the parent sent later was in the parent already, so it is no intake.
+	followUps := w.followUps()
+	basis := w.Growth.Basis
+	if followUps > 0 {
+		basis = weaker(basis, Estimated)
+	}
+	w.Intake = tokens(max(w.rises-followUps, 0), basis).Floor(w.intakeIsFloor || w.Coverage != transcript.Whole)
+	w.KeptOut = w.Intake.Minus(w.Brief).Minus(w.Returned).Floor(w.Intake.AtLeast)
+}
+
+// followUps returns the tokens of the prompts that entered with the window's steps.
+func (w *Window) followUps() (sum int64) {
 	for i := range w.Items {
-		if item := &w.Items[i]; item.Kind == transcript.Prompt && item.Request > 0 && w.Requests[item.Request].Break == "" {
-			followUps += item.Tokens
+		item := &w.Items[i]
+		if item.Kind == transcript.Prompt && item.Request > 0 && w.Requests[item.Request].Break == "" {
+			sum += item.Tokens
 		}
 	}
-	w.Intake = tokens(max(w.rises-followUps, 0), w.Growth.Basis).Floor(w.fell || w.Coverage != transcript.Whole)
-	if followUps > 0 {
-		w.Intake.Basis = weaker(w.Intake.Basis, Estimated)
-	}
-	w.KeptOut = w.Intake.Minus(w.Brief).Minus(w.Returned).Floor(w.Intake.AtLeast)
+	return sum
 }
 
 // findRereads finds the files that a parent read as well as its children.
 func findRereads(parent *Window, children map[string]*Window) {
-	reads := map[string][]*Item{}
+	reads := map[string][]*Item{} // by file
 	for i := range parent.Items {
 		for _, file := range parent.Items[i].Files {
 			reads[file] = append(reads[file], &parent.Items[i])
@@ -84,7 +104,7 @@ func findRereads(parent *Window, children map[string]*Window) {
 
 func (w *Window) measureReread(parentReads map[string][]*Item) {
 	var reread int64
-	counted := map[*Item]bool{}
+	counted := map[*Item]bool{} // one result can hold several files
 	for i := range w.Items {
 		for _, file := range w.Items[i].Files {
 			reads := parentReads[file]
@@ -93,9 +113,10 @@ func (w *Window) measureReread(parentReads map[string][]*Item) {
 			}
 			w.SharedFiles = append(w.SharedFiles, file)
 			// Only the first time counts: reading it inline would not have spared the others.
-			if n := slices.IndexFunc(reads, func(read *Item) bool { return read.Request > w.link.spawn }); n >= 0 && !counted[reads[n]] {
-				counted[reads[n]] = true
-				reread += min(reads[n].Tokens, w.Items[i].Tokens)
+			first := slices.IndexFunc(reads, func(read *Item) bool { return read.Request > w.link.spawn })
+			if first >= 0 && !counted[reads[first]] {
+				counted[reads[first]] = true
+				reread += min(reads[first].Tokens, w.Items[i].Tokens)
 			}
 		}
 	}
@@ -125,9 +146,14 @@ type KeptOutSum struct{ sum Sum }
 func (s *KeptOutSum) Add(w *Window) {
 	if w.KeptOut.Known() {
 		s.sum.Add(w.KeptOut)
-	} else {
-		s.sum.Add(Amount{Value: -w.Brief.Value - w.Returned.Value, Basis: Estimated, AtLeast: true})
+		return
 	}
+	var passed Sum
+	passed.Add(w.Brief)
+	passed.Add(w.Returned)
+	least := passed.Amount().Floor(true)
+	least.Value = -least.Value
+	s.sum.Add(least)
 }
 
 // Merge adds all the delegations of another sum.

@@ -60,40 +60,48 @@ func Addition(subject Subject, text string, turns Turns, at transcript.Time) Jud
 type ruling struct {
 	Judgment            // the first, with the status that stands
 	disputed []Judgment // the judgments in force, if they differ
-	matched  bool
+	matched  bool       // to a finding of the run
 }
 
 // rulings groups the judgments of one subject by what they are about, in order of key.
 func rulings(judgments []Judgment, subject Subject) []*ruling {
-	byKey := map[string][]Judgment{}
-	var all []*ruling
-	for _, j := range slices.SortedFunc(slices.Values(judgments), func(a, b Judgment) int {
+	judgments = slices.DeleteFunc(slices.Clone(judgments), func(j Judgment) bool { return j.Subject != subject })
+	slices.SortFunc(judgments, func(a, b Judgment) int {
 		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.At, b.At), cmp.Compare(a.Origin, b.Origin))
-	}) {
-		if j.Subject == subject {
-			if byKey[j.Key] == nil {
-				all = append(all, &ruling{Judgment: j})
-			}
-			byKey[j.Key] = append(byKey[j.Key], j)
+	})
+	var all []*ruling
+	for len(judgments) > 0 {
+		n := 1
+		for n < len(judgments) && judgments[n].Key == judgments[0].Key {
+			n++
 		}
-	}
-	for _, r := range all {
-		var inForce []Judgment
-		for _, j := range byKey[r.Key] {
-			if j.Overrules {
-				inForce = nil
-			}
-			if r.Text = cmp.Or(r.Text, j.Text); j.Status != Unjudged {
-				inForce = append(inForce, j)
-			}
-		}
-		if r.Status = Unjudged; slices.ContainsFunc(inForce, func(j Judgment) bool { return j.Status != inForce[0].Status }) {
-			r.disputed = inForce
-		} else if len(inForce) > 0 {
-			r.Status = inForce[0].Status
-		}
+		all = append(all, rule(judgments[:n]))
+		judgments = judgments[n:]
 	}
 	return all
+}
+
+// rule weighs the judgments of one thing, oldest first. Those since the last
+// overruling are in force, and give it a status only if they agree.
+func rule(judgments []Judgment) *ruling {
+	r := &ruling{Judgment: judgments[0]}
+	var inForce []Judgment
+	for _, j := range judgments {
+		r.Text = cmp.Or(r.Text, j.Text) // a redacted judgment has none
+		if j.Overrules {
+			inForce = nil
+		}
+		if j.Status != Unjudged {
+			inForce = append(inForce, j)
+		}
+	}
+	r.Status = Unjudged
+	if slices.ContainsFunc(inForce, func(j Judgment) bool { return j.Status != inForce[0].Status }) {
+		r.disputed = inForce
+	} else if len(inForce) > 0 {
+		r.Status = inForce[0].Status
+	}
+	return r
 }
 
 // Disputes returns, for each thing that people judged differently, their judgments.

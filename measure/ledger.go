@@ -1,6 +1,3 @@
-// Package measure turns a Run into a Ledger, which holds counts in place of
-// text and is what gets stored, and a Ledger into a Profile, which holds every
-// derived number. It does no I/O. docs/method.md defines the numbers.
 package measure
 
 import (
@@ -14,8 +11,9 @@ import (
 // An import then reads again the sources that still exist.
 const ReaderVersion = 1
 
-// A Ledger is all that is kept of a run. It depends only on the run's own
-// files, and holds no dollars, verdicts or transcript bodies.
+// A Ledger is all that is kept of a run. It holds no dollars, verdicts or
+// transcript bodies. It depends only on the run's own files, but for citations
+// that were checked against a working tree.
 type Ledger struct {
 	transcript.Tally
 	Findings []review.Finding
@@ -37,8 +35,11 @@ func NewSink() transcript.Sink {
 // settle are checked against tree, which may be nil.
 func NewLedger(run *transcript.Run, tree *review.Tree) *Ledger {
 	return &Ledger{
-		Tally: run.Tally, Reader: ReaderVersion,
-		Findings: review.Collect(run, tree), Defects: defect.Detect(run.Actions), Writes: defect.Writes(run.Actions),
+		Tally:    run.Tally,
+		Findings: review.Collect(run, tree),
+		Defects:  defect.Detect(run.Actions),
+		Writes:   defect.Writes(run.Actions),
+		Reader:   ReaderVersion,
 	}
 }
 
@@ -66,63 +67,4 @@ func (l *Ledger) TurnCount() int {
 		turns = max(turns, s.Turn)
 	}
 	return turns
-}
-
-// Redact returns a copy without titles, paths, session ids and finding text.
-// Paths become digests, so that files that were read twice still show.
-func (l *Ledger) Redact() *Ledger {
-	if l.Redacted {
-		return l
-	}
-	hide := func(path string) string {
-		if path == "" {
-			return ""
-		}
-		return "redacted-" + transcript.Digest(l.Session, path)[:8]
-	}
-	out := *l
-	out.Redacted, out.Title, out.Session, out.Commit = true, "", "", ""
-	if out.Project != "" {
-		out.Project = "redacted-" + transcript.Digest(l.Project)[:8]
-	}
-	out.Windows = mapped(l.Windows, func(w transcript.Window) transcript.Window {
-		hideItem := func(item transcript.Item) transcript.Item {
-			if item.Files = mapped(item.Files, hide); item.Kind == transcript.Result {
-				item.Label = hide(item.Label)
-			}
-			return item
-		}
-		w.Requests = mapped(w.Requests, func(r transcript.Request) transcript.Request {
-			r.Arrivals = mapped(r.Arrivals, hideItem)
-			return r
-		})
-		return w
-	})
-	out.Warnings = mapped(l.Warnings, func(w transcript.Warning) transcript.Warning {
-		return transcript.Warnf(w.Code, "The run was read with the warning %q, whose text is redacted.", w.Code)
-	})
-	out.Findings = mapped(l.Findings, func(f review.Finding) review.Finding {
-		f.Text, f.Citations = "", mapped(f.Citations, func(c review.Citation) review.Citation {
-			c.Path = hide(c.Path)
-			return c
-		})
-		return f
-	})
-	out.Defects = mapped(l.Defects, func(d defect.Defect) defect.Defect {
-		d.Path = hide(d.Path)
-		return d
-	})
-	out.Writes = mapped(l.Writes, func(w defect.Write) defect.Write {
-		w.Path = hide(w.Path)
-		return w
-	})
-	return &out
-}
-
-func mapped[T, U any](list []T, change func(T) U) []U {
-	var out []U
-	for _, element := range list {
-		out = append(out, change(element))
-	}
-	return out
 }

@@ -12,60 +12,90 @@ import (
 
 // Merge returns the ledger that holds all that two readings of one run hold.
 // The result does not depend on their order, and neither is changed.
+//
+// A run is read more than once because it grows, because clients delete its files
+// one by one, and because it may have both a transcript and a headless log. So
+// the better reading is taken whole, and the lesser one fills its gaps.
 func Merge(a, b *Ledger) *Ledger {
+	better, lesser := a, b
 	if compareReadings(a, b) < 0 {
-		a, b = b, a
+		better, lesser = b, a
 	}
-	out := *a
-	if b.ClientUSD != nil && (a.ClientUSD == nil || *b.ClientUSD > *a.ClientUSD) {
-		out.ClientUSD = b.ClientUSD
+	out := *better
+	if lesser.ClientUSD != nil && (out.ClientUSD == nil || *lesser.ClientUSD > *out.ClientUSD) {
+		out.ClientUSD = lesser.ClientUSD
 	}
-	switch {
-	case a.Headless != b.Headless:
-		out.adoptTotals(b)
-		return &out
-	case a.Reader > b.Reader && a.Bytes >= b.Bytes && !a.Headless:
-		// A better reader saw everything, so what it left out was wrong.
-		out.adoptTotals(b)
-		return &out
+	if better.supersedes(lesser) {
+		out.adoptTotals(lesser)
+	} else if out.mergeWindows(lesser.Windows) {
+		out.mergeRest(lesser)
 	}
-	out.Windows = slices.Clone(a.Windows)
-	gained := false
+	return &out
+}
+
+// supersedes reports whether a lesser reading has no request to add. A headless
+// log only echoes a transcript. And if a better reader saw as many bytes, what
+// it left out was wrong.
+func (l *Ledger) supersedes(lesser *Ledger) bool {
+	if l.Headless || lesser.Headless {
+		return l.Headless != lesser.Headless
+	}
+	return l.Reader > lesser.Reader && l.Bytes >= lesser.Bytes
+}
+
+// mergeWindows adds the windows of a lesser reading, and reports whether that added anything.
+func (l *Ledger) mergeWindows(windows []transcript.Window) (gained bool) {
 	home := map[uint64]string{} // the window in which the better reading has each request
-	for _, w := range a.Windows {
+	for _, w := range l.Windows {
 		for i := range w.Requests {
 			home[w.Requests[i].Key] = w.ID
 		}
 	}
-	for _, w := range b.Windows {
-		moved := func(r transcript.Request) bool { return cmp.Or(home[r.Key], w.ID) != w.ID }
-		if slices.ContainsFunc(w.Requests, moved) {
-			if w.Requests = slices.DeleteFunc(slices.Clone(w.Requests), moved); len(w.Requests) == 0 && w.Kind == transcript.Side {
+	l.Windows = slices.Clone(l.Windows)
+	for _, w := range windows {
+		elsewhere := func(r transcript.Request) bool {
+			id, known := home[r.Key]
+			return known && id != w.ID
+		}
+		if slices.ContainsFunc(w.Requests, elsewhere) {
+			w.Requests = slices.DeleteFunc(slices.Clone(w.Requests), elsewhere)
+			if len(w.Requests) == 0 && w.Kind == transcript.Side {
 				continue
 			}
 		}
-		gained = out.mergeWindow(w) || gained
+		if l.mergeWindow(w) {
+			gained = true
+		}
 	}
-	if !gained {
-		return &out
-	}
-	if out.Start == 0 || b.Start != 0 && b.Start < out.Start {
-		out.Start = b.Start
-	}
-	out.End, out.Title, out.Project = max(a.End, b.End), cmp.Or(a.Title, b.Title), cmp.Or(a.Project, b.Project)
-	out.Totalled = a.Totalled && b.Totalled
-	out.Findings = mergeFindings(a.Findings, b.Findings)
-	slices.SortStableFunc(out.Findings, func(f, g review.Finding) int { return cmp.Compare(firstTurn(f), firstTurn(g)) })
-	out.Defects = union(a.Defects, b.Defects, func(d defect.Defect) string { return d.Key })
-	out.Writes = union(a.Writes, b.Writes, func(w defect.Write) defect.Write { w.Count = 0; return w })
-	out.Inherited = union(a.Inherited, b.Inherited, func(r transcript.Request) uint64 { return r.Key })
-	out.Warnings = union(a.Warnings, b.Warnings, func(w transcript.Warning) string { return w.Code })
-	out.Warnings = slices.DeleteFunc(out.Warnings, func(w transcript.Warning) bool { return w.Code == "unfinished-line" })
-	if len(b.Snapshots) > len(a.Snapshots) {
-		out.Snapshots = b.Snapshots
-	}
-	return &out
+	return gained
 }
+
+// mergeRest adds what a lesser reading holds besides its windows.
+func (l *Ledger) mergeRest(lesser *Ledger) {
+	if l.Start == 0 || lesser.Start != 0 && lesser.Start < l.Start {
+		l.Start = lesser.Start
+	}
+	l.End = max(l.End, lesser.End)
+	l.Title = cmp.Or(l.Title, lesser.Title)
+	l.Project = cmp.Or(l.Project, lesser.Project)
+	l.Totalled = l.Totalled && lesser.Totalled
+
+	l.Findings = mergeFindings(l.Findings, lesser.Findings)
+	slices.SortStableFunc(l.Findings, func(f, g review.Finding) int { return cmp.Compare(firstTurn(f), firstTurn(g)) })
+	l.Defects = union(l.Defects, lesser.Defects, func(d defect.Defect) string { return d.Key })
+	l.Writes = union(l.Writes, lesser.Writes, func(w defect.Write) defect.Write {
+		w.Count = 0 // it is the same write, however often each reading saw it
+		return w
+	})
+	l.Inherited = union(l.Inherited, lesser.Inherited, requestKey)
+	l.Warnings = union(l.Warnings, lesser.Warnings, func(w transcript.Warning) string { return w.Code })
+	l.Warnings = slices.DeleteFunc(l.Warnings, func(w transcript.Warning) bool { return w.Code == "unfinished-line" })
+	if len(lesser.Snapshots) > len(l.Snapshots) {
+		l.Snapshots = lesser.Snapshots
+	}
+}
+
+func requestKey(r transcript.Request) uint64 { return r.Key }
 
 // mergeFindings returns own followed by the findings that only more has. A citation
 // that own could not check, for want of a file that more had, takes its state from there.
@@ -74,7 +104,8 @@ func mergeFindings(own, more []review.Finding) []review.Finding {
 	for _, f := range more {
 		theirs[f.Key] = f.Citations
 	}
-	return mapped(union(own, more, func(f review.Finding) string { return f.Key }), func(f review.Finding) review.Finding {
+	all := union(own, more, func(f review.Finding) string { return f.Key })
+	return mapped(all, func(f review.Finding) review.Finding {
 		f.Citations = slices.Clone(f.Citations)
 		for i, c := range theirs[f.Key] {
 			if i < len(f.Citations) && f.Citations[i].State == review.Unchecked && f.Citations[i].String() == c.String() {
@@ -92,43 +123,50 @@ func firstTurn(f review.Finding) int {
 	return f.Mentions[0].Turn
 }
 
-// compareReadings is positive if a is the better reading.
+// compareReadings is positive if a is the better reading. The first difference decides.
 func compareReadings(a, b *Ledger) int {
-	checked := func(l *Ledger) (n int) {
-		for _, f := range l.Findings {
-			for _, c := range f.Citations {
-				n += rank(c.State != review.Unchecked)
-			}
-		}
-		return n
-	}
+	prefer := func(good func(*Ledger) bool) int { return oneIf(good(a)) - oneIf(good(b)) }
 	return cmp.Or(
-		rank(!a.Headless)-rank(!b.Headless), cmp.Compare(a.Reader, b.Reader),
-		rank(a.Windows[0].Coverage == transcript.Whole)-rank(b.Windows[0].Coverage == transcript.Whole),
-		rank(!a.Redacted)-rank(!b.Redacted), cmp.Compare(a.End, b.End), cmp.Compare(a.Bytes, b.Bytes), checked(a)-checked(b),
-		cmp.Compare(a.Title, b.Title),
+		prefer(func(l *Ledger) bool { return !l.Headless }),
+		cmp.Compare(a.Reader, b.Reader),
+		prefer(func(l *Ledger) bool { return l.Windows[0].Coverage == transcript.Whole }),
+		prefer(func(l *Ledger) bool { return !l.Redacted }),
+		cmp.Compare(a.End, b.End),
+		cmp.Compare(a.Bytes, b.Bytes),
+		cmp.Compare(a.checkedCitations(), b.checkedCitations()),
+		cmp.Compare(a.Title, b.Title), // so that the order of two readings never matters
 	)
 }
 
-func rank(b bool) int {
+func (l *Ledger) checkedCitations() (n int) {
+	for _, f := range l.Findings {
+		for _, c := range f.Citations {
+			n += oneIf(c.State != review.Unchecked)
+		}
+	}
+	return n
+}
+
+func oneIf(b bool) int {
 	if b {
 		return 1
 	}
 	return 0
 }
 
-// adoptTotals gives a transcript that logs no usage, as Cursor's do not, the
-// totals and the time of the run's headless log.
+// adoptTotals gives a transcript that logs no usage the totals and the time of
+// the run's headless log.
 func (l *Ledger) adoptTotals(from *Ledger) {
-	main := l.Windows[0]
 	if client.LogsEachRequest(l.Client) {
 		return
 	}
-	main.Requests = union(main.Requests, slices.DeleteFunc(slices.Clone(from.Windows[0].Requests), func(r transcript.Request) bool {
+	lumps := slices.DeleteFunc(slices.Clone(from.Windows[0].Requests), func(r transcript.Request) bool {
 		return r.Meter != transcript.Lump
-	}), func(r transcript.Request) uint64 { return r.Key })
+	})
+	l.Windows = slices.Clone(l.Windows)
+	main := &l.Windows[0]
+	main.Requests = union(main.Requests, lumps, requestKey)
 	main.Spans = mergeSpans(main.Spans, from.Windows[0].Spans)
-	l.Windows = append([]transcript.Window{main}, l.Windows[1:]...)
 }
 
 // mergeWindow adds a window of a lesser reading, and reports whether that added anything.
@@ -149,9 +187,14 @@ func (l *Ledger) mergeWindow(w transcript.Window) bool {
 	if !gained {
 		return false
 	}
-	own.Requests, own.Spans = requests, mergeSpans(own.Spans, w.Spans)
+	own.Requests = requests
+	own.Spans = mergeSpans(own.Spans, w.Spans)
 	if own.Coverage == transcript.Missing || w.Coverage == transcript.Whole {
-		own.Coverage, own.Kind, own.Inherits, own.ReadOnly = w.Coverage, w.Kind, w.Inherits, w.ReadOnly
+		// Only a window's own transcript tells these.
+		own.Coverage = w.Coverage
+		own.Kind = w.Kind
+		own.Inherits = w.Inherits
+		own.ReadOnly = w.ReadOnly
 	}
 	if own.ID != w.ID {
 		l.rename(own.ID, w.ID)
@@ -173,9 +216,11 @@ func (l *Ledger) rename(from, to string) {
 	}
 	for i := range l.Windows {
 		w := &l.Windows[i]
-		w.ID, w.Parent = swap(w.ID), swap(w.Parent)
+		w.ID = swap(w.ID)
+		w.Parent = swap(w.Parent)
 		w.Requests = mapped(w.Requests, func(r transcript.Request) transcript.Request {
-			r.Arrivals, r.Reply = mapped(r.Arrivals, swapItem), mapped(r.Reply, swapItem)
+			r.Arrivals = mapped(r.Arrivals, swapItem)
+			r.Reply = mapped(r.Reply, swapItem)
 			return r
 		})
 	}
@@ -188,8 +233,9 @@ func mergeRequests(own, more []transcript.Request) ([]transcript.Request, bool) 
 	for i := range own {
 		index[own[i].Key] = i
 	}
-	merged, improved := slices.Clone(own), false
-	metered := slices.ContainsFunc(own, func(r transcript.Request) bool { return r.Sized() })
+	merged := slices.Clone(own)
+	improved := false
+	metered := slices.ContainsFunc(own, isSized)
 	for _, r := range more {
 		i, known := index[r.Key]
 		switch {
@@ -197,9 +243,10 @@ func mergeRequests(own, more []transcript.Request) ([]transcript.Request, bool) 
 			// Read before its usage was written, which also gave it its key.
 		case !known:
 			merged = append(merged, r)
-		case cmp.Or(cmp.Compare(r.Output, own[i].Output), len(r.Reply)-len(own[i].Reply), len(r.Arrivals)-len(own[i].Arrivals)) > 0:
+		case isFuller(r, own[i]):
 			r.Turn = max(r.Turn, own[i].Turn)
-			merged[i], improved = r, true
+			merged[i] = r
+			improved = true
 		}
 	}
 	if len(merged) > len(own) {
@@ -208,6 +255,16 @@ func mergeRequests(own, more []transcript.Request) ([]transcript.Request, bool) 
 	return merged, improved || len(merged) > len(own)
 }
 
+// isFuller reports whether one copy of a request was read later in its streaming than another.
+func isFuller(r, than transcript.Request) bool {
+	return cmp.Or(
+		cmp.Compare(r.Output, than.Output),
+		cmp.Compare(len(r.Reply), len(than.Reply)),
+		cmp.Compare(len(r.Arrivals), len(than.Arrivals)),
+	) > 0
+}
+
+// mergeSpans keeps the longest of the spans that start at each time.
 func mergeSpans(a, b []transcript.Span) []transcript.Span {
 	spans := slices.Concat(a, b)
 	slices.SortFunc(spans, func(s, t transcript.Span) int {

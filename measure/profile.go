@@ -9,8 +9,8 @@ import (
 
 // Options say how a ledger is to be measured.
 type Options struct {
-	Prices    *price.Table
-	Lines     bool // measure sizes in lines, not tokens
+	Prices    *price.Table // nil for the built-in ones
+	Lines     bool         // measure sizes in lines, not tokens
 	Turns     Turns
 	Judgments []Judgment
 	// TotalsOnly leaves out each item's Carry and what parents read again, for a
@@ -25,7 +25,7 @@ type Profile struct {
 	// TurnCount is that of the whole run.
 	TurnCount int
 	Lines     bool
-	// Name is what a user would type for the run. It is the short id unless the caller knows better.
+	// Name names the run in a command, as one unquoted word. It is the short id unless the caller knows better.
 	Name string
 
 	Windows   []*Window // the main window first, then each parent before its children
@@ -56,21 +56,26 @@ func ShortID(id string) string { return id[:min(len(id), shortID)] }
 
 // NewProfile measures a ledger, which it does not change.
 func NewProfile(ledger *Ledger, options Options) *Profile {
+	if options.Prices == nil {
+		options.Prices = price.Builtin()
+	}
 	part := ledger.cut(options.Turns)
 	p := &Profile{
-		Tally: &part.Tally, Turns: options.Turns, TurnCount: ledger.TurnCount(), Lines: options.Lines,
-		byID: map[string]*Window{},
+		Tally:     &part.Tally,
+		Turns:     options.Turns,
+		TurnCount: ledger.TurnCount(),
+		Lines:     options.Lines,
+		Name:      ShortID(ledger.ID) + options.Turns.String(),
+		byID:      map[string]*Window{},
+		snapshots: growthBetween(part.Snapshots),
 	}
-	p.Name, p.snapshots = p.ShortID()+p.Turns.String(), growthBetween(p.Snapshots)
-	below := map[string][]*Window{}
-	for i := range p.Tally.Windows {
-		w := &Window{Window: &p.Tally.Windows[i]}
-		w.bill(options.Prices)
-		if w.attribute(options.Lines); !options.Lines && !options.TotalsOnly {
-			w.carry()
-		}
-		w.Elapsed, _ = newWorkClock(w.Spans).totals()
-		p.byID[w.ID], below[w.Parent] = w, append(below[w.Parent], w)
+
+	// Each window by itself first, and then what passed between them.
+	below := map[string][]*Window{} // by the parent's id
+	for i := range part.Windows {
+		w := newWindow(&part.Windows[i], options)
+		p.byID[w.ID] = w
+		below[w.Parent] = append(below[w.Parent], w)
 	}
 	for _, write := range part.Writes {
 		if w := p.byID[write.Window]; w != nil {
@@ -81,10 +86,25 @@ func NewProfile(ledger *Ledger, options Options) *Profile {
 	if p.SnapshotsOnly() && !options.Lines {
 		p.measureSnapshots()
 	}
-	p.total()
+
+	p.totalSpend()
+	p.totalTime()
+	p.totalDelegations()
 	p.qualify(options.Prices)
 	p.judge(ledger, options.Judgments)
 	return p
+}
+
+// newWindow measures all that can be told of a window without the others.
+func newWindow(logged *transcript.Window, options Options) *Window {
+	w := &Window{Window: logged, Model: usualModel(logged.Requests)}
+	w.bill(options.Prices)
+	w.attribute(options.Lines)
+	if !options.Lines && !options.TotalsOnly {
+		w.carry()
+	}
+	w.Elapsed, _ = newWorkClock(w.Spans).totals()
+	return w
 }
 
 // descend lists a window and those below it, and measures its delegations.
@@ -97,7 +117,8 @@ func (p *Profile) descend(w *Window, below map[string][]*Window, options Options
 		}
 	}
 	if len(children) > 0 {
-		if delegate(w, children); !options.TotalsOnly {
+		delegate(w, children)
+		if !options.TotalsOnly {
 			findRereads(w, children)
 		}
 		replayer := newReplayer(w, options.Prices)
@@ -111,11 +132,10 @@ func (p *Profile) descend(w *Window, below map[string][]*Window, options Options
 	}
 }
 
-func (p *Profile) total() {
+// totalSpend adds up the usage and the cost of all windows.
+func (p *Profile) totalSpend() {
 	var usage Usage
-	var cost, intake Sum
-	var keptOut KeptOutSum
-	var spans []transcript.Span
+	var cost Sum
 	incomplete := p.Damaged()
 	for _, w := range p.Windows {
 		if w.Usage != nil {
@@ -123,37 +143,39 @@ func (p *Profile) total() {
 			p.Usage = &usage
 		}
 		for i := range w.Requests {
-			meter := w.Requests[i].Meter
-			incomplete = incomplete || meter == transcript.Open
-			if meter != transcript.Unmetered {
+			if w.Requests[i].Meter != transcript.Unmetered {
 				cost.Add(w.Bills[i].Cost)
 			}
 		}
-		incomplete = incomplete || p.Lacks(w)
-		if w.Kind != transcript.Side {
-			spans = append(spans, w.Spans...)
-		}
-		if w.Kind.Delegated() {
-			intake.Add(w.Intake)
-			keptOut.Add(w)
-		}
+		incomplete = incomplete || w.hasMeter(transcript.Open) || p.Lacks(w)
 	}
-	if p.Usage != nil {
-		p.Cost, p.Processed = cost.Amount().Floor(incomplete), tokens(usage.Processed(), Reported).Floor(incomplete)
-		for _, w := range p.Windows {
-			if len(w.Requests) == 0 && w.Coverage == transcript.Whole { // as the root of a Codex review
-				w.Usage, w.Cost = &Usage{}, Amount{Basis: Reported}
-			}
+	if p.Usage == nil {
+		return
+	}
+	p.Cost = cost.Amount().Floor(incomplete)
+	p.Processed = tokens(usage.Processed(), Reported).Floor(incomplete)
+
+	// In a run that logs usage, a whole window that only handed its work on is a known zero.
+	for _, w := range p.Windows {
+		if len(w.Requests) == 0 && w.Coverage == transcript.Whole {
+			w.Usage = &Usage{}
+			w.Cost = Amount{Basis: Reported}
 		}
 	}
-	p.clock = newWorkClock(spans)
-	p.Elapsed, p.Wall = p.clock.totals()
-	if orphaned := p.Main().Coverage == transcript.Missing; orphaned {
-		p.Elapsed, p.Wall = p.Elapsed.Floor(true), p.Wall.Floor(true)
+}
+
+func (p *Profile) totalDelegations() {
+	if p.SnapshotsOnly() {
+		return
 	}
-	if !p.SnapshotsOnly() {
-		p.Intake, p.KeptOut = intake.Amount(), keptOut.Amount()
+	var intake Sum
+	var keptOut KeptOutSum
+	for _, w := range p.Delegations() {
+		intake.Add(w.Intake)
+		keptOut.Add(w)
 	}
+	p.Intake = intake.Amount()
+	p.KeptOut = keptOut.Amount()
 }
 
 // Lacks reports whether a window had requests whose tokens the run's totals leave out.
@@ -161,9 +183,8 @@ func (p *Profile) Lacks(w *Window) bool {
 	if p.Totalled {
 		return false
 	}
-	lumped := slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Meter == transcript.Lump })
-	return w.Coverage != transcript.Whole ||
-		!lumped && slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Meter == transcript.Unmetered })
+	// A lump holds the tokens of the responses that have no usage of their own.
+	return w.Coverage != transcript.Whole || w.hasMeter(transcript.Unmetered) && !w.hasMeter(transcript.Lump)
 }
 
 // Main returns the main window.

@@ -147,3 +147,10 @@ func BenchmarkProfileOfFiftyThousandRequests(b *testing.B) {
 		NewProfile(l, Options{Prices: testPrices})
 	}
 }
+
+func TestZeroOptionsUseTheBuiltInPrices(t *testing.T) {
+	r := request(0, 0, 1_000_000, item(transcript.Text, 10))
+	r.Model = "claude-haiku-4-5"
+	p := NewProfile(ledgerOf(mainWindow(r)), Options{})
+	checkAmount(t, "cost", p.Cost, Amount{Value: 5, Basis: Reported})
+}

@@ -51,89 +51,41 @@ type Quality struct {
 	Unjudged, UnjudgedDefects       int
 }
 
+// judge fills in the run's Quality. all has the findings and defects of every
+// turn, so that each has the same id whichever turns are profiled.
 func (p *Profile) judge(all *Ledger, judgments []Judgment) {
 	p.judgeFindings(all.Findings, rulings(judgments, OfFinding))
+	p.countFindings(rulings(judgments, OfNone))
 	p.judgeDefects(all.Defects, rulings(judgments, OfDefect))
-
-	counts := map[Status]int64{}
-	for _, f := range p.Findings {
-		counts[f.Status]++
-	}
-	p.Unjudged = int(counts[Unjudged])
-	confirmedNone := slices.ContainsFunc(rulings(judgments, OfNone), func(r *ruling) bool {
-		turns, _ := ParseTurns(strings.TrimPrefix(r.Key, "@"))
-		return r.Status == Accepted && turns.Has(max(p.Turns.First, 1)) && turns.Has(cmp.Or(p.Turns.Last, p.TurnCount))
-	})
-	if p.Unjudged < len(p.Findings) || len(p.Findings) == 0 && confirmedNone {
-		p.Accepted, p.Rejected = tokens(counts[Accepted], Entered).Floor(p.Unjudged > 0), tokens(counts[Rejected], Entered).Floor(p.Unjudged > 0)
-	}
-
-	clear(counts)
-	for _, d := range p.Defects {
-		counts[d.Status]++
-	}
-	p.UnjudgedDefects = int(counts[Unjudged])
-	switch {
-	case len(p.Defects) > p.UnjudgedDefects:
-		p.DefectCount = tokens(counts[Accepted], Entered).Floor(p.UnjudgedDefects > 0)
-	case len(p.Defects) > 0:
-	case p.showsAllActions():
-		p.DefectCount = tokens(0, Reported) // the detectors ran, and found none
-	case len(judgments) > 0:
-		p.DefectCount = tokens(0, Entered) // a person went through the run, and recorded none
-	}
+	p.countDefects(len(judgments) > 0)
 	p.findViolations()
 }
 
-// showsAllActions reports whether the logs hold the tool calls of every agent, with
-// their results. A headless log echoes those of a subagent, though not all its usage.
-func (p *Profile) showsAllActions() bool {
-	return client.LogsEachRequest(p.Client) &&
-		slices.ContainsFunc(p.Windows, func(w *Window) bool { return len(w.Requests) > 0 && w.Requests[0].Sized() }) &&
-		!slices.ContainsFunc(p.Windows, func(w *Window) bool {
-			return w.Kind != transcript.Side && (w.Coverage == transcript.Missing || w.Coverage == transcript.Partial && !p.Headless)
-		})
-}
-
 func (p *Profile) judgeFindings(found []review.Finding, rulings []*ruling) {
-	byKey := map[string]*ruling{}
-	for _, r := range rulings {
-		byKey[r.Key] = r
-	}
-	of := make([]*ruling, len(found))
+	rulingOf := matchRulings(found, rulings)
 	for i, f := range found {
-		if of[i] = byKey[f.Key]; of[i] != nil {
-			of[i].matched = true
-		}
-	}
-	// A finding that is now worded differently keeps its judgment.
-	for _, r := range rulings {
-		if r.matched || r.Added || r.Text == "" {
+		first := slices.IndexFunc(f.Mentions, func(m review.Mention) bool { return p.Turns.Has(m.Turn) })
+		if first < 0 {
 			continue
 		}
-		was := review.NewFinding(r.Text + " " + r.Citation)
-		for i := range found {
-			if of[i] == nil && !r.matched && review.Same(was, found[i]) {
-				of[i], r.matched = r, true
-			}
-		}
-	}
-	for i, f := range found {
-		n := slices.IndexFunc(f.Mentions, func(m review.Mention) bool { return p.Turns.Has(m.Turn) })
-		if n < 0 {
-			continue
-		}
-		finding := Finding{Finding: f, ID: "f" + strconv.Itoa(i+1), Window: f.Mentions[n].Window, Status: Unjudged, JudgedAs: f.Key}
-		if finding.Role = p.RoleOf(finding.Window); of[i] != nil {
-			finding.Status, finding.JudgedAs = p.status(of[i], finding.ID), of[i].Key
+		finding := Finding{Finding: f, ID: "f" + strconv.Itoa(i+1), Status: Unjudged, JudgedAs: f.Key}
+		finding.Window = f.Mentions[first].Window
+		finding.Role = p.RoleOf(finding.Window)
+		if r := rulingOf[i]; r != nil {
+			finding.Status = p.status(r, finding.ID)
+			finding.JudgedAs = r.Key
 		}
 		p.Findings = append(p.Findings, finding)
 	}
+
 	added := 0
 	for _, r := range rulings {
 		if !r.Added {
 			p.noteUnmatched(r)
-		} else if added++; p.Turns.Has(r.Turn) {
+			continue
+		}
+		added++
+		if p.Turns.Has(r.Turn) {
 			id := "a" + strconv.Itoa(added)
 			finding := Finding{Finding: review.NewFinding(r.Text), ID: id, Status: p.status(r, id), JudgedAs: r.Key}
 			finding.Text = r.Text
@@ -142,21 +94,114 @@ func (p *Profile) judgeFindings(found []review.Finding, rulings []*ruling) {
 	}
 }
 
+// matchRulings returns each finding's ruling, or nil: the one with its key or,
+// for a finding that is now worded differently, one about the same problem.
+func matchRulings(found []review.Finding, rulings []*ruling) []*ruling {
+	byKey := map[string]*ruling{}
+	for _, r := range rulings {
+		byKey[r.Key] = r
+	}
+	rulingOf := make([]*ruling, len(found))
+	for i, f := range found {
+		if r := byKey[f.Key]; r != nil {
+			rulingOf[i] = r
+			r.matched = true
+		}
+	}
+	for _, r := range rulings {
+		if r.matched || r.Added || r.Text == "" {
+			continue
+		}
+		judged := review.NewFinding(r.Text + " " + r.Citation)
+		for i := range found {
+			if rulingOf[i] == nil && review.Same(judged, found[i]) {
+				rulingOf[i] = r
+				r.matched = true
+				break
+			}
+		}
+	}
+	return rulingOf
+}
+
+// countFindings leaves the counts unknown until one finding is judged, or a
+// person has confirmed that there are none.
+func (p *Profile) countFindings(confirmations []*ruling) {
+	counts := map[Status]int64{}
+	for _, f := range p.Findings {
+		counts[f.Status]++
+	}
+	p.Unjudged = int(counts[Unjudged])
+	someJudged := p.Unjudged < len(p.Findings)
+	if someJudged || len(p.Findings) == 0 && p.confirmed(confirmations) {
+		p.Accepted = tokens(counts[Accepted], Entered).Floor(p.Unjudged > 0)
+		p.Rejected = tokens(counts[Rejected], Entered).Floor(p.Unjudged > 0)
+	}
+}
+
+// confirmed reports whether one of some confirmations covers all the profiled turns.
+func (p *Profile) confirmed(confirmations []*ruling) bool {
+	first := max(p.Turns.First, 1)
+	last := cmp.Or(p.Turns.Last, p.TurnCount)
+	return slices.ContainsFunc(confirmations, func(r *ruling) bool {
+		turns, _ := ParseTurns(strings.TrimPrefix(r.Key, "@")) // an empty key is all turns
+		return r.Status == Accepted && turns.Has(first) && turns.Has(last)
+	})
+}
+
 func (p *Profile) judgeDefects(found []defect.Defect, rulings []*ruling) {
 	all := make([]Defect, len(found))
 	for i, d := range found {
 		all[i] = Defect{Defect: d, ID: "d" + strconv.Itoa(i+1), Status: Unjudged}
 	}
 	for _, r := range rulings {
-		if i := slices.IndexFunc(found, func(d defect.Defect) bool { return d.Key == r.Key }); i >= 0 {
+		i := slices.IndexFunc(found, func(d defect.Defect) bool { return d.Key == r.Key })
+		switch {
+		case i >= 0:
 			all[i].Status = p.status(r, all[i].ID)
-		} else if id := "d" + strconv.Itoa(len(all)+1); r.Added {
-			all = append(all, Defect{defect.Defect{Key: r.Key, Kind: defect.Entered, Turn: r.Turn}, id, r.Text, p.status(r, id)})
-		} else {
+		case r.Added:
+			id := "d" + strconv.Itoa(len(all)+1)
+			entered := defect.Defect{Key: r.Key, Kind: defect.Entered, Turn: r.Turn}
+			all = append(all, Defect{Defect: entered, ID: id, Text: r.Text, Status: p.status(r, id)})
+		default:
 			p.noteUnmatched(r)
 		}
 	}
 	p.Defects = slices.DeleteFunc(all, func(d Defect) bool { return !p.Turns.Has(d.Turn) })
+}
+
+func (p *Profile) countDefects(runWasJudged bool) {
+	counts := map[Status]int64{}
+	for _, d := range p.Defects {
+		counts[d.Status]++
+	}
+	p.UnjudgedDefects = int(counts[Unjudged])
+	switch {
+	case len(p.Defects) > p.UnjudgedDefects:
+		p.DefectCount = tokens(counts[Accepted], Entered).Floor(p.UnjudgedDefects > 0)
+	case len(p.Defects) > 0: // all are unjudged
+	case p.showsAllActions():
+		p.DefectCount = tokens(0, Reported) // the detectors ran, and found none
+	case runWasJudged:
+		p.DefectCount = tokens(0, Entered) // a person went through the run, and recorded none
+	}
+}
+
+// showsAllActions reports whether the logs hold the tool calls of every agent, with their results.
+func (p *Profile) showsAllActions() bool {
+	if !client.LogsEachRequest(p.Client) {
+		return false
+	}
+	detailed := false
+	for _, w := range p.Windows {
+		detailed = detailed || len(w.Requests) > 0 && w.Requests[0].Sized()
+		// A headless log echoes the calls of a subagent, though not all its usage.
+		hidden := w.Coverage == transcript.Missing || w.Coverage == transcript.Partial && !p.Headless
+		if hidden && w.Kind != transcript.Side {
+			return false
+		}
+	}
+	return detailed
 }
 
 // status returns where a ruling stands, and reports a dispute.
@@ -167,7 +212,8 @@ func (p *Profile) status(r *ruling, id string) Status {
 			views = append(views, j.Judge+" "+string(j.Status)+" it")
 		}
 		conflict := transcript.Warnf("judgment-conflict",
-			"The judgments of %s conflict (%s), so it counts as unjudged. Settle it with", id, strings.Join(views, ", "))
+			"The judgments of %s conflict (%s), so it counts as unjudged. "+
+				"Settle it with", id, strings.Join(views, ", "))
 		p.Warnings = append(p.Warnings, conflict.WithRemedy("judge", p.ShortID()))
 	}
 	return r.Status
@@ -175,7 +221,8 @@ func (p *Profile) status(r *ruling, id string) Status {
 
 func (p *Profile) noteUnmatched(r *ruling) {
 	if !r.matched && r.Status != Unjudged {
-		p.warn("judgment-unmatched", "A %s that was %s is no longer found in the run. The judgment is kept, but not counted: %s",
+		p.warn("judgment-unmatched", "A %s that was %s is no longer found in the run. The judgment is kept, "+
+			"but not counted: %s",
 			r.Subject, r.Status, cmp.Or(r.Text, r.Key))
 	}
 }
@@ -199,7 +246,8 @@ func (p *Profile) findViolations() {
 func addViolation(list []Violation, role string, write defect.Write) []Violation {
 	i := slices.IndexFunc(list, func(v Violation) bool { return v.Role == role && v.Tool == write.Tool })
 	if i < 0 {
-		i, list = len(list), append(list, Violation{Role: role, Tool: write.Tool})
+		i = len(list)
+		list = append(list, Violation{Role: role, Tool: write.Tool})
 	}
 	if !slices.Contains(list[i].Paths, write.Path) {
 		list[i].Paths = append(list[i].Paths, write.Path)
@@ -217,15 +265,21 @@ type Judgeable struct {
 func (p *Profile) Judgeable() []Judgeable {
 	var all []Judgeable
 	for _, f := range p.Findings {
-		j := Judgment{Subject: OfFinding, Key: f.JudgedAs, Text: f.Text, Status: f.Status, Added: f.Window == "", Turn: max(p.Turns.First, 1)}
+		j := Judgment{
+			Subject: OfFinding, Key: f.JudgedAs, Text: f.Text, Status: f.Status,
+			Added: f.Window == "", Turn: max(p.Turns.First, 1),
+		}
 		if len(f.Citations) > 0 {
 			j.Citation = f.Citations[0].String()
 		}
-		all = append(all, Judgeable{f.ID, j})
+		all = append(all, Judgeable{ID: f.ID, Judgment: j})
 	}
 	for _, d := range p.Defects {
-		j := Judgment{Subject: OfDefect, Key: d.Key, Text: cmp.Or(d.Text, d.Path), Status: d.Status, Added: d.Kind == defect.Entered, Turn: d.Turn}
-		all = append(all, Judgeable{d.ID, j})
+		j := Judgment{
+			Subject: OfDefect, Key: d.Key, Text: cmp.Or(d.Text, d.Path), Status: d.Status,
+			Added: d.Kind == defect.Entered, Turn: d.Turn,
+		}
+		all = append(all, Judgeable{ID: d.ID, Judgment: j})
 	}
 	return all
 }

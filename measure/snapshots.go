@@ -43,25 +43,32 @@ func growthBetween(snapshots []transcript.Snapshot) snapshotGrowth {
 
 const smaller = "a later one is smaller, so they span a compaction, are of different runs or are in the wrong order"
 
+// difference returns the growth between two snapshots: by their rows if both have
+// them, and else by their totals.
 func difference(before, after transcript.Snapshot) snapshotGrowth {
-	var growth, steps int64
+	bothHaveRows := before.HasContent() && after.HasContent()
+	var growth int64
+	var steps int64 // the sum of the units to which the figures that differ were rounded
 	switch {
-	case before.HasContent() && after.HasContent() && !cutOff(before, after) && !cutOff(after, before):
-		growth, steps = after.Used()-before.Used(), unlikeSteps(before, after)+unlikeSteps(after, before)
-	case before.Total == nil || after.Total == nil || before.HasContent() && after.HasContent():
+	case bothHaveRows && !cutOff(before, after) && !cutOff(after, before):
+		growth = after.Used() - before.Used()
+		steps = unlikeSteps(before, after) + unlikeSteps(after, before)
+	case bothHaveRows || before.Total == nil || after.Total == nil:
 		return snapshotGrowth{problem: "one of them is cut off, and lacks rows or the total that the other has"}
 	case before.Total.Tokens < 0 || after.Total.Tokens < 0 || headerDisagrees(before) || headerDisagrees(after):
 		return snapshotGrowth{problem: "one of them has no rows, and the totals cannot be right"}
 	default:
-		growth, steps = after.Total.Tokens-before.Total.Tokens, before.Total.Step+after.Total.Step
+		growth = after.Total.Tokens - before.Total.Tokens
+		steps = before.Total.Step + after.Total.Step
 		if steps == tenthOfK+wholeK { // 15k beside 13.4k is 15.0k
 			steps = 2 * tenthOfK
 		}
 	}
-	if -growth > steps/2 {
+	rounding := steps / 2
+	if -growth > rounding {
 		return snapshotGrowth{problem: smaller}
 	}
-	return snapshotGrowth{growth: tokens(growth, Estimated), rounding: steps / 2}
+	return snapshotGrowth{growth: tokens(growth, Estimated), rounding: rounding}
 }
 
 // cutOff reports whether s has lost content rows at its top or its bottom that other shows.
@@ -73,8 +80,13 @@ func cutOff(s, other transcript.Snapshot) bool {
 		return other.Rows[0].Class == transcript.Content && lacks(other.Rows[0])
 	}
 	// Free space follows the content, so a snapshot that shows it is whole.
-	return lacks(transcript.Row{Label: transcript.FreeSpace}) && headerDisagrees(s) && s.Total.Tokens > s.Used() &&
-		slices.ContainsFunc(other.Rows, func(row transcript.Row) bool { return row.Class == transcript.Content && lacks(row) })
+	if !lacks(transcript.Row{Label: transcript.FreeSpace}) {
+		return false
+	}
+	rowsFallShort := headerDisagrees(s) && s.Total.Tokens > s.Used()
+	return rowsFallShort && slices.ContainsFunc(other.Rows, func(row transcript.Row) bool {
+		return row.Class == transcript.Content && lacks(row)
+	})
 }
 
 // unlikeSteps adds up the rounding of the content rows of a that b does not print alike.
@@ -114,9 +126,12 @@ func usedBy(s transcript.Snapshot) Amount {
 
 // measureSnapshots sizes the main window of a run that has only snapshots.
 func (p *Profile) measureSnapshots() {
-	main, first, last := p.Main(), p.Snapshots[0], p.Snapshots[len(p.Snapshots)-1]
-	main.Model, main.Growth = last.Model, p.snapshots.growth
-	main.Opening, main.Peak = usedBy(first), Amount{}
+	main := p.Main()
+	last := p.Snapshots[len(p.Snapshots)-1]
+	main.Model = last.Model
+	main.Growth = p.snapshots.growth
+	main.Opening = usedBy(p.Snapshots[0])
+	main.Peak = Amount{}
 	for _, s := range p.Snapshots {
 		if used := usedBy(s); used.Value > main.Peak.Value {
 			main.Peak = used
@@ -124,7 +139,8 @@ func (p *Profile) measureSnapshots() {
 	}
 	for _, row := range last.Rows {
 		if row.Class == transcript.Content {
-			main.Items = append(main.Items, Item{Item: noRecord, remainder: row.Label, Estimate: row.Tokens, Tokens: row.Tokens})
+			item := Item{Item: noRecord, remainder: row.Label, Estimate: row.Tokens, Tokens: row.Tokens}
+			main.Items = append(main.Items, item)
 		}
 	}
 }

@@ -15,14 +15,20 @@ type workClock struct {
 }
 
 func newWorkClock(spans []transcript.Span) workClock {
+	spans = slices.Clone(spans)
+	slices.SortFunc(spans, func(a, b transcript.Span) int { return cmp.Compare(a.Start, b.Start) })
 	var c workClock
 	var worked transcript.Time
-	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b transcript.Span) int { return cmp.Compare(a.Start, b.Start) }) {
+	for _, span := range spans {
 		if n := len(c.spans); n == 0 || span.Start > c.spans[n-1].End {
-			c.spans, c.before = append(c.spans, transcript.Span{Start: span.Start, End: span.Start}), append(c.before, worked)
+			c.spans = append(c.spans, transcript.Span{Start: span.Start, End: span.Start})
+			c.before = append(c.before, worked)
 		}
-		last := &c.spans[len(c.spans)-1]
-		worked, last.End = worked+max(span.End-last.End, 0), max(last.End, span.End)
+		// Only what reaches past the last span is more work.
+		if last := &c.spans[len(c.spans)-1]; span.End > last.End {
+			worked += span.End - last.End
+			last.End = span.End
+		}
 	}
 	return c
 }
@@ -42,7 +48,23 @@ func (c workClock) totals() (elapsed, wall Amount) {
 		return Amount{}, Amount{}
 	}
 	end := c.spans[len(c.spans)-1].End
-	return Amount{Value: c.at(end), Basis: Reported}, Amount{Value: float64(end-c.spans[0].Start) / 1000, Basis: Reported}
+	elapsed = Amount{Value: c.at(end), Basis: Reported}
+	wall = Amount{Value: float64(end-c.spans[0].Start) / 1000, Basis: Reported}
+	return elapsed, wall
+}
+
+func (p *Profile) totalTime() {
+	var spans []transcript.Span
+	for _, w := range p.Windows {
+		if w.Kind != transcript.Side {
+			spans = append(spans, w.Spans...)
+		}
+	}
+	p.clock = newWorkClock(spans)
+	elapsed, wall := p.clock.totals()
+	mainIsMissing := p.Main().Coverage == transcript.Missing
+	p.Elapsed = elapsed.Floor(mainIsMissing)
+	p.Wall = wall.Floor(mainIsMissing)
 }
 
 // Worked returns the run's elapsed time, in seconds, at a moment of it.

@@ -21,12 +21,15 @@ func ParseTurns(text string) (Turns, error) {
 		last = first
 	}
 	var t Turns
-	var err error
-	if t.First, err = strconv.Atoi(first); err == nil && last != "" {
-		t.Last, err = strconv.Atoi(last)
+	var badFirst, badLast error
+	t.First, badFirst = strconv.Atoi(first)
+	if last != "" {
+		t.Last, badLast = strconv.Atoi(last)
 	}
-	if err != nil || t.First < 1 || last != "" && t.Last < t.First {
-		return Turns{}, fmt.Errorf("@%s names no turns; write @2 for one turn or @2-3 for a range, counting from 1", text)
+	backwards := last != "" && t.Last < t.First
+	if badFirst != nil || badLast != nil || t.First < 1 || backwards {
+		return Turns{}, fmt.Errorf("@%s names no turns; write @2 for one turn or @2-3 for a range, "+
+			"counting from 1", text)
 	}
 	if t == (Turns{First: 1}) {
 		t = Turns{}
@@ -62,16 +65,19 @@ func (l *Ledger) cut(turns Turns) *Ledger {
 		return l
 	}
 	out := *l
-	out.ClientUSD, out.Windows = nil, nil // the client's total is the whole run's
+	out.ClientUSD = nil // the client's total is the whole run's
+	out.Windows = nil
 	kept := map[string]bool{}
 	for i, w := range l.Windows {
 		outside := func(r transcript.Request) bool { return !turns.Has(r.Turn) }
 		w.Inherits = w.Inherits || len(w.Requests) > 0 && outside(w.Requests[0])
+		// A window without a transcript has only the turn in which it was started.
 		started := turns.Has(w.Turn) && len(w.Requests) == 0
 		w.Requests = slices.DeleteFunc(slices.Clone(w.Requests), outside)
 		w.Spans = slices.DeleteFunc(slices.Clone(w.Spans), func(s transcript.Span) bool { return !turns.Has(s.Turn) })
 		if i == 0 || started || len(w.Requests) > 0 {
-			out.Windows, kept[w.ID] = append(out.Windows, w), true
+			out.Windows = append(out.Windows, w)
+			kept[w.ID] = true
 		}
 	}
 	for i := range out.Windows[1:] {
@@ -80,6 +86,7 @@ func (l *Ledger) cut(turns Turns) *Ledger {
 		}
 	}
 	out.Writes = slices.DeleteFunc(slices.Clone(l.Writes), func(w defect.Write) bool { return !turns.Has(w.Turn) })
+	// The snapshot taken just before the first turn is its "before".
 	out.Snapshots = slices.DeleteFunc(slices.Clone(l.Snapshots), func(s transcript.Snapshot) bool {
 		return !turns.Has(s.Turn) && s.Turn != turns.First-1
 	})

@@ -25,8 +25,14 @@ type Gaps struct {
 
 // Merge adds the counts of other gaps.
 func (g *Gaps) Merge(h Gaps) {
-	g.open, g.unmetered, g.unpriced, g.surcharge = g.open+h.open, g.unmetered+h.unmetered, g.unpriced+h.unpriced, g.surcharge+h.surcharge
-	g.nameless, g.Missing, g.Orphans, g.Compactions = g.nameless+h.nameless, g.Missing+h.Missing, g.Orphans+h.Orphans, g.Compactions+h.Compactions
+	g.open += h.open
+	g.unmetered += h.unmetered
+	g.unpriced += h.unpriced
+	g.nameless += h.nameless
+	g.surcharge += h.surcharge
+	g.Missing += h.Missing
+	g.Orphans += h.Orphans
+	g.Compactions += h.Compactions
 	g.models = union(g.models, h.models, func(model string) string { return model })
 }
 
@@ -38,7 +44,8 @@ func (g *Gaps) Add(r *transcript.Request, bill Bill) {
 	case !bill.Cost.Known() && r.Model == "":
 		g.nameless++
 	case !bill.Cost.Known():
-		if g.unpriced++; !slices.Contains(g.models, r.Model) {
+		g.unpriced++
+		if !slices.Contains(g.models, r.Model) {
 			g.models = append(g.models, r.Model)
 		}
 	case bill.Rates.Floor:
@@ -57,17 +64,24 @@ func (g *Gaps) Warnings() []transcript.Warning {
 			all = append(all, transcript.Warnf(code, format, append([]any{count}, more...)...))
 		}
 	}
-	add(g.unpriced, "unpriced", "%d request(s) are unpriced, and left out of the cost: no price is known for model %s. "+
+	add(g.unpriced, "unpriced", "%d request(s) are unpriced, and left out of the cost: "+
+		"no price is known for model %s. "+
 		"Give one with --prices FILE (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.models)), ", "))
-	add(g.nameless, "unpriced", "%d request(s) are unpriced, and left out of the cost: their log does not name the model.")
-	add(g.surcharge, "surcharge-unknown", "%d request(s) used a cache write, a service tier, a prompt size or a tool whose surcharge is not known. "+
+	add(g.nameless, "unpriced", "%d request(s) are unpriced, and left out of the cost: "+
+		"their log does not name the model.")
+	add(g.surcharge, "surcharge-unknown", "%d request(s) used a cache write, a service tier, "+
+		"a prompt size or a tool whose surcharge is not known. "+
 		"They are priced without it, so the cost is a floor. Give it with --prices FILE.")
-	add(g.open, "output-not-final", "%d request(s) never had their final output count logged, so output and cost are floors.")
-	add(g.Missing, "child-missing", "%d subagent(s) have no whole transcript, so their intake is not known and the cost is a floor. "+
+	add(g.open, "output-not-final", "%d request(s) never had their final output count logged, "+
+		"so output and cost are floors.")
+	add(g.Missing, "child-missing", "%d subagent(s) have no whole transcript, so their intake is not known and the "+
+		"cost is a floor. "+
 		"Keep a run's subagent files with its transcript.")
 	add(g.Orphans, "parent-missing", "%d run(s) are known only by their subagents' files, so the cost is a floor.")
-	add(g.Compactions, "compaction-unlogged", "%d run(s) were compacted by a client version that does not log that request, so the cost is a floor.")
-	add(g.unmetered, "no-usage", "%d response(s) were logged without usage. Their tokens and cost are unknown, not zero.")
+	add(g.Compactions, "compaction-unlogged", "%d run(s) were compacted by a client version that does not log that "+
+		"request, so the cost is a floor.")
+	add(g.unmetered, "no-usage", "%d response(s) were logged without usage. Their tokens and cost are unknown, "+
+		"not zero.")
 	return all
 }
 
@@ -75,18 +89,20 @@ func (g *Gaps) Warnings() []transcript.Warning {
 func (p *Profile) qualify(prices *price.Table) {
 	p.Warnings = slices.Clone(p.Tally.Warnings)
 	var gaps Gaps
-	panels := int64(0)
 	for _, w := range p.Windows {
-		lacks := p.Lacks(w)
+		// A response without usage is no gap if a total holds it, or if its client never logs any.
+		usageIsLost := p.Lacks(w) && client.LogsEachRequest(p.Client)
 		for i := range w.Requests {
-			if r := &w.Requests[i]; r.Meter != transcript.Unmetered || lacks && client.LogsEachRequest(p.Client) {
+			if r := &w.Requests[i]; r.Meter != transcript.Unmetered || usageIsLost {
 				gaps.Add(r, w.Bills[i])
 			}
 		}
-		gaps.Missing += rank(w.Kind.Delegated() && w.Coverage != transcript.Whole && !p.Headless)
+		gaps.Missing += oneIf(w.Kind.Delegated() && w.Coverage != transcript.Whole && !p.Headless)
 	}
 	p.Warnings = append(p.Warnings, gaps.Warnings()...)
+
 	main := p.Main()
+	var panels int64 // the tokens of /context's own output
 	for i := range main.Items {
 		if main.Items[i].Kind == transcript.ContextPanel {
 			panels += main.Items[i].Tokens
@@ -96,15 +112,18 @@ func (p *Profile) qualify(prices *price.Table) {
 	case p.SnapshotsOnly():
 		p.qualifySnapshots()
 	case main.Coverage == transcript.Missing:
-		p.warn("parent-missing", "The main transcript of this run was not found, only subagents' files. Time and cost are floors.")
+		p.warn("parent-missing", "The main transcript of this run was not found, only subagents' files. "+
+			"Time and cost are floors.")
 	case p.Usage == nil && len(main.Requests) == 0:
 		p.warn("no-usage", "The run has a prompt but no response, so there is nothing to measure yet.")
 	case main.Shed > 0:
-		p.warn("window-shed", "The main window shrank by %d tokens without a compaction, as when thinking or old results are dropped. "+
+		p.warn("window-shed", "The main window shrank by %d tokens without a compaction, "+
+			"as when thinking or old results are dropped. "+
 			"Its growth is a floor.", main.Shed)
 	}
 	if panels > 0 && !p.Lines {
-		p.warn("context-inflates", "/context put about %d tokens of its own output into the main window. They are shown as their own source.", panels)
+		p.warn("context-inflates", "/context put about %d tokens of its own output into the main window. "+
+			"They are shown as their own source.", panels)
 	}
 	if prices.Override != "" && p.Usage != nil {
 		p.warn("prices-overridden", "Prices from %s were laid over the built-in ones.", prices.Override)
@@ -112,18 +131,22 @@ func (p *Profile) qualify(prices *price.Table) {
 }
 
 func (p *Profile) qualifySnapshots() {
-	p.warn("context-inflates", "/context adds its own output to the window, 360 to 9,000 tokens a call, so snapshots overstate growth. "+
+	p.warn("context-inflates", "/context adds its own output to the window, 360 to 9,000 tokens a call, "+
+		"so snapshots overstate growth. "+
 		"They give no time, cost or subagent intake; the run's transcript does.")
 	switch n := len(p.Snapshots); {
 	case n == 1:
-		p.warn("one-snapshot", "One snapshot has no growth. Give a before and an after, as BEFORE,AFTER or in one file.")
+		p.warn("one-snapshot", "One snapshot has no growth. Give a before and an after, "+
+			"as BEFORE,AFTER or in one file.")
 	case p.snapshots.problem != "":
-		p.warn("snapshots-differ", "The snapshots give no growth: %s. Use the run's transcript, or take a new pair.", p.snapshots.problem)
+		p.warn("snapshots-differ", "The snapshots give no growth: %s. Use the run's transcript, "+
+			"or take a new pair.", p.snapshots.problem)
 	case n > 2:
 		p.warn("several-snapshots", "There are %d snapshots. Growth is from the first to the last.", n)
 	}
 	if slices.ContainsFunc(p.Snapshots, headerDisagrees) {
-		p.warn("snapshot-header", "A snapshot's total matches neither its content rows nor those plus the buffer. The rows are used.")
+		p.warn("snapshot-header", "A snapshot's total matches neither its content rows nor those plus the buffer. "+
+			"The rows are used.")
 	}
 	if p.Lines {
 		p.warn("no-lines", "Snapshots hold no text, so they cannot be measured in lines. Leave out --lines.")

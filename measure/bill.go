@@ -1,0 +1,112 @@
+package measure
+
+import (
+	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// Usage is the tokens of some requests.
+type Usage struct {
+	Requests int64
+	// Uncounted says that there were more requests, of which the log gives only the tokens.
+	Uncounted bool
+	transcript.Usage
+}
+
+// Add returns the sum of two usages.
+func (u Usage) Add(v Usage) Usage {
+	return Usage{Requests: u.Requests + v.Requests, Uncounted: u.Uncounted || v.Uncounted, Usage: u.Usage.Add(v.Usage)}
+}
+
+// Processed returns all tokens of all requests. It is spend, not context.
+func (u Usage) Processed() int64 { return u.Prompt() + u.Output }
+
+// A Bill is the usage and the list price of one request.
+type Bill struct {
+	Usage Usage
+	Cost  Amount // unknown if the request is unpriced or unmetered
+	Rates price.Rates
+}
+
+// BillFor prices a request. Nil prices are the built-in ones.
+func BillFor(r *transcript.Request, prices *price.Table) Bill {
+	if r.Meter == transcript.Unmetered {
+		return Bill{}
+	}
+	bill := Bill{Usage: Usage{Requests: 1, Usage: r.Usage}}
+	if r.Meter == transcript.Lump {
+		bill.Usage.Requests = int64(r.Calls)
+		bill.Usage.Uncounted = r.Calls == 0 && r.Prompt() > 0
+	}
+	if rates, priced := prices.Rates(r); priced {
+		bill.Rates = rates
+		bill.Cost = Amount{
+			Value:   rates.Cost(r.Usage) + float64(r.Searches)*rates.Search,
+			Basis:   Reported,
+			AtLeast: rates.Floor || r.Meter == transcript.Open,
+		}
+	}
+	return bill
+}
+
+// outputCost returns the part of the cost that is not the prompt's.
+func (b Bill) outputCost() Amount {
+	cost := b.Cost
+	if cost.Known() {
+		cost.Value -= b.Rates.Cost(promptOf(b.Usage.Usage))
+	}
+	return cost
+}
+
+// bill prices the window's requests, and adds them up.
+func (w *Window) bill(prices *price.Table) {
+	w.Bills = make([]Bill, len(w.Requests))
+	var usage Usage
+	var cost, output Sum
+	recorded := false
+	for i := range w.Requests {
+		bill := BillFor(&w.Requests[i], prices)
+		w.Bills[i] = bill
+		usage = usage.Add(bill.Usage)
+		cost.Add(bill.Cost)
+		output.Add(bill.outputCost())
+		recorded = recorded || w.Requests[i].Meter != transcript.Unmetered
+	}
+	if !recorded {
+		return
+	}
+	// The rest of a pooled request's output is in a lump, which may be another window's.
+	outputElsewhere := w.hasMeter(transcript.Pooled) && !w.hasMeter(transcript.Lump)
+	floor := w.Coverage != transcript.Whole || outputElsewhere
+	w.Usage = &usage
+	w.Cost = cost.Amount().Floor(floor)
+	w.OutputCost = output.Amount().Floor(floor)
+}
+
+// hasMeter reports whether the usage of any of the window's requests is in a state.
+func (w *Window) hasMeter(meter transcript.Meter) bool {
+	for i := range w.Requests {
+		if w.Requests[i].Meter == meter {
+			return true
+		}
+	}
+	return false
+}
+
+// usualModel returns the model of most requests. Of equals, it is the first to get there.
+func usualModel(requests []transcript.Request) (usual string) {
+	counts := map[string]int{}
+	for i := range requests {
+		model := requests[i].Model
+		counts[model]++
+		if counts[model] > counts[usual] {
+			usual = model
+		}
+	}
+	return usual
+}
+
+func promptOf(u transcript.Usage) transcript.Usage {
+	u.Output = 0
+	return u
+}

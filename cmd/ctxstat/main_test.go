@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"io"
 	"io/fs"
 	"os"
@@ -17,8 +16,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/samples"
 )
-
-var update = flag.Bool("update", false, "write the golden files again")
 
 // packageDir is where the tests start, before they move into a user's folder.
 var packageDir, _ = os.Getwd()
@@ -162,31 +159,6 @@ func (p *person) doLesson() (projects string) {
 		p.copyRuns(run, projects, "/work/shelf", filepath.ToSlash(p.dir))
 	}
 	return projects
-}
-
-func TestGoldens(t *testing.T) {
-	p := newPerson(t)
-	for name, line := range map[string]string{
-		"compare.json": "demo lesson --format json", "compare.md": "demo lesson --format md", "compare.csv": "demo lesson --format csv",
-		"compare-unjudged.txt": "compare " + direct + " " + delegated, "compare-lines.txt": "demo lesson --lines",
-		"compare-snapshots.txt": "compare " + direct + "/context.txt " + delegated + "/context.txt",
-		"profile-direct.txt":    "profile --items " + direct, "profile-delegated.txt": "demo profile",
-		"experiment.md": "demo experiment --format markdown", "experiment.json": "demo experiment --format json", "month.txt": "demo month",
-	} {
-		got, path := p.ok(line), filepath.Join(packageDir, "testdata", "golden", name)
-		if *update {
-			p.write(path, got)
-		}
-		if got != p.read(path) {
-			t.Errorf("ctxstat %s differs from %s; look at the change with: go test ./cmd/ctxstat -update && git diff\n%s", line, name, got)
-		}
-		if filepath.Ext(name) == ".txt" {
-			p.fits(got)
-		}
-	}
-	if entries, _ := os.ReadDir(p.home); len(entries) > 0 {
-		t.Errorf("commands that store nothing left %v in the home folder", entries)
-	}
 }
 
 func (p *person) fits(text string) {

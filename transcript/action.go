@@ -27,7 +27,11 @@ const (
 
 // Writes reports whether the verb changes files or the repository.
 func (v Verb) Writes() bool {
-	return v != Read && v != Search && v != Glance && v != Conflict && v != Unseen
+	switch v {
+	case Read, Search, Glance, Conflict, Unseen:
+		return false
+	}
+	return true
 }
 
 // An Outcome is how a tool call ended.
@@ -44,16 +48,17 @@ const (
 
 // An Action is the effect of a tool call on one path.
 type Action struct {
-	Window  string
+	Window  string // the id of the window that made the call
 	Turn    int
 	Time    Time // when it ended
 	Tool    string
 	Verb    Verb
 	Outcome Outcome
 	Path    string // absolute where the log allows, with forward slashes
-	// Old and New are the text of an Edit; New is also that of a Write or Modify, if Known.
+	// Old and New are the text that an Edit took out and put in.
 	Old, New string
-	Known    bool
+	// Known says that New holds the text that a Write or Modify put in.
+	Known bool
 	// View is what a Read or Search showed, if its line numbers are known.
 	View *View
 }
@@ -61,9 +66,8 @@ type Action struct {
 // A View is file content as an agent saw it.
 type View struct {
 	Layout Layout
-	// Whole says that the view is all of its file, which then has Lines lines.
-	Whole bool
-	Lines int
+	Whole  bool // it shows all of its file
+	Lines  int  // the length of the file, if Whole
 	// Text is dropped from the oldest views of a very long run.
 	Text string
 }
@@ -86,12 +90,15 @@ type Report struct {
 	Text   string
 }
 
-// CutLineNumber splits a line of a Numbered view into its number and content.
+// CutLineNumber splits a line of a Numbered view into its number and content:
+// "  12→return nil" gives 12 and "return nil".
 func CutLineNumber(line string) (number int, content string, ok bool) {
 	line = strings.TrimLeft(line, " ")
 	rest := strings.TrimLeft(line, "0123456789")
-	number, err := strconv.Atoi(line[:len(line)-len(rest)])
-	if content, ok = strings.CutPrefix(rest, "\t"); !ok {
+	digits := line[:len(line)-len(rest)]
+	number, err := strconv.Atoi(digits)
+	content, ok = strings.CutPrefix(rest, "\t")
+	if !ok {
 		content, ok = strings.CutPrefix(rest, "→")
 	}
 	return number, content, ok && err == nil

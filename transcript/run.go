@@ -1,6 +1,16 @@
-// Package transcript is the client-neutral model of what a coding agent logged:
-// a Run of Windows, each a list of Requests with the Items that entered it.
-// Nothing outside the readers knows a client's field or tool names.
+// Package transcript is the client-neutral model of what a coding agent logged.
+//
+// A [Run] is one conversation with everything that it spawned. Each agent in it
+// has a context window of its own, a [Window]: one for the main agent, and one
+// for each subagent. A window is a list of calls to a model, each a [Request]
+// with the tokens billed for it. A request lists, as [Item] values, what entered
+// the window before it and what the model replied. An item has a size, but no text.
+//
+// A turn is one prompt from a person with all the work that it led to. Turns
+// count from 1.
+//
+// Package load reads runs from files, and has an example. Nothing outside its
+// readers knows a client's field or tool names.
 package transcript
 
 import (
@@ -31,9 +41,9 @@ func (t Time) In(zone *time.Location) time.Time { return time.UnixMilli(int64(t)
 // A Sink measures each piece of text that a reader meets, and must not keep it.
 type Sink func(text []byte) Size
 
-// A Size is what is left of a text once it is measured.
+// A Size is the measure of a text, which is kept in place of the text.
 type Size struct {
-	Raw   int // o200k tokens
+	Raw   int // tokens in the o200k encoding, before any scaling to a model's own
 	Lines int
 }
 
@@ -58,11 +68,12 @@ type Tally struct {
 	Commit  string // checked out at the start, if logged
 	// Headless marks a run known only from a client's standard output.
 	Headless bool
-	// Totalled says that the requests add up to the client's own total, so that
-	// gaps in single windows leave nothing out of the run's.
+	// Totalled says that the requests add up to the client's own total. The run's
+	// total is then complete, even if some of its windows are not.
 	Totalled bool
 	// Bytes is the size of the files that were read.
-	Bytes      int64
+	Bytes int64
+	// Start and End are the times of the first and the last request.
 	Start, End Time
 
 	Windows []Window // the main window first, then by start
@@ -87,7 +98,10 @@ func Digest(texts ...string) string {
 
 // Damaged reports whether the run's totals may lack what skipped lines held.
 func (t *Tally) Damaged() bool {
-	return !t.Totalled && slices.ContainsFunc(t.Warnings, func(w Warning) bool { return w.Code == DamagedLines })
+	if t.Totalled {
+		return false
+	}
+	return slices.ContainsFunc(t.Warnings, func(w Warning) bool { return w.Code == DamagedLines })
 }
 
 // Validate checks what later stages rely on: the main window comes first, ids
@@ -103,19 +117,31 @@ func (t *Tally) Validate() error {
 		}
 		parents[w.ID] = w.Parent
 		for i := range w.Requests {
-			if u := w.Requests[i].Usage; min(u.Input, u.Write, u.Write1h, u.Read, u.Output) < 0 {
+			u := w.Requests[i].Usage
+			if min(u.Input, u.Write, u.Write1h, u.Read, u.Output) < 0 {
 				return fmt.Errorf("run %s: window %s has a negative token count", t.ID, w.ID)
 			}
 		}
 	}
+	mainID := t.Windows[0].ID
 	for _, w := range t.Windows[1:] {
-		for id, depth := w.ID, 0; id != t.Windows[0].ID; depth++ {
-			var known bool
-			if id, known = parents[id]; !known || depth > len(parents) {
-				return fmt.Errorf("run %s: window %s does not descend from the main window", t.ID, w.ID)
-			}
+		if !descends(w.ID, mainID, parents) {
+			return fmt.Errorf("run %s: window %s does not descend from the main window", t.ID, w.ID)
 		}
-		parents[w.ID] = t.Windows[0].ID // a short cut for the windows below it
+		parents[w.ID] = mainID // a short cut for the windows below it
 	}
 	return nil
+}
+
+// descends reports whether the chain of parents leads from id to ancestor.
+func descends(id, ancestor string, parents map[string]string) bool {
+	for steps := 0; id != ancestor; steps++ {
+		parent, known := parents[id]
+		inCycle := steps > len(parents)
+		if !known || inCycle {
+			return false
+		}
+		id = parent
+	}
+	return true
 }

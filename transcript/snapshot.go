@@ -1,10 +1,11 @@
 package transcript
 
-// A Snapshot is one output of a client's /context command.
+// A Snapshot is one output of a client's /context command: a header such as
+// "13.4k/200k tokens", and a row for each category of what fills the window.
 type Snapshot struct {
 	Model  string   `json:"model,omitempty"`
-	Total  *Printed `json:"total,omitempty"`  // the header's figure
-	Window *Printed `json:"window,omitempty"` // the header's denominator
+	Total  *Printed `json:"total,omitempty"`  // the tokens in use, by the header
+	Window *Printed `json:"window,omitempty"` // the most that fit, by the header
 	Rows   []Row    `json:"rows,omitempty"`
 	// Turn is the number of turns before it, where it is part of a transcript.
 	Turn int `json:"turn,omitempty"`
@@ -35,17 +36,19 @@ type RowClass string
 
 // The classes of row.
 const (
-	Content   RowClass = "content"
+	Content   RowClass = "content"   // what fills the window
 	Buffer    RowClass = "buffer"    // reserved, and in some versions part of the header's total
 	Uncounted RowClass = "uncounted" // free space and deferred tools
 )
 
-// Sum adds up the rows of one class. Its Step is the sum of theirs.
+// Sum adds up the rows of one class. Their errors of rounding add up too, so its
+// Step is the sum of theirs.
 func (s Snapshot) Sum(class RowClass) Printed {
 	var sum Printed
 	for _, row := range s.Rows {
 		if row.Class == class {
-			sum = Printed{sum.Tokens + row.Tokens, sum.Step + row.Step}
+			sum.Tokens += row.Tokens
+			sum.Step += row.Step
 		}
 	}
 	return sum

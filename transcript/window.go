@@ -25,7 +25,7 @@ type Coverage string
 
 // The degrees of coverage.
 const (
-	Whole   Coverage = "whole"
+	Whole   Coverage = "whole"   // its own transcript was read
 	Partial Coverage = "partial" // some requests, as echoed in another log
 	Missing Coverage = "missing" // known to have run, but its transcript was not found
 )
@@ -43,7 +43,7 @@ type Window struct {
 	// Limit is the most tokens that the window can hold, or 0 if not logged.
 	Limit    int64
 	Requests []Request // deduplicated, in the order logged
-	Spans    []Span
+	Spans    []Span    // when it was working
 }
 
 // A Delegation is what is known of the call that started a window.
@@ -78,7 +78,13 @@ func (u Usage) Prompt() int64 { return u.Input + u.Write + u.Write1h + u.Read }
 
 // Add returns the sum of two usages.
 func (u Usage) Add(v Usage) Usage {
-	return Usage{u.Input + v.Input, u.Write + v.Write, u.Write1h + v.Write1h, u.Read + v.Read, u.Output + v.Output}
+	return Usage{
+		Input:   u.Input + v.Input,
+		Write:   u.Write + v.Write,
+		Write1h: u.Write1h + v.Write1h,
+		Read:    u.Read + v.Read,
+		Output:  u.Output + v.Output,
+	}
 }
 
 // A Meter says how far a request's Usage can be trusted.
@@ -86,7 +92,7 @@ type Meter string
 
 // The states of a request's usage.
 const (
-	Final     Meter = "final"
+	Final     Meter = "final"  // every count is as it was billed
 	Open      Meter = "open"   // the output count never became final, so it is a floor
 	Pooled    Meter = "pooled" // as Open, but the rest of its output is in a Lump
 	Lump      Meter = "lump"   // no single request, but usage that a log gives only in total
@@ -98,8 +104,8 @@ type Break string
 
 // The reasons for a break.
 const (
-	Compaction Break = "compaction"
-	Rewind     Break = "rewind"
+	Compaction Break = "compaction" // a summary replaced the conversation
+	Rewind     Break = "rewind"     // the conversation went back to an earlier point
 )
 
 // A Speed is a service tier that changes the price. The standard tier is empty.
@@ -125,7 +131,8 @@ type Request struct {
 	// Calls is how many requests a Lump stands for besides those listed: 0 if
 	// none, or if the log does not say.
 	Calls int
-	// Context is the size of the prompt where Usage sums several passes, else 0.
+	// Context is the size of the prompt if Usage overstates it, because it sums
+	// several passes of the model over the window. Otherwise it is 0.
 	Context  int64
 	Thinking int64 // the part of Output that was thinking, or 0 if not logged
 	Searches int64 // billed web searches
@@ -136,7 +143,7 @@ type Request struct {
 	Copied bool
 
 	Arrivals []Item // entered the window since the previous request
-	Reply    []Item
+	Reply    []Item // written by the model
 }
 
 // Sized reports whether the request's usage gives the size of its window.
@@ -153,7 +160,7 @@ func (r *Request) Size() int64 {
 // An ItemKind says what an Item is.
 type ItemKind string
 
-// The kinds of item. The first five are written by the model; the others arrive.
+// The kinds of item. The first group make up a Reply, and the second Arrivals.
 const (
 	Text     ItemKind = "text"
 	Thinking ItemKind = "thinking"

@@ -7,13 +7,14 @@ type Head struct {
 	Client   transcript.Client `json:"client,omitempty"` // empty if the file is no log
 	Headless bool              `json:"headless,omitempty"`
 	Session  string            `json:"session,omitempty"`
-	// Child marks a subagent's file, and Agent names one that has its parent's Session.
-	Child bool   `json:"child,omitempty"`
+	// Child marks a subagent's file.
+	Child bool `json:"child,omitempty"`
+	// Agent is the id of a child that shares its parent's Session.
 	Agent string `json:"agent,omitempty"`
 	// Parent and Root are the sessions above a child that has its own Session.
 	Parent string          `json:"parent,omitempty"`
 	Root   string          `json:"root,omitempty"`
-	Dir    string          `json:"dir,omitempty"`
+	Dir    string          `json:"dir,omitempty"` // the working folder
 	Start  transcript.Time `json:"start,omitempty"`
 }
 

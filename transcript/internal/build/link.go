@@ -8,22 +8,41 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// numberTurns counts a person's prompts in the main window. Snapshots hold the
-// number of requests before them until now.
+// numberTurns gives each request of the main window its turn, and each snapshot
+// too: a reader sets a snapshot's Turn to the number of requests before it.
 func (r *Run) numberTurns() {
 	turn := 0
 	for i, note := range r.Main.notes {
+		// The run's first request opens a turn even if no prompt was logged.
 		if !note.inherited && (note.opensTurn || turn == 0) {
 			turn++
 		}
 		r.Main.Requests[i].Turn = turn
 	}
 	for i, snapshot := range r.Snapshots {
-		if snapshot.Turn > 0 {
-			r.Snapshots[i].Turn = r.Main.Requests[snapshot.Turn-1].Turn
+		if requestsBefore := snapshot.Turn; requestsBefore > 0 {
+			r.Snapshots[i].Turn = r.Main.Requests[requestsBefore-1].Turn
 		}
 	}
 }
+
+// A brief is a call that started a window or sent it a message.
+type brief struct {
+	from    *Window
+	request int // of that window
+}
+
+// sentIn returns the request whose reply holds the brief.
+func (b brief) sentIn() *transcript.Request { return &b.from.Requests[b.request] }
+
+// A linkState says how far a window is in being linked to its parent.
+type linkState int
+
+const (
+	unlinked linkState = iota
+	linking            // it waits for its ancestors to be linked
+	linked
+)
 
 // link turns the names in items into window ids, and gives each window its
 // parent and its requests their turns.
@@ -34,12 +53,14 @@ func (r *Run) link() {
 			r.linkItems(w, i, w.Requests[i].Reply)
 		}
 	}
-	done := map[*Window]bool{r.Main: true}
+	r.Main.state = linked
 	for _, w := range r.windows {
-		r.place(w, done)
+		r.linkToParent(w)
 	}
 }
 
+// linkItems replaces the names in each item's Agents by the ids of the subagents
+// that they stand for, and tells those subagents who briefed them.
 func (r *Run) linkItems(w *Window, request int, items []transcript.Item) {
 	for i := range items {
 		item := &items[i]
@@ -51,50 +72,65 @@ func (r *Run) linkItems(w *Window, request int, items []transcript.Item) {
 				}
 				ids = append(ids, child.ID)
 				if item.Kind == transcript.Brief {
-					child.briefs = append(child.briefs, placed[*Window]{request, w})
+					child.briefs = append(child.briefs, brief{from: w, request: request})
 				}
 			}
 		}
-		if item.Agents = ids; ids == nil && (item.Kind == transcript.Brief || item.Kind == transcript.Poll) {
+		item.Agents = ids
+		// A brief or a poll that reached no subagent is a call like any other.
+		if ids == nil && (item.Kind == transcript.Brief || item.Kind == transcript.Poll) {
 			item.Kind = transcript.Call
 		}
 	}
 }
 
-// place settles a window after its parent. done is false while that is under
-// way, which is how a cycle of parents is found and cut.
-func (r *Run) place(w *Window, done map[*Window]bool) {
-	if _, seen := done[w]; seen {
+// linkToParent gives a window its parent: the one that its log names, else the
+// first that briefed it, else the main window. Ancestors are linked first, since
+// a window's turns come from its parent's.
+func (r *Run) linkToParent(w *Window) {
+	if w.state != unlinked {
 		return
 	}
-	done[w] = false
+	w.state = linking
 	parent := r.byID[w.Parent]
 	if parent == nil && len(w.briefs) > 0 {
-		parent = w.briefs[0].value
+		parent = w.briefs[0].from
 	}
 	if parent != nil {
-		r.place(parent, done)
+		r.linkToParent(parent)
 	}
-	if !done[parent] {
+	// A parent that is still linking waits for w. That is a cycle, which is cut here.
+	if parent == nil || parent.state == linking {
 		parent = r.Main
 	}
-	done[w], parent.isParent = true, true
-	w.Parent, w.Role = parent.ID, cmp.Or(w.Role, transcript.UnknownRole)
+	w.state = linked
+	parent.isParent = true
+	w.Parent = parent.ID
+	w.Role = cmp.Or(w.Role, transcript.UnknownRole)
 
-	briefs := slices.DeleteFunc(w.briefs, func(b placed[*Window]) bool { return b.value != parent })
+	fromParent := slices.DeleteFunc(w.briefs, func(b brief) bool { return b.from != parent })
+	r.assignTurns(w, fromParent)
+}
+
+// assignTurns gives turns to a window other than the main one, from the briefs
+// that its parent sent it. A request belongs to the turn of the last brief before
+// it, so a subagent that is resumed in a later turn works for that turn.
+func (r *Run) assignTurns(w *Window, briefs []brief) {
 	if len(briefs) > 0 {
-		spawn := parent.Requests[briefs[0].request]
-		w.Turn, w.spawnedAt = spawn.Turn, spawn.Time
+		spawn := briefs[0].sentIn()
+		w.Turn = spawn.Turn
+		w.spawnedAt = spawn.Time
 	} else {
 		w.Turn = r.turnAt(w.start())
 	}
-	// A request belongs to the turn of the last message that the window was sent.
 	turn := w.Turn
 	for i := range w.Requests {
 		at := w.Requests[i].Time
-		for len(briefs) > 0 && at > 0 && parent.Requests[briefs[0].request].Time <= at {
-			turn, briefs = parent.Requests[briefs[0].request].Turn, briefs[1:]
+		for len(briefs) > 0 && at > 0 && briefs[0].sentIn().Time <= at {
+			turn = briefs[0].sentIn().Turn
+			briefs = briefs[1:]
 		}
+		// Nobody briefs a side window, which collects requests from all over the run.
 		if w.Kind == transcript.Side {
 			turn = r.turnAt(at)
 		}
@@ -102,13 +138,13 @@ func (r *Run) place(w *Window, done map[*Window]bool) {
 	}
 }
 
-// turnAt returns the turn that was last started at a time.
+// turnAt returns the last turn that had started by a time.
 func (r *Run) turnAt(at transcript.Time) int {
 	spans := r.Main.spans
 	if len(spans) == 0 {
 		return 1
 	}
-	i := sort.Search(len(spans), func(i int) bool { return spans[i].value.Start > at })
-	turn, _ := r.Main.turnOf(spans[max(i-1, 0)].request)
+	next := sort.Search(len(spans), func(i int) bool { return spans[i].value.Start > at })
+	turn, _ := r.Main.turnOf(spans[max(next-1, 0)].request)
 	return max(turn, 1)
 }

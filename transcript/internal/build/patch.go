@@ -6,7 +6,14 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// PatchEffects returns the effects of a patch in the "*** Begin Patch" form.
+// PatchEffects returns the effects of a patch in the form that OpenAI's models write:
+//
+//	*** Begin Patch
+//	*** Update File: main.go
+//	@@
+//	-old line
+//	+new line
+//	*** End Patch
 func PatchEffects(patch string) []transcript.Action {
 	var effects []transcript.Action
 	sections := strings.Split("\n"+patch, "\n*** ")[1:]
@@ -16,9 +23,11 @@ func PatchEffects(patch string) []transcript.Action {
 		switch verb {
 		case "Add File":
 			content := strings.ReplaceAll(strings.TrimPrefix(body, "+"), "\n+", "\n") + "\n"
-			effects = append(effects, transcript.Action{Verb: transcript.Write, Path: file, New: content, Known: true})
+			write := transcript.Action{Verb: transcript.Write, Path: file, New: content, Known: true}
+			effects = append(effects, write)
 		case "Update File":
-			if i+1 < len(sections) && strings.HasPrefix(sections[i+1], "Move to: ") {
+			moved := i+1 < len(sections) && strings.HasPrefix(sections[i+1], "Move to: ")
+			if moved {
 				effects = append(effects, transcript.Action{Verb: transcript.Arrange, Path: file})
 			} else {
 				effects = append(effects, DiffEffects(file, body)...)
@@ -37,15 +46,21 @@ func PatchEffects(patch string) []transcript.Action {
 func DiffEffects(file, hunks string) []transcript.Action {
 	var effects []transcript.Action
 	var removed, added strings.Builder
+	// An unchanged line ends each edit, so add one to end the last.
 	for line := range strings.Lines(hunks + "\n ") {
 		switch {
 		case line[0] == '-':
 			removed.WriteString(line[1:])
 		case line[0] == '+':
 			added.WriteString(line[1:])
-		case line[0] == '\\': // "No newline at end of file" parts no edit
+		case line[0] == '\\': // "\ No newline at end of file" may come in the middle of an edit
 		case removed.Len()+added.Len() > 0:
-			effects = append(effects, transcript.Action{Verb: transcript.Edit, Path: file, Old: removed.String(), New: added.String()})
+			effects = append(effects, transcript.Action{
+				Verb: transcript.Edit,
+				Path: file,
+				Old:  removed.String(),
+				New:  added.String(),
+			})
 			removed.Reset()
 			added.Reset()
 		}

@@ -1,6 +1,16 @@
 // Package build assembles a transcript.Run from what a reader meets, in the
 // order of the log. It holds what all clients share: turns, working time, the
 // links between windows, and the translation of tool calls into actions.
+//
+// A reader makes a [Run] with [New], and tells each [Window] what happened in it:
+//
+//	w.Prompt(text, false, at)       // a person asks
+//	request := w.Begin(billed)      // the model is called,
+//	w.Call(request, call, args, at) // and replies with a tool call
+//	w.Result(result)                // whose result enters with the next request
+//
+// Logs may mention a subagent before or after its own records, so windows refer
+// to each other by name (see [Run.Alias]) until [Run.Finish] links them.
 package build
 
 import (
@@ -36,21 +46,27 @@ type Run struct {
 	transcript.Tally
 	Main *Window
 
-	in      Input
-	windows []*Window
-	byID    map[string]*Window
-	aliases map[string][]*Window
-	names   map[string]string // one copy of each model, tool and path
-	views   viewStock
-	slow    int // reads and edits that took so long that a person was probably asked
+	in        Input
+	windows   []*Window // in the order made
+	byID      map[string]*Window
+	aliases   map[string][]*Window // see Alias
+	names     map[string]string    // one copy of each model, tool and path
+	views     recentViews
+	slowCalls int // reads and edits that took so long that a person was probably asked
 }
 
 // New starts a run with an empty main window.
 func New(client transcript.Client, in Input) *Run {
-	r := &Run{in: in, byID: map[string]*Window{}, aliases: map[string][]*Window{}, names: map[string]string{}}
-	r.Client = client
+	r := &Run{
+		Tally:   transcript.Tally{Client: client},
+		in:      in,
+		byID:    map[string]*Window{},
+		aliases: map[string][]*Window{},
+		names:   map[string]string{},
+	}
 	r.Main = r.Window(transcript.MainID, transcript.Main)
-	r.Main.Role, r.Main.Turn = transcript.MainID, 1
+	r.Main.Role = transcript.MainID
+	r.Main.Turn = 1
 	return r
 }
 
@@ -65,7 +81,8 @@ func (r *Run) Scan(file string, visit func(record *fastjson.Value)) error {
 		visit(record)
 		return nil
 	})
-	r.Warnings = append(r.Warnings, damage.Warnings(path.Base(strings.ReplaceAll(file, `\`, "/")))...)
+	name := path.Base(strings.ReplaceAll(file, `\`, "/"))
+	r.Warnings = append(r.Warnings, damage.Warnings(name)...)
 	return err
 }
 
@@ -78,9 +95,13 @@ func (r *Run) Window(id string, kind transcript.Kind) *Window {
 	if w := r.byID[id]; w != nil {
 		return w
 	}
-	w := &Window{run: r, calls: map[string]*openCall{}}
-	w.ID, w.Kind, w.Coverage = id, kind, transcript.Whole
-	r.windows, r.byID[id] = append(r.windows, w), w
+	w := &Window{
+		Window: transcript.Window{ID: id, Kind: kind, Coverage: transcript.Whole},
+		run:    r,
+		calls:  map[string]*openCall{},
+	}
+	r.windows = append(r.windows, w)
+	r.byID[id] = w
 	r.Alias(id, w)
 	return w
 }
@@ -116,7 +137,7 @@ func (r *Run) Intern(text []byte) string {
 }
 
 // ToolName returns the name under which a tool is counted. All the tools of an
-// MCP server share one.
+// MCP server share one: "mcp__docs__search" counts as "mcp:docs".
 func (r *Run) ToolName(name []byte) string {
 	if rest, ok := bytes.CutPrefix(name, []byte("mcp__")); ok {
 		server, _, _ := bytes.Cut(rest, []byte("__"))
@@ -135,7 +156,8 @@ func (r *Run) Warn(code, format string, args ...any) {
 // NoteSession warns if a headless log goes on with a session other than the run's.
 func (r *Run) NoteSession(id string) {
 	if id != "" && r.Session != "" && id != r.Session {
-		r.Warn("several-sessions", "The log holds more than one session, and they are measured as one run. Write each to a file of its own.")
+		r.Warn("several-sessions", "The log holds more than one session, and they are measured as one run. "+
+			"Write each to a file of its own.")
 	}
 }
 
@@ -144,12 +166,14 @@ const maxTitle = 80
 
 // SetTitle takes the start of a text as the run's title.
 func (r *Run) SetTitle(text []byte) {
-	words := strings.Fields(strings.ToValidUTF8(string(text[:min(len(text), utf8.UTFMax*maxTitle)]), ""))
-	if title := []rune(strings.Join(words, " ")); len(title) > maxTitle {
-		r.Title = string(title[:maxTitle-1]) + "…"
-	} else {
-		r.Title = string(title)
+	// A prompt can be huge, so look only at as many bytes as a title can take.
+	start := text[:min(len(text), utf8.UTFMax*maxTitle)]
+	words := strings.Fields(strings.ToValidUTF8(string(start), ""))
+	title := []rune(strings.Join(words, " "))
+	if len(title) > maxTitle {
+		title = append(title[:maxTitle-1], '…')
 	}
+	r.Title = string(title)
 }
 
 // Key makes a request's key. Keys are stored, so this hash can never change.
@@ -163,7 +187,8 @@ func Key(id string, counts ...int64) uint64 {
 	return h.Sum64()
 }
 
-// Project returns a working folder less any worktree suffix.
+// Project returns a working folder less any worktree suffix:
+// "/repo/.worktrees/topic" is in the project "/repo".
 func Project(dir string) string {
 	if dir == "" {
 		return ""
@@ -179,9 +204,9 @@ func Project(dir string) string {
 func (r *Run) Finish() *transcript.Run {
 	r.ID = transcript.RunID(r.Client, r.Session)
 	r.Project = cmp.Or(r.Project, Project(r.Main.firstDir))
-	if r.slow > 0 {
+	if r.slowCalls > 0 {
 		r.Warn("permission-wait", "%d read(s) or edit(s) took over %d s. That is usually a permission prompt, "+
-			"whose wait counts as elapsed time.", r.slow, slowCall/1000)
+			"whose wait counts as elapsed time.", r.slowCalls, slowCall/1000)
 	}
 	r.numberTurns()
 	r.link()

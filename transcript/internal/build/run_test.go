@@ -17,7 +17,11 @@ func TestKeyNeverChanges(t *testing.T) {
 
 func TestProjectDropsAWorktreeSuffix(t *testing.T) {
 	for dir, want := range map[string]string{
-		"/repo/.claude/worktrees/agent-1/sub": "/repo", "/repo/.worktrees/topic": "/repo", `C:\repo\.claude\worktrees\x`: "C:/repo", "/repo/": "/repo", "": "",
+		"/repo/.claude/worktrees/agent-1/sub": "/repo",
+		"/repo/.worktrees/topic":              "/repo",
+		`C:\repo\.claude\worktrees\x`:         "C:/repo",
+		"/repo/":                              "/repo",
+		"":                                    "",
 	} {
 		lt.Equal(t, build.Project(dir), want)
 	}

@@ -17,47 +17,79 @@ type Window struct {
 	// NextBreak is given to the next request.
 	NextBreak transcript.Break
 
-	run           *Run
-	dir, firstDir string
-	notes         []requestNote // beside Requests
-	calls         map[string]*openCall
-	actions       []placed[transcript.Action]
-	reports       []placed[transcript.Report]
-	spans         []placed[transcript.Span]
-	answer        placed[[]byte] // the reply's text since its last tool call
+	run      *Run
+	dir      string               // the working folder
+	firstDir string               // the working folder at the start
+	notes    []requestNote        // one for each of Requests
+	calls    map[string]*openCall // by id
+	answer   answer
 
-	woken, prompted bool // since the last request; prompted means by a person
-	wokenAt         transcript.Time
-	resting         bool            // no span is open
-	spawnedAt       transcript.Time // by the parent's clock
-	briefs          []placed[*Window]
-	isParent        bool
+	actions byRequest[transcript.Action]
+	reports byRequest[transcript.Report]
+	spans   byRequest[transcript.Span]
+
+	// What has happened since the last request.
+	prompted bool // a prompt came, so the next request opens a turn
+	woken    bool // a wait ended at wokenAt, so the next request opens a span
+	wokenAt  transcript.Time
+	resting  bool // the last span is closed, though nothing has woken the agent
+
+	// What linking finds out.
+	state     linkState
+	briefs    []brief         // sent to this window
+	spawnedAt transcript.Time // by the parent's clock
+	isParent  bool
 }
 
-// A placed value belongs to a request, whose turn is known only at the end.
-type placed[T any] struct {
+// A requestNote is what is needed of a request only while the run is built.
+type requestNote struct {
+	opensTurn bool
+	inherited bool // copied from another run
+}
+
+// byRequest lists values with the request that each belongs to. Only at the end
+// is it known which turn a request is in, and whether it is the run's own.
+type byRequest[T any] []ofRequest[T]
+
+type ofRequest[T any] struct {
 	request int
 	value   T
 }
 
-type requestNote struct{ opensTurn, inherited bool }
+func (list *byRequest[T]) add(request int, value T) {
+	*list = append(*list, ofRequest[T]{request: request, value: value})
+}
+
+// An answer is the text of a reply since its last tool call. It becomes a report
+// if the reply ends without another.
+type answer struct {
+	request int
+	text    []byte
+}
+
+func (a *answer) clear() { a.text = a.text[:0] }
 
 // SetDir records the window's working folder.
 func (w *Window) SetDir(dir []byte) {
-	if len(dir) > 0 && w.dir != string(dir) {
-		if w.dir = string(dir); w.firstDir == "" {
-			w.firstDir = w.dir
-		}
+	if len(dir) == 0 || w.dir == string(dir) {
+		return
+	}
+	w.dir = string(dir)
+	if w.firstDir == "" {
+		w.firstDir = w.dir
 	}
 }
 
-// Arrive adds an item that enters the window from outside the model.
+// Arrive adds an item that enters the window from outside the model. An empty
+// one is left out, unless it is the result of a call.
 func (w *Window) Arrive(item transcript.Item, text []byte) {
-	if len(text) > 0 || item.Opaque || item.Kind == transcript.Result {
-		size := w.run.in.Sink(text)
-		item.Raw, item.Lines = item.Raw+size.Raw, size.Lines
-		w.Pending = append(w.Pending, item)
+	if len(text) == 0 && !item.Opaque && item.Kind != transcript.Result {
+		return
 	}
+	size := w.run.in.Sink(text)
+	item.Raw += size.Raw
+	item.Lines = size.Lines
+	w.Pending = append(w.Pending, item)
 }
 
 // Prompt adds a message from a person or, in a subagent, from its parent.
@@ -65,17 +97,23 @@ func (w *Window) Prompt(text []byte, opaque bool, at transcript.Time) {
 	w.Arrive(transcript.Item{Kind: transcript.Prompt, Opaque: opaque}, text)
 	w.Wake(at)
 	w.prompted = true
+	// Text that starts with a tag is the client's, and makes a poor title.
 	if w.Kind == transcript.Main && w.run.Title == "" && !bytes.HasPrefix(text, []byte("<")) {
 		w.run.SetTitle(text)
 	}
 }
 
 // Wake notes that work starts at a time, if a request follows.
-func (w *Window) Wake(at transcript.Time) { w.woken, w.wokenAt = true, at }
+func (w *Window) Wake(at transcript.Time) {
+	w.woken = true
+	w.wokenAt = at
+}
 
 // Unprompt withdraws the last prompt as a start of work: it was a local command.
 func (w *Window) Unprompt() {
-	w.woken, w.prompted, w.resting = false, false, true
+	w.woken = false
+	w.prompted = false
+	w.resting = true
 	if w.Kind == transcript.Main && len(w.Requests) == 0 && strings.HasPrefix(w.run.Title, "/") {
 		w.run.Title = ""
 	}
@@ -83,37 +121,51 @@ func (w *Window) Unprompt() {
 
 // Touch notes that the agent was still working at a time.
 func (w *Window) Touch(at transcript.Time) {
-	if n := len(w.spans); n > 0 && !w.woken && !w.resting {
-		w.spans[n-1].value.End = max(w.spans[n-1].value.End, at)
+	if w.inSpan() {
+		span := &w.spans[len(w.spans)-1].value
+		span.End = max(span.End, at)
 	}
 }
+
+// inSpan reports whether the last span is still going on.
+func (w *Window) inSpan() bool { return len(w.spans) > 0 && !w.woken && !w.resting }
 
 // AddSpan records working time that a log gives as a duration.
 func (w *Window) AddSpan(start, duration transcript.Time) {
-	w.spans = append(w.spans, placed[transcript.Span]{len(w.Requests) - 1, transcript.Span{Start: start, End: start + duration}})
+	w.spans.add(w.lastRequest(), transcript.Span{Start: start, End: start + duration})
 }
 
-// Begin adds a request, with the pending items as its arrivals.
+// lastRequest returns the index of the last request, or -1.
+func (w *Window) lastRequest() int { return len(w.Requests) - 1 }
+
+// Begin adds a request, with the pending items as its arrivals, and returns its index.
 func (w *Window) Begin(request transcript.Request) int {
 	w.endAnswer()
-	i := len(w.Requests)
-	if request.Meter != transcript.Lump {
-		request.Arrivals, w.Pending = slices.Clone(w.Pending), w.Pending[:0]
-		request.Break, w.NextBreak = w.NextBreak, ""
+	// A lump is only a total of usage: nothing arrives with it, and it starts no work.
+	isLump := request.Meter == transcript.Lump
+	if !isLump {
+		request.Arrivals = slices.Clone(w.Pending)
+		w.Pending = w.Pending[:0]
+		request.Break = w.NextBreak
+		w.NextBreak = ""
 	}
+	index := len(w.Requests)
 	w.Requests = append(w.Requests, request)
 	w.notes = append(w.notes, requestNote{opensTurn: w.prompted})
+
+	// Work began when the agent was woken, which is before its request was logged.
 	start := request.Time
 	if w.woken && w.wokenAt > 0 {
 		start = min(start, w.wokenAt)
 	}
-	if start > 0 && request.Meter != transcript.Lump && (w.woken || w.resting || len(w.spans) == 0) {
-		w.spans = append(w.spans, placed[transcript.Span]{i, transcript.Span{Start: start, End: start}})
+	if start > 0 && !isLump && !w.inSpan() {
+		w.spans.add(index, transcript.Span{Start: start, End: start})
 		w.resting = false
 	}
-	w.woken, w.prompted = false, false
+	w.woken = false
+	w.prompted = false
 	w.Touch(request.Time)
-	return i
+	return index
 }
 
 // Inherit marks a request as copied from another run.
@@ -124,46 +176,50 @@ func (w *Window) Inherited(request int) bool { return w.notes[request].inherited
 
 // Drop takes back the last request, which belongs to another window.
 func (w *Window) Drop() {
-	last := len(w.Requests) - 1
-	w.prompted = w.prompted || w.notes[last].opensTurn
-	w.Requests, w.notes = w.Requests[:last], w.notes[:last]
+	last := w.lastRequest()
+	if w.notes[last].opensTurn {
+		w.prompted = true // the next request opens the turn instead
+	}
+	w.Requests = w.Requests[:last]
+	w.notes = w.notes[:last]
 }
 
 // Think adds a block of thinking to a reply. Its text is often not logged.
 func (w *Window) Think(request int, text []byte) {
-	w.reply(request, transcript.Item{Kind: transcript.Thinking}, text)
+	w.addToReply(request, transcript.Item{Kind: transcript.Thinking}, text)
 }
 
 // Say adds text to a reply. Text that no tool call follows is a report.
 func (w *Window) Say(request int, text []byte) {
-	w.reply(request, transcript.Item{Kind: transcript.Text}, text)
+	w.addToReply(request, transcript.Item{Kind: transcript.Text}, text)
 	if w.answer.request != request {
 		w.endAnswer()
 	}
-	if len(w.answer.value) > 0 {
-		w.answer.value = append(w.answer.value, "\n\n"...)
+	w.answer.request = request
+	if len(w.answer.text) > 0 {
+		w.answer.text = append(w.answer.text, "\n\n"...)
 	}
-	w.answer = placed[[]byte]{request, append(w.answer.value, text...)}
+	w.answer.text = append(w.answer.text, text...)
 }
 
 // Report adds a report that is not the text of a reply.
 func (w *Window) Report(text string, at transcript.Time) {
 	if text != "" && w.Kind != transcript.Side {
-		report := transcript.Report{Window: w.ID, Time: at, Text: text}
-		w.reports = append(w.reports, placed[transcript.Report]{len(w.Requests) - 1, report})
+		w.reports.add(w.lastRequest(), transcript.Report{Window: w.ID, Time: at, Text: text})
 	}
 }
 
-func (w *Window) reply(request int, item transcript.Item, text []byte) {
+func (w *Window) addToReply(request int, item transcript.Item, text []byte) {
 	item.Size = w.run.in.Sink(text)
 	w.Requests[request].Reply = append(w.Requests[request].Reply, item)
 }
 
+// endAnswer makes a report of the answer so far, unless its request was dropped.
 func (w *Window) endAnswer() {
-	if len(w.answer.value) > 0 && w.answer.request < len(w.Requests) {
-		w.Report(string(w.answer.value), w.Requests[w.answer.request].Time)
+	if len(w.answer.text) > 0 && w.answer.request < len(w.Requests) {
+		w.Report(string(w.answer.text), w.Requests[w.answer.request].Time)
 	}
-	w.answer.value = w.answer.value[:0]
+	w.answer.clear()
 }
 
 // start returns when the window began, or 0.
@@ -175,7 +231,7 @@ func (w *Window) start() transcript.Time {
 }
 
 // turnOf returns the turn of a request, and whether it is this run's own.
-func (w *Window) turnOf(request int) (int, bool) {
+func (w *Window) turnOf(request int) (turn int, own bool) {
 	if request < 0 || request >= len(w.Requests) {
 		return w.Turn, true
 	}
@@ -186,26 +242,31 @@ func (w *Window) turnOf(request int) (int, bool) {
 func (w *Window) finish(run *transcript.Run) {
 	w.endAnswer()
 	out := w.Window
-	var own bool
-	for _, a := range w.actions {
-		if a.value.Turn, own = w.turnOf(a.request); own {
-			run.Actions = append(run.Actions, a.value)
+	for _, action := range w.actions {
+		if turn, own := w.turnOf(action.request); own {
+			action.value.Turn = turn
+			run.Actions = append(run.Actions, action.value)
 		}
 	}
-	for _, r := range w.reports {
-		if r.value.Turn, own = w.turnOf(r.request); own && r.value.Text != "" {
-			run.Reports = append(run.Reports, r.value)
+	for _, report := range w.reports {
+		if turn, own := w.turnOf(report.request); own && report.value.Text != "" {
+			report.value.Turn = turn
+			run.Reports = append(run.Reports, report.value)
 		}
 	}
-	for _, s := range w.spans {
-		if s.value.Turn, own = w.turnOf(s.request); own {
-			out.Spans = append(out.Spans, s.value)
+	for _, span := range w.spans {
+		if turn, own := w.turnOf(span.request); own {
+			span.value.Turn = turn
+			out.Spans = append(out.Spans, span.value)
 		}
 	}
-	out.Requests = w.Requests[:0]
+
+	out.Requests = w.Requests[:0] // filtered in place
 	for i, request := range w.Requests {
 		if w.notes[i].inherited {
-			request.Arrivals, request.Reply, out.Inherits = nil, nil, true
+			out.Inherits = true
+			request.Arrivals = nil
+			request.Reply = nil
 			run.Inherited = append(run.Inherited, request)
 			continue
 		}
@@ -215,7 +276,10 @@ func (w *Window) finish(run *transcript.Run) {
 		}
 		run.End = max(run.End, request.Time)
 	}
-	if out.Kind != transcript.Side || len(out.Requests) > 0 || out.Coverage != transcript.Whole || w.isParent {
+
+	// A side window without requests is kept only to mark a gap, or to be a parent.
+	emptySide := out.Kind == transcript.Side && len(out.Requests) == 0
+	if !emptySide || out.Coverage != transcript.Whole || w.isParent {
 		run.Windows = append(run.Windows, out)
 	}
 }

@@ -1,0 +1,137 @@
+package build
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/internal/shell"
+)
+
+// Step records the actions of one command or edit. A call may take several
+// steps, as a script does that runs several tools. If id names an open call, the
+// step is one of its steps, and adds to the label and the files of its result.
+func (w *Window) Step(id string, step Call, result Result) {
+	call := w.callFor(id)
+	if result.Output == nil {
+		result.Output = result.Text
+	}
+
+	effects := step.Effects
+	dir := shell.Resolve(w.dir, step.Dir)
+	if step.Command != "" {
+		script := shell.Parse(step.Command, dir)
+		dir = "" // a script's paths are already resolved
+		w.addGlances(call.request, script, result.Outcome, result.Time)
+		effects = scriptEffects(script, result)
+		call.Label = cmp.Or(call.Label, w.run.Intern([]byte(script.Program)))
+	}
+	// Such a call counts as a lookup unless one of its steps changes something.
+	if step.Command != "" || len(effects) > 0 {
+		call.Lookup = true
+	}
+
+	for _, action := range effects {
+		action.Window = w.ID
+		action.Time = result.Time
+		action.Tool = step.Tool
+		action.Outcome = cmp.Or(action.Outcome, result.Outcome)
+		action.Path = w.run.Intern([]byte(shell.Resolve(dir, action.Path)))
+		call.note(&action)
+		if action.Outcome == transcript.Done && action.View != nil {
+			action.View = w.run.views.keep(*action.View, result)
+		}
+		if action.Outcome != transcript.Failed {
+			w.actions.add(call.request, action)
+		}
+	}
+}
+
+// note collects what an action says about the call's result: which files it
+// holds, what to label it, and whether the call did more than look.
+func (c *openCall) note(action *transcript.Action) {
+	if action.Verb != transcript.Read && action.Verb != transcript.Search {
+		c.changes = true
+	}
+	ran := action.Outcome == transcript.Done || action.Outcome == transcript.Unlogged
+	switch {
+	case ran && action.Verb == transcript.Read && !slices.Contains(c.files, action.Path):
+		c.files = append(c.files, action.Path)
+	case c.Label == "" && action.Verb != transcript.Search:
+		c.Label = action.Path
+	}
+}
+
+// addGlances records the files that a command may have shown without being known to have read them.
+func (w *Window) addGlances(request int, script shell.Script, outcome transcript.Outcome, at transcript.Time) {
+	if outcome == transcript.Denied {
+		return
+	}
+	paths := script.Glances
+	if outcome == transcript.Failed {
+		// In "cat a.go && make", the file was shown even if make failed.
+		for _, effect := range script.Effects {
+			if effect.Verb == transcript.Read {
+				paths = append(paths, effect.Path)
+			}
+		}
+	}
+	for _, path := range paths {
+		w.actions.add(request, transcript.Action{
+			Window:  w.ID,
+			Time:    at,
+			Verb:    transcript.Glance,
+			Outcome: transcript.Done,
+			Path:    w.run.Intern([]byte(path)),
+		})
+	}
+}
+
+// scriptEffects returns what a command is known to have done.
+func scriptEffects(script shell.Script, result Result) []transcript.Action {
+	effects := script.Effects
+	if len(effects) == 1 {
+		effects[0].View = script.View
+	}
+	if result.Outcome == transcript.Denied {
+		return effects
+	}
+	failed := result.Outcome == transcript.Failed
+	writes := slices.ContainsFunc(effects, func(a transcript.Action) bool { return a.Verb.Writes() })
+	reads := slices.ContainsFunc(effects, func(a transcript.Action) bool { return a.Verb == transcript.Read })
+
+	// A command that failed may have written before it did.
+	if script.Unseen || (failed && writes) {
+		unseen := transcript.Action{Verb: transcript.Unseen, Path: script.Dir, Outcome: transcript.Done}
+		effects = append(effects, unseen)
+	}
+
+	// A merge that conflicts fails, unless the script hides that, as "git merge x | tail"
+	// does. If such a script also prints files, git's words could be a quotation.
+	mayConflict := failed || (script.MergeMasked && !reads)
+	if script.Merges && mayConflict {
+		effects = append(effects, conflicts(script.Dir, result.Output)...)
+	}
+	return effects
+}
+
+// conflictLine matches git's report of a conflict. The one group that matches is the file.
+var conflictLine = regexp.MustCompile(`(?m)^CONFLICT \([^)\n]+\): ` +
+	`(?:Merge conflict in (.+)|(.+?) (?:deleted in|renamed to|added in) |(\S+))`)
+
+// conflicts returns an action for each conflict that git, run in dir, reported.
+func conflicts(dir string, output []byte) []transcript.Action {
+	var actions []transcript.Action
+	for _, match := range conflictLine.FindAllSubmatch(output, -1) {
+		file := strings.TrimSpace(string(bytes.Join(match[1:], nil)))
+		actions = append(actions, transcript.Action{
+			Verb:    transcript.Conflict,
+			Path:    shell.Resolve(dir, file),
+			Outcome: transcript.Done,
+		})
+	}
+	return actions
+}

@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,69 +28,86 @@ import (
 
 // Identify reports whether a record shows its file to be Cursor's.
 func Identify(record *fastjson.Value) (build.Head, bool) {
-	head := build.Head{Client: transcript.Cursor, Session: jsonl.String(record, "session_id")}
-	if role := jsonl.String(record, "role"); (role == "user" || role == "assistant") && !record.Exists("type") {
+	role := jsonl.String(record, "role")
+	if (role == "user" || role == "assistant") && !record.Exists("type") {
+		// A transcript names no session, so a hash of its first text stands in.
 		text, _ := jsonl.Content(record.Get("message", "content"))
-		head.Start, head.Session = promptTime(text), strconv.FormatUint(build.Key(string(text)), 16) // the file names no session
+		head := build.Head{
+			Client:  transcript.Cursor,
+			Session: strconv.FormatUint(build.Key(string(text)), 16),
+			Start:   promptTime(text),
+		}
 		return head, jsonl.Has(record, "message", "content")
 	}
-	head.Headless, head.Dir = true, jsonl.String(record, "cwd")
-	switch jsonl.String(record, "type") {
-	case "system":
-		return head, head.Session != "" && jsonl.Is(record, "init", "subtype") && !record.Exists("tools")
-	case "tool_call", "thinking":
-		return head, head.Session != ""
-	case "result":
-		return head, head.Session != "" && jsonl.Has(record, "duration_ms") && !record.Exists("total_cost_usd") && !record.Exists("num_turns")
+	head := build.Head{
+		Client:   transcript.Cursor,
+		Headless: true,
+		Session:  jsonl.String(record, "session_id"),
+		Dir:      jsonl.String(record, "cwd"),
 	}
-	return head, false
+	return head, head.Session != "" && isStreamEvent(record)
 }
 
 // A child is a subagent's transcript, read before its parent's.
 type child struct {
 	window *build.Window
-	report []byte
+	report []byte // its last text
 }
 
+// A reader reads the transcripts of one run.
 type reader struct {
 	run      *build.Run
-	children map[string][]child // by prompt, until a call claims them
+	children map[string][]child // by first prompt, until a call claims them
 }
 
 // Read reads a run from its main transcript, if that still exists, and its subagents'.
 func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := reader{run: build.New(transcript.Cursor, in), children: map[string][]child{}}
-	r.run.Session, r.run.Main.Coverage, r.run.Project = session, transcript.Missing, projectOf(files[0].Path)
-	for _, children := range []bool{true, false} {
-		for _, file := range files {
-			if file.Child == children {
-				if err := r.read(file); err != nil {
-					return nil, err
-				}
-			}
+	r.run.Session = session
+	r.run.Project = projectOf(files[0].Path)
+	r.run.Main.Coverage = transcript.Missing // until its file is read
+
+	// Children come first, so that the calls in the main transcript can claim them.
+	var children, mains []build.File
+	for _, file := range files {
+		if file.Child {
+			children = append(children, file)
+		} else {
+			mains = append(mains, file)
 		}
 	}
-	r.run.Warn("cursor-transcript", "A Cursor transcript holds no usage, model, tool results or reply times. Sizes are estimated from "+
-		"its text alone and are floors; time and cost are unknown. To compare those, enter them in a results sheet (ctxstat help import).")
+	for _, file := range slices.Concat(children, mains) {
+		if err := r.read(file); err != nil {
+			return nil, err
+		}
+	}
+	r.run.Warn("cursor-transcript", "A Cursor transcript holds no usage, model, tool results or reply times. "+
+		"Sizes are estimated from its text alone and are floors; time and cost are unknown. "+
+		"To compare those, enter them in a results sheet (ctxstat help import).")
 	return r.run.Finish(), nil
 }
 
+// read reads one transcript into its window.
 func (r *reader) read(file build.File) error {
 	w := r.run.Main
 	if file.Child {
 		w = r.run.Window(strings.TrimSuffix(filepath.Base(file.Path), ".jsonl"), transcript.Subagent)
 	}
 	w.Coverage = transcript.Whole
-	var prompt string
-	var report []byte
-	var at transcript.Time
+	var (
+		firstPrompt string
+		lastText    []byte
+		promptedAt  transcript.Time // of the last prompt that gave a time
+	)
 	err := r.run.Scan(file.Path, func(record *fastjson.Value) {
 		content := record.Get("message", "content")
 		text, _ := jsonl.Content(content)
 		switch jsonl.String(record, "role") {
 		case "user":
 			query, inserted := userQuery(text)
-			if prompt, at = cmp.Or(prompt, string(query)), cmp.Or(promptTime(text), at); w == r.run.Main && r.run.Title == "" {
+			firstPrompt = cmp.Or(firstPrompt, string(query))
+			promptedAt = cmp.Or(promptTime(text), promptedAt)
+			if w == r.run.Main && r.run.Title == "" {
 				r.run.SetTitle(query)
 			}
 			if inserted && len(w.Requests) > 0 {
@@ -99,16 +117,17 @@ func (r *reader) read(file build.File) error {
 			}
 		case "assistant":
 			if said := bytes.TrimSpace(unredacted(text)); len(said) > 0 {
-				report = said
+				lastText = said
 			}
+			key := build.Key(r.run.Session+w.ID, int64(len(w.Requests)))
+			request := w.Begin(transcript.Request{Key: key, Meter: transcript.Unmetered})
 			// Time is set afterwards, so that the prompt's minute is not taken for working time.
-			request := w.Begin(transcript.Request{Key: build.Key(r.run.Session+w.ID, int64(len(w.Requests))), Meter: transcript.Unmetered})
-			w.Requests[request].Time = at
+			w.Requests[request].Time = promptedAt
 			r.reply(w, request, content)
 		}
 	})
 	if file.Child {
-		r.children[prompt] = append(r.children[prompt], child{w, report})
+		r.children[firstPrompt] = append(r.children[firstPrompt], child{window: w, report: lastText})
 	}
 	return err
 }
@@ -123,12 +142,15 @@ func userQuery(text []byte) (query []byte, inserted bool) {
 	if end := bytes.LastIndex(query, []byte("</user_query>")); end >= 0 {
 		query = query[:end]
 	}
-	return bytes.TrimSpace(query), len(query) > 0 && query[0] != '\n' && query[0] != '\r'
+	// What a person typed starts on a line of its own.
+	inserted = len(query) > 0 && query[0] != '\n' && query[0] != '\r'
+	return bytes.TrimSpace(query), inserted
 }
 
 // unredacted returns a copy of text without the marks that stand for thinking.
 func unredacted(text []byte) []byte { return bytes.ReplaceAll(text, []byte("[REDACTED]"), nil) }
 
+// reply adds the content of an assistant's line: a string, or blocks of text and tool calls.
 func (r *reader) reply(w *build.Window, request int, content *fastjson.Value) {
 	if text := content.GetStringBytes(); text != nil {
 		w.Say(request, text)
@@ -136,50 +158,59 @@ func (r *reader) reply(w *build.Window, request int, content *fastjson.Value) {
 	for i, block := range content.GetArray() {
 		if text := block.GetStringBytes("text"); text != nil {
 			w.Say(request, unredacted(text))
-		} else if jsonl.Is(block, "tool_use", "type") {
-			input := block.Get("input")
-			call := toolCall(jsonl.String(block, "name"), input)
-			call.ID = w.ID + "-" + strconv.Itoa(request+1) + "-" + strconv.Itoa(i+1)
-			result := build.Result{CallID: call.ID, Opaque: true, Outcome: transcript.Unlogged}
-			if call.Kind == transcript.Brief {
-				call.Agents, result.Text = []string{call.ID}, r.claim(call.ID, input)
-			}
-			w.Call(request, call, jsonl.AppendText(nil, input), 0)
-			w.Result(result)
+			continue
 		}
+		if !jsonl.Is(block, "tool_use", "type") {
+			continue
+		}
+		// The log has neither the call's id nor its result, so both are made up.
+		input := block.Get("input")
+		call := toolCall(jsonl.String(block, "name"), input)
+		call.ID = w.ID + "-" + strconv.Itoa(request+1) + "-" + strconv.Itoa(i+1)
+		result := build.Result{CallID: call.ID, Opaque: true, Outcome: transcript.Unlogged}
+		if call.Kind == transcript.Brief {
+			call.Agents = []string{call.ID}
+			result.Text = r.claim(call.ID, input)
+		}
+		w.Call(request, call, jsonl.AppendText(nil, input), 0)
+		w.Result(result)
 	}
 }
 
 // claim ties a call to the child with its prompt, and returns that child's
 // last text: the nearest measure of what came back.
-func (r *reader) claim(call string, input *fastjson.Value) []byte {
+func (r *reader) claim(callID string, input *fastjson.Value) []byte {
 	prompt := strings.TrimSpace(jsonl.String(input, "prompt"))
 	var c child
 	if waiting := r.children[prompt]; len(waiting) > 0 {
-		c, r.children[prompt] = waiting[0], waiting[1:]
+		c = waiting[0]
+		r.children[prompt] = waiting[1:]
 	} else {
-		c.window = r.run.Window(call, transcript.Subagent)
+		c.window = r.run.Window(callID, transcript.Subagent)
 		c.window.Coverage = transcript.Missing
 	}
-	c.window.CallID, c.window.Role, c.window.ReadOnly = call, jsonl.String(input, "subagent_type"), input.GetBool("readonly")
-	r.run.Alias(call, c.window)
+	c.window.CallID = callID
+	c.window.Role = jsonl.String(input, "subagent_type")
+	c.window.ReadOnly = input.GetBool("readonly")
+	r.run.Alias(callID, c.window)
 	return c.report
 }
 
+// toolCall translates a call of one of Cursor's tools.
 func toolCall(tool string, input *fastjson.Value) build.Call {
 	call := build.Call{Tool: tool}
-	effect := func(verb transcript.Verb) {
-		call.Effects = []transcript.Action{{Verb: verb, Path: cmp.Or(jsonl.String(input, "path"), ".")}}
+	onPath := func(verb transcript.Verb) []transcript.Action {
+		return []transcript.Action{{Verb: verb, Path: cmp.Or(jsonl.String(input, "path"), ".")}}
 	}
 	switch tool {
 	case "Subagent", "Task":
 		call.Kind = transcript.Brief
 	case "Read", "ReadFile":
-		effect(transcript.Read)
+		call.Effects = onPath(transcript.Read)
 	case "Glob", "Grep":
-		effect(transcript.Search)
+		call.Effects = onPath(transcript.Search)
 	case "Write", "Edit", "StrReplace", "Delete":
-		effect(transcript.Modify)
+		call.Effects = onPath(transcript.Modify)
 	case "ApplyPatch":
 		call.Effects = build.PatchEffects(jsonl.String(input))
 	case "Shell":
@@ -198,10 +229,12 @@ func promptTime(text []byte) transcript.Time {
 	if m == nil {
 		return 0
 	}
-	local, err := time.Parse("Jan 2, 2006, 3:04 PM", strings.Join(strings.Fields(m[1]), " ")) // the spaces may be no-break ones
+	date, offsetHours, offsetMinutes := m[1], m[2], m[3]
+	date = strings.Join(strings.Fields(date), " ") // its spaces may be no-break ones
+	local, err := time.Parse("Jan 2, 2006, 3:04 PM", date)
 	if err != nil {
 		return 0
 	}
-	offset, _ := time.ParseDuration(cmp.Or(m[2], "0") + "h" + cmp.Or(m[3], "0") + "m")
+	offset, _ := time.ParseDuration(cmp.Or(offsetHours, "0") + "h" + cmp.Or(offsetMinutes, "0") + "m")
 	return transcript.Time(max(local.Add(-offset).UnixMilli(), 0))
 }

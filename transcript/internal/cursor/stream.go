@@ -13,27 +13,47 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
+// isStreamEvent reports whether a record is an event of Cursor's stream. Claude
+// Code's has events of the same types, which are told by fields that only it has.
+func isStreamEvent(record *fastjson.Value) bool {
+	switch jsonl.String(record, "type") {
+	case "system":
+		return jsonl.Is(record, "init", "subtype") && !record.Exists("tools")
+	case "tool_call", "thinking":
+		return true
+	case "result":
+		return jsonl.Has(record, "duration_ms") && !record.Exists("total_cost_usd") && !record.Exists("num_turns")
+	}
+	return false
+}
+
+// A stream reads the output of Cursor's command line. One log may hold several
+// invocations, each from an init event to a result event.
 type stream struct {
 	run   *build.Run
 	model string
-	// Of the invocation being read; a log may hold several.
-	requests map[string]int // by model call id; the final message has none
+
+	// The invocation being read.
+	requests map[string]int // their indexes by model call id; the final message has none
 	start    transcript.Time
 
-	ended  map[string]bool // ids of the tool calls and results so far
-	worked transcript.Time
-	// Whether any invocation so far ended with its usage, and any without.
-	metered, unmetered bool
+	// All invocations so far.
+	ended         map[string]bool // ids of tool calls and results, so that a repeat counts once
+	worked        transcript.Time // the sum of their durations
+	someMetered   bool            // one ended with its usage
+	someUnmetered bool            // one ended without
 }
 
 // ReadStream reads the output of "cursor-agent -p" in the json or stream-json format.
 func ReadStream(in build.Input, file build.File) (*transcript.Run, error) {
 	s := stream{run: build.New(transcript.Cursor, in), requests: map[string]int{}, ended: map[string]bool{}}
-	s.run.Session, s.run.Headless = file.Session, true
+	s.run.Session = file.Session
+	s.run.Headless = true
 	if err := s.run.Scan(file.Path, s.event); err != nil {
 		return nil, err
 	}
-	if s.metered && (s.unmetered || len(s.requests) > 0) {
+	s.abandonInvocation()
+	if s.someMetered && s.someUnmetered {
 		s.run.Main.Coverage = transcript.Partial
 		s.run.Warn("no-usage", "One invocation in the log ended without its usage, so the run's tokens are a floor.")
 	}
@@ -46,6 +66,20 @@ func ReadStream(in build.Input, file build.File) (*transcript.Run, error) {
 	return s.run.Finish(), nil
 }
 
+// abandonInvocation ends the invocation being read, if there is one, without its
+// usage. One that fails prints no result.
+func (s *stream) abandonInvocation() {
+	if len(s.requests) > 0 {
+		s.someUnmetered = true
+	}
+	s.resetInvocation()
+}
+
+func (s *stream) resetInvocation() {
+	s.start = 0
+	clear(s.requests)
+}
+
 func (s *stream) event(event *fastjson.Value) {
 	w := s.run.Main
 	s.start = cmp.Or(s.start, transcript.Time(jsonl.Count(event, "timestamp_ms")))
@@ -53,8 +87,7 @@ func (s *stream) event(event *fastjson.Value) {
 	switch jsonl.String(event, "type") {
 	case "system":
 		if jsonl.Is(event, "init", "subtype") {
-			s.unmetered, s.start = s.unmetered || len(s.requests) > 0, 0 // a failed invocation prints no result
-			clear(s.requests)
+			s.abandonInvocation()
 			s.run.NoteSession(jsonl.String(event, "session_id"))
 		}
 		w.SetDir(event.GetStringBytes("cwd"))
@@ -62,49 +95,68 @@ func (s *stream) event(event *fastjson.Value) {
 	case "user":
 		w.Prompt(text, false, 0)
 	case "assistant":
-		// With partial output the text also comes in fragments, which have a time and no id.
-		if jsonl.Has(event, "model_call_id") || !jsonl.Has(event, "timestamp_ms") {
+		// With partial output the text comes twice: in fragments, and then whole.
+		isFragment := jsonl.Has(event, "timestamp_ms") && !jsonl.Has(event, "model_call_id")
+		if !isFragment {
 			w.Say(s.request(event), text)
 		}
 	case "tool_call":
-		id := jsonl.String(event, "call_id")
-		if id != "" && s.ended[id] {
-			return
-		}
-		if request := s.request(event); jsonl.Is(event, "completed", "subtype") {
-			s.ended[id] = true
-			jsonl.Fields(event, func(key []byte, v *fastjson.Value) {
-				if kind, ok := strings.CutSuffix(string(key), "ToolCall"); ok && kind != "" {
-					s.toolCall(request, id, strings.ToUpper(kind[:1])+kind[1:], v)
-				}
-			}, "tool_call")
-		}
+		s.toolEvent(event)
 	case "result":
 		s.result(event)
 	}
 }
 
+// request returns the index of the request that an event is part of, and adds
+// that request if it is new.
 func (s *stream) request(event *fastjson.Value) int {
-	w, id := s.run.Main, jsonl.String(event, "model_call_id")
-	request, ok := s.requests[id]
-	if !ok {
-		key := build.Key(s.run.Session+id, int64(s.start), int64(len(w.Requests)))
-		request = w.Begin(transcript.Request{Key: key, Model: s.model, Meter: transcript.Unmetered})
-		s.requests[id], w.Requests[request].Time = request, s.start
+	id := jsonl.String(event, "model_call_id")
+	if request, ok := s.requests[id]; ok {
+		return request
 	}
+	w := s.run.Main
+	key := build.Key(s.run.Session+id, int64(s.start), int64(len(w.Requests)))
+	request := w.Begin(transcript.Request{Key: key, Model: s.model, Meter: transcript.Unmetered})
+	// Time is set afterwards, so that it opens no span: the result gives the working time.
+	w.Requests[request].Time = s.start
+	s.requests[id] = request
 	return request
 }
 
-func (s *stream) toolCall(request int, id, tool string, v *fastjson.Value) {
-	w, args := s.run.Main, v.Get("args")
+// toolEvent reads the start or the end of a tool call. The end has all that is
+// needed, under a key that names the tool: "readToolCall" is a call of Read.
+func (s *stream) toolEvent(event *fastjson.Value) {
+	id := jsonl.String(event, "call_id")
+	if id != "" && s.ended[id] {
+		return
+	}
+	request := s.request(event)
+	if !jsonl.Is(event, "completed", "subtype") {
+		return
+	}
+	s.ended[id] = true
+	jsonl.Fields(event, func(key []byte, v *fastjson.Value) {
+		if name, ok := strings.CutSuffix(string(key), "ToolCall"); ok && name != "" {
+			tool := strings.ToUpper(name[:1]) + name[1:]
+			s.addCall(request, id, tool, v)
+		}
+	}, "tool_call")
+}
+
+// addCall adds a completed tool call with its result.
+func (s *stream) addCall(request int, id, tool string, v *fastjson.Value) {
+	args := v.Get("args")
 	call := toolCall(tool, args)
 	call.ID = id
-	body, result := v.Get("result", "success"), build.Result{CallID: id, Outcome: transcript.Done}
+	result := build.Result{CallID: id, Outcome: transcript.Done}
+	body := v.Get("result", "success")
 	if body == nil {
-		body, result.Outcome = v.Get("result", "failure"), transcript.Failed
+		body = v.Get("result", "failure")
+		result.Outcome = transcript.Failed
 	}
 	switch tool {
 	case "Task":
+		// What comes back is the subagent's last message.
 		for _, step := range body.GetArray("conversationSteps") {
 			if text := step.GetStringBytes("assistantMessage", "text"); text != nil {
 				result.Text = text
@@ -128,59 +180,86 @@ func (s *stream) toolCall(request int, id, tool string, v *fastjson.Value) {
 		result.Opaque = dropMedia(body)
 		result.Text = jsonl.AppendText(nil, body)
 	}
-	w.Call(request, call, jsonl.AppendText(nil, args), 0)
-	w.Result(result)
+	s.run.Main.Call(request, call, jsonl.AppendText(nil, args), 0)
+	s.run.Main.Result(result)
 }
 
 // dropMedia removes the base64 of pictures and the like from a result, and
 // reports whether there was any.
-func dropMedia(v *fastjson.Value) (found bool) {
-	if found = v.Exists("mimeType") && v.Exists("data"); found {
+func dropMedia(v *fastjson.Value) bool {
+	found := v.Exists("mimeType") && v.Exists("data")
+	if found {
 		v.Del("data")
 	}
 	for _, element := range v.GetArray() {
-		found = dropMedia(element) || found
+		if dropMedia(element) {
+			found = true
+		}
 	}
-	jsonl.Fields(v, func(_ []byte, member *fastjson.Value) { found = dropMedia(member) || found })
+	jsonl.Fields(v, func(_ []byte, member *fastjson.Value) {
+		if dropMedia(member) {
+			found = true
+		}
+	})
 	return found
 }
 
-func (s *stream) addChild(call string, role *fastjson.Value, report string) string {
-	child := s.run.Window("task-"+strconv.FormatUint(build.Key(call), 16), transcript.Subagent)
-	child.Coverage, child.CallID = transcript.Missing, call
-	jsonl.Fields(role, func(key []byte, v *fastjson.Value) { child.Role = cmp.Or(jsonl.String(v, "name"), string(key)) })
+// addChild adds a subagent, of which the stream has only the role and the
+// report, and returns its id. The role is an object with one key, which is the
+// role's name unless its value has a "name".
+func (s *stream) addChild(callID string, role *fastjson.Value, report string) string {
+	child := s.run.Window("task-"+strconv.FormatUint(build.Key(callID), 16), transcript.Subagent)
+	child.Coverage = transcript.Missing
+	child.CallID = callID
+	jsonl.Fields(role, func(key []byte, v *fastjson.Value) {
+		child.Role = cmp.Or(jsonl.String(v, "name"), string(key))
+	})
 	child.Report(report, s.start)
 	return child.ID
 }
 
+// result reads the event that ends an invocation, with its usage and its duration.
 func (s *stream) result(event *fastjson.Value) {
-	w, id := s.run.Main, jsonl.String(event, "request_id")
+	id := jsonl.String(event, "request_id")
 	if id != "" && s.ended[id] {
 		return
 	}
 	s.ended[id] = true
-	if len(s.requests) == 0 {
+	w := s.run.Main
+	if len(s.requests) == 0 { // the json format prints no other event
 		w.Report(jsonl.String(event, "result"), s.start)
 	}
-	v := event.Get("usage")
-	lump := transcript.Request{Key: build.Key(s.run.Session + id), Time: s.start, Model: s.model, Meter: transcript.Lump, Calls: len(s.requests)}
-	lump.Usage = transcript.Usage{
-		Input: jsonl.Count(v, "inputTokens"), Write: jsonl.Count(v, "cacheWriteTokens"),
-		Read: jsonl.Count(v, "cacheReadTokens"), Output: jsonl.Count(v, "outputTokens"),
+
+	counts := event.Get("usage")
+	usage := transcript.Usage{
+		Input:  jsonl.Count(counts, "inputTokens"),
+		Write:  jsonl.Count(counts, "cacheWriteTokens"),
+		Read:   jsonl.Count(counts, "cacheReadTokens"),
+		Output: jsonl.Count(counts, "outputTokens"),
 	}
 	duration := transcript.Time(jsonl.Count(event, "duration_ms"))
-	if id == "" {
-		lump.Key = build.Key(s.run.Session, int64(duration), lump.Prompt(), lump.Output)
+	key := build.Key(s.run.Session + id)
+	if id == "" { // then its figures have to tell it from other invocations
+		key = build.Key(s.run.Session, int64(duration), usage.Prompt(), usage.Output)
 	}
-	if lump.Usage == (transcript.Usage{}) {
-		s.unmetered = true
+	if usage == (transcript.Usage{}) {
+		s.someUnmetered = true
 	} else {
-		s.metered = true
-		w.Begin(lump)
+		s.someMetered = true
+		w.Begin(transcript.Request{
+			Key:   key,
+			Time:  s.start,
+			Model: s.model,
+			Usage: usage,
+			Meter: transcript.Lump,
+			Calls: len(s.requests),
+		})
 	}
+
 	if duration > 0 {
+		// Invocations without a time are laid end to end.
 		w.AddSpan(cmp.Or(s.start, s.worked), duration)
 	}
-	s.worked, s.start = s.worked+duration, 0
-	clear(s.requests)
+	s.worked += duration
+	s.resetInvocation()
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
 
-// An Audit holds what a role did against what its file grants.
+// An Audit compares what a role did with what its file grants.
 type Audit struct {
 	// File has only a name if the role is known from its runs alone.
 	File *role.Role
@@ -33,7 +33,8 @@ func AuditRoles(files []*role.Role, observed []*Role, runs int, parentMode strin
 			continue
 		}
 		seen[r.Name] = r
-		if !slices.ContainsFunc(files, func(file *role.Role) bool { return file.Name == r.Name && file.Loaded() }) {
+		defines := func(file *role.Role) bool { return file.Name == r.Name && file.Loaded() }
+		if !slices.ContainsFunc(files, defines) {
 			files = append(files, &role.Role{Name: r.Name})
 		}
 	}
@@ -58,7 +59,8 @@ func (a *Audit) checkUse(runs int) {
 		}
 		return
 	}
-	// Not every transcript records a subagent's tools, so the file counts for more.
+	// Not every transcript records a subagent's tools. If the file grants no
+	// editing tool, every delegation that wrote is a violation.
 	a.Violations = a.Seen.Violations
 	if a.File.Tools != nil && !a.File.CanEdit() {
 		a.Violations = a.Seen.Wrote
@@ -69,8 +71,9 @@ func (a *Audit) checkUse(runs int) {
 	}
 	used, unused := a.File.Narrow(a.Seen.Tools)
 	if a.Seen.Whole > 0 && unused != nil {
+		narrower := cmp.Or(strings.Join(used, ", "), "[]")
 		a.note("unused-tools", "Granted but never used in %s: %s. A narrower line is \"tools: %s\".",
-			english.Plural(a.Seen.Whole, "delegation", ""), strings.Join(unused, ", "), cmp.Or(strings.Join(used, ", "), "[]"))
+			english.Plural(a.Seen.Whole, "delegation", ""), strings.Join(unused, ", "), narrower)
 	}
 }
 

@@ -1,7 +1,6 @@
 package spend
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -22,23 +21,27 @@ func ClaimsOf(l *measure.Ledger) []Claim {
 	for i := range l.Windows {
 		for j := range l.Windows[i].Requests {
 			r := &l.Windows[i].Requests[j]
-			claims = append(claims, Claim{r.Key, r.Output, r.Copied})
+			claims = append(claims, Claim{Key: r.Key, Output: r.Output, Inherited: r.Copied})
 		}
 	}
 	for i := range l.Inherited {
-		claims = append(claims, Claim{l.Inherited[i].Key, l.Inherited[i].Output, true})
+		r := &l.Inherited[i]
+		claims = append(claims, Claim{Key: r.Key, Output: r.Output, Inherited: true})
 	}
 	return claims
 }
 
 // Owners says which run pays for a request that several hold, as a resumed run
 // holds its original's. The zero value has no such requests.
-type Owners struct{ shared map[uint64]owner }
+type Owners struct {
+	shared map[uint64]owner // by the request's key
+}
 
+// An owner is a run with its claim to a request.
 type owner struct {
 	Claim
 	run string
-	end transcript.Time
+	end transcript.Time // of the run
 }
 
 // FindOwners finds the shared requests. eachRun, which is called up to twice,
@@ -47,6 +50,7 @@ type owner struct {
 // The copy with the largest output wins, since another may have been cut off;
 // then one that is not marked as inherited; then that of the run that ended first.
 func FindOwners(eachRun func(visit func(run string, end transcript.Time, claims []Claim)) error) (Owners, error) {
+	// Few requests are shared. A sorted list finds them in far less memory than a map of all.
 	var keys []uint64
 	err := eachRun(func(_ string, _ transcript.Time, claims []Claim) {
 		for _, c := range claims {
@@ -54,7 +58,7 @@ func FindOwners(eachRun func(visit func(run string, end transcript.Time, claims 
 		}
 	})
 	slices.Sort(keys)
-	o := Owners{map[uint64]owner{}}
+	o := Owners{shared: map[uint64]owner{}}
 	for i := 1; i < len(keys); i++ {
 		if keys[i] == keys[i-1] {
 			o.shared[keys[i]] = owner{}
@@ -63,20 +67,33 @@ func FindOwners(eachRun func(visit func(run string, end transcript.Time, claims 
 	if err != nil || len(o.shared) == 0 {
 		return o, err
 	}
-	return o, eachRun(func(run string, end transcript.Time, claims []Claim) {
+
+	err = eachRun(func(run string, end transcript.Time, claims []Claim) {
 		for _, c := range claims {
-			if best, isShared := o.shared[c.Key]; isShared && (best.run == "" || (owner{c, run, end}).beats(best)) {
-				o.shared[c.Key] = owner{c, run, end}
+			best, isShared := o.shared[c.Key]
+			if !isShared {
+				continue
+			}
+			candidate := owner{Claim: c, run: run, end: end}
+			if best.run == "" || candidate.beats(best) {
+				o.shared[c.Key] = candidate
 			}
 		}
 	})
+	return o, err
 }
 
+// beats reports whether a has the better claim, in the order that FindOwners gives.
 func (a owner) beats(b owner) bool {
-	if a.Output == b.Output && a.Inherited != b.Inherited {
+	switch {
+	case a.Output != b.Output:
+		return a.Output > b.Output
+	case a.Inherited != b.Inherited:
 		return b.Inherited
+	case a.end != b.end:
+		return a.end < b.end
 	}
-	return cmp.Or(cmp.Compare(b.Output, a.Output), cmp.Compare(a.end, b.end), cmp.Compare(a.run, b.run)) < 0
+	return a.run < b.run
 }
 
 // owns reports whether a run pays for a request that it holds.
@@ -93,18 +110,23 @@ type Charge struct {
 }
 
 // Charges visits the requests that a run pays for. Those that it inherited from
-// a run that is not there count for its main window.
+// a run that is not there count for its main window, at prices, or at the
+// built-in ones if that is nil.
 func (o Owners) Charges(p *measure.Profile, prices *price.Table, visit func(Charge)) {
+	if prices == nil {
+		prices = price.Builtin()
+	}
 	for _, w := range p.Windows {
 		for i := range w.Requests {
 			if o.owns(p.ID, w.Requests[i].Key) {
-				visit(Charge{&w.Requests[i], w.Bills[i], w})
+				visit(Charge{Request: &w.Requests[i], Bill: w.Bills[i], Window: w})
 			}
 		}
 	}
 	for i := range p.Inherited {
-		if r := &p.Inherited[i]; o.owns(p.ID, r.Key) {
-			visit(Charge{r, measure.BillFor(r, prices), p.Main()})
+		r := &p.Inherited[i]
+		if o.owns(p.ID, r.Key) {
+			visit(Charge{Request: r, Bill: measure.BillFor(r, prices), Window: p.Main()})
 		}
 	}
 }

@@ -2,80 +2,33 @@ package spend
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 )
-
-// Options say what a review covers.
-type Options struct {
-	Period   Period
-	Prices   *price.Table
-	Owners   Owners
-	Projects Projects
-	// Cheaper is the model to which roles are repriced. If it is empty, each
-	// model's next cheaper one is used.
-	Cheaper string
-	Now     time.Time
-}
-
-// Before returns the month before the period, if the period is a month.
-func (o Options) Before() (Period, bool) {
-	return Month(o.Period.From.AddDate(0, 0, -1)), o.Period.IsMonth()
-}
-
-// UnderWay reports whether the period has begun and not yet ended.
-func (o Options) UnderWay() bool {
-	return !o.Period.IsAll() && o.Period.Has(transcript.Time(o.Now.UnixMilli()))
-}
-
-// A Slice is the spend of one role, model, project, user or day.
-type Slice struct {
-	Name  string
-	Usage measure.Usage
-	cost  measure.Sum
-}
-
-// Cost returns the slice's cost at list prices.
-func (s Slice) Cost() measure.Amount { return s.cost.Amount() }
-
-func (s *Slice) add(usage measure.Usage, cost measure.Amount) {
-	s.Usage = s.Usage.Add(usage)
-	s.cost.Add(cost)
-}
-
-// when is the stretch of time that a request falls in.
-type when int
-
-const (
-	inPeriod when = iota
-	// likePeriod is the month before or, while a month is under way, as much of it.
-	likePeriod
-	restOfMonthBefore
-)
-
-// A cell is the finest grain of a review within one run.
-type cell struct {
-	role, model, day string
-	delegated        bool
-	when             when
-}
-
-// Classes is the cost of each class of token, and of tool fees.
-type Classes struct{ Input, Write, Read, Output, Fees float64 }
 
 // A Part is one run's share of a review. Parts can be made concurrently.
 type Part struct {
 	summary  Run
-	cells    []cell
-	slices   []Slice // beside cells
+	buckets  []bucket // in the order met, so that sums of dollars are repeatable
 	classes  Classes
 	gaps     measure.Gaps
-	roles    map[string]*Role
-	undated  int
+	roles    roleSet
+	undated  int // requests that were left out for lack of a time
 	warnings []transcript.Warning
+}
+
+// A bucket is the spend of those requests of a run that no breakdown tells apart.
+type bucket struct {
+	bucketKey
+	spend Slice
+}
+
+type bucketKey struct {
+	role, model string
+	day         string // empty outside the period
+	delegated   bool
+	stretch     stretch
 }
 
 // unknownName stands for a model or project that no log names.
@@ -83,66 +36,37 @@ const unknownName = "(not logged)"
 
 // NewPart measures a run that a user imported.
 func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, o Options) *Part {
+	o = o.withDefaults()
 	p := measure.NewProfile(ledger, measure.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
-	part := &Part{roles: map[string]*Role{}}
-	part.summary = Run{ID: p.ID, Title: p.Title, Project: cmp.Or(o.Projects[p.Project], p.Project, unknownName), User: user, Start: p.Start}
-	before, hasBefore := o.Before()
-	like := before
-	if o.UnderWay() {
-		like.Until = before.From.Add(o.Now.Sub(o.Period.From))
+	part := &Part{
+		summary: Run{
+			ID:      p.ID,
+			Title:   p.Title,
+			Project: cmp.Or(o.Projects[p.Project], p.Project, unknownName),
+			User:    user,
+			Start:   p.Start,
+		},
+		roles: roleSet{},
 	}
-	index, day := map[cell]int{}, days{zone: o.Period.Zone}
-	// book adds to the cell of a time, and reports whether that is in the period.
-	book := func(w *measure.Window, model string, at transcript.Time, usage measure.Usage, cost measure.Amount) bool {
-		c := cell{role: w.Role, model: model, delegated: w.Kind.Delegated()}
-		switch {
-		case o.Period.Has(at):
-			c.day = day.of(at)
-		case !hasBefore || !before.Has(at):
-			return false
-		case like.Has(at):
-			c.when = likePeriod
-		default:
-			c.when = restOfMonthBefore
-		}
-		i, known := index[c]
-		if !known {
-			i, index[c], part.cells, part.slices = len(part.cells), len(part.cells), append(part.cells, c), append(part.slices, Slice{})
-		}
-		part.slices[i].add(usage, cost)
-		return c.when == inPeriod
+	b := partBuilder{
+		Part:       part,
+		options:    o,
+		profile:    p,
+		calendar:   newCalendar(o),
+		index:      map[bucketKey]int{},
+		incomplete: map[*measure.Window]bool{},
 	}
-	lacks := map[*measure.Window]bool{}
 	for _, w := range p.Windows {
-		lacks[w] = p.Lacks(w)
+		b.incomplete[w] = p.Lacks(w)
 	}
-	o.Owners.Charges(p, o.Prices, func(c Charge) {
-		if c.Meter == transcript.Unmetered {
-			if !lacks[c.Window] {
-				return
-			}
-			c.Bill.Usage.Uncounted = true
-		}
-		if book(c.Window, c.Model, c.Time, c.Bill.Usage, c.Bill.Cost) {
-			part.charge(c, o)
-		} else if c.Time == 0 {
-			part.undated++
-		}
-	})
+
+	o.Owners.Charges(p, o.Prices, b.addCharge)
 	for _, w := range p.Windows {
-		at, own := p.Start, true
-		if len(w.Requests) > 0 {
-			at, own = w.Requests[0].Time, o.Owners.owns(p.ID, w.Requests[0].Key)
-		}
-		if own && lacks[w] && w.Coverage != transcript.Whole && book(w, cmp.Or(w.Model, p.Main().Model), at, measure.Usage{Uncounted: true}, measure.Amount{}) {
-			part.noteGap(w)
-		}
-		if own && o.Period.Has(at) && w.Kind != transcript.Side && (w.Kind.Delegated() || len(w.Requests) > 0) {
-			part.role(w.Role).observe(p, w)
-		}
+		b.addWindow(w)
 	}
 	if p.Damaged() {
-		book(p.Main(), p.Main().Model, p.Start, measure.Usage{}, measure.Amount{})
+		// The skipped lines cost an unknown amount, which makes the sums floors.
+		b.addSpend(p.Main(), p.Main().Model, p.Start, measure.Usage{}, measure.Amount{})
 	}
 	for _, w := range p.Warnings {
 		if w.Code == transcript.DamagedLines || w.Code == "judgment-conflict" {
@@ -152,44 +76,117 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 	return part
 }
 
-func (part *Part) noteGap(w *measure.Window) {
-	switch w.Kind {
-	case transcript.Main:
-		part.gaps.Orphans++
-	case transcript.Side:
-		part.gaps.Compactions++
-	default:
-		part.gaps.Missing++
-	}
+// A partBuilder holds what is needed only while a Part is made.
+type partBuilder struct {
+	*Part
+	options    Options
+	profile    *measure.Profile
+	calendar   calendar
+	index      map[bucketKey]int        // into buckets
+	incomplete map[*measure.Window]bool // some of its spend is in no log
 }
 
-func (part *Part) role(name string) *Role {
-	if part.roles[name] == nil {
-		part.roles[name] = &Role{Name: name}
+// addSpend adds to the bucket for a window, a model and a time, and returns the
+// stretch that the time is in. Spend outside the review is dropped.
+func (b *partBuilder) addSpend(
+	w *measure.Window, model string, at transcript.Time, usage measure.Usage, cost measure.Amount,
+) stretch {
+	key := bucketKey{role: w.Role, model: model, delegated: w.Kind.Delegated(), stretch: b.calendar.stretchOf(at)}
+	if key.stretch == outside {
+		return outside
 	}
-	return part.roles[name]
+	if key.stretch == inPeriod {
+		key.day = b.calendar.dayOf(at)
+	}
+	i, known := b.index[key]
+	if !known {
+		i = len(b.buckets)
+		b.index[key] = i
+		b.buckets = append(b.buckets, bucket{bucketKey: key})
+	}
+	b.buckets[i].spend.add(usage, cost)
+	return key.stretch
 }
 
-// charge books what a request in the period adds besides its cell.
-func (part *Part) charge(c Charge, o Options) {
-	part.gaps.Add(c.Request, c.Bill)
-	r := c.Bill.Rates
-	part.classes.add(Classes{
-		Input: float64(c.Input) * r.Input, Write: float64(c.Write)*r.Write + float64(c.Write1h)*r.Write1h,
-		Read: float64(c.Read) * r.Read, Output: float64(c.Output) * r.Output, Fees: float64(c.Searches) * r.Search,
-	})
-	if !c.Window.Kind.Delegated() || !c.Bill.Cost.Known() {
+// addCharge adds a request that the run pays for.
+func (b *partBuilder) addCharge(c Charge) {
+	if c.Meter == transcript.Unmetered {
+		if !b.incomplete[c.Window] {
+			return // its tokens are in a total, which is charged by itself
+		}
+		c.Bill.Usage.Uncounted = true
+	}
+	stretch := b.addSpend(c.Window, c.Model, c.Time, c.Bill.Usage, c.Bill.Cost)
+	if stretch != inPeriod {
+		if c.Time == 0 {
+			b.undated++
+		}
 		return
 	}
-	other := *c.Request
-	other.Model, other.Speed = cmp.Or(o.Cheaper, o.Prices.Cheaper(c.Model)), ""
-	role, cost := part.role(c.Window.Role), c.Bill.Cost.Value
-	if repriced := measure.BillFor(&other, o.Prices).Cost; repriced.Known() && (o.Cheaper != "" || repriced.Value < cost) {
-		cost, role.CheaperModels = repriced.Value, addName(role.CheaperModels, other.Model)
+	b.gaps.Add(c.Request, c.Bill)
+	b.classes.add(classesOf(c))
+	if c.Window.Kind.Delegated() && c.Bill.Cost.Known() {
+		b.reprice(c)
 	}
-	role.cheaper += cost
 }
 
-func (c *Classes) add(d Classes) {
-	*c = Classes{c.Input + d.Input, c.Write + d.Write, c.Read + d.Read, c.Output + d.Output, c.Fees + d.Fees}
+// reprice adds what a request would have cost on a cheaper model to its role.
+// Where there is no such model, the request keeps its own cost.
+func (b *partBuilder) reprice(c Charge) {
+	o := &b.options
+	request := *c.Request
+	request.Model = cmp.Or(o.Cheaper, o.Prices.Cheaper(c.Model))
+	request.Speed = "" // the other model may not have this one's tier
+	repriced := measure.BillFor(&request, o.Prices).Cost
+
+	role := b.roles.get(c.Window.Role)
+	cost := c.Bill.Cost.Value
+	// A model that the user named is used even where it costs more.
+	if repriced.Known() && (o.Cheaper != "" || repriced.Value < cost) {
+		cost = repriced.Value
+		role.CheaperModels = addNames(role.CheaperModels, request.Model)
+	}
+	role.cheaperUSD += cost
+}
+
+// addWindow adds what goes by the window and not by the request: a gap in the
+// logs, and what its role did. A window counts with its first request or, if it
+// has none, at the start of the run.
+func (b *partBuilder) addWindow(w *measure.Window) {
+	p := b.profile
+	at := p.Start
+	if len(w.Requests) > 0 {
+		first := &w.Requests[0]
+		if !b.options.Owners.owns(p.ID, first.Key) {
+			return
+		}
+		at = first.Time
+	}
+
+	if b.incomplete[w] && w.Coverage != transcript.Whole {
+		// What the logs lack cost an unknown amount, which makes the sums floors.
+		model := cmp.Or(w.Model, p.Main().Model)
+		stretch := b.addSpend(w, model, at, measure.Usage{Uncounted: true}, measure.Amount{})
+		if stretch == inPeriod {
+			b.countGap(w)
+		}
+	}
+
+	// A subagent is known to have run even if none of its requests were logged.
+	ran := w.Kind.Delegated() || len(w.Requests) > 0
+	if ran && w.Kind != transcript.Side && b.options.Period.Has(at) {
+		b.roles.get(w.Role).observe(p, w)
+	}
+}
+
+// countGap counts a window whose transcript is not all there.
+func (b *partBuilder) countGap(w *measure.Window) {
+	switch w.Kind {
+	case transcript.Main:
+		b.gaps.Orphans++
+	case transcript.Side:
+		b.gaps.Compactions++
+	default:
+		b.gaps.Missing++
+	}
 }

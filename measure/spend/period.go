@@ -1,5 +1,3 @@
-// Package spend is the cost review: where the money went in a period, and what
-// each role did with its part. It is observation, and gives no verdict.
 package spend
 
 import (
@@ -10,14 +8,14 @@ import (
 
 // A Period is a range of days in a time zone. A zero bound is open.
 type Period struct {
-	From, Until time.Time // Until is exclusive
-	Zone        *time.Location
+	From, Until time.Time      // Until is exclusive
+	Zone        *time.Location // nil means UTC
 }
 
 // Month returns the calendar month that a time falls in, in that time's zone.
 func Month(t time.Time) Period {
 	from := time.Date(t.Year(), t.Month(), 1, 0, 0, 0, 0, t.Location())
-	return Period{from, from.AddDate(0, 1, 0), t.Location()}
+	return Period{From: from, Until: from.AddDate(0, 1, 0), Zone: t.Location()}
 }
 
 // IsMonth reports whether the period is one calendar month.
@@ -31,32 +29,81 @@ func (p Period) IsAll() bool { return p.From.IsZero() && p.Until.IsZero() }
 
 // Has reports whether a time is in the period. An unknown time is only in a
 // period without bounds.
-func (p Period) Has(t transcript.Time) bool { return p.IsAll() || t != 0 && p.Meets(t, t) }
+func (p Period) Has(t transcript.Time) bool {
+	if t == 0 {
+		return p.IsAll()
+	}
+	return p.Meets(t, t)
+}
 
 // Meets reports whether the period has any time from first to last.
 func (p Period) Meets(first, last transcript.Time) bool {
-	return (p.From.IsZero() || int64(last) >= p.From.UnixMilli()) && (p.Until.IsZero() || int64(first) < p.Until.UnixMilli())
+	tooEarly := !p.From.IsZero() && int64(last) < p.From.UnixMilli()
+	tooLate := !p.Until.IsZero() && int64(first) >= p.Until.UnixMilli()
+	return !tooEarly && !tooLate
 }
 
 // Undated names the day of a request whose log has no time.
 const Undated = "undated"
 
-// days names the day of each time. Neighbouring requests mostly share one.
-type days struct {
-	zone        *time.Location
-	name        string
-	from, until transcript.Time
+// A stretch says where a time lies for a review. On 10 November, a review of
+// that month holds its first ten days against the first ten of October.
+type stretch int
+
+const (
+	outside stretch = iota
+	inPeriod
+	inComparable // the month before or, while a month is under way, as much of it
+	inRestOfPrevious
+)
+
+// A calendar places times in a review's stretches and days.
+type calendar struct {
+	period               Period
+	hasPrevious          bool // the period is a month
+	previous, comparable Period
+
+	// The last day that was named, and times that are surely in it. Neighbouring
+	// requests mostly share a day, and naming one is slow.
+	day               string
+	dayFrom, dayUntil transcript.Time
 }
 
-func (d *days) of(t transcript.Time) string {
+func newCalendar(o Options) calendar {
+	c := calendar{period: o.Period}
+	c.previous, c.hasPrevious = o.Before()
+	c.comparable = c.previous
+	if o.UnderWay() {
+		soFar := o.Now.Sub(o.Period.From)
+		c.comparable.Until = c.previous.From.Add(soFar)
+	}
+	return c
+}
+
+func (c *calendar) stretchOf(t transcript.Time) stretch {
+	switch {
+	case c.period.Has(t):
+		return inPeriod
+	case !c.hasPrevious || !c.previous.Has(t):
+		return outside
+	case c.comparable.Has(t):
+		return inComparable
+	}
+	return inRestOfPrevious
+}
+
+// dayOf names the day of a time, as in "2026-11-30".
+func (c *calendar) dayOf(t transcript.Time) string {
 	if t == 0 {
 		return Undated
 	}
-	if t < d.from || t >= d.until {
-		local := t.In(d.zone)
-		next := time.Date(local.Year(), local.Month(), local.Day()+1, 0, 0, 0, 0, d.zone)
+	if t < c.dayFrom || t >= c.dayUntil {
+		local := t.In(c.period.Zone)
+		midnight := time.Date(local.Year(), local.Month(), local.Day()+1, 0, 0, 0, 0, c.period.Zone)
+		c.day = local.Format(time.DateOnly)
+		c.dayFrom = t
 		// An hour short, since a change of clocks can move midnight.
-		d.name, d.from, d.until = local.Format(time.DateOnly), t, transcript.Time(next.Add(-time.Hour).UnixMilli())
+		c.dayUntil = transcript.Time(midnight.Add(-time.Hour).UnixMilli())
 	}
-	return d.name
+	return c.day
 }

@@ -28,130 +28,133 @@ type Review struct {
 	Total     Slice
 	Delegated Slice // the part of Total in subagents and forks
 	Classes   Classes
-	Runs      int
-	Dearest   []Run
+	Runs      int   // that spent anything in the period
+	Dearest   []Run // dearest first
 	// Previous is the month before. Comparable is the same or, while the month is
 	// under way, its part up to the same day and time.
 	Previous, Comparable Slice
 
-	roles, models, projects, users, days breakdown
-	daily                                map[[2]string]float64 // cost by day and role
-	causes                               map[Cause]float64
-	stats                                map[string]*Role
-	gaps                                 measure.Gaps
-	undated                              int
-	warnings                             []transcript.Warning
+	byRole, byModel, byProject, byUser, byDay breakdown
+
+	daily    map[dayRole]float64     // in dollars
+	changes  map[projectRole]float64 // dollars in the period, less those in Comparable
+	roles    roleSet
+	gaps     measure.Gaps
+	undated  int                  // requests that were left out for lack of a time
+	warnings []transcript.Warning // about single runs
 }
 
-type breakdown map[string]*Slice
+type dayRole struct{ day, role string }
 
-func (b breakdown) add(name string, s Slice) {
-	if b[name] == nil {
-		b[name] = &Slice{Name: name}
-	}
-	b[name].merge(s)
-}
-
-func (s *Slice) merge(t Slice) {
-	s.Usage = s.Usage.Add(t.Usage)
-	s.cost.Merge(t.cost)
-}
-
-// sorted returns the slices, dearest first.
-func (b breakdown) sorted() []Slice {
-	all := make([]Slice, 0, len(b))
-	for _, s := range b {
-		all = append(all, *s)
-	}
-	slices.SortFunc(all, func(s, t Slice) int {
-		return cmp.Or(cmp.Compare(t.Cost().Value, s.Cost().Value), cmp.Compare(t.Usage.Processed(), s.Usage.Processed()), cmp.Compare(s.Name, t.Name))
-	})
-	return all
-}
+type projectRole struct{ project, role string }
 
 // NewReview returns a review without any runs.
 func NewReview(o Options) *Review {
 	return &Review{
-		Options: o, Total: Slice{Name: "total"}, roles: breakdown{}, models: breakdown{}, projects: breakdown{}, users: breakdown{}, days: breakdown{},
-		daily: map[[2]string]float64{}, causes: map[Cause]float64{}, stats: map[string]*Role{},
+		Options:   o.withDefaults(),
+		Total:     Slice{Name: "total"},
+		byRole:    breakdown{},
+		byModel:   breakdown{},
+		byProject: breakdown{},
+		byUser:    breakdown{},
+		byDay:     breakdown{},
+		daily:     map[dayRole]float64{},
+		changes:   map[projectRole]float64{},
+		roles:     roleSet{},
 	}
 }
 
-// Add adds a run.
+// Add adds a run, whose part was made with the review's options.
 func (r *Review) Add(part *Part) {
-	run, own := part.summary, Slice{}
+	run := part.summary
+	r.undated += part.undated
+
+	var total Slice // the run's, within the period
 	spent := false
-	for i, c := range part.cells {
-		s, cause := part.slices[i], Cause{Project: run.Project, Role: c.role}
-		if c.when != inPeriod {
-			if r.Previous.merge(s); c.when == likePeriod {
-				r.Comparable.merge(s)
-				r.causes[cause] -= s.Cost().Value
-			}
-			continue
-		}
-		spent = true
-		own.merge(s)
-		r.roles.add(c.role, s)
-		r.models.add(cmp.Or(r.Prices.Name(c.model), unknownName), s)
-		r.days.add(c.day, s)
-		r.daily[[2]string{c.day, c.role}] += s.Cost().Value
-		if r.causes[cause] += s.Cost().Value; c.delegated {
-			r.Delegated.merge(s)
+	for _, b := range part.buckets {
+		switch b.stretch {
+		case inPeriod:
+			spent = true
+			total.merge(b.spend)
+			r.addBucket(b, run.Project)
+		case inComparable:
+			r.Previous.merge(b.spend)
+			r.Comparable.merge(b.spend)
+			r.changes[projectRole{project: run.Project, role: b.role}] -= b.spend.Cost().Value
+		case inRestOfPrevious:
+			r.Previous.merge(b.spend)
 		}
 	}
-	if r.undated += part.undated; !spent {
+	if !spent {
 		return
 	}
-	r.Total.merge(own)
-	r.projects.add(run.Project, own)
-	r.users.add(run.User, own)
+
+	r.Runs++
+	r.Total.merge(total)
+	r.byProject.add(run.Project, total)
+	r.byUser.add(run.User, total)
 	r.Classes.add(part.classes)
 	r.gaps.Merge(part.gaps)
+	r.warnings = append(r.warnings, part.warnings...)
 	for name, role := range part.roles {
-		if r.stats[name] == nil {
-			r.stats[name] = &Role{Name: name}
-		}
-		r.stats[name].merge(role)
+		r.roles.get(name).merge(role)
 		run.Delegations += role.Delegations
 	}
-	r.Runs, run.Cost, r.warnings = r.Runs+1, own.Cost(), append(r.warnings, part.warnings...)
-	if i := slices.IndexFunc(r.Dearest, func(other Run) bool { return other.Cost.Value < run.Cost.Value }); i >= 0 {
-		r.Dearest = slices.Insert(r.Dearest, i, run)
-	} else {
-		r.Dearest = append(r.Dearest, run)
+	run.Cost = total.Cost()
+	r.rank(run)
+}
+
+// addBucket adds spend within the period to the breakdowns that divide a run.
+func (r *Review) addBucket(b bucket, project string) {
+	r.byRole.add(b.role, b.spend)
+	r.byModel.add(cmp.Or(r.Prices.Name(b.model), unknownName), b.spend)
+	r.byDay.add(b.day, b.spend)
+	if b.delegated {
+		r.Delegated.merge(b.spend)
 	}
+	dollars := b.spend.Cost().Value
+	r.daily[dayRole{day: b.day, role: b.role}] += dollars
+	r.changes[projectRole{project: project, role: b.role}] += dollars
+}
+
+// rank puts a run in its place in Dearest, if it has one.
+func (r *Review) rank(run Run) {
+	place := slices.IndexFunc(r.Dearest, func(other Run) bool { return other.Cost.Value < run.Cost.Value })
+	if place < 0 {
+		place = len(r.Dearest)
+	}
+	r.Dearest = slices.Insert(r.Dearest, place, run)
 	r.Dearest = r.Dearest[:min(len(r.Dearest), dearestRuns)]
 }
 
-// ByRole returns the spend of each role, dearest first. So do the next three
-// for their own keys. Each adds up to Total.
-func (r *Review) ByRole() []Slice { return r.roles.sorted() }
+// ByRole returns the spend of each role, dearest first. Like every breakdown, it
+// adds up to Total.
+func (r *Review) ByRole() []Slice { return r.byRole.sorted() }
 
-// ByModel returns the spend of each model.
-func (r *Review) ByModel() []Slice { return r.models.sorted() }
+// ByModel returns the spend of each model, dearest first.
+func (r *Review) ByModel() []Slice { return r.byModel.sorted() }
 
-// ByProject returns the spend of each project.
-func (r *Review) ByProject() []Slice { return r.projects.sorted() }
+// ByProject returns the spend of each project, dearest first.
+func (r *Review) ByProject() []Slice { return r.byProject.sorted() }
 
-// ByUser returns the spend of each user.
-func (r *Review) ByUser() []Slice { return r.users.sorted() }
+// ByUser returns the spend of each user, dearest first.
+func (r *Review) ByUser() []Slice { return r.byUser.sorted() }
 
 // ByDay returns the spend of each day that has any, in order.
 func (r *Review) ByDay() []Slice {
-	all := r.days.sorted()
+	all := r.byDay.sorted()
 	slices.SortFunc(all, func(s, t Slice) int { return cmp.Compare(s.Name, t.Name) })
 	return all
 }
 
 // DailyCost returns the dollars that are known for a role on a day.
-func (r *Review) DailyCost(day, role string) float64 { return r.daily[[2]string{day, role}] }
+func (r *Review) DailyCost(day, role string) float64 { return r.daily[dayRole{day: day, role: role}] }
 
 // Roles returns what each role did, dearest first.
 func (r *Review) Roles() []*Role {
 	var all []*Role
-	for _, role := range r.stats {
-		if s := r.roles[role.Name]; s != nil {
+	for _, role := range r.roles {
+		if s := r.byRole[role.Name]; s != nil {
 			role.Cost = s.Cost()
 		}
 		all = append(all, role)
@@ -165,18 +168,21 @@ func (r *Review) Roles() []*Role {
 // A Cause is one role's part, in one project, of the change from Comparable.
 type Cause struct {
 	Project, Role string
-	Change        float64
+	Change        float64 // in dollars
 }
 
 // LargestCause returns the part that moved most in the direction of the total.
 func (r *Review) LargestCause() Cause {
 	direction := math.Copysign(1, r.Total.Cost().Value-r.Comparable.Cost().Value)
+	// In order, so that a tie goes the same way each time.
+	keys := slices.SortedFunc(maps.Keys(r.changes), func(a, b projectRole) int {
+		return cmp.Or(cmp.Compare(a.project, b.project), cmp.Compare(a.role, b.role))
+	})
 	var largest Cause
-	for _, c := range slices.SortedFunc(maps.Keys(r.causes), func(a, b Cause) int {
-		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Role, b.Role))
-	}) {
-		if c.Change = r.causes[c]; c.Change*direction > largest.Change*direction {
-			largest = c
+	for _, key := range keys {
+		change := r.changes[key]
+		if change*direction > largest.Change*direction {
+			largest = Cause{Project: key.project, Role: key.role, Change: change}
 		}
 	}
 	return largest
@@ -189,20 +195,13 @@ const maxRunWarnings = 5
 func (r *Review) Warnings() []transcript.Warning {
 	all := r.gaps.Warnings()
 	if r.undated > 0 {
-		all = append(all, transcript.Warnf("undated", "%d request(s) have no time, and are in no month. See them with --month all.", r.undated))
+		all = append(all, transcript.Warnf("undated",
+			"%d request(s) have no time, and are in no month. See them with --month all.", r.undated))
 	}
 	all = append(all, r.warnings[:min(len(r.warnings), maxRunWarnings)]...)
 	if more := len(r.warnings) - maxRunWarnings; more > 0 {
-		all = append(all, transcript.Warnf("more-warnings", "There are %d more warnings of that kind; ctxstat profile shows each run's.", more))
+		all = append(all, transcript.Warnf("more-warnings",
+			"There are %d more warnings of that kind; ctxstat profile shows each run's.", more))
 	}
 	return all
-}
-
-// Combine returns the sum of some slices under a new name.
-func Combine(name string, parts []Slice) Slice {
-	sum := Slice{Name: name}
-	for _, part := range parts {
-		sum.merge(part)
-	}
-	return sum
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/internal/tallytest"
+	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -72,9 +73,12 @@ func TestEveryBreakdownAddsUpToItsTotal(t *testing.T) {
 		}
 		total, c := r.Total.Cost(), r.Classes
 		checkCost(t, "all kinds of token", total, 100*(c.Input+c.Write+c.Read+c.Output+c.Fees), false)
-		for name, slices := range map[string][]Slice{"role": r.ByRole(), "model": r.ByModel(), "project": r.ByProject(), "user": r.ByUser(), "day": r.ByDay()} {
+		for name, slices := range map[string][]Slice{
+			"role": r.ByRole(), "model": r.ByModel(), "project": r.ByProject(), "user": r.ByUser(), "day": r.ByDay(),
+		} {
 			sum := Combine(name, slices)
-			if checkCost(t, "by "+name, sum.Cost(), 100*total.Value, false); sum.Usage != r.Total.Usage {
+			checkCost(t, "by "+name, sum.Cost(), 100*total.Value, false)
+			if sum.Usage != r.Total.Usage {
 				t.Fatalf("seed %d: by %s has %+v, and the total %+v", seed, name, sum.Usage, r.Total.Usage)
 			}
 		}
@@ -82,14 +86,43 @@ func TestEveryBreakdownAddsUpToItsTotal(t *testing.T) {
 }
 
 func TestARequestBelongsToTheMonthOfItsOwnTime(t *testing.T) {
-	run := tallytest.Run("a", tallytest.Main(spent(1, "10-31 23:30"), spent(2, "11-30 12:00"), spent(4, "11-30 23:30"), spent(8, "undated")))
+	run := tallytest.Run("a", tallytest.Main(
+		spent(1, "10-31 23:30"), spent(2, "11-30 12:00"), spent(4, "11-30 23:30"), spent(8, "undated")))
 	for offset, want := range map[int]float64{0: 6, 1: 3} {
 		r := reviewOf(t, Options{Period: Month(time.Date(2026, 11, 1, 0, 0, 0, 0, time.FixedZone("", offset*3600)))}, run)
-		if checkCost(t, fmt.Sprint("UTC+", offset), r.Total.Cost(), want, false); len(r.Warnings()) != 1 || r.Warnings()[0].Code != "undated" {
+		checkCost(t, fmt.Sprint("UTC+", offset), r.Total.Cost(), want, false)
+		if len(r.Warnings()) != 1 || r.Warnings()[0].Code != "undated" {
 			t.Errorf("warnings are %v, want one about the undated request", r.Warnings())
 		}
 	}
 	checkCost(t, "all time", reviewOf(t, Options{Period: Period{Zone: time.UTC}}, run).Total.Cost(), 15, false)
+}
+
+func TestZeroOptionsMeanAllTimeInUTCAtBuiltInPrices(t *testing.T) {
+	requests := []transcript.Request{spent(1, "11-30 23:30"), spent(2, "11-30 23:31"), spent(4, "11-30 23:32")}
+	for i := range requests {
+		requests[i].Model = "claude-sonnet-4-5"
+	}
+	ledger := &measure.Ledger{Tally: tallytest.Run("a", tallytest.Main(requests[0]), tallytest.Child("c", requests[1]))}
+	ledger.Inherited = requests[2:]
+	var want float64
+	for i := range requests {
+		want += measure.BillFor(&requests[i], price.Builtin()).Cost.Value
+	}
+
+	noZone := Period{From: november.From, Until: november.Until}
+	for name, o := range map[string]Options{"zero options": {}, "a period without a zone": {Period: noZone}} {
+		r := NewReview(o)
+		r.Add(NewPart(ledger, "", nil, o))
+		checkCost(t, name, r.Total.Cost(), 100*want, false)
+		if days := r.ByDay(); len(days) != 1 || days[0].Name != "2026-11-30" {
+			t.Errorf("%s: the days are %+v, want 30 November", name, days)
+		}
+	}
+
+	var charged measure.Sum
+	Owners{}.Charges(measure.NewProfile(ledger, measure.Options{}), nil, func(c Charge) { charged.Add(c.Bill.Cost) })
+	checkCost(t, "charges without prices", charged.Amount(), 100*want, false)
 }
 
 func TestARequestThatTwoRunsHoldCountsOnce(t *testing.T) {
@@ -120,7 +153,8 @@ func TestAMonthUnderWayIsHeldAgainstAsMuchOfTheOneBefore(t *testing.T) {
 	}
 	r := reviewOf(t, Options{Period: november, Now: time.Date(2026, 11, 10, 0, 0, 0, 0, time.UTC)}, runs...)
 	checkCost(t, "October", r.Previous.Cost(), 51, false)
-	if checkCost(t, "October to date", r.Comparable.Cost(), 1, false); r.LargestCause().Project != "/work/api" {
+	checkCost(t, "October to date", r.Comparable.Cost(), 1, false)
+	if r.LargestCause().Project != "/work/api" {
 		t.Errorf("the largest cause is %+v, want the rise in api", r.LargestCause())
 	}
 	r = reviewOf(t, Options{Period: november, Now: time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)}, runs...)
@@ -135,7 +169,8 @@ func TestRoleIsRepricedOnTheNextCheaperModel(t *testing.T) {
 	role := r.Roles()[0]
 	checkCost(t, "delegated", r.Delegated.Cost(), 30, false)
 	checkCost(t, "the cheaper model", role.CheaperCost(), 3, false)
-	if role.CheaperCost().Basis != measure.Modelled || role.Delegations != 1 || role.StartUp().Value != 15_000 || role.CostPerAccepted().Known() {
+	if role.CheaperCost().Basis != measure.Modelled || role.Delegations != 1 ||
+		role.StartUp().Value != 15_000 || role.CostPerAccepted().Known() {
 		t.Errorf("got %+v", role)
 	}
 }

@@ -14,24 +14,40 @@ type Role struct {
 	Name        string
 	Cost        measure.Amount
 	Delegations int
-	// PaidBack counts, of the Replayed delegations, those that reached their break-even.
+	// PaidBack counts the delegations that reached their break-even, of the
+	// Replayed ones: those that could be held against the same work done inline.
 	PaidBack, Replayed int
-	// Findings counts all that it raised.
+	// Findings counts all that it raised, and the others those with each status.
 	Findings, Accepted, Rejected, Unjudged int
-	// Defects are those that it caused and that nobody rejected.
-	Defects, Violations int
-	// Wrote counts the windows in which it changed files, Whole those with a
-	// whole transcript, and Tools names all that it called.
-	Wrote, Whole int
-	Tools        []string
+	// Defects counts those that it caused and that nobody rejected.
+	Defects int
+	// Violations counts the delegations in which it wrote without an editing tool.
+	Violations int
+	// Wrote counts the delegations in which it changed files.
+	Wrote int
+	// Whole counts the delegations whose transcript is all there.
+	Whole int
+	// Tools names all that it called, in order.
+	Tools []string
 	// CheaperModels are those to which CheaperCost repriced it.
 	CheaperModels []string
 
-	startUps, intakes, returns []measure.Amount
+	startUps, intakes, returns []measure.Amount // of each delegation
 	keptOut                    measure.KeptOutSum
 	judgedCost                 measure.Sum // of its windows whose findings are all judged
-	judgedAccepted             int
-	cheaper                    float64
+	judgedAccepted             int         // the findings accepted in those windows
+	cheaperUSD                 float64     // see CheaperCost
+}
+
+// A roleSet holds roles by name.
+type roleSet map[string]*Role
+
+// get returns the role with a name, and adds it if it is new.
+func (s roleSet) get(name string) *Role {
+	if s[name] == nil {
+		s[name] = &Role{Name: name}
+	}
+	return s[name]
 }
 
 // StartUp returns the median size of a fresh subagent's first prompt.
@@ -43,16 +59,16 @@ func (r *Role) Intake() measure.Amount { return measure.Median(r.intakes) }
 // Returned returns the median of what a delegation put into its parent.
 func (r *Role) Returned() measure.Amount { return measure.Median(r.returns) }
 
-// KeptOut returns the total over its delegations.
+// KeptOut returns the tokens that all its delegations kept out of their parents.
 func (r *Role) KeptOut() measure.Amount { return r.keptOut.Amount() }
 
 // CostPerAccepted divides the cost of the windows whose findings a person has
 // judged by the findings accepted there. It is unknown if there are none.
 func (r *Role) CostPerAccepted() measure.Amount {
-	cost := r.judgedCost.Amount()
 	if r.judgedAccepted == 0 {
 		return measure.Amount{}
 	}
+	cost := r.judgedCost.Amount()
 	cost.Value /= float64(r.judgedAccepted)
 	return cost
 }
@@ -62,9 +78,10 @@ func (r *Role) CheaperCost() measure.Amount {
 	if r.CheaperModels == nil {
 		return measure.Amount{}
 	}
-	return measure.Amount{Value: r.cheaper, Basis: measure.Modelled, AtLeast: r.Cost.AtLeast}
+	return measure.Amount{Value: r.cheaperUSD, Basis: measure.Modelled, AtLeast: r.Cost.AtLeast}
 }
 
+// observe adds what one of the role's windows did.
 func (r *Role) observe(p *measure.Profile, w *measure.Window) {
 	counts := map[measure.Status]int{}
 	for _, f := range p.Findings {
@@ -73,7 +90,9 @@ func (r *Role) observe(p *measure.Profile, w *measure.Window) {
 			r.Findings++
 		}
 	}
-	r.Accepted, r.Rejected, r.Unjudged = r.Accepted+counts[measure.Accepted], r.Rejected+counts[measure.Rejected], r.Unjudged+counts[measure.Unjudged]
+	r.Accepted += counts[measure.Accepted]
+	r.Rejected += counts[measure.Rejected]
+	r.Unjudged += counts[measure.Unjudged]
 	if counts[measure.Unjudged] == 0 && p.Accepted.Known() {
 		r.judgedCost.Add(w.Cost)
 		r.judgedAccepted += counts[measure.Accepted]
@@ -93,10 +112,12 @@ func (r *Role) observeDelegation(w *measure.Window) {
 	if !w.Inherits {
 		r.startUps = append(r.startUps, w.Opening)
 	}
-	r.intakes, r.returns = append(r.intakes, w.Intake), append(r.returns, w.Returned)
+	r.intakes = append(r.intakes, w.Intake)
+	r.returns = append(r.returns, w.Returned)
 	r.keptOut.Add(w)
 	if w.Inline.Modelled() {
-		if r.Replayed++; w.Inline.PaidBack() {
+		r.Replayed++
+		if w.Inline.PaidBack() {
 			r.PaidBack++
 		}
 	}
@@ -104,28 +125,43 @@ func (r *Role) observeDelegation(w *measure.Window) {
 		r.Whole++
 	}
 	for _, tool := range w.Tools() {
-		r.Tools = addName(r.Tools, tool.Name)
+		r.Tools = addNames(r.Tools, tool.Name)
 	}
-	if slices.ContainsFunc(w.Writes, func(write defect.Write) bool { return !write.Unseen && write.Outcome == transcript.Done }) {
-		if r.Wrote++; w.ReadOnly {
+	certain := func(write defect.Write) bool { return !write.Unseen && write.Outcome == transcript.Done }
+	if slices.ContainsFunc(w.Writes, certain) {
+		r.Wrote++
+		if w.ReadOnly {
 			r.Violations++
 		}
 	}
 }
 
 func (r *Role) merge(s *Role) {
-	r.Delegations, r.PaidBack, r.Replayed = r.Delegations+s.Delegations, r.PaidBack+s.PaidBack, r.Replayed+s.Replayed
-	r.Findings, r.Accepted, r.Rejected, r.Unjudged = r.Findings+s.Findings, r.Accepted+s.Accepted, r.Rejected+s.Rejected, r.Unjudged+s.Unjudged
-	r.Defects, r.Violations, r.Wrote, r.Whole = r.Defects+s.Defects, r.Violations+s.Violations, r.Wrote+s.Wrote, r.Whole+s.Whole
-	r.Tools, r.CheaperModels = addName(r.Tools, s.Tools...), addName(r.CheaperModels, s.CheaperModels...)
-	r.startUps, r.intakes, r.returns = append(r.startUps, s.startUps...), append(r.intakes, s.intakes...), append(r.returns, s.returns...)
+	r.Delegations += s.Delegations
+	r.PaidBack += s.PaidBack
+	r.Replayed += s.Replayed
+	r.Findings += s.Findings
+	r.Accepted += s.Accepted
+	r.Rejected += s.Rejected
+	r.Unjudged += s.Unjudged
+	r.Defects += s.Defects
+	r.Violations += s.Violations
+	r.Wrote += s.Wrote
+	r.Whole += s.Whole
+	r.Tools = addNames(r.Tools, s.Tools...)
+	r.CheaperModels = addNames(r.CheaperModels, s.CheaperModels...)
+
+	r.startUps = append(r.startUps, s.startUps...)
+	r.intakes = append(r.intakes, s.intakes...)
+	r.returns = append(r.returns, s.returns...)
 	r.keptOut.Merge(s.keptOut)
 	r.judgedCost.Merge(s.judgedCost)
-	r.judgedAccepted, r.cheaper = r.judgedAccepted+s.judgedAccepted, r.cheaper+s.cheaper
+	r.judgedAccepted += s.judgedAccepted
+	r.cheaperUSD += s.cheaperUSD
 }
 
-// addName adds to a sorted set of names.
-func addName(set []string, names ...string) []string {
+// addNames adds to a sorted set of names.
+func addNames(set []string, names ...string) []string {
 	for _, name := range names {
 		if i, found := slices.BinarySearch(set, name); !found {
 			set = slices.Insert(set, i, name)

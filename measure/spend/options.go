@@ -1,0 +1,48 @@
+// Package spend is the cost review: where the money went in a period, and what
+// each role did with its part. It is observation, and gives no verdict.
+//
+// A review takes three steps. [FindOwners] settles which run pays for a request
+// that several hold. [NewPart] measures each run, which is the slow step and can
+// be done concurrently. [Review.Add] then adds up the parts.
+package spend
+
+import (
+	"time"
+
+	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// Options say what a review covers. The zero value covers all time, with days in
+// UTC and the built-in prices.
+type Options struct {
+	Period   Period
+	Prices   *price.Table // nil for the built-in ones
+	Owners   Owners
+	Projects Projects
+	// Cheaper is the model to which roles are repriced. If it is empty, each
+	// model's next cheaper one is used.
+	Cheaper string
+	// Now tells whether the period is still under way.
+	Now time.Time
+}
+
+func (o Options) withDefaults() Options {
+	if o.Prices == nil {
+		o.Prices = price.Builtin()
+	}
+	if o.Period.Zone == nil {
+		o.Period.Zone = time.UTC
+	}
+	return o
+}
+
+// Before returns the month before the period, if the period is a month.
+func (o Options) Before() (Period, bool) {
+	return Month(o.Period.From.AddDate(0, 0, -1)), o.Period.IsMonth()
+}
+
+// UnderWay reports whether the period has begun and not yet ended.
+func (o Options) UnderWay() bool {
+	return !o.Period.IsAll() && o.Period.Has(transcript.Time(o.Now.UnixMilli()))
+}

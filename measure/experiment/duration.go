@@ -10,104 +10,155 @@ import (
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 )
 
-// secondsIn gives the length of each unit of time.
+// Lengths of time, in seconds.
+const (
+	minute = 60.0
+	hour   = 60 * minute
+)
+
+// secondsIn gives the length of each unit of time, with its English and German names.
 var secondsIn = map[string]float64{
-	"ms": 0.001, "milliseconds": 0.001, "s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1, "sek": 1,
-	"m": 60, "mm": 60, "min": 60, "mins": 60, "minute": 60, "minutes": 60, "minuten": 60,
-	"h": 3600, "hh": 3600, "hr": 3600, "hrs": 3600, "hour": 3600, "hours": 3600, "std": 3600,
+	"ms": 0.001, "milliseconds": 0.001,
+	"s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1, "sek": 1,
+	"m": minute, "mm": minute, "min": minute, "mins": minute, "minute": minute, "minutes": minute, "minuten": minute,
+	"h": hour, "hh": hour, "hr": hour, "hrs": hour, "hour": hour, "hours": hour, "std": hour,
 }
 
 var (
-	clockTime = regexp.MustCompile(`^(\d{1,6}):(\d\d?)(?::(\d\d?))?([.,]\d+)? *([a-z]*)$`)
-	timePart  = regexp.MustCompile(`^(\d[\d.,]*|[.,]\d+) *([a-z]*)\.?,? *(?:and )?`)
+	// clockPattern has a group for each field of a clockTime.
+	clockPattern = regexp.MustCompile(`^(\d{1,6}):(\d\d?)(?::(\d\d?))?([.,]\d+)? *([a-z]*)$`)
+	// timePart is a number and its unit at the start of "1 hour and 5 minutes".
+	timePart = regexp.MustCompile(`^(\d[\d.,]*|[.,]\d+) *([a-z]*)\.?,? *(?:and )?`)
 	// wholeMinutes is what a spreadsheet makes of a typed 12:30.
 	wholeMinutes = regexp.MustCompile(`^0*[1-9]\d*:\d\d?:00$`)
-	// clockHeader is a format such as mm:ss or [h]:mm:ss.
-	clockHeader = regexp.MustCompile(`\b(h+|m+|min)\]?[:.](?:m+|min|s+|sec)(:s+)?\b`)
+	// clockHeader is a format such as mm:ss or [h]:mm:ss. Its group is a third part.
+	clockHeader = regexp.MustCompile(`\b(?:h+|m+|min)\]?[:.](?:m+|min|s+|sec)(:s+)?\b`)
 	// timePrefix begins a duration in ISO 8601, and as pandas writes it.
 	timePrefix = regexp.MustCompile(`^(?:pt|0 days )`)
-	primes     = strings.NewReplacer("''", "s", `"`, "s", "″", "s", "”", "s", "'", "m", "′", "m", "’", "m")
+	// primes turns 12'30" into 12m30s.
+	primes = strings.NewReplacer("''", "s", `"`, "s", "″", "s", "”", "s", "'", "m", "′", "m", "’", "m")
 
-	errNotATime  = errors.New("is not a time; write it like 12m30s, 12.5 min or 0:12:30")
-	errTwoClocks = errors.New("could be minutes and seconds, or hours and minutes; write it like 12m30s or 0:12:30")
+	errNotATime    = errors.New("is not a time; write it like 12m30s, 12.5 min or 0:12:30")
+	errNoUnit      = errors.New(`has no unit; write it like 12m30s or 750s, or name the column "elapsed (min)"`)
+	errTwoReadings = errors.New("could be minutes and seconds, or hours and minutes; write it like 12m30s or 0:12:30")
 )
 
-// readSeconds reads a duration. A unit in the header serves a cell that has none.
+// readSeconds reads a duration in one of three forms: as a clock shows it
+// ("0:12:30"), as a bare number, or in parts ("12m30s"). A unit in the header
+// serves a cell that has none.
 func readSeconds(s *sheet.Sheet, cell, header string) (float64, error) {
-	var unit float64
-	for _, word := range sheet.Words(header) {
-		unit = cmp.Or(unit, secondsIn[word])
-	}
 	cell = timePrefix.ReplaceAllString(strings.ToLower(cell), "")
+	var headerUnit float64 // the first that it names, or 0
+	for _, word := range sheet.Words(header) {
+		headerUnit = cmp.Or(headerUnit, secondsIn[word])
+	}
 	format := clockHeader.FindStringSubmatch(strings.ToLower(header))
-	if m := clockTime.FindStringSubmatch(cell); m != nil {
-		switch {
-		case format != nil && format[2] != "":
-			unit = 0 // h:mm:ss does not say which part a shorter cell leaves out
-		case unit == 60 && m[3] == "00" && strings.Trim(m[1], "0") != "":
-			return 0, errTwoClocks // a spreadsheet turns a typed 12:30 into 12:30:00
+
+	if t, ok := parseClockTime(cell); ok {
+		if format != nil && format[1] != "" {
+			headerUnit = 0 // h:mm:ss does not say which part a shorter cell leaves out
 		}
-		return clock(m, unit)
+		return t.seconds(headerUnit)
 	}
-	if value, err := s.Number(cell); err == nil {
-		if unit == 0 || format != nil {
-			return 0, errors.New(`has no unit; write it like 12m30s or 750s, or name the column "elapsed (min)"`)
-		}
-		return value * unit, nil
-	} else if errors.Is(err, sheet.ErrAmbiguous) {
+
+	value, err := s.Number(cell)
+	switch {
+	case errors.Is(err, sheet.ErrAmbiguous):
 		return 0, err
+	case err != nil:
+		return sumOfParts(s, primes.Replace(cell))
+	case headerUnit == 0 || format != nil: // under mm:ss, 12.30 need not be 12.3 minutes
+		return 0, errNoUnit
 	}
-	return sumOfParts(s, primes.Replace(cell))
+	return value * headerUnit, nil
 }
 
 // sumOfParts reads a duration such as "1h 2m 30s", whose units must get shorter.
 func sumOfParts(s *sheet.Sheet, cell string) (float64, error) {
-	var total, previous float64
+	var total, lastUnit float64
 	for cell != "" {
 		m := timePart.FindStringSubmatch(cell)
 		if m == nil {
 			return 0, errNotATime
 		}
-		value, err := s.Number(strings.TrimRight(m[1], ","))
+		part, number, unitName := m[0], m[1], m[2]
+		value, err := s.Number(strings.TrimRight(number, ","))
 		if err != nil {
 			return 0, err
 		}
-		length := secondsIn[m[2]]
-		if m[2] == "" && previous >= 60 {
-			length = previous / 60 // as in 1h30
+		unit := secondsIn[unitName]
+		if unitName == "" && lastUnit >= minute {
+			unit = lastUnit / 60 // as in 1h30
 		}
-		if length == 0 || previous != 0 && length >= previous {
+		outOfOrder := lastUnit != 0 && unit >= lastUnit
+		if unit == 0 || outOfOrder {
 			return 0, errNotATime
 		}
-		total, previous, cell = total+value*length, length, cell[len(m[0]):]
+		total += value * unit
+		lastUnit = unit
+		cell = cell[len(part):]
 	}
 	return total, nil
 }
 
-// clock reads the groups of clockTime.
-func clock(m []string, headerUnit float64) (float64, error) {
-	parts, unit := m[1:4], 3600.0
-	if m[5] != "" && secondsIn[m[5]] == 0 {
-		return 0, errNotATime
+// A clockTime is a duration written with colons, such as "1:02:30.5" or "12:30 min".
+type clockTime struct {
+	parts    []string // the two or three whole numbers
+	fraction string   // of the last part, with its decimal mark, if any
+	unitName string   // of the first part, if any
+}
+
+func parseClockTime(cell string) (clockTime, bool) {
+	m := clockPattern.FindStringSubmatch(cell)
+	if m == nil {
+		return clockTime{}, false
 	}
-	if m[3] == "" {
-		if parts, unit = m[1:3], cmp.Or(secondsIn[m[5]], headerUnit); m[4] != "" {
-			unit = 60 // only seconds have fractions
-		}
-		if unit < 60 {
-			return 0, errTwoClocks
-		}
+	t := clockTime{parts: []string{m[1], m[2]}, fraction: m[4], unitName: m[5]}
+	if third := m[3]; third != "" {
+		t.parts = append(t.parts, third)
+	}
+	return t, true
+}
+
+// seconds returns the duration. headerUnit is the unit that its column names, or 0.
+func (t clockTime) seconds(headerUnit float64) (float64, error) {
+	unit, err := t.firstUnit(headerUnit)
+	if err != nil {
+		return 0, err
 	}
 	var total float64
-	for i, part := range parts {
-		if i == len(parts)-1 && m[4] != "" {
-			part += "." + m[4][1:]
+	for i, part := range t.parts {
+		if i == len(t.parts)-1 && t.fraction != "" {
+			part += "." + t.fraction[1:]
 		}
 		value, err := strconv.ParseFloat(part, 64)
-		if err != nil || i > 0 && value >= 60 {
+		if err != nil || (i > 0 && value >= 60) {
 			return 0, errNotATime
 		}
-		total, unit = total+value*unit, unit/60
+		total += value * unit
+		unit /= 60
 	}
 	return total, nil
+}
+
+// firstUnit tells whether the first part is hours or minutes.
+func (t clockTime) firstUnit(headerUnit float64) (float64, error) {
+	hasThreeParts := len(t.parts) == 3
+	// A spreadsheet turns a typed 12:30 into 12:30:00.
+	mayBeRewritten := hasThreeParts && t.parts[2] == "00" && strings.Trim(t.parts[0], "0") != ""
+	switch {
+	case mayBeRewritten && headerUnit == minute:
+		return 0, errTwoReadings
+	case t.unitName != "" && secondsIn[t.unitName] == 0:
+		return 0, errNotATime
+	case hasThreeParts:
+		return hour, nil
+	case t.fraction != "":
+		return minute, nil // only seconds have fractions
+	}
+	unit := cmp.Or(secondsIn[t.unitName], headerUnit)
+	if unit < minute {
+		return 0, errTwoReadings
+	}
+	return unit, nil
 }

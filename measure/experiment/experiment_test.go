@@ -27,14 +27,19 @@ rate-limiter,third,4m
 	if len(v.Pairs) != 1 || v.Pairs[0].Task != "Rate limiter" || !slices.Equal(v.Unpaired, []string{"C++", "C"}) {
 		t.Errorf("got pairs %+v and unpaired %q", v.Pairs, v.Unpaired)
 	}
-	if result.Baseline != "Single" || len(result.Verdicts) != 2 || !slices.Equal(codes(result), []string{"unlabelled", "unpaired", "unpaired"}) {
+	if result.Baseline != "Single" || len(result.Verdicts) != 2 ||
+		!slices.Equal(codes(result), []string{"unlabelled", "unpaired", "unpaired"}) {
 		t.Errorf("got baseline %q, %d verdicts and warnings %q", result.Baseline, len(result.Verdicts), codes(result))
 	}
 }
 
 func TestExperimentWithoutTwoArms(t *testing.T) {
-	for rows, want := range map[string]string{"a,opus,5m\na,haiku,4m": "name the baseline with --baseline", "a,single,5m": "has only the arm"} {
-		if _, err := Evaluate("e", parse(t, "task,arm,elapsed\n"+rows), DefaultBaseline, RoleRule); err == nil || !strings.Contains(err.Error(), want) {
+	for rows, want := range map[string]string{
+		"a,opus,5m\na,haiku,4m": "name the baseline with --baseline",
+		"a,single,5m":           "has only the arm",
+	} {
+		_, err := Evaluate("e", parse(t, "task,arm,elapsed\n"+rows), DefaultBaseline, RoleRule)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -66,7 +71,8 @@ func run(arm string, change func(*measure.Profile)) Trial {
 
 func TestUnjudgedFindingsCountOnlyAsFarAsTheyGo(t *testing.T) {
 	for unjudged, want := range map[int]Outcome{1: Drop, 2: Undecided} {
-		_, v := evaluate(t, RoleRule, []Trial{run("single", nil), run("new", func(p *measure.Profile) { p.Accepted, p.Unjudged = measure.Amount{}, unjudged })})
+		arm := run("new", func(p *measure.Profile) { p.Accepted, p.Unjudged = measure.Amount{}, unjudged })
+		_, v := evaluate(t, RoleRule, []Trial{run("single", nil), arm})
 		if v.Outcome != want || want == Undecided && !slices.Equal(v.Settle, []string{"a, new: judge 2 findings: ctxstat judge new"}) {
 			t.Errorf("%d unjudged: got %s %q, want %s", unjudged, v.Outcome, v.Settle, want)
 		}
@@ -75,7 +81,8 @@ func TestUnjudgedFindingsCountOnlyAsFarAsTheyGo(t *testing.T) {
 
 func TestFloorOfCostCannotProveASaving(t *testing.T) {
 	for floor, want := range map[float64]Outcome{0.2: Undecided, 1.5: Stay} {
-		result, v := evaluate(t, ModelRule, []Trial{run("single", nil), run("new", func(p *measure.Profile) { p.Cost = entered(floor).Floor(true) })})
+		arm := run("new", func(p *measure.Profile) { p.Cost = entered(floor).Floor(true) })
+		result, v := evaluate(t, ModelRule, []Trial{run("single", nil), arm})
 		if v.Outcome != want || !slices.Contains(codes(result), "floor-difference") {
 			t.Errorf("at least $%v: got %s and %q, want %s", floor, v.Outcome, codes(result), want)
 		}

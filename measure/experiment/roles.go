@@ -2,6 +2,19 @@ package experiment
 
 import "strings"
 
+// delegatedRoles returns the roles that the runs of the arm under test delegated to.
+func delegatedRoles(pairs []Pair) []string {
+	var roles nameList
+	for _, p := range pairs {
+		for _, run := range p.Candidate.profiles() {
+			for _, w := range run.Delegations() {
+				roles.add(w.Role)
+			}
+		}
+	}
+	return roles.names
+}
+
 // A RoleVerdict is what an experiment says of a role.
 type RoleVerdict struct {
 	Experiment string

@@ -45,7 +45,11 @@ func verdictOn(t *testing.T, rule Rule, all ...string) Verdict {
 // checkExplained fails unless an outcome comes with its reason.
 func checkExplained(t *testing.T, v Verdict) {
 	t.Helper()
-	explained := map[Outcome]bool{Keep: v.Measure != "", Move: v.Measure != "", Drop: v.Against != nil, Stay: v.Against != nil, Undecided: v.Settle != nil}
+	explained := map[Outcome]bool{
+		Keep: v.Measure != "", Move: v.Measure != "",
+		Drop: v.Against != nil, Stay: v.Against != nil,
+		Undecided: v.Settle != nil,
+	}
 	if !explained[v.Outcome] {
 		t.Fatalf("%s without a reason: %+v", v.Outcome, v)
 	}
@@ -95,7 +99,8 @@ func TestRoleRule(t *testing.T) {
 		"finishing more tasks wins":          {times(2, "never,1,0,0 vs 10,1,0,0", "10,1,0,0 vs 10.5,1,0,0"), Keep, Consistent, 4},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if v := verdictOn(t, RoleRule, c.tasks...); v.Outcome != c.outcome || v.Evidence != c.evidence || v.MoreWins != c.moreWins {
+			v := verdictOn(t, RoleRule, c.tasks...)
+			if v.Outcome != c.outcome || v.Evidence != c.evidence || v.MoreWins != c.moreWins {
 				t.Errorf("got %s, %s, %d more; want %s, %s, %d", v.Outcome, v.Evidence, v.MoreWins, c.outcome, c.evidence, c.moreWins)
 			}
 		})
@@ -120,7 +125,8 @@ func TestModelRule(t *testing.T) {
 		"cheaper whatever it was":   {times(2, cheaper, "10,,3,0 vs 10,0.2,3,0"), Move, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if v := verdictOn(t, ModelRule, c.tasks...); v.Outcome != c.outcome || !strings.Contains(strings.Join(v.Against, "; "), c.against) {
+			v := verdictOn(t, ModelRule, c.tasks...)
+			if v.Outcome != c.outcome || !strings.Contains(strings.Join(v.Against, "; "), c.against) {
 				t.Errorf("got %s %q, want %s %q", v.Outcome, v.Against, c.outcome, c.against)
 			}
 		})
@@ -131,7 +137,11 @@ func TestSignTest(t *testing.T) {
 	for _, c := range []struct {
 		wins, losses int
 		want         float64
-	}{{0, 0, 1}, {1, 0, 1}, {2, 2, 1}, {5, 0, 2.0 / 32}, {6, 0, 2.0 / 64}, {0, 6, 2.0 / 64}, {4, 1, 12.0 / 32}, {8, 1, 20.0 / 512}, {9, 2, 134.0 / 2048}} {
+	}{
+		{0, 0, 1}, {1, 0, 1}, {2, 2, 1},
+		{5, 0, 2.0 / 32}, {6, 0, 2.0 / 64}, {0, 6, 2.0 / 64},
+		{4, 1, 12.0 / 32}, {8, 1, 20.0 / 512}, {9, 2, 134.0 / 2048},
+	} {
 		if got := signTest(c.wins, c.losses); math.Abs(got-c.want) > 1e-12 {
 			t.Errorf("%d-%d: got %v, want %v", c.wins, c.losses, got, c.want)
 		}
@@ -199,7 +209,8 @@ func TestDecidedOutcomeHoldsHoweverUnknownsTurnOut(t *testing.T) {
 						}
 					}
 				}
-				if _, after := evaluate(t, rule, filled); after.Outcome == Undecided || before.Outcome != Undecided && after.Outcome != before.Outcome {
+				_, after := evaluate(t, rule, filled)
+				if after.Outcome == Undecided || before.Outcome != Undecided && after.Outcome != before.Outcome {
 					t.Fatalf("%s became %s:\n%+v\n%+v", before.Outcome, after.Outcome, trials, filled)
 				}
 			}

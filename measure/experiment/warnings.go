@@ -1,0 +1,74 @@
+package experiment
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+func (r *Result) warn(code, format string, args ...any) {
+	r.Warnings = append(r.Warnings, transcript.Warnf(code, format, args...))
+}
+
+func (r *Result) warnUnlabelled(t Trial) {
+	if t.profile == nil {
+		r.warn("unlabelled", "Line %d of %s has no task or no arm, and is left out. Write both, and import it again.",
+			t.Line, t.Sheet)
+		return
+	}
+	w := transcript.Warnf("unlabelled", "Run %s has no task or no arm, and is left out. Give both with",
+		t.profile.ShortID())
+	r.Warnings = append(r.Warnings, w.WithRemedy("runs", "label", t.profile.Name, "--task", "T", "--arm", "A"))
+}
+
+// addWarnings warns of what a verdict leaves out, and of what could make it misleading.
+func (r *Result) addWarnings(v *Verdict) {
+	if v.Unpaired != nil {
+		r.warn("unpaired", "Left out of the verdict on %s, for lack of one arm: %s.",
+			v.Arm, strings.Join(v.Unpaired, ", "))
+	}
+	if byWall := outcome(r.Rule, v.Pairs, wallTime); byWall != v.Outcome {
+		r.warn("wall-time", "By wall time, which includes waiting for a person, the outcome for %s would be %s.",
+			v.Arm, byWall)
+	}
+	if v.CostedTotals[0].AtLeast || v.CostedTotals[1].AtLeast {
+		r.warn("floor-difference",
+			"Some costs are only floors, so the difference in cost is an estimate and may be off either way.")
+	}
+
+	// Each confound is told once, with all the tasks that have it.
+	var confounds []transcript.Warning
+	tasks := map[transcript.Warning][]string{}
+	for _, p := range v.Pairs {
+		for _, w := range p.confounds() {
+			if tasks[w] == nil {
+				confounds = append(confounds, w)
+			}
+			if !slices.Contains(tasks[w], p.Task) {
+				tasks[w] = append(tasks[w], p.Task)
+			}
+		}
+	}
+	for _, w := range confounds {
+		r.warn(w.Code, "%s, on %s: %s", v.Arm, strings.Join(tasks[w], ", "), w.Message)
+	}
+}
+
+// confounds returns what else, such as the model or the commit, differs between
+// any run of the arm and any of the baseline.
+func (p Pair) confounds() []transcript.Warning {
+	var all []transcript.Warning
+	baselines := p.Baseline.profiles()
+	for _, run := range p.Candidate.profiles() {
+		if baselines == nil {
+			// Against a sheet's row, only what is wrong with the run itself can show.
+			all = append(all, measure.Confounds(run, run)...)
+		}
+		for _, baseline := range baselines {
+			all = append(all, measure.Confounds(baseline, run)...)
+		}
+	}
+	return all
+}

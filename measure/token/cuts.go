@@ -5,10 +5,14 @@ import "encoding/binary"
 // A cut is a place where two neighbouring bytes prove, whatever surrounds them,
 // that one piece ends and the next begins. The text between two cuts, a chunk,
 // has the same count alone as in its place, so its count can be remembered.
+// For example, "x := f(10)" is cut into "x", " :=", " f", "(", "10" and ")".
+//
+// Not every end of a piece is a cut, so a chunk may hold several pieces.
 // Finding cuts takes no branch per byte, which makes it several times faster
 // than splitting exactly.
 
-// isCut is indexed by a byte plus 256 times the byte after it.
+// isCut is 1 for a pair of bytes with a cut between them, and otherwise 0. Its
+// index is the pair as a little-endian number.
 var isCut = func() (table [1 << 16]uint8) {
 	for before := range 128 {
 		for after := range 128 {
@@ -20,50 +24,55 @@ var isCut = func() (table [1 << 16]uint8) {
 	return table
 }()
 
+// cutsBetween reports whether a piece always ends between two ASCII characters.
 func cutsBetween(before, after byte) bool {
-	b, a := asciiClass[before], asciiClass[after]
+	left, right := asciiClass[before], asciiClass[after]
 	switch {
-	case b&lower != 0 && a&upper != 0:
+	case left.is(lower) && right.is(upper):
 		pair := string([]byte{before, after})
 		return pair != "lL" && pair != "rE" && pair != "vE" // these may end a contraction
-	case b&letter != 0:
-		return a&letter == 0 && after != '\'' // an apostrophe may start a contraction
-	case b&number != 0:
-		return a&number == 0
-	case b&newline != 0:
-		return a&space == 0 && after != '/' // punctuation takes the breaks and slashes after it
-	case b&space != 0:
-		return false
+	case left.is(letter):
+		return !right.is(letter) && after != '\'' // an apostrophe may start a contraction
+	case left.is(number):
+		return !right.is(number)
+	case left.is(newline):
+		return !right.is(space) && after != '/' // punctuation takes the breaks and slashes after it
+	case left.is(space):
+		return false // a space may open a word
 	default:
-		return a&number != 0 || a&(space|newline) == space
+		// A symbol may open a word, and takes the line breaks after it.
+		return right.is(number) || (right.is(space) && !right.is(newline))
 	}
 }
 
 // findCuts stores the offset of each cut in block, which is at most
 // blockSize+1 bytes long, and returns their number.
+//
+// To avoid a branch, it stores every offset, and moves on in cuts only if that
+// offset was a cut.
 func findCuts(block []byte, cuts *[blockSize]uint16) int {
-	const mask = blockSize - 1
 	n, i := 0, 0
-	// Unrolled by hand, this takes half the time.
+	// Eight bytes hold seven pairs. Unrolled by hand, this takes half the time.
 	for ; i+8 <= len(block); i += 7 {
-		eight, at := binary.LittleEndian.Uint64(block[i:]), uint16(i)
-		cuts[n&mask] = at + 1
+		eight := binary.LittleEndian.Uint64(block[i:])
+		at := uint16(i)
+		cuts[n&blockMask] = at + 1
 		n += int(isCut[uint16(eight)])
-		cuts[n&mask] = at + 2
+		cuts[n&blockMask] = at + 2
 		n += int(isCut[uint16(eight>>8)])
-		cuts[n&mask] = at + 3
+		cuts[n&blockMask] = at + 3
 		n += int(isCut[uint16(eight>>16)])
-		cuts[n&mask] = at + 4
+		cuts[n&blockMask] = at + 4
 		n += int(isCut[uint16(eight>>24)])
-		cuts[n&mask] = at + 5
+		cuts[n&blockMask] = at + 5
 		n += int(isCut[uint16(eight>>32)])
-		cuts[n&mask] = at + 6
+		cuts[n&blockMask] = at + 6
 		n += int(isCut[uint16(eight>>40)])
-		cuts[n&mask] = at + 7
+		cuts[n&blockMask] = at + 7
 		n += int(isCut[uint16(eight>>48)])
 	}
 	for ; i+2 <= len(block); i++ {
-		cuts[n&mask] = uint16(i + 1)
+		cuts[n&blockMask] = uint16(i + 1)
 		n += int(isCut[binary.LittleEndian.Uint16(block[i:])])
 	}
 	return n

@@ -14,12 +14,12 @@ func Lines(text []byte) int {
 	if len(text) == 0 {
 		return 0
 	}
-	n := 1
+	n := 1 // and one more for each break, unless it ends the text
 	last, _ := utf8.DecodeLastRune(text)
 	var buf [utf8.UTFMax]byte
 	for _, r := range lineBreaks {
+		sep := utf8.AppendRune(buf[:0], r)
 		// Most breaks are rare, and looking for one byte is the quickest way to rule one out.
-		sep := buf[:utf8.EncodeRune(buf[:], r)]
 		if bytes.IndexByte(text, sep[len(sep)-1]) < 0 {
 			continue
 		}

@@ -8,7 +8,8 @@ import (
 )
 
 // A Scale turns an o200k count into an estimate of what a family of models is
-// billed for. Models with equal Scales share a tokenizer.
+// billed for. Models with equal Scales share a tokenizer. Get one from
+// [ScaleFor]; the zero Scale estimates everything at zero.
 type Scale struct {
 	factor   float64 // model tokens per o200k token
 	framing  float64 // tokens around each item
@@ -16,11 +17,12 @@ type Scale struct {
 }
 
 // The coefficients were fitted on about 8,000 real steps that hold only tool
-// results. docs/method.md gives their errors.
+// results. docs/method.md gives their errors. Claude's tokenizer changed with
+// version 4.7.
 var (
-	claudeBefore47 = Scale{1.148, 20.5, 10.3}
-	claudeFrom47   = Scale{1.594, 10.1, 20.2}
-	openAI         = Scale{1, 11, -1.3}
+	claudeBefore47 = Scale{factor: 1.148, framing: 20.5, parallel: 10.3}
+	claudeFrom47   = Scale{factor: 1.594, framing: 10.1, parallel: 20.2}
+	openAI         = Scale{factor: 1, framing: 11, parallel: -1.3}
 	unscaled       = Scale{factor: 1}
 )
 
@@ -30,9 +32,10 @@ var claudeVersion = regexp.MustCompile(`claude\D*(\d+)(?:[-.](\d)\b)?`)
 // ScaleFor returns the Scale of a model id. An unknown model keeps the raw count.
 func ScaleFor(model string) Scale {
 	model = strings.ToLower(model)
-	if m := claudeVersion.FindStringSubmatch(model); m != nil {
-		major, _ := strconv.Atoi(m[1])
-		if major > 4 || major == 4 && m[2] >= "7" {
+	if match := claudeVersion.FindStringSubmatch(model); match != nil {
+		major, _ := strconv.Atoi(match[1])
+		minor, _ := strconv.Atoi(match[2]) // 0 if there is none
+		if major > 4 || (major == 4 && minor >= 7) {
 			return claudeFrom47
 		}
 		return claudeBefore47

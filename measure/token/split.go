@@ -19,6 +19,9 @@ const (
 	symbol                    // none of letter, number and space
 )
 
+// is reports whether c has any of the given classes.
+func (c class) is(classes class) bool { return c&classes != 0 }
+
 var asciiClass = func() (table [utf8.RuneSelf]class) {
 	for r := range table {
 		table[r] = classOf(rune(r))
@@ -26,8 +29,8 @@ var asciiClass = func() (table [utf8.RuneSelf]class) {
 	return table
 }()
 
-// planeClass spares a search of the Unicode tables for the first plane, which has
-// the arrow that some clients put on every line of a file.
+// planeClass has the classes of U+0000 to U+FFFF, to spare a search of the
+// Unicode tables. Some clients put such a rune, "→", on every line of a file.
 var planeClass = sync.OnceValue(func() *[1 << 16]class {
 	table := new([1 << 16]class)
 	for r := range table {
@@ -74,16 +77,19 @@ func classAt(text []byte, i int) (class, int) {
 // skip returns the end of the run of runes in class c that starts at i.
 func skip(text []byte, i int, c class) int {
 	for i < len(text) {
+		// ASCII is handled here, since classAt is too large to be inlined.
 		if b := text[i]; b < utf8.RuneSelf {
-			if asciiClass[b]&c == 0 {
+			if !asciiClass[b].is(c) {
 				break
 			}
 			i++
-		} else if got, width := classAt(text, i); got&c != 0 {
-			i += width
-		} else {
+			continue
+		}
+		next, width := classAt(text, i)
+		if !next.is(c) {
 			break
 		}
+		i += width
 	}
 	return i
 }
@@ -104,91 +110,122 @@ func pieceLen(text []byte) int {
 	if end := wordLen(text, first, width); end > 0 {
 		return end + contractionLen(text[end:])
 	}
-	if first&number != 0 {
-		end := width
-		for range 2 {
-			if c, w := classAt(text, end); c&number != 0 {
-				end += w
-			}
-		}
-		return end
+	if first.is(number) {
+		return numberLen(text)
 	}
-	start := 0
-	if text[0] == ' ' {
-		start = 1
-	}
-	if end := skip(text, start, symbol); end > start {
-		for end < len(text) && (text[end] == '\r' || text[end] == '\n' || text[end] == '/') {
-			end++
-		}
+	if end := symbolsLen(text); end > 0 {
 		return end
 	}
 	return spaceLen(text)
 }
 
-// wordLen returns the end of the word that text opens with, or 0.
-func wordLen(text []byte, first class, width int) int {
+// wordLen returns the length of the word that text opens with, prefix included,
+// or 0. first and firstWidth describe the first rune.
+func wordLen(text []byte, first class, firstWidth int) int {
 	start := 0
-	if first&(letter|number|newline) == 0 {
-		start = width
+	if !first.is(letter | number | newline) {
+		start = firstWidth // a prefix
 	}
-	end, lastLower := start, 0
-	for {
-		c, w := classAt(text, end)
-		if c&upper == 0 {
-			if c&lower != 0 {
-				return skip(text, end, lower)
-			}
-			break
+
+	// Take upper*. A rune without case, such as 日, is both upper and lower.
+	end := start
+	afterCaseless := 0
+	next, width := classAt(text, end)
+	for next.is(upper) {
+		end += width
+		if next.is(lower) {
+			afterCaseless = end
 		}
-		if end += w; c&lower != 0 {
-			lastLower = end
-		}
+		next, width = classAt(text, end)
 	}
+
 	switch {
-	case lastLower > 0:
-		return lastLower
-	case first&lower != 0: // a mark is a word by itself before it is a prefix of capitals
-		return width
-	case end > start:
+	case next.is(lower): // "Word"
+		return skip(text, end, lower)
+	case afterCaseless > 0: // the pattern backs up to find its lower+: "日本" in "日本GO"
+		return afterCaseless
+	case first.is(lower): // a combining mark is a word by itself before it is a prefix of capitals
+		return firstWidth
+	case end > start: // "WORD"
 		return end
 	}
 	return 0
 }
 
+// contractionLen returns the length of the 's, 't, 'm, 'd, 're, 've or 'll that
+// text opens with, in either case, or 0.
 func contractionLen(text []byte) int {
 	if len(text) < 2 || text[0] != '\'' {
 		return 0
 	}
-	const toLower = 'a' - 'A'
+	const lowerCaseBit = 'a' - 'A'
 	var second byte
 	if len(text) > 2 {
-		second = text[2] | toLower
+		second = text[2] | lowerCaseBit
 	}
-	switch first := text[1] | toLower; {
-	case first == 's' || first == 't' || first == 'm' || first == 'd':
+	switch text[1] | lowerCaseBit {
+	case 's', 't', 'm', 'd':
 		return 2
-	case (first == 'r' || first == 'v') && second == 'e', first == 'l' && second == 'l':
-		return 3
+	case 'r', 'v':
+		if second == 'e' {
+			return 3
+		}
+	case 'l':
+		if second == 'l' {
+			return 3
+		}
 	}
 	return 0
 }
 
-func spaceLen(text []byte) int {
-	end, lastRune, afterNewline := 0, 0, 0
-	for {
-		c, w := classAt(text, end)
-		if c&space == 0 {
+// numberLen returns the length of the up to three digits that text opens with.
+func numberLen(text []byte) int {
+	end := 0
+	for range 3 {
+		next, width := classAt(text, end)
+		if !next.is(number) {
 			break
 		}
-		if lastRune, end = end, end+w; c&newline != 0 {
+		end += width
+	}
+	return end
+}
+
+// symbolsLen returns the length of the run of symbols that text opens with, or 0.
+// The run takes one space before it, and the line breaks and slashes after it.
+func symbolsLen(text []byte) int {
+	start := 0
+	if text[0] == ' ' {
+		start = 1
+	}
+	end := skip(text, start, symbol)
+	if end == start {
+		return 0
+	}
+	for end < len(text) && (text[end] == '\r' || text[end] == '\n' || text[end] == '/') {
+		end++
+	}
+	return end
+}
+
+// spaceLen returns the length of the piece of white space that text opens with.
+func spaceLen(text []byte) int {
+	var end, lastRune, afterNewline int // offsets in text
+	for {
+		next, width := classAt(text, end)
+		if !next.is(space) {
+			break
+		}
+		lastRune = end
+		end += width
+		if next.is(newline) {
 			afterNewline = end
 		}
 	}
 	switch {
 	case afterNewline > 0:
 		return afterNewline
-	case end < len(text) && lastRune > 0:
+	case end < len(text) && lastRune > 0: // the last space goes with what follows
 		return lastRune
 	}
 	return end

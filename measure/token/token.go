@@ -1,108 +1,123 @@
 // Package token counts text: in o200k_base tokens, exactly as tiktoken-go does,
-// and in lines. It also scales a count to the tokenizer of a given model.
+// and in lines. It also scales a count to the tokenizer of a given model. The
+// vocabulary is embedded; nothing is downloaded.
 //
-// tiktoken-go as shipped counts about 2 MB a second, most of it spent in a
-// backtracking regular expression. A Counter splits the text itself, remembers
-// the count of each short stretch, and leaves to tiktoken-go the merges of
-// pieces that it has not met. The vocabulary is embedded; nothing is downloaded.
+// # How it counts
+//
+// The tokenizer works in two steps. A regular expression splits the text into
+// pieces, such as a word with the space before it. The bytes of each piece are
+// then merged into tokens.
+//
+// tiktoken-go as shipped counts about 2 MB a second, and spends most of that
+// time in the regular expression. So a [Counter] splits the text itself,
+// remembers the count of each short stretch, and leaves to tiktoken-go the
+// merging of pieces that it has not met.
 package token
 
-import "encoding/binary"
-
+// blockSize is how many bytes are scanned for cuts at a time. It is a power of
+// two, so masking an index with blockMask spares a bounds check.
 const (
-	// maxShort is the longest text, in bytes, that fits a cache slot beside its
-	// length and count.
-	maxShort = 15
-	// The cache of short texts is 2^17 sets of four slots, each a cache line: 8 MiB.
-	cacheBits = 17
-	ways      = 4
-	// blockSize is how many bytes are scanned for cuts at a time.
 	blockSize = 2048
-)
-
-// A slot holds a text of up to maxShort bytes, zero-padded. The top byte of hi
-// has the length in its low half and the token count in its high half.
-type slot struct{ lo, hi uint64 }
-
-const (
-	countShift = 60
-	keyMask    = 1<<countShift - 1
+	blockMask = blockSize - 1
 )
 
 // A Counter counts tokens. It uses a fixed amount of memory, gets faster as it
-// is used, and is not safe for concurrent use.
+// is used, and is not safe for concurrent use. The zero Counter is ready to use.
 type Counter struct {
-	short *[1 << cacheBits][ways]slot
-	// Of the block being counted: where its chunks end, where each would be cached, and which are not.
-	cuts   [blockSize]uint16
-	probes [blockSize]probe
-	misses [blockSize]uint16
+	cache *cache
+
+	// These describe the chunks of the block that is being counted. cuts.go
+	// explains cuts and chunks.
+	cuts   [blockSize]uint16 // the offset at which each chunk ends
+	probes [blockSize]probe  // where each would be in the cache
+	misses [blockSize]uint16 // the indexes of those that lookUp did not find
 }
 
-// A probe is a chunk's key, the index of its set of slots, and the first of those.
+// A probe is the search for one chunk in the cache.
 type probe struct {
-	key, first slot
-	index      uint64
+	key      slot
+	first    slot // a copy of the first slot in the key's set
+	setIndex uint64
 }
 
 // NewCounter returns a Counter. The vocabulary is loaded when first needed.
 func NewCounter() *Counter {
-	return &Counter{short: new([1 << cacheBits][ways]slot)}
+	return &Counter{}
 }
 
 // Count returns the number of o200k_base tokens in text. Special tokens such as
 // <|endoftext|> are ordinary text.
 func (c *Counter) Count(text []byte) int {
+	if c.cache == nil {
+		c.cache = new(cache)
+	}
 	total := 0
-	// The last bytes are left out so that 16 can be loaded from any chunk's start.
-	for len(text) > 17 {
-		n := findCuts(text[:min(len(text)-16, blockSize+1)], &c.cuts)
-		if n == 0 {
-			end := nextCut(text)
-			total, text = total+c.countPieces(text[:end]), text[end:]
-			continue
+	// A key is made by loading slotBytes from a chunk's start, so blocks stop that
+	// far from the end. A block needs two bytes to have a cut.
+	for len(text) >= slotBytes+2 {
+		block := text[:min(len(text)-slotBytes, blockSize+1)]
+		chunks := findCuts(block, &c.cuts)
+		var end int
+		if chunks > 0 {
+			end = int(c.cuts[chunks-1])
+			total += c.countChunks(text, chunks)
+		} else {
+			end = nextCut(text)
+			total += c.countPieces(text[:end])
 		}
-		known, missed := c.lookUp(text, n)
-		total += known
-		for _, i := range c.misses[:missed] {
-			chunk := text[:c.cuts[i]]
-			if i > 0 {
-				chunk = chunk[c.cuts[i-1]:]
-			}
-			if len(chunk) <= maxShort {
-				total += c.countShort(c.probes[i].key, chunk)
-			} else {
-				total += c.countPieces(chunk)
-			}
-		}
-		text = text[c.cuts[n-1]:]
+		text = text[end:]
 	}
 	return total + c.countPieces(text)
 }
 
-// lookUp adds up the counts of the chunks before the first n cuts that come
-// first in their sets, and lists the others in c.misses.
-//
-// Waiting for the cache's memory would take most of the time, so the middle loop
-// does nothing but fetch: it is short enough to wait for dozens of slots at once.
+// countChunks counts the first n chunks of text, whose ends are in c.cuts.
+func (c *Counter) countChunks(text []byte, n int) int {
+	total, missed := c.lookUp(text, n)
+	for _, i := range c.misses[:missed] {
+		chunk := text[:c.cuts[i]]
+		if i > 0 {
+			chunk = chunk[c.cuts[i-1]:]
+		}
+		if len(chunk) <= maxShort {
+			total += c.countShort(c.probes[i].key, chunk)
+		} else {
+			total += c.countPieces(chunk)
+		}
+	}
+	return total
+}
+
+// lookUp is the fast path for the first n chunks of text. It adds up the counts
+// of those that come first in their sets, and lists the others in c.misses.
 func (c *Counter) lookUp(text []byte, n int) (total, missed int) {
-	probes, cache := c.probes[:n], c.short
+	probes := c.probes[:n]
 	start := 0
 	for i, end := range c.cuts[:n] {
-		key := keyOf((*[16]byte)(text[start:start+16]), min(int(end)-start, maxShort+1))
-		probes[i].key, probes[i].index, start = key, key.index(), int(end)
+		size := min(int(end)-start, slotBytes)
+		key := keyOf((*[slotBytes]byte)(text[start:start+slotBytes]), size)
+		probes[i].key = key
+		probes[i].setIndex = key.setIndex()
+		start = int(end)
 	}
+
+	// Waiting for memory would take most of the time. This loop does nothing but
+	// fetch, so the processor can wait for dozens of slots at once.
+	sets := c.cache
 	for i := range probes {
-		probes[i].first = cache[probes[i].index%(1<<cacheBits)][0]
+		probes[i].first = sets[probes[i].setIndex%cacheSets][0]
 	}
+
+	// Misses cannot be predicted, so this loop does not branch on them. It lists
+	// every chunk, and moves on in the list only after a count of zero.
 	for i := range probes {
 		p := &probes[i]
-		var count uint64
-		if p.first.lo^p.key.lo|(p.first.hi^p.key.hi)<<(64-countShift) == 0 {
-			count = p.first.hi >> countShift
+		count := 0
+		if p.first.holds(p.key) {
+			count = p.first.count()
 		}
-		c.misses[missed&(blockSize-1)] = uint16(i)
-		total, missed = total+int(count), missed+int((count-1)>>63)
+		total += count
+		c.misses[missed&blockMask] = uint16(i)
+		missed += int(uint64(count-1) >> 63) // 1 if count is zero, else 0
 	}
 	return total, missed
 }
@@ -113,59 +128,29 @@ func (c *Counter) countPieces(text []byte) int {
 	for len(text) > 0 {
 		size := pieceLen(text)
 		if size <= maxShort {
-			var padded [16]byte
+			var padded [slotBytes]byte
 			copy(padded[:], text)
 			total += c.countShort(keyOf(&padded, size), text[:size])
 		} else {
-			total += merge(text[:size])
+			total += sharedMerger().count(text[:size])
 		}
 		text = text[size:]
 	}
 	return total
 }
 
-// countShort counts a chunk or a piece of at most maxShort bytes. Each set of
-// slots keeps the texts that were added last, and the one used last comes first.
+// countShort counts a chunk or a piece of at most maxShort bytes, and caches the count.
 func (c *Counter) countShort(key slot, text []byte) int {
-	set := &c.short[key.index()]
-	for i := range set {
-		if s := set[i]; s.lo == key.lo && s.hi&keyMask == key.hi {
-			set[0], set[i] = s, set[0]
-			return int(s.hi >> countShift)
-		}
+	set := &c.cache[key.setIndex()]
+	count, ok := set.get(key)
+	if ok {
+		return count
 	}
-	var n int
 	if pieceLen(text) == len(text) {
-		n = merge(text)
+		count = sharedMerger().count(text)
 	} else {
-		n = c.countPieces(text)
+		count = c.countPieces(text)
 	}
-	if n <= maxShort { // invalid UTF-8 can take more tokens than bytes
-		copy(set[1:], set[:])
-		set[0] = slot{key.lo, key.hi | uint64(n)<<countShift}
-	}
-	return n
-}
-
-// keyMasks[n] keeps the first n bytes of a slot. A text of maxShort+1 bytes gets
-// the key of an empty slot, whose count is zero, so it is never found.
-var keyMasks = func() (masks [maxShort + 1]slot) {
-	for n := range masks {
-		masks[n] = slot{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
-	}
-	return masks
-}()
-
-func keyOf(text *[16]byte, size int) slot {
-	size &= maxShort
-	mask := &keyMasks[size]
-	return slot{
-		binary.LittleEndian.Uint64(text[:8]) & mask.lo,
-		binary.LittleEndian.Uint64(text[8:])&mask.hi | uint64(size)<<56,
-	}
-}
-
-// index is a multiplicative hash; the constants are arbitrary odd numbers.
-func (s slot) index() uint64 {
-	return (s.lo*0x9E3779B97F4A7C15 + (s.hi^s.hi>>32)*0xD6E8FEB86659FD93) >> (64 - cacheBits)
+	set.put(key, count)
+	return count
 }

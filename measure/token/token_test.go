@@ -1,8 +1,10 @@
 package token
 
 import (
+	"maps"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -31,8 +33,10 @@ func checkCount(t *testing.T, c *Counter, text string) {
 // fragments meet every class of the pattern and every rule between two of them.
 var fragments = []string{
 	"a", "the", "Go", "HTTP", "camelCase", "'", "'s", "'S", "'re", "'LL", "'vE", "'d", "ſ", "1", "2026", "٣", "½",
-	" ", "  ", "\t", "\n", "\r\n", "\r", "\v", "\u00a0", "\u2028", "\u0085", "\u3000", "/", "//", ".", "(", "):", "_", "\x00", "\x1c",
-	"é", "É", "ǅ", "ʰ", "日本語", "\u0301", "\u0903", "ª", "Ⅷ", "ⓐ", "😀", "→", "\xff", "\xe2\x82", "\ufffd", "<|endoftext|>",
+	" ", "  ", "\t", "\n", "\r\n", "\r", "\v", "\u00a0", "\u2028", "\u0085", "\u3000",
+	"/", "//", ".", "(", "):", "_", "\x00", "\x1c",
+	"é", "É", "ǅ", "ʰ", "日本語", "\u0301", "\u0903", "ª", "Ⅷ", "ⓐ", "😀", "→",
+	"\xff", "\xe2\x82", "\ufffd", "<|endoftext|>",
 }
 
 func TestCountEqualsTiktoken(t *testing.T) {
@@ -62,6 +66,68 @@ func TestLongPiecesEqualTiktoken(t *testing.T) {
 	checkCount(t, c, strings.Repeat("\xff", 700))
 }
 
+func TestVocabularyEqualsTheLoaders(t *testing.T) {
+	want, err := loader.NewOfflineLoader().LoadTiktokenBpe("o200k_base.tiktoken")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !maps.Equal(o200k(), want) {
+		t.Error("the ranks differ from those that tiktoken-go-loader reads")
+	}
+	for token := range want {
+		if len(token) > maxTokenBytes {
+			t.Errorf("the token %q is longer than maxTokenBytes", token)
+		}
+	}
+}
+
+// checkEncoders merges each piece of text with both kinds of encoder, since
+// which one Count uses depends on how much was counted before.
+func checkEncoders(t *testing.T, text string) {
+	t.Helper()
+	reference, err := plain()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var small, full []int
+	for rest := []byte(string([]rune(text))); len(rest) > 0; {
+		piece := string(rest[:pieceLen(rest)])
+		small = append(small, newEncoder(o200k().within(piece)).EncodeOrdinary(piece)...)
+		full = append(full, sharedMerger().fullEncoder().EncodeOrdinary(piece)...)
+		rest = rest[len(piece):]
+	}
+	if want := reference.EncodeOrdinary(text); !slices.Equal(small, want) || !slices.Equal(full, want) {
+		t.Fatalf("%q: small encoders give %v and the full one %v, tiktoken-go has %v", text, small, full, want)
+	}
+}
+
+func TestBothEncodersEqualTiktoken(t *testing.T) {
+	checkEncoders(t, string(sourceText(t)))
+	checkEncoders(t, strings.Repeat(" ", maxLibraryPiece))
+}
+
+func TestOnlyALongJobBuildsTheFullEncoder(t *testing.T) {
+	m := newMerger(o200k())
+	built := false
+	m.fullEncoder = func() *tiktoken.Tiktoken {
+		built = true
+		return sharedMerger().fullEncoder()
+	}
+	m.count([]byte(" ctxstat"))
+	if built {
+		t.Error("one piece built the full encoder")
+	}
+	m.mergedBytes.Store(fullEncoderAfter)
+	m.count([]byte(" tiktoken"))
+	if !built {
+		t.Error("a long job did not build the full encoder")
+	}
+}
+
+func TestZeroCounterCounts(t *testing.T) {
+	checkCount(t, new(Counter), "A Counter needs no constructor to count this.")
+}
+
 func TestHugePiece(t *testing.T) {
 	if got := NewCounter().Count([]byte(strings.Repeat("a", 400_000))); got != 50_000 {
 		t.Errorf("400,000 letters are %d tokens, want 50,000 of eight letters", got)
@@ -72,7 +138,10 @@ func FuzzCount(f *testing.F) {
 	f.Add(strings.Join(fragments, ""))
 	f.Add("func main() {\n\tfmt.Println(\"it's 12345\")\n}\n// done\n")
 	c := NewCounter()
-	f.Fuzz(func(t *testing.T, text string) { checkCount(t, c, text) })
+	f.Fuzz(func(t *testing.T, text string) {
+		checkCount(t, c, text)
+		checkEncoders(t, text)
+	})
 }
 
 func TestLines(t *testing.T) {

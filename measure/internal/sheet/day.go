@@ -3,47 +3,64 @@ package sheet
 import (
 	"errors"
 	"regexp"
-	"slices"
 	"time"
 )
 
-const dayFirst, monthFirst = "2/1/2006", "1/2/2006"
+// The two readings of a day such as 3/4/2026.
+const (
+	dayFirst   = "2/1/2006"
+	monthFirst = "1/2/2006"
+)
 
 var (
 	// dayLayouts are the spellings in which day and month cannot be mistaken for each other.
 	dayLayouts = []string{
-		"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "2-Jan-06", "2 January 2006",
+		"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2.1.2006",
+		"2 Jan 2006", "2-Jan-2006", "2-Jan-06", "2 January 2006",
 		"Jan 2, 2006", "Jan 2 2006", "January 2, 2006", "January 2 2006",
 	}
+	// midnight matches the time that a spreadsheet adds to a day.
 	midnight = regexp.MustCompile(`[T ]0?0:00(?::00(?:\.0+)?)?(?:Z|\+00:00)?$`)
 )
 
 // LearnDayOrder settles whether 3/4/2026 is in March or in April, from the days
 // in some columns that can be read in only one way.
 func (s *Sheet) LearnDayOrder(columns ...string) {
-	seen := map[string]bool{}
-	for _, row := range s.Rows {
-		for _, column := range columns {
-			text := midnight.ReplaceAllString(s.Cell(row, column), "")
-			_, notDayFirst := time.Parse(dayFirst, text)
-			_, notMonthFirst := time.Parse(monthFirst, text)
-			seen[dayFirst] = seen[dayFirst] || notDayFirst == nil && notMonthFirst != nil
-			seen[monthFirst] = seen[monthFirst] || notMonthFirst == nil && notDayFirst != nil
+	var sawDayFirst, sawMonthFirst bool
+	for _, cell := range s.cellsIn(columns) {
+		text := midnight.ReplaceAllString(cell, "")
+		fitsDayFirst := fits(dayFirst, text)
+		fitsMonthFirst := fits(monthFirst, text)
+		switch {
+		case fitsDayFirst && !fitsMonthFirst:
+			sawDayFirst = true
+		case fitsMonthFirst && !fitsDayFirst:
+			sawMonthFirst = true
 		}
 	}
 	switch {
-	case seen[dayFirst] && !seen[monthFirst]:
+	case sawDayFirst && !sawMonthFirst:
 		s.dayLayout = dayFirst
-	case seen[monthFirst] && !seen[dayFirst]:
+	case sawMonthFirst && !sawDayFirst:
 		s.dayLayout = monthFirst
 	}
+}
+
+func fits(layout, text string) bool {
+	_, err := time.Parse(layout, text)
+	return err == nil
 }
 
 // Day returns the start of a day in UTC.
 func (s *Sheet) Day(text string) (time.Time, error) {
 	text = midnight.ReplaceAllString(text, "")
-	for _, layout := range append(slices.Clip(dayLayouts), s.dayLayout) {
-		if day, err := time.Parse(layout, text); err == nil && layout != "" {
+	for _, layout := range dayLayouts {
+		if day, err := time.Parse(layout, text); err == nil {
+			return day, nil
+		}
+	}
+	if s.dayLayout != "" {
+		if day, err := time.Parse(s.dayLayout, text); err == nil {
 			return day, nil
 		}
 	}

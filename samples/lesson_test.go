@@ -32,7 +32,8 @@ func writeLesson(t *testing.T, dir string) {
 	review := func(w *fake.Window, answer string) {
 		w.Reply(40, "I'll start with the diff.", fake.Read(project+"/review.diff", lessonFile(t, "review.diff")))
 		w.Reply(60, "Now the two files that it touches.",
-			fake.Read(project+"/shelf.py", lessonFile(t, "project/shelf.py")), fake.Read(project+"/test_shelf.py", lessonFile(t, "project/test_shelf.py")))
+			fake.Read(project+"/shelf.py", lessonFile(t, "project/shelf.py")),
+			fake.Read(project+"/test_shelf.py", lessonFile(t, "project/test_shelf.py")))
 		w.Reply(380, answer)
 	}
 	direct := fake.New("direct", project, model, start)
@@ -42,7 +43,8 @@ func writeLesson(t *testing.T, dir string) {
 	delegated := fake.New("delegated", project, model, start.Add(4*time.Minute))
 	delegated.Main.Prompt("Have the reviewer subagent review the change in review.diff.")
 	reviewer := fake.Role{Name: "reviewer", Tools: []string{"Read", "Grep", "Glob"}}
-	delegated.Main.Reply(20, "Handing this to the reviewer.", fake.Spawn(reviewer, "Review the change in review.diff.", func(w *fake.Window) { review(w, report) }))
+	delegated.Main.Reply(20, "Handing this to the reviewer.",
+		fake.Spawn(reviewer, "Review the change in review.diff.", func(w *fake.Window) { review(w, report) }))
 	delegated.Main.Reply(0, "The reviewer reports:\n\n"+report)
 
 	for name, s := range map[string]*fake.Session{"direct": direct, "delegated": delegated} {
@@ -65,7 +67,8 @@ func snapshot(system, messages int64) string {
 		return strings.Replace(fmt.Sprintf("%.1fk", float64(n)/1000), ".0k", "k", 1)
 	}
 	const window, prompt = 400_000, 2_300
-	return fmt.Sprintf("## Context Usage\n\n**Model:** claude-opus-5-6\n**Tokens:** %s / 400k (4%%)\n\n| Category | Tokens |\n|---|---|\n"+
+	return fmt.Sprintf("## Context Usage\n\n**Model:** claude-opus-5-6\n**Tokens:** %s / 400k (4%%)\n\n"+
+		"| Category | Tokens |\n|---|---|\n"+
 		"| System prompt | %s |\n| System tools | %s |\n| Messages | %s |\n| Free space | %s |\n",
 		k(system+messages), k(prompt), k(system-prompt), k(messages), k(window-system-messages))
 }
@@ -83,7 +86,8 @@ func TestLessonIsCurrent(t *testing.T) {
 			return err
 		}
 		want, err := os.ReadFile(filepath.Join(dir, name))
-		if compared++; lessonFile(t, name) != string(want) {
+		compared++
+		if lessonFile(t, name) != string(want) {
 			t.Errorf("lesson/%s is out of date; run go test ./samples -update", name)
 		}
 		return err

@@ -110,7 +110,10 @@ func TestSpellingsOfAModelShareItsName(t *testing.T) {
 }
 
 func TestUnknownModelIsNeitherFreeNorItsNeighbour(t *testing.T) {
-	for _, model := range []string{"", "opus", "claude-opus-5-9", "claude-mythos-5-2", "gpt-5-4", "gpt-5.5-pro", "arn:aws:bedrock:x:0:profile/demo"} {
+	for _, model := range []string{
+		"", "opus", "claude-opus-5-9", "claude-mythos-5-2", "gpt-5-4", "gpt-5.5-pro",
+		"arn:aws:bedrock:x:0:profile/demo",
+	} {
 		checkBills(t, Builtin(), bill{request{Model: model, Usage: small}, unpriced, false})
 	}
 }
@@ -124,11 +127,35 @@ func TestPastDaysKeepTheirPrices(t *testing.T) {
 	)
 }
 
+func TestNilAndZeroTablesHaveTheBuiltinPrices(t *testing.T) {
+	for name, table := range map[string]*Table{"nil": nil, "zero": {}} {
+		t.Run(name, func(t *testing.T) {
+			checkBills(t, table,
+				bill{request{Model: "gpt-5.6-sol", Usage: small}, 0.004 + 0.002, false},
+				bill{request{}, unpriced, false},
+			)
+			if got := table.Name("claude-opus-5-5[1m]"); got != "claude-opus-5-5" {
+				t.Errorf("got the name %q", got)
+			}
+			if got := table.Cheaper("claude-opus-5"); got != "claude-sonnet-5-6" {
+				t.Errorf("got the cheaper model %q", got)
+			}
+			if got := table.Unmatched(); got != nil {
+				t.Errorf("got the unmatched models %q", got)
+			}
+			if _, priced := table.Rates(nil); priced {
+				t.Error("a nil request is priced")
+			}
+		})
+	}
+}
+
 func TestBuiltinTableIsCoherent(t *testing.T) {
 	table := Builtin()
 	for model, rows := range table.rows {
 		for _, r := range rows {
-			if rising := r.read.value < r.input.value && r.input.value <= r.write.value && r.write.value < r.output.value; !rising || !r.batch.given {
+			rising := r.read.value < r.input.value && r.input.value <= r.write.value && r.write.value < r.output.value
+			if !rising || !r.batch.given {
 				t.Errorf("line %d: the prices do not rise from read to output, or batch is missing", r.line)
 			}
 			for _, day := range []transcript.Time{1, r.from, r.until} {

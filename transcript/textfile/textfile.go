@@ -1,4 +1,6 @@
 // Package textfile turns the bytes that users save into UTF-8 text.
+//
+// The package is plumbing for the ctxstat command. Other programs have no need of it.
 package textfile
 
 import (
@@ -15,7 +17,8 @@ import (
 // MaxBytes limits a file that is read whole: a report, sheet, snapshot or role.
 const MaxBytes = 16 << 20
 
-// NewReader decodes r by its byte order mark, such as PowerShell's ">" writes.
+// NewReader returns r as UTF-8. Text that starts with a byte order mark, such as
+// the UTF-16 that PowerShell's ">" writes, is decoded. Other text is left as it is.
 func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
@@ -28,7 +31,8 @@ func ReadAll(r io.Reader, name string, limit int64) ([]byte, error) {
 		return nil, Explain(name, err)
 	}
 	if int64(len(text)) > limit {
-		return nil, fmt.Errorf("%s: larger than the limit of %d MiB for this kind of file; check the path", name, limit>>20)
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB for this kind of file; check the path",
+			name, limit>>20)
 	}
 	return text, nil
 }
@@ -44,11 +48,12 @@ func Read(path string) ([]byte, error) {
 }
 
 // Explain words a file error for a user: the name first, and no system call.
+// "open /x/a.csv: permission denied" becomes "a.csv: permission denied".
 func Explain(name string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w; check the path", name, fs.ErrNotExist)
 	}
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	return fmt.Errorf("%s: %w", name, err)

@@ -32,5 +32,6 @@ func TestErrorsNameTheFileAndNoSystemCall(t *testing.T) {
 	_, err := textfile.Read(path)
 	lt.Fails(t, err, path+": file does not exist; check the path")
 	lt.Equal(t, errors.Is(err, fs.ErrNotExist), true)
-	lt.Equal(t, textfile.Explain("a", &fs.PathError{Op: "open", Path: "/x/a", Err: fs.ErrPermission}).Error(), "a: permission denied")
+	denied := &fs.PathError{Op: "open", Path: "/x/a", Err: fs.ErrPermission}
+	lt.Equal(t, textfile.Explain("a", denied).Error(), "a: permission denied")
 }

@@ -30,6 +30,7 @@ type history struct {
 	random  *rand.Rand
 }
 
+// readSources returns the lines of each file in Go's standard library.
 func readSources(ctx context.Context) (sources [][]string, err error) {
 	root, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
 	if err != nil {
@@ -37,14 +38,21 @@ func readSources(ctx context.Context) (sources [][]string, err error) {
 	}
 	tree := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src"))
 	err = fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasPrefix(name, "cmd/") || strings.Contains(name, "testdata") {
+		if err != nil {
 			return err
 		}
+		inLibrary := !strings.HasPrefix(name, "cmd/") && !strings.Contains(name, "testdata")
+		if !inLibrary || !strings.HasSuffix(name, ".go") {
+			return nil
+		}
 		text, err := fs.ReadFile(tree, name)
+		if err != nil {
+			return err
+		}
 		if len(text) > 3_000 && len(text) < 150_000 { // neither stubs nor generated tables
 			sources = append(sources, strings.Split(string(text), "\n"))
 		}
-		return err
+		return nil
 	})
 	return sources, err
 }
@@ -55,12 +63,12 @@ func (s shape) write(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	h := history{s, sources, rand.New(rand.NewPCG(1, 2))}
+	h := history{shape: s, sources: sources, random: rand.New(rand.NewPCG(1, 2))}
 	for i := range s.runs {
 		start := time.Date(2026, 11, 1+i%20, 9, 0, i, 0, time.UTC)
 		session := fake.New(fmt.Sprint("bench ", i), fmt.Sprint("/work/project", i%8), "claude-opus-4-8", start)
 		session.SignatureBytes = 8 * s.lines
-		h.conduct(session)
+		h.play(session)
 		if _, err := session.Write(filepath.Join(dir, "projects")); err != nil {
 			return err
 		}
@@ -68,8 +76,15 @@ func (s shape) write(ctx context.Context, dir string) error {
 	return nil
 }
 
-func (h history) conduct(s *fake.Session) {
-	const turnSteps, spawnSteps, childSteps, compactAt = 10, 24, 11, 165_000
+const (
+	turnSteps  = 10      // steps between a prompt and its answer
+	spawnSteps = 24      // one step in so many starts a subagent
+	childSteps = 11      // tool calls in a subagent
+	compactAt  = 165_000 // tokens
+)
+
+// play writes the main window of one run.
+func (h history) play(s *fake.Session) {
 	for step := range h.steps {
 		if step%turnSteps == 0 {
 			s.Main.Prompt(h.text(3))
@@ -79,31 +94,47 @@ func (h history) conduct(s *fake.Session) {
 		}
 		call := h.call(s.Dir)
 		if step%spawnSteps == spawnSteps/2 {
-			call = fake.Spawn(fake.Role{Name: "Explore", Model: "claude-haiku-4-5"}, h.text(10), func(w *fake.Window) {
-				for range childSteps {
-					w.Reply(h.random.Int64N(2)*200, "", h.call(s.Dir))
-				}
-				w.Reply(0, h.text(20))
-			})
+			call = h.delegate(s.Dir)
 		}
-		if s.Main.Reply(h.random.Int64N(2)*200, h.text(2), call); step%turnSteps == turnSteps-1 {
+		s.Main.Reply(h.thinking(), h.text(2), call)
+		if step%turnSteps == turnSteps-1 {
 			s.Main.Reply(0, h.text(20))
 		}
 	}
 }
 
-// call returns a tool call, with the second copy of its result that the client logs for itself.
+// delegate returns a call that starts a subagent.
+func (h history) delegate(dir string) fake.Call {
+	role := fake.Role{Name: "Explore", Model: "claude-haiku-4-5"}
+	return fake.Spawn(role, h.text(10), func(w *fake.Window) {
+		for range childSteps {
+			w.Reply(h.thinking(), "", h.call(dir))
+		}
+		w.Reply(0, h.text(20))
+	})
+}
+
+// thinking returns the tokens of a reply's thinking. Half of the replies have none.
+func (h history) thinking() int64 { return h.random.Int64N(2) * 200 }
+
+// call returns a tool call, with the second copy of its result that the client
+// logs for itself. Of six calls, one is an edit, two are commands and three are reads.
 func (h history) call(dir string) fake.Call {
-	path, text := fmt.Sprintf("%s/pkg/file%d.go", dir, h.random.IntN(500)), h.text(h.lines)
-	call, details := fake.Read(path, text), fake.Object{"file": fake.Object{"filePath": path, "content": text}}
+	path := fmt.Sprintf("%s/pkg/file%d.go", dir, h.random.IntN(500))
+	content := h.text(h.lines)
+	var call fake.Call
 	switch h.random.IntN(6) {
 	case 0:
-		call, details = fake.Edit(path, h.text(6), h.text(8)), fake.Object{"filePath": path, "originalFile": h.text(5 * h.lines)}
+		call = fake.Edit(path, h.text(6), h.text(8))
+		call.Details = &fake.Details{FilePath: path, OriginalFile: h.text(5 * h.lines)}
 	case 1, 2:
-		text = h.text(h.lines / 4)
-		call, details = fake.Bash("go test ./...", text), fake.Object{"stdout": text}
+		output := h.text(h.lines / 4)
+		call = fake.Bash("go test ./...", output)
+		call.Details = &fake.Details{Stdout: output}
+	default:
+		call = fake.Read(path, content)
+		call.Details = &fake.Details{File: fake.FileDetails{FilePath: path, Content: content}}
 	}
-	call.Details = details
 	return call
 }
 

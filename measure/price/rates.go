@@ -1,0 +1,124 @@
+package price
+
+import (
+	"cmp"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// Rates are US dollars per token, and per web search.
+type Rates struct {
+	Input, Write, Write1h, Read, Output, Search float64
+	// Window is the most tokens that the model can hold, or 0 if not listed.
+	Window int64
+	// Floor says that a surcharge may apply whose size is not known.
+	Floor bool
+}
+
+// Cost returns the price of some tokens in US dollars. Web searches are extra.
+func (r Rates) Cost(u transcript.Usage) float64 {
+	return float64(u.Input)*r.Input +
+		float64(u.Write)*r.Write +
+		float64(u.Write1h)*r.Write1h +
+		float64(u.Read)*r.Read +
+		float64(u.Output)*r.Output
+}
+
+// Rates returns the prices of a request, or false if it is unpriced. An undated
+// request is priced as of the table's date.
+func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
+	if request == nil {
+		return Rates{}, false
+	}
+	prices, tierUnknown, found := t.orBuiltin().termsFor(request)
+	if !found {
+		return Rates{}, false
+	}
+
+	// A multiplier that is not given counts as 1, which makes the cost a floor.
+	var speed optional
+	switch request.Speed {
+	case "":
+		speed = given(1)
+	case transcript.Fast:
+		speed = prices.fast
+	case transcript.Ultrafast:
+		speed = prices.ultrafast
+	case transcript.Batch, transcript.Flex:
+		if !prices.batch.given {
+			return Rates{}, false // this is a discount, so the full price would be a ceiling
+		}
+		speed = prices.batch
+	}
+	residency := given(1)
+	if request.US {
+		residency = prices.us
+	}
+	multiplier := cmp.Or(speed.value, 1) * cmp.Or(residency.value, 1)
+
+	// A cache write without a price costs at least as much as the next cheaper kind of input.
+	write := cmp.Or(prices.write, prices.input)
+	write1h := cmp.Or(prices.write1h, write)
+
+	const million, thousand = 1e6, 1e3
+	perToken := func(price optional) float64 { return price.value / million * multiplier }
+	return Rates{
+		Input:   perToken(prices.input),
+		Write:   perToken(write),
+		Write1h: perToken(write1h),
+		Read:    perToken(prices.read),
+		Output:  perToken(prices.output),
+		Search:  prices.search.value / thousand,
+		Window:  int64(prices.window.value),
+		Floor:   tierUnknown || !speed.given || !residency.given || prices.lackPriceFor(request),
+	}, true
+}
+
+// lackPriceFor reports whether a request used something that the terms have no price for.
+func (t *terms) lackPriceFor(request *transcript.Request) bool {
+	return (request.Searches > 0 && !t.search.given) ||
+		(request.Write > 0 && !t.write.given) ||
+		(request.Write1h > 0 && !t.write1h.given)
+}
+
+// termsFor returns the terms that apply to a request.
+//
+// Some logs give only a total of many requests. A large total is not one long
+// prompt, so it takes the base price. tierUnknown then says that a part of it
+// may have been in a higher size tier.
+func (t *Table) termsFor(request *transcript.Request) (chosen terms, tierUnknown, found bool) {
+	at := cmp.Or(request.Time, t.asOf)
+	size := request.Size()
+	isTotal := request.Meter == transcript.Lump
+
+	var best, bestBuiltin, skippedTier *row
+	rows := t.rowsFor(request.Model)
+	for i := range rows {
+		r := &rows[i]
+		if !r.covers(at, size) {
+			continue
+		}
+		if isTotal && r.isTier() {
+			if r.outranks(skippedTier) {
+				skippedTier = r
+			}
+			continue
+		}
+		if r.outranks(best) {
+			best = r
+		}
+		if r.layer == builtinLayer && r.outranks(bestBuiltin) {
+			bestBuiltin = r
+		}
+	}
+	if best == nil {
+		return terms{}, false, false
+	}
+
+	chosen = best.terms
+	if best.layer == userLayer && bestBuiltin != nil {
+		chosen.inherit(bestBuiltin.terms)
+	}
+	tierUnknown = skippedTier != nil && skippedTier.outranks(best)
+	return chosen, tierUnknown, true
+}

@@ -14,11 +14,10 @@ import (
 
 	"github.com/valyala/fastjson"
 
-	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
-// MaxLine is the longest line that is read. Real logs have lines of 22 MB.
+// MaxLine is the size in bytes of the longest line that is read. Real logs have lines of 22 MB.
 const MaxLine = 128 << 20
 
 const bufferSize = 64 << 10
@@ -26,18 +25,13 @@ const bufferSize = 64 << 10
 // ErrStop is what a visitor returns to end a Scan early without an error.
 var ErrStop = errors.New("stop")
 
-// A Scanner holds buffers that are reused from file to file.
+// A Scanner holds buffers that are reused from file to file. Its zero value is
+// ready for use.
 type Scanner struct {
-	raw, lines *bufio.Reader
-	long       []byte
-	parser     fastjson.Parser
-}
-
-// Damage is what a Scan had to skip.
-type Damage struct {
-	Lines int
-	First int  // number of the first damaged line
-	Cut   bool // the last line is unfinished, as in a file that is being written
+	raw    *bufio.Reader // the file's bytes
+	text   *bufio.Reader // the same, as UTF-8
+	long   []byte        // a line that does not fit in the buffer of text
+	parser fastjson.Parser
 }
 
 // Scan calls visit for each object in r. The value is valid only during the
@@ -45,71 +39,78 @@ type Damage struct {
 // counted. Errors begin with name.
 func (s *Scanner) Scan(r io.Reader, name string, visit func(record *fastjson.Value) error) (Damage, error) {
 	if s.raw == nil {
-		s.raw, s.lines = bufio.NewReaderSize(nil, bufferSize), bufio.NewReaderSize(nil, bufferSize)
+		s.raw = bufio.NewReaderSize(nil, bufferSize)
+		s.text = bufio.NewReaderSize(nil, bufferSize)
 	}
 	s.raw.Reset(r)
-	s.lines.Reset(textfile.NewReader(s.raw))
-	var damage Damage
-	for number, first := 1, true; ; number++ {
-		line, err := s.readUntil('\n')
-		text := bytes.TrimSpace(line)
-		indented := first && err == nil && len(text) == 1 && (text[0] == '{' || text[0] == '[')
-		if indented {
-			opener := text[0]
-			line, err = s.readUntil(0) // all the rest: JSON holds no NUL
-			text = append([]byte{opener}, line...)
-		}
-		switch {
-		case errors.Is(err, bufio.ErrTooLong) && indented:
-			return damage, fmt.Errorf("%s: indented JSON is larger than the limit of %d MiB; write it with one record to a line (jq -c)",
-				name, MaxLine>>20)
-		case errors.Is(err, bufio.ErrTooLong):
-			return damage, fmt.Errorf("%s:%d: line is longer than the limit of %d MiB; remove that line from a copy of the file",
-				name, number, MaxLine>>20)
-		case err != nil && !errors.Is(err, io.EOF):
-			return damage, textfile.Explain(name, err)
-		case indented:
-			return visitIndented(text, visit)
-		}
-		if len(text) > 0 {
-			first = false
-			if value, bad := s.parser.ParseBytes(text); bad != nil {
-				damage.add(number, err != nil)
-			} else if err := visitAll(value, visit); errors.Is(err, ErrStop) {
-				return damage, nil
-			} else if err != nil {
-				return damage, err
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return damage, nil
-		}
+	s.text.Reset(textfile.NewReader(s.raw))
+	damage, err := s.scanLines(name, visit)
+	if errors.Is(err, ErrStop) {
+		return damage, nil
 	}
+	return damage, err
 }
 
-// visitIndented visits a series of values. Without a line for each, there is
-// nowhere to go on from after damage.
-func visitIndented(text []byte, visit func(*fastjson.Value) error) (Damage, error) {
+func (s *Scanner) scanLines(name string, visit func(*fastjson.Value) error) (Damage, error) {
+	var damage Damage
+	atStart := true // only blank lines have been read
+	atEnd := false
+	for number := 1; !atEnd; number++ {
+		line, err := s.readUntil('\n')
+		atEnd = errors.Is(err, io.EOF)
+		if errors.Is(err, bufio.ErrTooLong) {
+			return damage, fmt.Errorf("%s:%d: line is longer than the limit of %d MiB; "+
+				"remove that line from a copy of the file", name, number, MaxLine>>20)
+		}
+		if err != nil && !atEnd {
+			return damage, textfile.Explain(name, err)
+		}
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 {
+			continue
+		}
+		// Indented JSON opens with a bracket on a line of its own.
+		isBracket := string(line) == "{" || string(line) == "["
+		if atStart && isBracket && !atEnd {
+			return s.scanIndented(line[0], name, visit)
+		}
+		atStart = false
+
+		value, err := s.parser.ParseBytes(line)
+		if err != nil {
+			damage.add(number, atEnd)
+			continue
+		}
+		if err := visitRecords(value, visit); err != nil {
+			return damage, err
+		}
+	}
+	return damage, nil
+}
+
+// scanIndented visits a series of values, of which the first bracket has been
+// read. Without a line for each, there is nowhere to go on from after damage.
+func (s *Scanner) scanIndented(bracket byte, name string, visit func(*fastjson.Value) error) (Damage, error) {
+	rest, err := s.readUntil(0) // to the end, since JSON holds no NUL
+	if errors.Is(err, bufio.ErrTooLong) {
+		return Damage{}, fmt.Errorf("%s: indented JSON is larger than the limit of %d MiB; "+
+			"write it with one record to a line (jq -c)", name, MaxLine>>20)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Damage{}, textfile.Explain(name, err)
+	}
 	var values fastjson.Scanner
-	for values.InitBytes(text); values.Next(); {
-		if err := visitAll(values.Value(), visit); errors.Is(err, ErrStop) {
-			return Damage{}, nil
-		} else if err != nil {
+	values.InitBytes(append([]byte{bracket}, rest...))
+	for values.Next() {
+		if err := visitRecords(values.Value(), visit); err != nil {
 			return Damage{}, err
 		}
 	}
 	return Damage{Cut: values.Error() != nil}, nil
 }
 
-func (d *Damage) add(line int, last bool) {
-	if last {
-		d.Cut = true
-	} else if d.Lines++; d.First == 0 {
-		d.First = line
-	}
-}
-
-func visitAll(value *fastjson.Value, visit func(*fastjson.Value) error) error {
+// visitRecords visits an object, or each element of an array.
+func visitRecords(value *fastjson.Value, visit func(*fastjson.Value) error) error {
 	if value.Type() == fastjson.TypeObject {
 		return visit(value)
 	}
@@ -121,31 +122,20 @@ func visitAll(value *fastjson.Value, visit func(*fastjson.Value) error) error {
 	return nil
 }
 
+// readUntil returns the text up to and including a delimiter, valid until the
+// next call. Only text that outgrows the buffer is copied.
 func (s *Scanner) readUntil(delimiter byte) ([]byte, error) {
-	line, err := s.lines.ReadSlice(delimiter)
+	part, err := s.text.ReadSlice(delimiter)
 	if !errors.Is(err, bufio.ErrBufferFull) {
-		return line, err
+		return part, err
 	}
-	s.long = append(s.long[:0], line...)
+	s.long = append(s.long[:0], part...)
 	for errors.Is(err, bufio.ErrBufferFull) {
-		line, err = s.lines.ReadSlice(delimiter)
-		if s.long = append(s.long, line...); len(s.long) > MaxLine {
+		part, err = s.text.ReadSlice(delimiter)
+		s.long = append(s.long, part...)
+		if len(s.long) > MaxLine {
 			return nil, bufio.ErrTooLong
 		}
 	}
 	return s.long, err
-}
-
-// Warnings describes the damage to the named file.
-func (d Damage) Warnings(name string) []transcript.Warning {
-	var warnings []transcript.Warning
-	if d.Lines > 0 {
-		warnings = append(warnings, transcript.Warnf(transcript.DamagedLines,
-			"%s:%d: skipped %d damaged line(s), starting here. Whatever they held is not counted, so the cost is a floor.", name, d.First, d.Lines))
-	}
-	if d.Cut {
-		warnings = append(warnings, transcript.Warnf("unfinished-line",
-			"%s: the last line is unfinished and was skipped. If the run is still going, read it again when it has ended.", name))
-	}
-	return warnings
 }

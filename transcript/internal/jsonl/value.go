@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/valyala/fastjson"
@@ -9,7 +10,9 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// String returns the string at a path of keys, or "".
+// String returns the string at a path of keys, or "". For example,
+// String(record, "message", "id") finds "m1" in {"message":{"id":"m1"}}. Like the
+// other functions here, it takes a nil value for one without fields.
 func String(v *fastjson.Value, keys ...string) string { return string(v.GetStringBytes(keys...)) }
 
 // Is reports whether the string at a path of keys is want.
@@ -34,12 +37,13 @@ func Count(v *fastjson.Value, keys ...string) int64 {
 	return 0
 }
 
-// Dollars returns the amount at a path of keys, and whether there is one. The
-// parser also takes NaN and Inf for numbers.
+// Dollars returns the amount at a path of keys, and whether there is one.
 func Dollars(v *fastjson.Value, keys ...string) (float64, bool) {
-	if v = v.Get(keys...); v == nil {
+	v = v.Get(keys...)
+	if v == nil {
 		return 0, false
 	}
+	// The bounds also keep out NaN and Inf, which the parser takes for numbers.
 	if usd, err := v.Float64(); err == nil && usd >= 0 && usd < maxCount {
 		return usd, true
 	}
@@ -49,8 +53,11 @@ func Dollars(v *fastjson.Value, keys ...string) (float64, bool) {
 // Time returns the RFC 3339 time at a path of keys, or 0.
 func Time(v *fastjson.Value, keys ...string) transcript.Time {
 	text := v.GetStringBytes(keys...)
+	if text == nil {
+		return 0
+	}
 	var t time.Time
-	if text == nil || t.UnmarshalText(text) != nil {
+	if err := t.UnmarshalText(text); err != nil {
 		return 0
 	}
 	return transcript.Time(max(t.UnixMilli(), 0))
@@ -62,7 +69,10 @@ func Fields(v *fastjson.Value, visit func(key []byte, value *fastjson.Value), ke
 }
 
 // AppendText appends every key and value in v as a model would write them:
-// strings bare, one value to a line.
+// strings bare, one value to a line. {"path":"a.go","limit":5} becomes
+//
+//	path: a.go
+//	limit: 5
 func AppendText(text []byte, v *fastjson.Value) []byte {
 	if v == nil {
 		return text
@@ -70,7 +80,9 @@ func AppendText(text []byte, v *fastjson.Value) []byte {
 	switch v.Type() {
 	case fastjson.TypeObject:
 		Fields(v, func(key []byte, value *fastjson.Value) {
-			text = AppendText(append(append(text, key...), ": "...), value)
+			text = append(text, key...)
+			text = append(text, ": "...)
+			text = AppendText(text, value)
 		})
 		return text
 	case fastjson.TypeArray:
@@ -79,7 +91,8 @@ func AppendText(text []byte, v *fastjson.Value) []byte {
 		}
 		return text
 	case fastjson.TypeString:
-		return append(append(text, v.GetStringBytes()...), '\n')
+		text = append(text, v.GetStringBytes()...)
+		return append(text, '\n')
 	default:
 		return append(v.MarshalTo(text), '\n')
 	}
@@ -97,9 +110,10 @@ func Content(v *fastjson.Value) (text []byte, opaque bool) {
 		case part == nil:
 			opaque = true
 		case text == nil:
-			text = part[:len(part):len(part)] // so that appending copies
+			text = slices.Clip(part) // so that appending does not write into the parser's buffer
 		default:
-			text = append(append(text, '\n'), part...)
+			text = append(text, '\n')
+			text = append(text, part...)
 		}
 	}
 	return text, opaque

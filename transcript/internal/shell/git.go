@@ -7,30 +7,45 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
+// git follows git's own options, and then its subcommand.
 func (w *walker) git(args []string) {
-	defer func(dir string) { w.dir = dir }(w.dir)
+	dirBefore := w.dir
 	for len(args) > 1 && strings.HasPrefix(args[0], "-") {
-		switch option, _, joined := strings.Cut(args[0], "="); {
+		option, _, hasValue := strings.Cut(args[0], "=")
+		switch {
 		case option == "-C":
-			w.dir, args = w.resolve(args[1]), args[2:]
+			w.dir = w.resolve(args[1])
+			args = args[2:]
 		case option == "-c":
 			args = args[2:]
-		case (option == "--git-dir" || option == "--work-tree") && joined:
-			w.dir, args = unknown, args[1:]
+		case hasValue && (option == "--git-dir" || option == "--work-tree"):
+			w.dir = unknown
+			args = args[1:]
 		default:
 			args = args[1:]
 		}
 	}
-	if len(args) == 0 || rehearses(args[0], args[1:]) {
-		return
+	if len(args) > 0 && !isDryRun(args[0], args[1:]) {
+		w.gitSubcommand(args[0], args[1:])
 	}
-	switch verb, args := args[0], args[1:]; verb {
-	case "status", "diff", "log", "show", "blame", "grep", "ls-files", "ls-tree", "ls-remote", "rev-parse", "rev-list",
-		"merge-base", "describe", "shortlog", "cat-file", "reflog", "show-ref", "check-ignore", "--version":
-		w.Unseen = w.Unseen || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--output") })
-		w.showsChanges(verb, args)
+	w.dir = dirBefore
+}
+
+func (w *walker) gitSubcommand(subcommand string, args []string) {
+	switch subcommand {
+	case "status", "diff", "log", "show", "blame", "grep", "ls-files", "ls-tree", "ls-remote", "rev-parse",
+		"rev-list", "merge-base", "describe", "shortlog", "cat-file", "reflog", "show-ref", "check-ignore",
+		"--version":
+		if hasArgPrefix(args, "--output") {
+			w.Unseen = true
+		}
+		if showsChangedLines(subcommand, args) {
+			w.glance(".")
+		}
 	case "branch", "remote", "tag":
-		w.Unseen = w.Unseen || len(operands(args)) > 0
+		if len(operands(args)) > 0 { // without any, they only list
+			w.Unseen = true
+		}
 	case "add", "commit":
 		w.effect(transcript.Commit, ".")
 	case "merge", "rebase", "cherry-pick", "pull", "revert", "am":
@@ -38,11 +53,12 @@ func (w *walker) git(args []string) {
 	case "stash":
 		w.stash(operands(args, "-m"))
 	case "restore":
-		if !hasFlag(args, 'S', "--stage") || hasFlag(args, 'W', "--worktree") {
-			w.each(transcript.Restore, operands(args, "-s", "--source"))
+		onlyUnstages := hasFlag(args, 'S', "--stage") && !hasFlag(args, 'W', "--worktree")
+		if !onlyUnstages {
+			w.effects(transcript.Restore, operands(args, "-s", "--source"))
 		}
 	case "reset":
-		if slices.Contains(args, "--hard") {
+		if hasArg(args, "--hard") {
 			w.effect(transcript.Restore, ".")
 		} else {
 			w.Unseen = true
@@ -52,94 +68,126 @@ func (w *walker) git(args []string) {
 	case "apply":
 		w.applyPatch()
 	case "worktree":
-		if names := operands(args, "-b", "-B"); len(names) > 1 && names[0] == "add" {
-			w.effect(transcript.Worktree, names[1])
+		if words := operands(args, "-b", "-B"); len(words) > 1 && words[0] == "add" {
+			w.effect(transcript.Worktree, words[1])
 		} else {
 			w.Unseen = true
 		}
 	case "switch":
-		if hasFlag(args, 'f', "--discard-changes") || slices.Contains(args, "--force") {
+		if hasFlag(args, 'f', "--discard-changes") || hasArg(args, "--force") {
 			w.effect(transcript.Restore, ".")
 		}
 		w.effect(transcript.Checkout, ".")
 	case "rm", "mv":
-		w.each(transcript.Arrange, operands(args))
-	case "fetch", "push", "config", "clean", "clone", "init", "submodule", "merge-tree", "for-each-ref", "symbolic-ref", "format-patch":
+		w.effects(transcript.Arrange, operands(args))
+	case "fetch", "push", "config", "clean", "clone", "init", "submodule", "merge-tree", "for-each-ref",
+		"symbolic-ref", "format-patch":
 		w.Unseen = true
 	default: // an alias, which may well commit
-		w.Unseen, w.mayCommit = true, min(w.mayCommit, len(w.Effects))
+		w.Unseen = true
+		w.notePossibleCommit()
 	}
 }
 
-// showsChanges notes a diff that shows lines, and not only names or counts.
-func (w *walker) showsChanges(verb string, args []string) {
-	if (verb == "diff" || verb == "show") && !slices.ContainsFunc(args, func(arg string) bool {
-		return strings.HasPrefix(arg, "--name-") || strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "stat") || arg == "--quiet" || arg == "--check"
-	}) {
-		w.glance(".")
+// showsChangedLines reports whether git prints a diff, and not only names or counts.
+func showsChangedLines(subcommand string, args []string) bool {
+	if subcommand != "diff" && subcommand != "show" {
+		return false
 	}
+	onlyCounts := slices.ContainsFunc(args, func(arg string) bool {
+		return strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "stat") // --stat, --numstat and so on
+	})
+	return !onlyCounts && !hasArgPrefix(args, "--name-") && !hasArg(args, "--quiet", "--check")
 }
 
-// rehearses reports whether a git command only shows what it would do.
-func rehearses(verb string, args []string) bool {
-	flags := []string{"--help", "-h", "--dry-run"}
-	switch verb {
+// isDryRun reports whether git only shows what it would do.
+func isDryRun(subcommand string, args []string) bool {
+	if hasArg(args, "--apply") {
+		return false
+	}
+	if hasArg(args, "--help", "-h", "--dry-run") {
+		return true
+	}
+	switch subcommand {
 	case "add", "rm", "mv", "clean":
-		flags = append(flags, "-n")
-	case "checkout", "restore": // nobody answers its questions
-		flags = append(flags, "-p", "--patch")
+		return hasArg(args, "-n")
+	case "checkout", "restore":
+		return hasArg(args, "-p", "--patch") // nobody answers its questions
 	case "rebase", "am":
-		flags = append(flags, "--show-current-patch")
+		return hasArg(args, "--show-current-patch")
 	case "apply":
-		flags = append(flags, "--check", "--stat", "--numstat", "--summary")
+		return hasArg(args, "--check", "--stat", "--numstat", "--summary")
 	}
-	return !slices.Contains(args, "--apply") && slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(flags, arg) })
+	return false
 }
 
+// applyPatch records a patch whose files the command does not name. Like another
+// revision, it can change anything in the folder.
 func (w *walker) applyPatch() {
 	w.effect(transcript.Modify, ".")
 	w.effect(transcript.Checkout, ".")
 }
 
+// merge records a git command that can end in a conflict.
 func (w *walker) merge() {
-	w.Merges, w.MergeMasked = true, w.MergeMasked || w.masked || w.unsure > 0
+	w.Merges = true
+	if w.masked || w.optional {
+		w.MergeMasked = true
+	}
 	if w.dir != unknown {
 		w.Dir = w.dir
 	}
 	w.effect(transcript.Checkout, ".")
 }
 
-func (w *walker) stash(args []string) {
-	switch {
-	case len(args) > 0 && (args[0] == "pop" || args[0] == "apply"):
+// stash follows "git stash", given its operands.
+func (w *walker) stash(words []string) {
+	action := "push"
+	if len(words) > 0 {
+		action = words[0]
+	}
+	switch action {
+	case "pop", "apply":
 		w.merge()
-	case len(args) == 0 || args[0] == "push" || args[0] == "save":
+	case "push", "save":
 		w.effect(transcript.Checkout, ".")
-	case args[0] != "list" && args[0] != "show":
+	case "list", "show":
+		// These only print.
+	default:
 		w.Unseen = true
 	}
 }
 
+// checkout follows "git checkout", which either changes branch or discards
+// the changes to some paths.
 func (w *walker) checkout(args []string) {
+	if len(args) == 0 {
+		return
+	}
 	if i := slices.Index(args, "--"); i >= 0 && i < len(args)-1 {
-		w.each(transcript.Restore, args[i+1:])
+		w.effects(transcript.Restore, args[i+1:])
 		return
 	}
 	names := operands(args, "-b", "-B")
+	makesBranch := hasFlag(args, 'b', "--orphan") || hasFlag(args, 'B', "")
 	switch {
-	case len(args) == 0:
-	case len(names) == 0 && (slices.Contains(args, "-f") || slices.Contains(args, "--force")):
+	case len(names) == 0 && hasArg(args, "-f", "--force"):
 		w.effect(transcript.Restore, ".")
 		w.effect(transcript.Checkout, ".")
-	case len(names) == 0 || hasFlag(args, 'b', "--orphan") || hasFlag(args, 'B', ""):
+	case len(names) == 0 || makesBranch:
 		w.effect(transcript.Checkout, ".")
-	case len(names) > 1:
-		w.each(transcript.Restore, names[1:])
-	// One name is a branch or a path. A folder and a branch often share a name such as
-	// "docs"; a file and a branch with a dot in its name, such as "v1.2", do not.
-	case names[0] == unknown || !strings.Contains(names[0], ".") && !strings.HasSuffix(names[0], "/"):
-		w.effect(transcript.Checkout, ".")
-	default:
+	case len(names) > 1: // a revision, then paths
+		w.effects(transcript.Restore, names[1:])
+	case looksLikePath(names[0]):
 		w.effect(transcript.Restore, names[0])
+	default:
+		w.effect(transcript.Checkout, ".")
 	}
+}
+
+// looksLikePath guesses whether the one name given to "git checkout" is a path
+// or a branch. A folder and a branch often share a name such as "docs"; a file
+// and a branch with a dot in its name, such as "v1.2", do not.
+func looksLikePath(name string) bool {
+	return strings.Contains(name, ".") || strings.HasSuffix(name, "/")
 }

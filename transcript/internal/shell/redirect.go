@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -9,60 +8,99 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
+// redirects follows the redirections of a statement. args are its words, if it
+// is a simple command.
 func (w *walker) redirects(list []*syntax.Redirect, args []string) {
-	content := printed(args)
+	// What the command prints is known for echo and printf, and for cat and tee
+	// when they are given a here-document.
+	output := printed(args)
 	for _, r := range list {
-		if r.Hdoc == nil {
+		text := w.hereDocument(r)
+		switch {
+		case text == unknown:
 			continue
-		}
-		// Escapes are not followed, so they make the content unknown unless the delimiter is quoted.
-		text := w.join(r.Hdoc.Parts, true)
-		switch literal := r.Word.Lit() == ""; {
-		case text == unknown || !literal && strings.Contains(text, `\`):
-		case slices.Equal(args, []string{"cat"}):
-			content = text
-		case len(args) == 2 && args[0] == "tee" && len(w.Effects) > 0 && w.Effects[len(w.Effects)-1].Path == w.resolve(args[1]):
-			w.Effects[len(w.Effects)-1].New, w.Effects[len(w.Effects)-1].Known = text, true
+		case len(args) == 1 && args[0] == "cat":
+			output = text
+		case len(args) == 2 && args[0] == "tee":
+			w.setLastText(args[1], text)
 		}
 	}
 	for _, r := range list {
-		name, stdout := w.word(r.Word), r.N == nil || r.N.Value == "1"
-		text := unknown
-		if stdout {
-			text = content
+		w.redirect(r, output)
+	}
+}
+
+// hereDocument returns the text of a here-document, or unknown if r is none or
+// the shell would change its text.
+func (w *walker) hereDocument(r *syntax.Redirect) string {
+	if r.Hdoc == nil {
+		return unknown
+	}
+	text := w.join(r.Hdoc.Parts, true)
+	// Backslashes are escapes unless the delimiter is quoted, as in <<'END'.
+	delimiterQuoted := r.Word.Lit() == ""
+	if !delimiterQuoted && strings.Contains(text, `\`) {
+		return unknown
+	}
+	return text
+}
+
+// setLastText gives the latest effect its text, if it is on the file with a name.
+func (w *walker) setLastText(name, text string) {
+	if len(w.Effects) == 0 {
+		return
+	}
+	last := &w.Effects[len(w.Effects)-1]
+	if last.Path == w.resolve(name) {
+		last.New = text
+		last.Known = true
+	}
+}
+
+// redirect follows one redirection of a command that prints output.
+func (w *walker) redirect(r *syntax.Redirect, output string) {
+	name := w.word(r.Word)
+	isStdout := r.N == nil || r.N.Value == "1"
+	text := unknown
+	if isStdout {
+		text = output
+	}
+	switch r.Op {
+	case syntax.DplOut: // >&2 names a stream, but >&log a file
+		if isStdout && strings.Trim(name, "0123456789-") != "" {
+			w.effect(transcript.Write, name)
 		}
-		switch r.Op {
-		case syntax.DplOut:
-			if stdout && strings.Trim(name, "0123456789-") != "" {
-				w.put(transcript.Write, name, unknown)
-			}
-		case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
-			w.put(transcript.Write, name, text)
-		case syntax.AppOut, syntax.AppAll:
-			w.put(transcript.Modify, name, text)
-		case syntax.RdrIn:
-			w.glance(name)
-			continue
-		default:
-			continue
-		}
-		if stdout {
-			w.View = nil
-		}
+	case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob: // >, &> and >|
+		w.effectWithText(transcript.Write, name, text)
+	case syntax.AppOut, syntax.AppAll: // >> and &>>
+		w.effectWithText(transcript.Modify, name, text)
+	case syntax.RdrIn: // <
+		w.glance(name)
+		return
+	default:
+		return
+	}
+	if isStdout {
+		w.View = nil // the output went elsewhere
 	}
 }
 
 // printed returns what echo or printf prints, if that needs no formatting, or else unknown.
 func printed(args []string) string {
-	if len(args) == 0 || args[0] != "echo" && args[0] != "printf" || slices.Contains(args, unknown) {
+	if len(args) == 0 || hasArg(args, unknown) {
+		return unknown
+	}
+	program := args[0]
+	if program != "echo" && program != "printf" {
 		return unknown
 	}
 	words := args[1:]
-	if len(words) > 0 && (words[0] == "-n" || words[0] == "-e" || words[0] == "--") {
+	if len(words) > 0 && hasArg(words[:1], "-n", "-e", "--") {
 		words = words[1:]
 	}
 	text := strings.ReplaceAll(strings.Join(words, " "), `\n`, "\n")
-	if strings.Contains(text, `\`) || args[0] == "printf" && strings.Contains(text, "%") {
+	hasFormat := program == "printf" && strings.Contains(text, "%")
+	if hasFormat || strings.Contains(text, `\`) {
 		return unknown
 	}
 	return text

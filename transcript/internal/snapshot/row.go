@@ -5,120 +5,99 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// categories are the labels of the rows, as the client writes them.
-var categories = []transcript.Row{
-	{Label: "System prompt", Class: transcript.Content},
-	{Label: "System tools", Class: transcript.Content},
-	{Label: "MCP tools", Class: transcript.Content},
-	{Label: "MCP server instructions", Class: transcript.Content},
-	{Label: "Custom agents", Class: transcript.Content},
-	{Label: "Memory files", Class: transcript.Content},
-	{Label: "Skills", Class: transcript.Content},
-	{Label: "Messages", Class: transcript.Content},
-	{Label: "Autocompact buffer", Class: transcript.Buffer},
-	{Label: "Compact buffer", Class: transcript.Buffer},
-	{Label: "Reserved", Class: transcript.Buffer},
-	{Label: "Free space", Class: transcript.Uncounted},
-}
-
 const (
+	// number matches anything that may be a figure. parseNumber decides whether it is.
 	number = `-?\d+(?:[.,'’]\d+|[ \x{202f}]\d{3}\b)*(?:e\+?\d\d?\b)?(?: ?[km]\b)?`
-	// label may end in a note, such as "(deferred)" or "(41)".
+	// label captures a row's name without any list marks before it. It may end in
+	// a note, such as "(deferred)" or "(41)".
 	label = `(?:[•>+-] *|\d\d?[.)] +)*(\pL[\pL /_-]*?(?: ?\([^)]*\))?)`
 )
 
 var (
+	// colonRow matches "Messages: 667 tokens", and captures both sides.
+	colonRow = regexp.MustCompile(`^` + label + ` *[:=]\s*(.*)$`)
+	// spacedRow does the same for "Messages 667" and "Messages - ~667 (0.2%)".
 	spacedRow = regexp.MustCompile(`(?i)^` + label + ` +(?:[-–—] +)?([~<≈]? ?` + number + `(?:[ (].*)?)$`)
-	colonRow  = regexp.MustCompile(`^` + label + ` *[:=]\s*(.*)$`)
-	// value is a figure with perhaps its unit, share or a remark after it.
-	value      = regexp.MustCompile(`(?i)^(?:[~<≈]|about|approx\.?|ca\.)? ?(` + number + `)(?:$|[(;\t]|[,.](?: |$)|tokens?\b| +(?:$|[^% ]))`)
-	inWords    = regexp.MustCompile(`(?i)^ *(?:thousand|million|mio)`)
-	note       = regexp.MustCompile(`\([^)]*\)|deferred$`)
-	labelMarks = strings.NewReplacer(" ", "", "-", "", "_", "", ":", "")
-	totalLabel = regexp.MustCompile(`(?i)^(?:totale?s?|sum|summe|gesamt|used|total used|total tokens|tokens)(?: ?\(.*\))?:?$`)
+	// openingFigure captures the figure that opens a text, unless it is a percentage.
+	// Its unit, its share or a remark may follow.
+	openingFigure = regexp.MustCompile(`(?i)^(?:[~<≈]|about|approx\.?|ca\.)? ?(` + number + `)` +
+		`(?:$|[(;\t]|[,.](?: |$)|tokens?\b| +(?:$|[^% ]))`)
+	scaleInWords = regexp.MustCompile(`(?i)^ *(?:thousand|million|mio)`)
+	tokensColumn = regexp.MustCompile(`(?i)^(?:tokens?|token count|tokens used)$`)
 )
-
-func labelKey(label string) string {
-	return strings.TrimSuffix(labelMarks.Replace(strings.ToLower(label)), "s")
-}
-
-// category returns the row that a label names, however it is spaced or capitalised.
-func category(label string) (transcript.Row, bool) {
-	label = strings.ToLower(label)
-	bare := labelKey(note.ReplaceAllString(label, ""))
-	i := slices.IndexFunc(categories, func(c transcript.Row) bool { return labelKey(c.Label) == bare })
-	if i < 0 {
-		return transcript.Row{}, false
-	}
-	row := categories[i]
-	if strings.HasSuffix(strings.TrimRight(label, "): "), "deferred") {
-		row.Label, row.Class = row.Label+" (deferred)", transcript.Uncounted
-	}
-	return row, true
-}
 
 // An entry is a line that has the shape of a row.
 type entry struct {
 	label string
 	// figure is empty if the line has none, or several and no way to choose.
 	figure string
-	// shape is the separator: ':' in the grid, ' ' for none.
-	shape rune
+	// separator is ':' in the grid, ' ' if there is none, or else that of a table's cells.
+	separator rune
 }
 
+// figureIn returns the figure that a text opens with, or "".
 func figureIn(text string) string {
-	if m := value.FindStringSubmatch(strings.TrimSpace(text)); m != nil && !inWords.MatchString(text[strings.Index(text, m[1])+len(m[1]):]) {
-		if _, ok := parseNumber(m[1]); ok {
-			return m[1]
-		}
+	m := openingFigure.FindStringSubmatch(strings.TrimSpace(text))
+	if m == nil {
+		return ""
 	}
-	return ""
+	figure := m[1]
+	_, after, _ := strings.Cut(text, figure)
+	if scaleInWords.MatchString(after) {
+		return "" // "2 thousand" is not 2
+	}
+	if _, ok := parseNumber(figure); !ok {
+		return ""
+	}
+	return figure
 }
 
-// A table remembers the header above a table's rows.
+// A table is what the latest line of column names says of the rows below it.
 type table struct {
-	shape         rune
-	width, tokens int // tokens is the index of that column
+	separator    rune
+	columns      int
+	tokensColumn int // the index of the column of tokens
 }
 
-var tokensHeader = regexp.MustCompile(`(?i)^(?:tokens?|token count|tokens used)$`)
-
-// entry reads a line as a row. A table's header is noted, and is none.
+// entry reads a line as a row, if it has the shape of one. A line of column
+// names has not, and is remembered instead.
 func (t *table) entry(line string) (entry, bool) {
-	colon := colonRow.FindStringSubmatch(strings.TrimSpace(line))
+	trimmed := strings.TrimSpace(line)
+	colon := colonRow.FindStringSubmatch(trimmed)
 	if colon != nil && figureIn(colon[2]) != "" {
-		return freeEntry(colon[1], colon[2], ':'), true
+		return textEntry(colon[1], colon[2], ':'), true
 	}
-	if m := spacedRow.FindStringSubmatch(strings.TrimSpace(line)); m != nil && figureIn(m[2]) != "" {
-		return freeEntry(m[1], m[2], ' '), true
+	spaced := spacedRow.FindStringSubmatch(trimmed)
+	if spaced != nil && figureIn(spaced[2]) != "" {
+		return textEntry(spaced[1], spaced[2], ' '), true
 	}
-	if i := strings.IndexAny(line, "|\t;,"); i >= 0 {
-		reader := csv.NewReader(strings.NewReader(line))
-		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator(line), true, !strings.Contains(line, "\t")
-		if cells, err := reader.Read(); err == nil && (colon == nil || len(colon[1]) >= i-2) {
-			return t.tableEntry(cells, reader.Comma)
+	if cellEnd := strings.IndexAny(line, "|\t;,"); cellEnd >= 0 {
+		// After a colon, cells start at once, as in "Messages: | 667". A mark that
+		// comes later is part of a sentence.
+		inSentence := colon != nil && cellEnd > len(colon[1])+len(": ")
+		separator := cellSeparator(line)
+		if cells, err := splitCells(line, separator); err == nil && !inSentence {
+			return t.cellsEntry(cells, separator)
 		}
 	}
 	if colon != nil {
-		return entry{label: colon[1], shape: ':'}, true
+		return entry{label: colon[1], separator: ':'}, true
 	}
 	return entry{}, false
 }
 
-// freeEntry returns the entry of a line without cells, in which "(deferred)" can follow the figure.
-func freeEntry(label, rest string, shape rune) entry {
+// textEntry returns the entry of a line without cells, in which "(deferred)" can follow the figure.
+func textEntry(label, rest string, separator rune) entry {
 	if strings.Contains(rest, "(deferred)") {
 		label += " (deferred)"
 	}
-	return entry{label, figureIn(rest), shape}
+	return entry{label: label, figure: figureIn(rest), separator: separator}
 }
 
-// separator returns the likeliest one in a line: a comma can also be part of a number.
-func separator(line string) rune {
+// cellSeparator returns the likeliest one in a line: a comma can also be part of a number.
+func cellSeparator(line string) rune {
 	for _, r := range "|\t;" {
 		if strings.ContainsRune(line, r) {
 			return r
@@ -127,40 +106,52 @@ func separator(line string) rune {
 	return ','
 }
 
-func (t *table) tableEntry(cells []string, shape rune) (entry, bool) {
-	e := entry{shape: shape}
-	var figures []string
-	known := false
+// splitCells returns the cells of a line, without the spaces around them.
+func splitCells(line string, separator rune) ([]string, error) {
+	reader := csv.NewReader(strings.NewReader(line))
+	reader.Comma = separator
+	reader.LazyQuotes = true
+	reader.TrimLeadingSpace = !strings.Contains(line, "\t") // which would swallow empty cells
+	cells, err := reader.Read()
 	for i := range cells {
 		cells[i] = strings.TrimSpace(cells[i])
-		if _, ok := category(cells[i]); ok && !known {
-			e.label, known = cells[i], true
-		} else if figure := figureIn(cells[i]); figure != "" {
+	}
+	return cells, err
+}
+
+// cellsEntry reads a line of a table, whose columns may be in any order.
+func (t *table) cellsEntry(cells []string, separator rune) (entry, bool) {
+	// The label is the first cell that names a category, or else the first with words.
+	e := entry{separator: separator}
+	hasCategory := false
+	var figures []string
+	for _, cell := range cells {
+		if _, ok := category(cell); ok && !hasCategory {
+			e.label = cell
+			hasCategory = true
+			continue
+		}
+		if figure := figureIn(cell); figure != "" {
 			figures = append(figures, figure)
-		} else if e.label == "" && strings.Trim(cells[i], "-: ") != "" && !strings.HasSuffix(cells[i], "%") {
-			e.label = cells[i]
+			continue
+		}
+		isBlank := strings.Trim(cell, "-: ") == "" // or part of a rule, as in |---|
+		if e.label == "" && !isBlank && !strings.HasSuffix(cell, "%") {
+			e.label = cell
 		}
 	}
-	switch at := slices.IndexFunc(cells, tokensHeader.MatchString); {
-	case at >= 0 && figures == nil && !known:
-		*t = table{shape, len(cells), at}
+
+	column := slices.IndexFunc(cells, tokensColumn.MatchString)
+	if column >= 0 && len(figures) == 0 && !hasCategory {
+		*t = table{separator: separator, columns: len(cells), tokensColumn: column}
 		return entry{}, false
-	case t.shape == shape && t.tokens < len(cells) && len(cells) <= t.width:
-		e.figure = figureIn(cells[t.tokens])
+	}
+	fitsTable := separator == t.separator && t.tokensColumn < len(cells) && len(cells) <= t.columns
+	switch {
+	case fitsTable:
+		e.figure = figureIn(cells[t.tokensColumn])
 	case len(figures) == 1:
 		e.figure = figures[0]
 	}
 	return e, e.label != ""
-}
-
-// Row returns the row of a category that a client reported as an exact number.
-func Row(label, kind string, tokens int64) transcript.Row {
-	row := transcript.Row{Label: label, Class: transcript.Uncounted, Printed: transcript.Printed{Tokens: tokens}}
-	switch kind {
-	case "used":
-		row.Class = transcript.Content
-	case "buffer":
-		row.Class = transcript.Buffer
-	}
-	return row
 }

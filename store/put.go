@@ -1,15 +1,13 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Change is what storing a run did.
+// A Change is what storing a run or a sheet did.
 type Change int
 
 // The changes.
@@ -21,15 +19,8 @@ const (
 	Skipped
 )
 
-// A File is a file as it was when it was last read.
-type File struct {
-	Path          string
-	Size, ModTime int64
-	Head          string
-	Run           string // empty if it holds none
-}
-
-// An Import is a run with the files that it was read from. Either may be absent.
+// An Import is a run with the files that it was read from. Either may be absent:
+// standard input is no file, and some files hold no run.
 type Import struct {
 	Record *Record
 	Files  []File
@@ -37,90 +28,110 @@ type Import struct {
 	Asked bool
 }
 
-// Put stores imports in one transaction. It adds and updates: a request that
-// a source has lost stays stored. A new run belongs to account.
+func (im Import) hasRun() bool { return im.Record != nil && im.Record.ledger != nil }
+
+// Put stores imports in one transaction, and returns what it did with each. It
+// adds and updates, but never drops: a request stays stored when a later reading
+// of the run lacks it. The user of a new run is account.
 func (db *DB) Put(ctx context.Context, imports []Import, account string) ([]Change, error) {
 	changes := make([]Change, len(imports))
 	var d decoder
-	return changes, db.write(ctx, func(tx *txn) error {
+	err := db.write(ctx, func(tx *txn) error {
 		for i, im := range imports {
-			if im.Record != nil {
-				changes[i] = put(tx, &d, im.Record, im.Asked)
-			}
-			if changes[i] == Added {
-				tx.exec("INSERT OR IGNORE INTO owners VALUES (?, ?, 0)", im.Record.ledger.ID, account)
+			if im.hasRun() {
+				id := im.Record.ledger.ID
+				if im.Asked {
+					tx.exec("DELETE FROM removed WHERE run = ?", id)
+				}
+				changes[i] = putRun(tx, &d, im.Record)
+				if changes[i] == Added {
+					tx.exec("INSERT OR IGNORE INTO owners VALUES (?, ?, 0)", id, account)
+				}
 			}
 			for _, f := range im.Files {
-				tx.exec("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", f.Path, f.Size, f.ModTime, f.Head, measure.ReaderVersion, f.Run)
+				writeFile(tx, f)
 			}
 		}
 		return nil
 	})
+	return changes, err
 }
 
-func put(tx *txn, d *decoder, r *Record, asked bool) Change {
-	id, change := r.ledger.ID, Added
-	if asked {
-		tx.exec("DELETE FROM removed WHERE run = ?", id)
+// putRun adds a run, or merges it with the stored run of the same id.
+func putRun(tx *txn, d *decoder, r *Record) Change {
+	id := r.ledger.ID
+	if wasRemoved(tx, id) {
+		return Skipped
 	}
-	if tx.each("SELECT run FROM removed WHERE run = ?", list(id), list(&id), func() { change = Skipped }); change == Skipped {
-		return change
+	stored := d.readLedger(tx, id)
+	if stored == nil || tx.err != nil {
+		writeRun(tx, r)
+		return Added
 	}
-	if stored := d.ledger(tx, id); stored != nil && tx.err == nil {
-		before, err := Encode(stored)
-		if tx.fail(err); err != nil {
-			return Unchanged
-		}
-		if r, err = Encode(measure.Merge(stored, r.ledger)); err != nil || r.equals(before) {
-			tx.fail(err)
-			return Unchanged
-		}
-		tx.exec("DELETE FROM request_batches WHERE run = ?", id)
-		change = Updated
+
+	before, err := Encode(stored)
+	if err != nil {
+		tx.fail(err)
+		return Unchanged
 	}
+	merged, err := Encode(measure.Merge(stored, r.ledger))
+	if err != nil {
+		tx.fail(err)
+		return Unchanged
+	}
+	if merged.equals(before) {
+		return Unchanged
+	}
+	tx.exec("DELETE FROM request_batches WHERE run = ?", id)
+	writeRun(tx, merged)
+	return Updated
+}
+
+// writeRun writes the rows of a run that has no request batches stored.
+func writeRun(tx *txn, r *Record) {
 	l := r.ledger
-	earliest, delegations := l.Start, 0
+	// To replace the row in runs would delete the run's labels and judgments with it.
+	tx.exec(`
+		INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET
+			session = excluded.session, title = excluded.title, project = excluded.project,
+			started = excluded.started, ended = excluded.ended, earliest = excluded.earliest,
+			delegations = excluded.delegations`,
+		l.ID, string(l.Client), l.Session, l.Title, l.Project,
+		int64(l.Start), int64(l.End), int64(earliestTime(l)), countDelegations(l))
+	tx.exec("INSERT OR REPLACE INTO ledgers VALUES (?, ?, ?, ?)", l.ID, r.claims, r.detail, r.activity)
+	for n, b := range r.batches {
+		tx.exec("INSERT INTO request_batches VALUES (?, ?, ?, ?)", l.ID, n, b.window, b.requests)
+	}
+}
+
+// earliestTime returns the start of a run, or the time of an earlier request that it inherited.
+func earliestTime(l *measure.Ledger) transcript.Time {
+	earliest := l.Start
 	for _, request := range l.Inherited {
-		if earliest == 0 || request.Time > 0 && request.Time < earliest {
+		isEarlier := request.Time > 0 && request.Time < earliest
+		if earliest == 0 || isEarlier {
 			earliest = request.Time
 		}
 	}
+	return earliest
+}
+
+func countDelegations(l *measure.Ledger) int {
+	count := 0
 	for i := range l.Windows {
-		delegations += int(bit(l.Windows[i].Kind.Delegated()))
+		if l.Windows[i].Kind.Delegated() {
+			count++
+		}
 	}
-	tx.exec(`INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-		(session, title, project, started, ended, earliest, delegations) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)`,
-		id, string(l.Client), l.Session, l.Title, l.Project, int64(l.Start), int64(l.End), int64(earliest), delegations)
-	tx.exec("INSERT OR REPLACE INTO ledgers VALUES (?, ?, ?, ?)", id, r.claims, r.detail, r.activity)
-	for n, b := range r.batches {
-		tx.exec("INSERT INTO request_batches VALUES (?, ?, ?, ?)", id, n, b.window, b.requests)
-	}
-	return change
-}
-
-func (r *Record) equals(s *Record) bool {
-	header := func(l *measure.Ledger) [3]string { return [...]string{l.Session, l.Title, l.Project} }
-	return header(r.ledger) == header(s.ledger) && r.detail == s.detail && r.activity == s.activity &&
-		bytes.Equal(r.claims, s.claims) && slices.Equal(r.batches, s.batches)
-}
-
-// Files returns the files that this version's readers have read, by path, and
-// the ids of the runs that were removed.
-func (db *DB) Files(ctx context.Context) (files map[string]File, removed map[string]bool, err error) {
-	files, removed = map[string]File{}, map[string]bool{}
-	return files, removed, db.read(ctx, func(tx *txn) error {
-		var f File
-		tx.each("SELECT path, size, mod_time, head, run FROM files WHERE reader >= ?", list(measure.ReaderVersion),
-			list(&f.Path, &f.Size, &f.ModTime, &f.Head, &f.Run), func() { files[f.Path] = f })
-		tx.each("SELECT run FROM removed", nil, list(&f.Run), func() { removed[f.Run] = true })
-		return nil
-	})
+	return count
 }
 
 // Remove deletes runs with their labels and judgments. Imports pass over them
 // from then on, unless a person names one of their files.
 func (db *DB) Remove(ctx context.Context, ids []string) error {
 	return db.write(ctx, func(tx *txn) error {
+		// Overwrite what is deleted, or titles and paths would linger in the file's free pages.
 		tx.exec("PRAGMA secure_delete = on")
 		for _, id := range ids {
 			tx.exec("DELETE FROM runs WHERE id = ?", id)
@@ -130,5 +141,8 @@ func (db *DB) Remove(ctx context.Context, ids []string) error {
 	})
 }
 
-// after returns a time that is later than what it replaces, whatever the clocks say.
-func after(now, previous transcript.Time) transcript.Time { return max(now, previous+1) }
+func wasRemoved(tx *txn, id string) bool {
+	var removed bool
+	tx.query("SELECT count(*) > 0 FROM removed WHERE run = ?", id).first(&removed)
+	return removed
+}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -13,8 +14,13 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Sheet is the rows that an imported file has of one experiment. One without
-// rows was removed, and stays so that an older export does not bring them back.
+// A Sheet is the rows that one imported file has of one experiment.
+//
+// Sheets with the same rows are copies of each other, and count once. They arise
+// when teammates import the same file and then pool their databases.
+//
+// A sheet that was removed stays stored without rows, so that an older export
+// does not bring them back.
 type Sheet struct {
 	ID, Name string
 	Path     string          // absolute; empty if it came from another database
@@ -22,31 +28,41 @@ type Sheet struct {
 	Trials   []experiment.Trial
 }
 
+func (s Sheet) removed() bool { return s.Trials == nil }
+
 // SameRows reports whether two sheets have the same labels and figures, in any order.
 func (s Sheet) SameRows(other Sheet) bool {
-	type row struct {
-		experiment.Label
-		experiment.Measures
-	}
-	count := func(trials []experiment.Trial) map[row]int {
-		rows := map[row]int{}
-		for _, t := range trials {
-			rows[row{t.Label, t.Measures}]++
-		}
-		return rows
-	}
-	return len(s.Trials) == len(other.Trials) && maps.Equal(count(s.Trials), count(other.Trials))
+	return len(s.Trials) == len(other.Trials) && maps.Equal(s.countRows(), other.countRows())
 }
 
-// Sheets returns the stored sheets that have rows. Of several with the same rows,
-// as when teammates import one file and then pool, it returns one: ours, if there is one.
+// A rowContent is what a row says, wherever it stands in its file.
+type rowContent struct {
+	label    experiment.Label
+	measures experiment.Measures
+}
+
+func (s Sheet) countRows() map[rowContent]int {
+	counts := map[rowContent]int{}
+	for _, t := range s.Trials {
+		counts[rowContent{label: t.Label, measures: t.Measures}]++
+	}
+	return counts
+}
+
+// Sheets returns the stored sheets that have rows. Of several copies it returns
+// one, and prefers one that was imported here.
 func (db *DB) Sheets(ctx context.Context) (sheets []Sheet, err error) {
 	err = db.read(ctx, func(tx *txn) error {
 		for _, s := range readSheets(tx) {
-			if i := slices.IndexFunc(sheets, s.SameRows); i < 0 && s.Trials != nil {
+			if s.removed() {
+				continue
+			}
+			earlierCopy := slices.IndexFunc(sheets, s.SameRows)
+			switch {
+			case earlierCopy < 0:
 				sheets = append(sheets, s)
-			} else if i >= 0 && s.Path != "" {
-				sheets[i] = s
+			case s.Path != "":
+				sheets[earlierCopy] = s
 			}
 		}
 		return nil
@@ -54,73 +70,60 @@ func (db *DB) Sheets(ctx context.Context) (sheets []Sheet, err error) {
 	return sheets, err
 }
 
-func figures(t *experiment.Trial) []*measure.Amount {
-	return []*measure.Amount{&t.Elapsed, &t.Tokens, &t.Cost, &t.Accepted, &t.Rejected, &t.Defects}
-}
-
-func readSheets(tx *txn) []Sheet {
-	var sheets []Sheet
-	var s Sheet
-	tx.each("SELECT id, name, path, at FROM sheets ORDER BY name, id", nil, list(&s.ID, &s.Name, &s.Path, &s.At), func() { sheets = append(sheets, s) })
-	for i := range sheets {
-		t := experiment.Trial{Sheet: sheets[i].Name}
-		var v [6]sql.NullFloat64
-		tx.each(`SELECT line, experiment, task, arm, never_accepted, elapsed_s, tokens, cost_usd, accepted, rejected, defects
-			FROM sheet_rows WHERE sheet = ? ORDER BY line`, list(sheets[i].ID),
-			list(&t.Line, &t.Experiment, &t.Task, &t.Arm, &t.NeverAccepted, &v[0], &v[1], &v[2], &v[3], &v[4], &v[5]), func() {
-				for n, figure := range figures(&t) {
-					if *figure = (measure.Amount{}); v[n].Valid {
-						*figure = measure.Amount{Value: v[n].Float64, Basis: measure.Entered}
-					}
-				}
-				sheets[i].Trials = append(sheets[i].Trials, t)
-			})
+// PutSheet stores the rows that the file at an absolute path has of one experiment,
+// in place of those that it had before. There must be at least one row.
+//
+// If the new rows correct the old ones, by having a task and arm in common with
+// them, the copies of the old sheet are removed too.
+func (db *DB) PutSheet(
+	ctx context.Context, path string, trials []experiment.Trial, now transcript.Time,
+) (change Change, err error) {
+	if len(trials) == 0 {
+		return Unchanged, fmt.Errorf("%s has no rows to store", path)
 	}
-	return sheets
-}
-
-func writeSheet(tx *txn, s Sheet) {
-	tx.exec("DELETE FROM sheets WHERE id = ?", s.ID)
-	tx.exec("INSERT INTO sheets VALUES (?, ?, ?, ?)", s.ID, s.Name, s.Path, int64(s.At))
-	for _, t := range s.Trials {
-		values := list(s.ID, t.Line, t.Experiment, t.Task, t.Arm, t.NeverAccepted)
-		for _, figure := range figures(&t) {
-			values = append(values, sql.NullFloat64{Float64: figure.Value, Valid: figure.Known()})
-		}
-		tx.exec("INSERT INTO sheet_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values...)
+	sheet := Sheet{
+		ID:     transcript.Digest(db.origin, path, strings.ToLower(trials[0].Experiment)),
+		Name:   filepath.Base(path),
+		Path:   path,
+		Trials: trials,
 	}
-}
-
-// PutSheet stores the rows that the file at an absolute path has of one experiment, in
-// place of those that it had. Where they correct those, they replace their copies too.
-func (db *DB) PutSheet(ctx context.Context, path string, trials []experiment.Trial, now transcript.Time) (change Change, err error) {
-	sheet := Sheet{ID: transcript.Digest(db.origin, path, strings.ToLower(trials[0].Experiment)), Name: filepath.Base(path), Path: path, Trials: trials}
 	err = db.write(ctx, func(tx *txn) error {
-		var old Sheet
 		stored := readSheets(tx)
-		if i := slices.IndexFunc(stored, func(s Sheet) bool { return s.ID == sheet.ID }); i >= 0 {
-			old = stored[i]
-		}
+		old, _ := findSheet(stored, sheet.ID)
 		switch {
 		case old.SameRows(sheet):
 			change = Unchanged
-			if slices.EqualFunc(old.Trials, trials, func(a, b experiment.Trial) bool { return a.Line == b.Line && a.Label == b.Label }) {
+			// Rows that merely moved are stored again, for their line numbers.
+			if slices.EqualFunc(old.Trials, trials, samePlace) {
 				return nil
 			}
-		case old.Trials != nil:
-			if change = Updated; experiment.Overlap(old.Trials, trials) {
+		case len(old.Trials) > 0:
+			change = Updated
+			if experiment.Overlap(old.Trials, trials) {
 				removeCopies(tx, old, now)
 			}
 		case slices.ContainsFunc(stored, sheet.SameRows):
-			change = Unchanged
+			change = Unchanged // one more copy adds no rows
 		default:
 			change = Added
 		}
-		sheet.At = after(now, old.At)
+		sheet.At = stampAfter(old.At, now)
 		writeSheet(tx, sheet)
 		return nil
 	})
 	return change, err
+}
+
+func samePlace(a, b experiment.Trial) bool { return a.Line == b.Line && a.Label == b.Label }
+
+// findSheet returns the sheet with an id, or the zero Sheet and false.
+func findSheet(sheets []Sheet, id string) (Sheet, bool) {
+	for _, s := range sheets {
+		if s.ID == id {
+			return s, true
+		}
+	}
+	return Sheet{}, false
 }
 
 // RemoveSheet deletes the rows of a sheet, and of its copies.
@@ -131,19 +134,72 @@ func (db *DB) RemoveSheet(ctx context.Context, sheet Sheet, now transcript.Time)
 	})
 }
 
-func removeCopies(tx *txn, of Sheet, now transcript.Time) {
+// removeCopies removes every stored sheet that has the same rows as the given one.
+func removeCopies(tx *txn, sheet Sheet, now transcript.Time) {
 	for _, s := range readSheets(tx) {
-		if s.SameRows(of) {
-			writeSheet(tx, Sheet{ID: s.ID, At: after(now, s.At)})
+		if s.SameRows(sheet) {
+			writeSheet(tx, Sheet{ID: s.ID, At: stampAfter(s.At, now)})
 		}
 	}
 }
 
-// withCopies returns the stored sheets that have the rows of some sheets, or that were removed.
-func (db *DB) withCopies(ctx context.Context, chosen []Sheet) (sheets []Sheet, err error) {
-	err = db.read(ctx, func(tx *txn) error {
-		sheets = slices.DeleteFunc(readSheets(tx), func(s Sheet) bool { return s.Trials != nil && !slices.ContainsFunc(chosen, s.SameRows) })
-		return nil
-	})
-	return sheets, err
+// readSheets returns all stored sheets, with the copies and the removed ones.
+func readSheets(tx *txn) []Sheet {
+	var sheets []Sheet
+	var s Sheet
+	rows := tx.query("SELECT id, name, path, at FROM sheets ORDER BY name, id")
+	for rows.next(&s.ID, &s.Name, &s.Path, &s.At) {
+		sheets = append(sheets, s)
+	}
+	for i := range sheets {
+		sheets[i].Trials = readTrials(tx, sheets[i])
+	}
+	return sheets
+}
+
+func readTrials(tx *txn, s Sheet) []experiment.Trial {
+	var trials []experiment.Trial
+	t := experiment.Trial{Sheet: s.Name}
+	var elapsed, tokens, cost, accepted, rejected, defects sql.NullFloat64
+	rows := tx.query(`
+		SELECT line, experiment, task, arm, never_accepted, elapsed_s, tokens, cost_usd, accepted, rejected, defects
+		FROM sheet_rows
+		WHERE sheet = ?
+		ORDER BY line`, s.ID)
+	for rows.next(&t.Line, &t.Experiment, &t.Task, &t.Arm, &t.NeverAccepted,
+		&elapsed, &tokens, &cost, &accepted, &rejected, &defects) {
+		t.Elapsed = fromColumn(elapsed)
+		t.Tokens = fromColumn(tokens)
+		t.Cost = fromColumn(cost)
+		t.Accepted = fromColumn(accepted)
+		t.Rejected = fromColumn(rejected)
+		t.Defects = fromColumn(defects)
+		trials = append(trials, t)
+	}
+	return trials
+}
+
+// writeSheet stores a sheet in place of any with its id.
+func writeSheet(tx *txn, s Sheet) {
+	tx.exec("DELETE FROM sheets WHERE id = ?", s.ID) // its rows go with it
+	tx.exec("INSERT INTO sheets VALUES (?, ?, ?, ?)", s.ID, s.Name, s.Path, int64(s.At))
+	for _, t := range s.Trials {
+		tx.exec("INSERT INTO sheet_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			s.ID, t.Line, t.Experiment, t.Task, t.Arm, t.NeverAccepted,
+			toColumn(t.Elapsed), toColumn(t.Tokens), toColumn(t.Cost),
+			toColumn(t.Accepted), toColumn(t.Rejected), toColumn(t.Defects))
+	}
+}
+
+// toColumn returns a figure as it is stored: NULL if it is unknown.
+func toColumn(a measure.Amount) sql.NullFloat64 {
+	return sql.NullFloat64{Float64: a.Value, Valid: a.Known()}
+}
+
+// fromColumn is the reverse of toColumn. Every figure in a sheet was entered by a person.
+func fromColumn(column sql.NullFloat64) measure.Amount {
+	if !column.Valid {
+		return measure.Amount{}
+	}
+	return measure.Amount{Value: column.Float64, Basis: measure.Entered}
 }

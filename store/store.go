@@ -1,19 +1,22 @@
-// Package store keeps ledgers, and what people say about them, in one SQLite
-// file. It holds no dollars or verdicts, and no formulas.
+// Package store keeps the ledgers of runs in one SQLite file, together with what
+// people enter about them: users, labels, judgments, and sheets of results.
 //
-// Every change is one transaction, so a crash, a full disk or another process
-// leaves the file whole.
+// To store a run, [Encode] its ledger and pass the record to [DB.Put]. To read
+// runs, list them with [DB.Runs], then fetch one ledger with [DB.Ledger] or many
+// with [Each]. [DB.Export] and [DB.Merge] pool the databases of a team.
+//
+// Nothing that depends on a price or a rule is stored. Package measure works out
+// costs and verdicts from a ledger each time it is read.
+//
+// Every change is made in a transaction, so a crash, a full disk or another
+// process leaves the file whole. docs/database.md describes the tables.
 package store
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
-	"embed"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -27,39 +30,47 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
-// migrations are applied in order of name. Their number is the format version.
-// A released one is never edited.
-//
-//go:embed migrations/*.sql
-var migrations embed.FS
-
 const (
-	applicationID = 0x63747873 // "ctxs"
 	// lockWait is how long a writer waits for others. Each holds the lock for one batch.
 	lockWait = 2 * time.Minute
+	// lockRetry is the pause between two tries for a lock that SQLite does not wait for.
+	lockRetry = 10 * time.Millisecond
+	// idleConnections is enough for every worker of Each to keep its connection between reads.
+	idleConnections = 32
 )
 
 // A DB is an open database. It is safe for concurrent use.
 type DB struct {
-	sql    *sql.DB
-	path   string
-	origin string // tells this database's judgments from those merged in
+	sql  *sql.DB
+	path string
+	// origin is a random id that the database got when it was created. It tells the
+	// judgments and sheets that were entered here from those that were merged in.
+	origin string
 }
 
 // Open opens a database, and creates or migrates it as needed. A file that is
 // not ctxstat's, or is from a newer version, is refused and left untouched.
 func Open(ctx context.Context, path string) (*DB, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, textfile.Explain(path, err)
-	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := createPrivate(path); err != nil {
 		return nil, textfile.Explain(path, err)
 	}
 	return OpenExisting(ctx, path)
+}
+
+// createPrivate makes an empty file that only its owner can read, unless the path
+// exists. A file that SQLite created would be readable by everyone.
+func createPrivate(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // OpenExisting is Open for a file that must exist. If it does not, the error is fs.ErrNotExist.
@@ -67,146 +78,116 @@ func OpenExisting(ctx context.Context, path string) (*DB, error) {
 	if err := checkHeader(path); err != nil {
 		return nil, err
 	}
-	db, err := connect(path, "rw")
+	db, err := connect(path, readWrite)
 	if err != nil {
 		return nil, err
 	}
-	// Switching to the write-ahead log does not wait for a lock by itself.
-	for deadline := time.Now().Add(lockWait); ; time.Sleep(10 * time.Millisecond) {
-		if err = db.prepare(ctx); codeOf(err) != codes.SQLITE_BUSY || time.Now().After(deadline) {
-			break
-		}
-	}
-	if err != nil {
+	if err := db.setUpWhenUnlocked(ctx); err != nil {
 		return nil, errors.Join(db.explain(err), db.Close())
 	}
 	return db, nil
 }
 
-func connect(path, mode string) (*DB, error) {
+// Close closes the database.
+func (db *DB) Close() error { return db.sql.Close() }
+
+// An accessMode is a value of the mode parameter in SQLite's file URLs.
+type accessMode string
+
+const (
+	readOnly  accessMode = "ro"
+	readWrite accessMode = "rw"
+)
+
+// connect returns a database that is neither checked nor set up.
+func connect(path string, mode accessMode) (*DB, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, textfile.Explain(path, err)
 	}
-	// As a URL, so that ?, # and % in the path stay part of it.
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: url.Values{
-		"mode": {mode}, "_txlock": {"immediate"},
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "foreign_keys(1)", "synchronous(normal)", "page_size(16384)"},
-	}.Encode()}
-	pool, err := sql.Open("sqlite", address.String())
+	settings := url.Values{
+		"mode": {string(mode)},
+		// A writer takes the lock as it begins. Halfway through, it could not wait for it.
+		"_txlock": {"immediate"},
+		"_pragma": {
+			fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()),
+			"foreign_keys(1)",
+			"synchronous(normal)",
+			"page_size(16384)",
+		},
+	}
+	// In a URL, any ?, # or % in the path is escaped, and so stays part of it.
+	address := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
+		RawQuery: settings.Encode(),
+	}
+	connections, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	pool.SetMaxIdleConns(32)
-	return &DB{sql: pool, path: path}, nil
+	connections.SetMaxIdleConns(idleConnections)
+	return &DB{sql: connections, path: path}, nil
 }
 
-// Close closes the database.
-func (db *DB) Close() error { return db.sql.Close() }
-
-func formatVersion() int {
-	entries, _ := migrations.ReadDir("migrations") // embedded
-	return len(entries)
-}
-
-const sqliteMagic = "SQLite format 3\x00"
-
-func readHeader(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, textfile.Explain(path, err)
+// setUpWhenUnlocked repeats setUp while another process has the lock. SQLite
+// waits for a lock by itself, except when it switches to the write-ahead log.
+func (db *DB) setUpWhenUnlocked(ctx context.Context) error {
+	deadline := time.Now().Add(lockWait)
+	for {
+		err := db.setUp(ctx)
+		if codeOf(err) != codes.SQLITE_BUSY || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(lockRetry)
 	}
-	defer file.Close()
-	const headerSize = 100
-	header, err := io.ReadAll(io.LimitReader(file, headerSize))
-	if err != nil {
-		return nil, textfile.Explain(path, err)
-	}
-	return header, nil
 }
 
-// IsDatabase reports whether a regular file is an SQLite database.
-func IsDatabase(path string) bool {
-	header, _ := readHeader(path)
-	return bytes.HasPrefix(header, []byte(sqliteMagic))
-}
-
-// checkHeader looks at the file before SQLite does, since merely opening a
-// database can write to it.
-func checkHeader(path string) error {
-	const versionAt, applicationAt = 60, 68
-	header, err := readHeader(path)
-	switch {
-	case err != nil || len(header) == 0:
-		return err
-	case len(header) < applicationAt+4 || !bytes.HasPrefix(header, []byte(sqliteMagic)) || binary.BigEndian.Uint32(header[applicationAt:]) != applicationID:
-		return fmt.Errorf("%s is not a ctxstat database, and was left as it is; name another file", path)
-	}
-	return checkVersion(path, int(binary.BigEndian.Uint32(header[versionAt:])))
-}
-
-func checkVersion(path string, version int) error {
-	if version > formatVersion() {
-		return fmt.Errorf("%s is in format %d, from a newer ctxstat than this one (format %d), and was left as it is; upgrade ctxstat",
-			path, version, formatVersion())
-	}
-	return nil
-}
-
-func (db *DB) prepare(ctx context.Context) error {
+// setUp brings the file to the current format, turns on the write-ahead log, and reads the origin.
+func (db *DB) setUp(ctx context.Context) error {
 	var version int
 	if err := db.sql.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 		return err
 	}
+	// Migrate first. With the write-ahead log on, a new file's application id would
+	// go to the log, and checkHeader would not find it in the file itself.
 	if version != formatVersion() {
-		// Before the write-ahead log is on, so that the header itself says whose file this is.
 		if err := db.write(ctx, db.migrate); err != nil {
 			return err
 		}
 	}
-	if _, err := db.sql.ExecContext(ctx, "PRAGMA journal_mode = wal"); err != nil && codeOf(err) != codes.SQLITE_READONLY {
+	// A file that cannot be written can still be read without the log.
+	_, err := db.sql.ExecContext(ctx, "PRAGMA journal_mode = wal")
+	if err != nil && codeOf(err) != codes.SQLITE_READONLY {
 		return err
 	}
 	return db.sql.QueryRowContext(ctx, "SELECT value FROM meta WHERE name = 'origin'").Scan(&db.origin)
 }
 
-func (db *DB) migrate(tx *txn) error {
-	var version int
-	if err := tx.row("PRAGMA user_version").Scan(&version); err != nil {
-		return err
-	}
-	if err := checkVersion(db.path, version); err != nil {
-		return err
-	}
-	entries, _ := migrations.ReadDir("migrations")
-	for _, entry := range entries[max(version, 0):] {
-		script, _ := migrations.ReadFile("migrations/" + entry.Name())
-		tx.exec(string(script))
-	}
-	tx.exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(entries)))
-	return nil
-}
-
+// codeOf returns the primary result code of an error from SQLite, and SQLITE_OK for any other error.
 func codeOf(err error) int {
-	if failure := (*sqlite.Error)(nil); errors.As(err, &failure) {
-		return failure.Code() & 0xff
+	const primaryBits = 0xff // the higher bits of a code only add detail
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() & primaryBits
 	}
-	return 0
+	return codes.SQLITE_OK
 }
 
-// explain names the file and the remedy for SQLite's own errors.
+// explain adds the file's name and a remedy to an error from SQLite. Other errors stay as they are.
 func (db *DB) explain(err error) error {
-	remedy := "check the file, or name another with --db"
+	var remedy string
 	switch codeOf(err) {
-	case 0:
+	case codes.SQLITE_OK:
 		return err
 	case codes.SQLITE_FULL, codes.SQLITE_IOERR:
 		remedy = "the disk may be full. What was stored before is safe; make room and run the command again"
 	case codes.SQLITE_BUSY:
 		remedy = "another program keeps it locked; try again when that has ended"
+	default:
+		remedy = "check the file, or name another with --db"
 	}
 	if strings.HasPrefix(err.Error(), db.path) {
-		return err
+		return err // explained already
 	}
 	return fmt.Errorf("%s: %w; %s", db.path, err, remedy)
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
@@ -184,5 +185,29 @@ func TestDamagedRunIsNamed(t *testing.T) {
 	query(t, db, "UPDATE request_batches SET requests = substr(requests, 1, 30) RETURNING n")
 	if _, err := db.Ledger(t.Context(), "a1"); err == nil || !strings.Contains(err.Error(), "run a1 is damaged") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestZeroValuesChangeNothing(t *testing.T) {
+	ctx := t.Context()
+	db := teammate(t, 1, measure.Accepted)
+	runs, sheets := contents(t, db)
+
+	changes, err := db.Put(ctx, []Import{{}, {Record: &Record{}}}, "")
+	if err != nil || changes[0] != Unchanged || changes[1] != Unchanged {
+		t.Errorf("empty imports gave %v, %v", changes, err)
+	}
+	if _, err := db.PutSheet(ctx, "/empty.csv", nil, 0); err == nil {
+		t.Error("a sheet without rows was accepted")
+	}
+	check(t, db.Label(ctx, []string{"a1"}, Labelling{}, 0))
+	check(t, db.Judge(ctx, "a1", nil, "", 0))
+	check(t, db.Remove(ctx, nil))
+	check(t, db.RemoveSheet(ctx, Sheet{}, 0))
+	check(t, Each[int](ctx, db, nil, nil, nil))
+
+	runsAfter, sheetsAfter := contents(t, db)
+	if !reflect.DeepEqual(runs, runsAfter) || !reflect.DeepEqual(sheets, sheetsAfter) {
+		t.Errorf("the database went from\n%+v %+v\nto\n%+v %+v", runs, sheets, runsAfter, sheetsAfter)
 	}
 }

@@ -5,21 +5,27 @@ import (
 	"database/sql"
 )
 
-// A txn is a transaction that remembers its first error, after which it does nothing.
+// A txn is a transaction that remembers its first error. From then on its
+// statements do nothing and its queries have no rows, so the code that uses it
+// need not check each one. In the end it is rolled back, and returns that error.
+//
+// Statements are short, so they run without the context, which would cost a
+// goroutine each. Cancelling the context still ends the transaction.
 type txn struct {
-	ctx        context.Context
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
-	err        error
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt // by their text; closed with the transaction
+	err      error
 }
 
+// write makes all of a change, or none of it.
 func (db *DB) write(ctx context.Context, change func(*txn) error) error {
 	return db.transact(ctx, nil, change)
 }
 
-// read runs queries that see one state of the database.
-func (db *DB) read(ctx context.Context, query func(*txn) error) error {
-	return db.transact(ctx, &sql.TxOptions{ReadOnly: true}, query)
+// read runs queries that all see the same state of the database.
+func (db *DB) read(ctx context.Context, queries func(*txn) error) error {
+	return db.transact(ctx, &sql.TxOptions{ReadOnly: true}, queries)
 }
 
 func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(*txn) error) error {
@@ -27,58 +33,82 @@ func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(*t
 	if err != nil {
 		return db.explain(err)
 	}
-	t := &txn{ctx: ctx, tx: tx, statements: map[string]*sql.Stmt{}}
-	if t.fail(work(t)); t.err == nil {
-		return db.explain(tx.Commit())
+	t := &txn{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
+	t.fail(work(t))
+	if t.err != nil {
+		_ = tx.Rollback() // SQLite may have rolled back already; the first error is the cause
+		return db.explain(t.err)
 	}
-	_ = tx.Rollback() // SQLite may have rolled back already; the first error is the cause
-	return db.explain(t.err)
+	return db.explain(tx.Commit())
 }
 
+// fail records an error, unless there was one before. A nil error changes nothing.
 func (t *txn) fail(err error) {
 	if t.err == nil {
 		t.err = err
 	}
 }
 
-func (t *txn) prepare(query string) *sql.Stmt {
-	if t.err == nil && t.statements[query] == nil {
-		t.statements[query], t.err = t.tx.PrepareContext(t.ctx, query) // closed with the transaction
+// prepare compiles a statement the first time that the transaction uses it.
+func (t *txn) prepare(text string) *sql.Stmt {
+	if t.err == nil && t.prepared[text] == nil {
+		t.prepared[text], t.err = t.tx.PrepareContext(t.ctx, text)
 	}
-	return t.statements[query]
+	return t.prepared[text]
 }
 
-// Statements are short, so they run without the context, which would cost a
-// goroutine each. Cancelling it still ends the transaction.
-
-func (t *txn) exec(query string, args ...any) {
-	if statement := t.prepare(query); t.err == nil {
-		_, t.err = statement.Exec(args...) //nolint:noctx // see above
+// exec runs a statement that has no result.
+func (t *txn) exec(text string, args ...any) {
+	statement := t.prepare(text)
+	if t.err == nil {
+		_, t.err = statement.Exec(args...) //nolint:noctx // see txn
 	}
 }
 
-func (t *txn) row(query string, args ...any) *sql.Row {
-	return t.tx.QueryRowContext(t.ctx, query, args...)
+// query runs a statement that has a result. The caller either takes the first
+// row, or reads them all:
+//
+//	rows := tx.query("SELECT id FROM runs WHERE client = ?", client)
+//	for rows.next(&id) {
+//		ids = append(ids, id)
+//	}
+func (t *txn) query(text string, args ...any) cursor {
+	result := cursor{tx: t}
+	statement := t.prepare(text)
+	if t.err == nil {
+		result.rows, t.err = statement.Query(args...) //nolint:noctx,rowserrcheck // see txn, and cursor.close
+	}
+	return result
 }
 
-// each runs a query, scans each row into columns, and calls visit.
-func (t *txn) each(query string, args, columns []any, visit func()) {
-	statement := t.prepare(query)
-	if t.err != nil {
-		return
-	}
-	rows, err := statement.Query(args...) //nolint:noctx // see above
-	if t.fail(err); err != nil {
-		return
-	}
-	defer rows.Close()
-	for t.err == nil && rows.Next() {
-		if t.fail(rows.Scan(columns...)); t.err == nil {
-			visit()
+// A cursor steps through the rows of a query. Its errors go to the transaction.
+type cursor struct {
+	tx   *txn
+	rows *sql.Rows // nil if the query did not run
+}
+
+// next scans the next row into columns. If there is none, or the transaction has
+// failed, it closes the cursor and returns false.
+func (c cursor) next(columns ...any) bool {
+	if c.tx.err == nil && c.rows.Next() {
+		c.tx.fail(c.rows.Scan(columns...))
+		if c.tx.err == nil {
+			return true
 		}
 	}
-	t.fail(rows.Err())
+	c.close()
+	return false
 }
 
-// list is shorthand for the arguments and columns of each.
-func list(values ...any) []any { return values }
+// first scans the first row into columns, reports whether there was one, and closes the cursor.
+func (c cursor) first(columns ...any) bool {
+	defer c.close()
+	return c.next(columns...)
+}
+
+func (c cursor) close() {
+	if c.rows != nil {
+		c.tx.fail(c.rows.Err())
+		c.rows.Close()
+	}
+}

@@ -1,6 +1,13 @@
-// Package defect finds integration defects and writes by subagents in a run's
-// actions. Detectors propose and a person confirms, and a false alarm costs more
-// than a miss: each fires only on what the log shows to have happened.
+// Package defect finds where the agents of a run got in each other's way.
+//
+// [Detect] follows what each window, which is one agent's conversation, did to
+// files, and finds three kinds of integration defect: merge conflicts, reverted
+// edits and lost updates. [Writes] lists what the subagents wrote, which shows
+// whether a read-only role kept to reading.
+//
+// A defect is a proposal for a person to confirm, and a false alarm costs more
+// than a miss. So each rule fires only on what the log shows to have happened,
+// and an undone change that is later put back is no defect.
 package defect
 
 import "github.com/ctxstat/ctxstat/transcript"
@@ -10,22 +17,29 @@ type Kind string
 
 // The kinds of defect.
 const (
+	// MergeConflict is a conflict that git reported.
 	MergeConflict Kind = "merge_conflict"
-	RevertedEdit  Kind = "reverted_edit"
-	LostUpdate    Kind = "lost_update"
-	Entered       Kind = "entered" // recorded by a person
+	// RevertedEdit is a change that another window undid, by the inverse edit or with git.
+	RevertedEdit Kind = "reverted_edit"
+	// LostUpdate is a change that another window overwrote without having seen it.
+	LostUpdate Kind = "lost_update"
+	// Entered is a defect that a person recorded. Detect finds none.
+	Entered Kind = "entered"
 )
 
-// A Defect is one incident in one file, with its evidence.
+// A Defect is one incident in one file, with its evidence. Its JSON form is stored in databases.
 type Defect struct {
-	Key  string          `json:"key"` // the same at every import
-	Kind Kind            `json:"kind"`
-	Path string          `json:"path"`
+	Key  string `json:"key"` // the same at every import
+	Kind Kind   `json:"kind"`
+	Path string `json:"path"`
+
+	// The action that caused it. By is the id of its window.
 	Turn int             `json:"turn"`
 	Time transcript.Time `json:"time"`
-	By   string          `json:"by"` // the window that caused it
+	By   string          `json:"by"`
 	Tool string          `json:"tool"`
-	// Victim is the window whose change, made at VictimTime, was undone.
+
+	// Victim is the window whose change, made at VictimTime, was undone. A merge conflict has none.
 	Victim     string          `json:"victim,omitempty"`
 	VictimTime transcript.Time `json:"victim_time,omitempty"`
 }

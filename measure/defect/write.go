@@ -7,31 +7,45 @@ type Write struct {
 	Window  string
 	Turn    int
 	Tool    string
-	Path    string
+	Path    string // empty if Unseen
 	Outcome transcript.Outcome
 	// Unseen marks shell commands that may have written anything, or nothing.
 	Unseen bool
 	Count  int
 }
 
-// Writes returns what subagents wrote or were kept from writing, and how many
-// commands of any window could not be judged.
+// Writes returns what subagents wrote or tried to write, in the order in which they
+// first did. For every window, the main one too, it also counts the commands whose
+// effects the log does not show.
 func Writes(actions []transcript.Action) []Write {
 	var writes []Write
-	index := map[Write]int{}
+	index := map[Write]int{} // from a Write without its Count to its place in writes
 	for i := range actions {
-		a := &actions[i]
-		w := Write{Window: a.Window, Turn: a.Turn, Tool: a.Tool, Path: a.Path, Outcome: a.Outcome}
-		if a.Verb == transcript.Unseen {
-			w.Path, w.Unseen = "", true
-		} else if !a.Verb.Writes() || a.Window == transcript.MainID || mayCommit(a) {
+		w, ok := writeOf(&actions[i])
+		if !ok {
 			continue
 		}
-		n, known := index[w]
-		if !known {
-			n, index[w], writes = len(writes), len(writes), append(writes, w)
+		n, listed := index[w]
+		if !listed {
+			n = len(writes)
+			index[w] = n
+			writes = append(writes, w)
 		}
 		writes[n].Count++
 	}
 	return writes
+}
+
+// writeOf returns the Write that an action counts toward, if there is one.
+func writeOf(a *transcript.Action) (Write, bool) {
+	w := Write{Window: a.Window, Turn: a.Turn, Tool: a.Tool, Outcome: a.Outcome}
+	if a.Verb == transcript.Unseen {
+		w.Unseen = true
+		return w, true
+	}
+	if !a.Verb.Writes() || a.Window == transcript.MainID || mayCommit(a) {
+		return Write{}, false
+	}
+	w.Path = a.Path
+	return w, true
 }

@@ -1,12 +1,15 @@
 // Package ingest reads runs from their files into ledgers and stores them: on
 // all cores, in batches, and only where a file has changed.
+//
+// It is plumbing for the ctxstat command, and its options follow what that command
+// needs. A program of your own is better served by the packages that this one
+// joins: load to read a run, measure to make its ledger, and store to keep it.
 package ingest
 
 import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -16,9 +19,9 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
-// Options say how to import.
+// Options say how to import. The zero Options are valid.
 type Options struct {
-	// Account owns the runs that are new.
+	// Account is the user of the runs that are new.
 	Account string
 	// Unasked says that no person named the paths, so that removed runs stay removed.
 	Unasked bool
@@ -28,6 +31,9 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
+// asksFor reports whether a person named this very source, which undoes the removal of its run.
+func (o Options) asksFor(source load.Source) bool { return source.Named && !o.Unasked }
+
 // A Result says what an import did. After an error it holds what was stored before.
 type Result struct {
 	Changes map[string]store.Change // by run id, for every run that was met
@@ -36,73 +42,64 @@ type Result struct {
 	Warnings []transcript.Warning
 }
 
-// A batch is written when it is this large or this old: seldom enough to be
-// cheap, and often enough that an interrupted import loses little.
-const (
-	batchBytes = 2 << 20
-	batchAge   = time.Second
-)
+// note records what happened to a run. If several sources hold the run, the first
+// that added or updated it counts.
+func (r *Result) note(run string, change store.Change) {
+	earlier := r.Changes[run]
+	if earlier == store.Unchanged || earlier == store.Skipped {
+		r.Changes[run] = change
+	}
+}
 
 // Import stores the runs in some files and folders. A file that has not changed
-// since it was read is not opened.
+// since it was read is not opened. If ctx is cancelled, what was read by then is
+// still stored.
 func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Result, error) {
-	result := &Result{Changes: map[string]store.Change{}}
-	w := writer{db: db, Options: o, Result: result, since: time.Now()}
-	todo, err := w.plan(ctx, paths)
+	im := newImporter(db, o)
+	sources, err := im.plan(ctx, paths)
 	if err != nil {
-		return result, err
+		return im.result, err
 	}
-	err = parallel.Ordered(ctx, todo, func() func(load.Source) (reading, error) {
+	newJob := func() parallel.Job[load.Source, reading] {
 		reader := NewReader()
-		return func(source load.Source) (reading, error) { return reader.prepare(ctx, source) }
-	}, func(r reading) error { return w.take(ctx, r) })
-	if err == nil || errors.Is(err, context.Canceled) {
-		err = errors.Join(err, w.flush(context.WithoutCancel(ctx)))
+		return func(source load.Source) (reading, error) { return readAndEncode(ctx, reader, source) }
 	}
-	return result, err
+	consume := func(r reading) error {
+		im.accept(r)
+		if !im.batch.due() {
+			return nil
+		}
+		return im.flush(ctx)
+	}
+	err = parallel.Ordered(ctx, sources, newJob, consume)
+	if err == nil || errors.Is(err, context.Canceled) {
+		err = errors.Join(err, im.flush(ctx))
+	}
+	return im.result, err
 }
 
 // Pending returns the sources that an unasked import of some folders would read, and stores nothing.
 func Pending(ctx context.Context, db *store.DB, folders []string) ([]load.Source, error) {
-	w := writer{db: db, Options: Options{Unasked: true}, Result: &Result{Changes: map[string]store.Change{}}}
-	return w.plan(ctx, folders)
+	return newImporter(db, Options{Unasked: true}).plan(ctx, folders)
 }
 
-// plan returns the sources that have to be read, and notes what becomes of the others.
-func (w *writer) plan(ctx context.Context, paths []string) ([]load.Source, error) {
-	stored, removed, err := w.db.Files(ctx)
-	if err != nil {
-		return nil, err
+// An importer is the state of one import. The workers that read the sources do not touch it.
+type importer struct {
+	db      *store.DB
+	options Options
+	result  *Result
+	batch   batch
+
+	bytesRead, bytesToRead int64 // of the sources' files, for Progress
+}
+
+func newImporter(db *store.DB, o Options) *importer {
+	return &importer{
+		db:      db,
+		options: o,
+		result:  &Result{Changes: map[string]store.Change{}},
+		batch:   batch{started: time.Now()},
 	}
-	known := make(map[string]load.File, len(stored))
-	for path, f := range stored {
-		known[path] = load.File{Path: path, Size: f.Size, ModTime: f.ModTime, Head: f.Head}
-	}
-	found, err := load.Find(paths, known)
-	if err != nil {
-		return nil, err
-	}
-	w.Warnings = found.Warnings
-	changed := func(f load.File) bool { return known[f.Path] != f }
-	var todo []load.Source
-	for _, source := range append(found.Sources, w.Extra...) {
-		var run string
-		if source.Files != nil {
-			run = stored[source.Files[0].Path].Run
-		}
-		switch asked := source.Named && !w.Unasked; {
-		case removed[run] && !asked:
-			w.note(run, store.Skipped)
-		case source.Files == nil || slices.ContainsFunc(source.Files, changed) || asked && (removed[run] || run == ""):
-			todo, w.total = append(todo, source), w.total+source.Size()
-		case run != "":
-			w.note(run, store.Unchanged)
-		}
-	}
-	if others := slices.DeleteFunc(found.Others, func(f load.File) bool { return !changed(f) }); len(others) > 0 {
-		w.add(store.Import{Files: storedFiles(others, "")}, "")
-	}
-	return todo, nil
 }
 
 // A reading is a source on its way to the database.
@@ -110,89 +107,69 @@ type reading struct {
 	source load.Source
 	ledger *measure.Ledger
 	record *store.Record // nil if there is nothing to measure
-	failed error
+	err    error         // why the source is passed over, while the import goes on
 }
 
-func (r *Reader) prepare(ctx context.Context, source load.Source) (reading, error) {
-	ledger, err := r.Read(ctx, source)
+// readAndEncode does the part of an import that runs on all cores. It returns an error,
+// which ends the import, only if ctx is done or a file that was named cannot be read.
+func readAndEncode(ctx context.Context, reader *Reader, source load.Source) (reading, error) {
+	ledger, err := reader.Read(ctx, source)
 	if err != nil && (source.Named || ctx.Err() != nil) {
 		return reading{}, errors.Join(ctx.Err(), err)
 	}
-	out := reading{source: source, ledger: ledger, failed: err}
+	r := reading{source: source, ledger: ledger, err: err}
 	if err == nil && !ledger.Empty() {
-		out.record, out.failed = store.Encode(ledger)
+		r.record, r.err = store.Encode(ledger)
 	}
-	return out, nil
+	return r, nil
 }
 
-type writer struct {
-	db *store.DB
-	Options
-	*Result
-	done, total int64
-
-	imports []store.Import
-	runs    []string // beside imports
-	bytes   int
-	since   time.Time
-}
-
-func (w *writer) take(ctx context.Context, r reading) error {
-	if w.done += r.source.Size(); w.Progress != nil {
-		w.Progress(w.done, w.total)
+// accept adds a reading to the batch, or notes why it holds nothing to store.
+func (im *importer) accept(r reading) {
+	im.bytesRead += r.source.Size()
+	if im.options.Progress != nil {
+		im.options.Progress(im.bytesRead, im.bytesToRead)
 	}
+
 	switch {
-	case errors.Is(r.failed, fs.ErrNotExist): // deleted since it was found
-	case r.failed != nil:
-		w.Warnings = append(w.Warnings, transcript.Warnf("unreadable", "%v. That run is not counted.", r.failed))
+	case errors.Is(r.err, fs.ErrNotExist):
+		// The file was deleted since it was found.
+	case r.err != nil:
+		im.warn(transcript.Warnf("unreadable", "%v. That run is not counted.", r.err))
 	case r.record == nil:
-		if w.add(store.Import{Files: storedFiles(r.source.Files, "")}, ""); r.source.Named {
-			w.Empty = append(w.Empty, r.source.Name)
+		im.batch.addFiles(r.source.Files)
+		if r.source.Named {
+			im.result.Empty = append(im.result.Empty, r.source.Name)
 		}
 	default:
-		w.bytes += r.record.Size()
-		w.add(store.Import{Record: r.record, Files: storedFiles(r.source.Files, r.ledger.ID), Asked: r.source.Named && !w.Unasked}, r.ledger.ID)
+		im.batch.addRun(r, im.options.asksFor(r.source))
 		for _, warning := range r.ledger.Warnings {
 			if warning.Code == transcript.DamagedLines {
-				w.Warnings = append(w.Warnings, warning)
+				im.warn(warning)
 			}
 		}
 	}
-	if w.bytes < batchBytes && time.Since(w.since) < batchAge {
-		return nil
-	}
-	return w.flush(context.WithoutCancel(ctx))
 }
 
-func (w *writer) add(im store.Import, run string) {
-	w.imports, w.runs = append(w.imports, im), append(w.runs, run)
+func (im *importer) warn(warning transcript.Warning) {
+	im.result.Warnings = append(im.result.Warnings, warning)
 }
 
-func (w *writer) flush(ctx context.Context) error {
-	if len(w.imports) == 0 {
+// flush stores the batch, even if ctx is cancelled, and starts a new one.
+func (im *importer) flush(ctx context.Context) error {
+	full := im.batch
+	if len(full.imports) == 0 {
 		return nil
 	}
-	changes, err := w.db.Put(ctx, w.imports, w.Account)
-	for i, run := range w.runs {
-		if err == nil && run != "" {
-			w.note(run, changes[i])
+	changes, err := im.db.Put(context.WithoutCancel(ctx), full.imports, im.options.Account)
+	im.batch = batch{started: time.Now()}
+	if err != nil {
+		return err
+	}
+	for i, run := range full.runs {
+		if run != noRun {
+			im.result.note(run, changes[i])
 		}
 	}
-	w.imports, w.runs, w.bytes, w.since = nil, nil, 0, time.Now()
-	return err
-}
-
-// note keeps the first real change to a run that several sources hold.
-func (w *writer) note(run string, change store.Change) {
-	if earlier := w.Changes[run]; earlier == store.Unchanged || earlier == store.Skipped {
-		w.Changes[run] = change
-	}
-}
-
-func storedFiles(files []load.File, run string) []store.File {
-	stored := make([]store.File, len(files))
-	for i, f := range files {
-		stored[i] = store.File{Path: f.Path, Size: f.Size, ModTime: f.ModTime, Head: f.Head, Run: run}
-	}
-	return stored
+	return nil
 }

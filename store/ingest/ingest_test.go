@@ -110,6 +110,26 @@ func TestUnchangedFileIsReadAgainOnlyByABetterReader(t *testing.T) {
 	}
 }
 
+func TestZeroOptionsAndZeroReaderWork(t *testing.T) {
+	a := newArchive(t)
+	result, err := Import(t.Context(), a.db, nil, Options{})
+	if err != nil || len(result.Changes) != 0 {
+		t.Errorf("an import of nothing gave %+v, %v", result, err)
+	}
+
+	a.write(response(1))
+	sources, err := Pending(t.Context(), a.db, []string{a.dir})
+	check(t, err)
+	var reader Reader
+	ledger, err := reader.Read(t.Context(), sources[0])
+	check(t, err)
+
+	result, err = Import(t.Context(), a.db, []string{a.dir}, Options{})
+	if err != nil || result.Changes[ledger.ID] != store.Added {
+		t.Errorf("got %+v, %v; want run %s added", result, err, ledger.ID)
+	}
+}
+
 func teamArchive(tb testing.TB) (archive, []load.Source) {
 	tb.Helper()
 	a := newArchive(tb)

@@ -11,22 +11,28 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
-// A Reader turns sources into ledgers, one at a time.
-type Reader struct{ runs *load.Reader }
+// A Reader turns sources into ledgers, one at a time. The zero Reader is ready to use.
+type Reader struct {
+	runs *load.Reader // made by the first Read
+}
 
 // NewReader returns a Reader.
-func NewReader() *Reader { return &Reader{load.NewReader(measure.NewSink())} }
+func NewReader() *Reader { return new(Reader) }
 
-// Read returns the ledger of a source. Citations are also checked against the
-// run's project folder, if that exists here.
+// Read returns the ledger of a source. If the run's project folder exists on this
+// machine, the citations in its reports are also checked against the files there.
 func (r *Reader) Read(ctx context.Context, source load.Source) (*measure.Ledger, error) {
+	if r.runs == nil {
+		r.runs = load.NewReader(measure.NewSink())
+	}
 	run, err := r.runs.Read(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	var tree *review.Tree
 	if len(run.Reports) > 0 && filepath.IsAbs(run.Project) {
-		if root, err := os.OpenRoot(run.Project); err == nil {
+		root, err := os.OpenRoot(run.Project)
+		if err == nil {
 			defer root.Close()
 			tree = review.NewTree(root.FS(), run.Project)
 		}
@@ -46,19 +52,26 @@ func (r *Reader) Current(ctx context.Context, db *store.DB, id string) (*measure
 	}
 	var changed []string
 	for path, f := range files {
-		if f.Run != id {
-			continue
-		}
-		if info, err := os.Stat(path); err == nil && (info.Size() != f.Size || info.ModTime().UnixNano() != f.ModTime) {
+		if f.Run == id && changedOnDisk(f) {
 			changed = append(changed, path)
 		}
 	}
-	// The database is enough on its own, so files that cannot be read now add nothing.
+	// The stored run is an answer by itself, so a file that cannot be read now is no error.
 	found, _ := load.Find(changed, nil)
 	for _, source := range found.Sources {
-		if now, err := r.Read(ctx, source); err == nil && now.ID == id {
-			ledger = measure.Merge(ledger, now)
+		latest, err := r.Read(ctx, source)
+		if err == nil && latest.ID == id {
+			ledger = measure.Merge(ledger, latest)
 		}
 	}
 	return ledger, nil
+}
+
+// changedOnDisk reports whether a file still exists, with another size or time than when it was read.
+func changedOnDisk(f store.File) bool {
+	info, err := os.Stat(f.Path)
+	if err != nil {
+		return false
+	}
+	return info.Size() != f.Size || info.ModTime().UnixNano() != f.ModTime
 }

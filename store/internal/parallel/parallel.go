@@ -14,49 +14,67 @@ const (
 	lookahead = 8
 )
 
+// A Job turns one input into one result.
+type Job[In, Out any] = func(In) (Out, error)
+
+// A task is an input on its way to a worker.
+type task[In, Out any] struct {
+	in   In
+	done chan result[Out] // has room for the result, so that the worker never waits
+}
+
+type result[Out any] struct {
+	out Out
+	err error
+}
+
 // Ordered runs a job for each input, and hands the results to consume in the
-// order of the inputs. Each worker gets its job from newJob, so a job may keep
-// state. Ordered stops at the first error, and returns once all workers have.
-func Ordered[In, Out any](ctx context.Context, inputs []In, newJob func() func(In) (Out, error), consume func(Out) error) error {
-	type result struct {
-		out Out
-		err error
-	}
-	type task struct {
-		in   In
-		done chan result
-	}
+// order of the inputs. Each worker calls newJob once, so a job may keep state
+// without a lock. Ordered stops at the first error, and returns once all workers have.
+func Ordered[In, Out any](ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error) error {
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers, len(inputs))
-	tasks := make(chan task, workers*lookahead)
+	maxPending := workers * lookahead
+	tasks := make(chan task[In, Out], maxPending)
 	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
-	defer func() { cancel(); close(tasks); group.Wait() }()
 	for range workers {
-		group.Go(func() {
-			job := newJob()
-			for t := range tasks {
-				r := result{err: ctx.Err()}
-				if r.err == nil {
-					r.out, r.err = job(t.in)
-				}
-				t.done <- r
-			}
-		})
+		group.Go(func() { work(ctx, tasks, newJob()) })
 	}
-	var waiting []chan result
-	for len(inputs)+len(waiting) > 0 {
-		for len(inputs) > 0 && len(waiting) < cap(tasks) {
-			t := task{inputs[0], make(chan result, 1)}
-			inputs, waiting = inputs[1:], append(waiting, t.done)
-			tasks <- t
+	defer func() {
+		cancel()
+		close(tasks)
+		group.Wait()
+	}()
+
+	// pending holds the tasks that were handed out and not yet consumed, the oldest first.
+	var pending []chan result[Out]
+	for len(inputs) > 0 || len(pending) > 0 {
+		for len(inputs) > 0 && len(pending) < maxPending {
+			done := make(chan result[Out], 1)
+			tasks <- task[In, Out]{in: inputs[0], done: done}
+			inputs = inputs[1:]
+			pending = append(pending, done)
 		}
-		r := <-waiting[0]
-		if waiting = waiting[1:]; r.err == nil {
-			r.err = consume(r.out)
+		oldest := <-pending[0]
+		pending = pending[1:]
+		if oldest.err != nil {
+			return oldest.err
 		}
-		if r.err != nil {
-			return r.err
+		if err := consume(oldest.out); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// work answers every task: with the job's result or, once ctx is done, with its error.
+func work[In, Out any](ctx context.Context, tasks <-chan task[In, Out], job Job[In, Out]) {
+	for t := range tasks {
+		if err := ctx.Err(); err != nil {
+			t.done <- result[Out]{err: err}
+			continue
+		}
+		out, err := job(t.in)
+		t.done <- result[Out]{out: out, err: err}
+	}
 }

@@ -67,7 +67,7 @@ func TestEveryFieldOfALedgerIsStored(t *testing.T) {
 
 func TestFieldsOfALaterVersionArePassedOver(t *testing.T) {
 	var got []transcript.Request
-	check(t, new(decoder).requests(&got, `[["a",0,0,"","",0,0,0,0,9,[["text",1,2,"","",0,"",[],[],"new"]],[],0,"",0,"",0,0,0,0,["x]",[7]],3],["b"]]`))
+	check(t, new(decoder).decodeRequests(&got, `[["a",0,0,"","",0,0,0,0,9,[["text",1,2,"","",0,"",[],[],"new"]],[],0,"",0,"",0,0,0,0,["x]",[7]],3],["b"]]`))
 	want := []transcript.Request{{Key: 10, Usage: transcript.Usage{Output: 9}, Arrivals: []transcript.Item{{Kind: "text", Size: transcript.Size{Raw: 1, Lines: 2}}}}, {Key: 11}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -75,26 +75,26 @@ func TestFieldsOfALaterVersionArePassedOver(t *testing.T) {
 }
 
 func FuzzRequests(f *testing.F) {
-	f.Add(new(encoder).requests(smallLedger("", 1, 2).Windows[0].Requests))
+	f.Add(encodeRequests(new(arrayWriter), smallLedger("", 1, 2).Windows[0].Requests))
 	f.Add(`[["f",1,1,"\u00e9\"","open",1,0,0,0,0,[],[["call",1,1,"Agent","",0,"",[],["a"]]]]]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		var first, second []transcript.Request
-		if new(decoder).requests(&first, text) != nil || !utf8.ValidString(text) {
+		if new(decoder).decodeRequests(&first, text) != nil || !utf8.ValidString(text) {
 			return
 		}
-		encoded := new(encoder).requests(first)
-		if err := new(decoder).requests(&second, encoded); err != nil || !json.Valid([]byte(encoded)) || !reflect.DeepEqual(first, second) {
+		encoded := encodeRequests(new(arrayWriter), first)
+		if err := new(decoder).decodeRequests(&second, encoded); err != nil || !json.Valid([]byte(encoded)) || !reflect.DeepEqual(first, second) {
 			t.Errorf("%s was written as %s, which reads differently: %v", text, encoded, err)
 		}
 	})
 }
 
 func BenchmarkDecode(b *testing.B) {
-	text := new(encoder).requests(smallLedger("", make([]uint64, batchSize)...).Windows[0].Requests)
+	text := encodeRequests(new(arrayWriter), smallLedger("", make([]uint64, batchSize)...).Windows[0].Requests)
 	b.SetBytes(int64(len(text)))
 	var d decoder
 	for b.Loop() {
 		var requests []transcript.Request
-		check(b, d.requests(&requests, text))
+		check(b, d.decodeRequests(&requests, text))
 	}
 }

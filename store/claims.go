@@ -1,0 +1,78 @@
+package store
+
+import (
+	"context"
+	"encoding/binary"
+
+	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A run that resumes or forks another holds copies of that run's requests. To count
+// each request once, a report has to see the keys of all runs. The column
+// ledgers.claims lets it do so without decoding their ledgers.
+//
+// A claim there is the request's key, in 8 little-endian bytes, and then a varint.
+// The varint's lowest bit says whether the request is inherited, and its other bits
+// are the output tokens.
+
+const (
+	keyBytes          = 8
+	typicalClaimBytes = keyBytes + 2
+	inheritedBit      = 1
+)
+
+// Owners finds out which run pays for each request that several runs hold.
+func (db *DB) Owners(ctx context.Context) (owners spend.Owners, err error) {
+	err = db.read(ctx, func(tx *txn) (err error) {
+		owners, err = spend.FindOwners(func(visit func(string, transcript.Time, []spend.Claim)) error {
+			return eachRunsClaims(tx, visit)
+		})
+		return err
+	})
+	return owners, err
+}
+
+// eachRunsClaims calls visit for every stored run. The claims are valid only during the call.
+func eachRunsClaims(tx *txn, visit func(id string, end transcript.Time, claims []spend.Claim)) error {
+	var (
+		id     string
+		end    transcript.Time
+		packed []byte
+		claims []spend.Claim
+	)
+	rows := tx.query("SELECT run, ended, claims FROM ledgers JOIN runs ON id = run")
+	for rows.next(&id, &end, &packed) {
+		claims = decodeClaims(claims[:0], packed)
+		visit(id, end, claims)
+	}
+	return tx.err
+}
+
+func encodeClaims(claims []spend.Claim) []byte {
+	packed := make([]byte, 0, typicalClaimBytes*len(claims))
+	for _, c := range claims {
+		value := uint64(c.Output) << 1
+		if c.Inherited {
+			value |= inheritedBit
+		}
+		packed = binary.LittleEndian.AppendUint64(packed, c.Key)
+		packed = binary.AppendUvarint(packed, value)
+	}
+	return packed
+}
+
+// decodeClaims appends the packed claims to a list.
+func decodeClaims(claims []spend.Claim, packed []byte) []spend.Claim {
+	for len(packed) > keyBytes {
+		value, valueBytes := binary.Uvarint(packed[keyBytes:])
+		claims = append(claims, spend.Claim{
+			Key:       binary.LittleEndian.Uint64(packed),
+			Output:    int64(value >> 1),
+			Inherited: value&inheritedBit != 0,
+		})
+		// A damaged varint has a length of zero or less, and the loop must still advance.
+		packed = packed[keyBytes+max(valueBytes, 1):]
+	}
+	return claims
+}

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"encoding/json"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A detail is the JSON object in the column ledgers.detail. Its fields are those of measure.Ledger.
+type detail struct {
+	Reader    int                   `json:"reader"`
+	Bytes     int64                 `json:"bytes"`
+	Version   string                `json:"version,omitempty"`
+	Effort    string                `json:"effort,omitempty"`
+	Commit    string                `json:"commit,omitempty"`
+	Headless  bool                  `json:"headless,omitempty"`
+	Totalled  bool                  `json:"totalled,omitempty"`
+	Redacted  bool                  `json:"redacted,omitempty"`
+	ClientUSD *float64              `json:"client_usd,omitempty"`
+	Windows   []storedWindow        `json:"windows"`
+	Snapshots []transcript.Snapshot `json:"snapshots,omitempty"`
+	Warnings  []transcript.Warning  `json:"warnings,omitempty"`
+	Findings  []review.Finding      `json:"findings,omitempty"`
+	Defects   []defect.Defect       `json:"defects,omitempty"`
+}
+
+// A storedWindow is a transcript.Window without its requests and spans.
+type storedWindow struct {
+	ID         string              `json:"id"`
+	Parent     string              `json:"parent,omitempty"`
+	Kind       transcript.Kind     `json:"kind"`
+	Role       string              `json:"role"`
+	Coverage   transcript.Coverage `json:"coverage"`
+	CallID     string              `json:"call_id,omitempty"`
+	Turn       int                 `json:"turn"`
+	ReadOnly   bool                `json:"read_only,omitempty"`
+	LastPrompt int64               `json:"last_prompt,omitempty"`
+	Inherits   bool                `json:"inherits,omitempty"`
+	Limit      int64               `json:"limit,omitempty"`
+}
+
+func encodeDetail(l *measure.Ledger) ([]byte, error) {
+	d := detail{
+		Reader:    l.Reader,
+		Bytes:     l.Bytes,
+		Version:   l.Version,
+		Effort:    l.Effort,
+		Commit:    l.Commit,
+		Headless:  l.Headless,
+		Totalled:  l.Totalled,
+		Redacted:  l.Redacted,
+		ClientUSD: l.ClientUSD,
+		Snapshots: l.Snapshots,
+		Warnings:  l.Warnings,
+		Findings:  l.Findings,
+		Defects:   l.Defects,
+	}
+	for _, w := range l.Windows {
+		d.Windows = append(d.Windows, storedWindow{
+			ID:         w.ID,
+			Parent:     w.Parent,
+			Kind:       w.Kind,
+			Role:       w.Role,
+			Coverage:   w.Coverage,
+			CallID:     w.CallID,
+			Turn:       w.Turn,
+			ReadOnly:   w.ReadOnly,
+			LastPrompt: w.LastPrompt,
+			Inherits:   w.Inherits,
+			Limit:      w.Limit,
+		})
+	}
+	return json.Marshal(d)
+}
+
+// decodeDetail sets the fields of l that encodeDetail stored.
+func decodeDetail(l *measure.Ledger, text []byte) error {
+	var d detail
+	if err := json.Unmarshal(text, &d); err != nil {
+		return err
+	}
+	l.Reader = d.Reader
+	l.Bytes = d.Bytes
+	l.Version = d.Version
+	l.Effort = d.Effort
+	l.Commit = d.Commit
+	l.Headless = d.Headless
+	l.Totalled = d.Totalled
+	l.Redacted = d.Redacted
+	l.ClientUSD = d.ClientUSD
+	l.Snapshots = d.Snapshots
+	l.Warnings = d.Warnings
+	l.Findings = d.Findings
+	l.Defects = d.Defects
+	for _, w := range d.Windows {
+		l.Windows = append(l.Windows, transcript.Window{
+			ID:       w.ID,
+			Parent:   w.Parent,
+			Kind:     w.Kind,
+			Role:     w.Role,
+			Coverage: w.Coverage,
+			Delegation: transcript.Delegation{
+				CallID:     w.CallID,
+				Turn:       w.Turn,
+				ReadOnly:   w.ReadOnly,
+				LastPrompt: w.LastPrompt,
+			},
+			Inherits: w.Inherits,
+			Limit:    w.Limit,
+		})
+	}
+	return nil
+}

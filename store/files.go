@@ -1,0 +1,45 @@
+package store
+
+import (
+	"context"
+
+	"github.com/ctxstat/ctxstat/measure"
+)
+
+// A File is a file as it was when it was last read. While its size and time stay
+// the same, an import need not open it again.
+type File struct {
+	Path    string
+	Size    int64  // in bytes
+	ModTime int64  // in nanoseconds since 1970
+	Head    string // package load's note of what the first records say
+	Run     string // the id of the run that it holds, or empty if it holds none
+}
+
+// Files returns what an import needs to tell which files to read: the files that
+// were read before, by path, and the ids of the runs that were removed. It leaves
+// out the files that an older [measure.ReaderVersion] read, so that they are read again.
+func (db *DB) Files(ctx context.Context) (files map[string]File, removed map[string]bool, err error) {
+	files = map[string]File{}
+	removed = map[string]bool{}
+	err = db.read(ctx, func(tx *txn) error {
+		var f File
+		rows := tx.query("SELECT path, size, mod_time, head, run FROM files WHERE reader >= ?", measure.ReaderVersion)
+		for rows.next(&f.Path, &f.Size, &f.ModTime, &f.Head, &f.Run) {
+			files[f.Path] = f
+		}
+
+		var id string
+		rows = tx.query("SELECT run FROM removed")
+		for rows.next(&id) {
+			removed[id] = true
+		}
+		return nil
+	})
+	return files, removed, err
+}
+
+func writeFile(tx *txn, f File) {
+	tx.exec("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)",
+		f.Path, f.Size, f.ModTime, f.Head, measure.ReaderVersion, f.Run)
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/store/internal/parallel"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// Ledger returns the ledger of the stored run with the given id.
+func (db *DB) Ledger(ctx context.Context, id string) (*measure.Ledger, error) {
+	return db.ledger(ctx, new(decoder), id)
+}
+
+// ledger is Ledger for a caller that reads many, and so keeps a decoder.
+func (db *DB) ledger(ctx context.Context, d *decoder, id string) (l *measure.Ledger, err error) {
+	err = db.read(ctx, func(tx *txn) error {
+		l = d.readLedger(tx, id)
+		if l == nil {
+			return fmt.Errorf("run %s is not stored in %s", id, db.path)
+		}
+		return nil
+	})
+	return l, err
+}
+
+// runsPerRead is how many runs share a transaction, and so its prepared statements.
+const runsPerRead = 8
+
+// Each reads the ledgers of some runs on all cores, with only a few in memory at a time.
+//
+// It passes each ledger to digest, which reduces it to what the caller needs and
+// must be safe for concurrent use. It passes the results to consume one by one,
+// in the order of runs, and stops at the first error. A run that was removed
+// meanwhile is left out.
+func Each[T any](
+	ctx context.Context, db *DB, runs []Run, digest func(Run, *measure.Ledger) T, consume func(T) error,
+) error {
+	newJob := func() parallel.Job[[]Run, []T] {
+		var d decoder
+		return func(group []Run) (results []T, err error) {
+			err = db.read(ctx, func(tx *txn) error {
+				for _, run := range group {
+					l := d.readLedger(tx, run.ID)
+					if l != nil && tx.err == nil {
+						results = append(results, digest(run, l))
+					}
+				}
+				return nil
+			})
+			return results, err
+		}
+	}
+	consumeAll := func(results []T) error {
+		for _, result := range results {
+			if err := consume(result); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	groups := slices.Collect(slices.Chunk(runs, runsPerRead))
+	return parallel.Ordered(ctx, groups, newJob, consumeAll)
+}
+
+// readLedger puts a ledger together from its rows, which record.go describes. It
+// returns nil if no run has that id. A damaged run fails the transaction.
+func (d *decoder) readLedger(tx *txn, id string) *measure.Ledger {
+	l := &measure.Ledger{Tally: transcript.Tally{ID: id}}
+	var detailJSON []byte
+	var activity string
+	row := tx.query(`
+		SELECT client, session, title, project, started, ended, detail, activity
+		FROM runs JOIN ledgers ON run = id
+		WHERE id = ?`, id)
+	if !row.first(&l.Client, &l.Session, &l.Title, &l.Project, &l.Start, &l.End, &detailJSON, &activity) {
+		return nil
+	}
+	check := func(err error) {
+		if err != nil {
+			tx.fail(fmt.Errorf("stored run %s is damaged: %w; remove it with ctxstat runs rm", id, err))
+		}
+	}
+
+	// The detail lists the windows, to which the other parts refer.
+	check(decodeDetail(l, detailJSON))
+	check(decodeActivity(l, activity))
+
+	requestsOf := map[string]*[]transcript.Request{noWindow: &l.Inherited}
+	for i := range l.Windows {
+		requestsOf[l.Windows[i].ID] = &l.Windows[i].Requests
+	}
+	var b batch
+	rows := tx.query("SELECT window_id, requests FROM request_batches WHERE run = ? ORDER BY n", id)
+	for rows.next(&b.window, &b.requests) {
+		if requests := requestsOf[b.window]; requests != nil {
+			check(d.decodeRequests(requests, b.requests))
+		}
+	}
+
+	check(l.Validate())
+	return l
+}

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ctxstat/ctxstat/measure"
+)
+
+// Pooled is what merging another database did.
+type Pooled struct {
+	Changes map[string]Change // by run id
+	Sheets  []Sheet           // those that were new or had changed
+}
+
+// Merge adds the runs, labels, judgments and sheets of another ctxstat database,
+// which is only read. Merging in any order, any number of times, gives the same result.
+func (db *DB) Merge(ctx context.Context, path string) (Pooled, error) {
+	if err := checkHeader(path); err != nil {
+		return Pooled{}, err
+	}
+	original, err := connect(path, readOnly)
+	if err != nil {
+		return Pooled{}, err
+	}
+	defer original.Close()
+
+	// A database from an older version has to be migrated, so work on a copy.
+	dir, err := os.MkdirTemp("", "ctxstat-merge-")
+	if err != nil {
+		return Pooled{}, err
+	}
+	defer os.RemoveAll(dir)
+	copyPath := filepath.Join(dir, "copy")
+	if _, err := original.sql.ExecContext(ctx, "VACUUM INTO ?", copyPath); err != nil {
+		return Pooled{}, original.explain(err)
+	}
+	from, err := OpenExisting(ctx, copyPath)
+	if err != nil {
+		return Pooled{}, err
+	}
+	defer from.Close()
+
+	var runs []Run
+	var sheets []Sheet
+	err = from.read(ctx, func(tx *txn) error {
+		runs = readRuns(tx, "")
+		sheets = readSheets(tx)
+		return nil
+	})
+	if err != nil {
+		return Pooled{}, err
+	}
+	return db.copyFrom(ctx, from, runs, sheets, false)
+}
+
+// runsPerCopy is how many runs are copied in one transaction.
+const runsPerCopy = 100
+
+// copyFrom merges some runs and sheets of another database into this one. An export
+// is such a merge too, into a database that is empty.
+func (db *DB) copyFrom(ctx context.Context, from *DB, runs []Run, sheets []Sheet, redact bool) (Pooled, error) {
+	pooled := Pooled{Changes: map[string]Change{}}
+	var d decoder
+	for group := range slices.Chunk(runs, runsPerCopy) {
+		err := db.write(ctx, func(tx *txn) error {
+			for _, run := range group {
+				ledger, err := from.ledger(ctx, &d, run.ID)
+				if err != nil {
+					return err
+				}
+				if redact {
+					ledger = ledger.Redact()
+					run.Judgments = redactJudgments(run.Judgments)
+				}
+				record, err := Encode(ledger)
+				if err != nil {
+					return err
+				}
+				pooled.Changes[run.ID] = mergeRun(tx, &d, run, record)
+			}
+			return nil
+		})
+		if err != nil {
+			return pooled, err
+		}
+	}
+	err := db.write(ctx, func(tx *txn) error {
+		pooled.Sheets = mergeSheets(tx, sheets)
+		return nil
+	})
+	return pooled, err
+}
+
+// mergeRun stores a run from another database, with what people entered about it there.
+func mergeRun(tx *txn, d *decoder, run Run, record *Record) Change {
+	change := putRun(tx, d, record)
+	if change == Skipped {
+		return Skipped
+	}
+	mergeLabels(tx, run)
+	for _, j := range run.Judgments {
+		writeJudgment(tx, run.ID, j)
+	}
+	return change
+}
+
+// mergeSheets stores the sheets from another database that are new here, or changed
+// later than ours, and returns them.
+func mergeSheets(tx *txn, sheets []Sheet) []Sheet {
+	var written []Sheet
+	stored := readSheets(tx)
+	for _, theirs := range sheets {
+		ours, found := findSheet(stored, theirs.ID)
+		if found && ours.At >= theirs.At {
+			continue
+		}
+		theirs.Path = "" // it names a file on another machine
+		writeSheet(tx, theirs)
+		written = append(written, theirs)
+	}
+	return written
+}
+
+// redactJudgments returns a copy without the text and citations.
+func redactJudgments(judgments []measure.Judgment) []measure.Judgment {
+	redacted := slices.Clone(judgments)
+	for i := range redacted {
+		redacted[i].Text = ""
+		redacted[i].Citation = ""
+	}
+	return redacted
+}

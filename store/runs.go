@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A Run is what a list shows of a stored run, and all that people entered about
+// it. Its requests are in its ledger, which takes longer to read.
+type Run struct {
+	ID, Title, Project, User string
+	Client                   transcript.Client
+	Start, End               transcript.Time
+	// Earliest is Start, or the time of an earlier request that the run inherited.
+	Earliest    transcript.Time
+	Delegations int
+	Labels      []experiment.Label
+	Judgments   []measure.Judgment
+
+	// When a person last set the user and the labels, or 0 if no one has. Of two
+	// databases that are merged, the one with the later time wins.
+	userSetAt, labelsSetAt transcript.Time
+}
+
+// Runs returns the runs whose ids begin with prefix, the latest first.
+func (db *DB) Runs(ctx context.Context, prefix string) (runs []Run, err error) {
+	err = db.read(ctx, func(tx *txn) error {
+		runs = readRuns(tx, prefix)
+		return nil
+	})
+	return runs, err
+}
+
+// An idRange is the run ids from low up to, but not including, high.
+type idRange struct{ low, high string }
+
+// withPrefix returns the range of the ids that begin with prefix. Ids are
+// hexadecimal, so those that begin with "3f" lie between "3f" and "3fg".
+func withPrefix(prefix string) idRange { return idRange{low: prefix, high: prefix + "g"} }
+
+func readRuns(tx *txn, prefix string) []Run {
+	ids := withPrefix(prefix)
+	var runs []Run
+	var r Run
+	rows := tx.query(`
+		SELECT id, title, project, client, started, ended, earliest, delegations, coalesce(user, ''), coalesce(at, 0)
+		FROM runs LEFT JOIN owners ON run = id
+		WHERE id >= ? AND id < ?
+		ORDER BY started DESC, id`, ids.low, ids.high)
+	for rows.next(&r.ID, &r.Title, &r.Project, &r.Client, &r.Start, &r.End, &r.Earliest, &r.Delegations,
+		&r.User, &r.userSetAt) {
+		runs = append(runs, r)
+	}
+
+	byID := make(map[string]*Run, len(runs))
+	for i := range runs {
+		byID[runs[i].ID] = &runs[i]
+	}
+	readLabels(tx, ids, byID)
+	readJudgments(tx, ids, byID)
+	return runs
+}
+
+// stampAfter returns the time to store with a change that replaces one made at
+// previous. It is the later of the two even if a teammate's clock runs ahead of ours.
+func stampAfter(previous, now transcript.Time) transcript.Time { return max(now, previous+1) }

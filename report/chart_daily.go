@@ -9,81 +9,118 @@ import (
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
-// seriesCount is the number of fills in the style sheet. The last is for "others".
-const seriesCount = 6
+// fillPatterns is the number of patterns in page.html. Each role has one, and
+// the roles that are left over share the last.
+const fillPatterns = 6
 
-// A stack is one day's or month's cost by series.
-type stack struct {
-	label, name string
-	parts       [seriesCount]float64
+// A stackedBar is the cost of one day or, over a long period, of one month.
+type stackedBar struct {
+	label   string // short, for the axis
+	name    string // in full, for tips
+	dollars [fillPatterns]float64
 }
 
-// dailyChart returns the cost per day, stacked by role.
-func dailyChart(d reviewDocument) block {
-	roles := slices.DeleteFunc(d.ByRole(), func(s spend.Slice) bool { return s.Cost().Value == 0 })
-	unit, _ := d.calendar()
-	stacks := d.stacks(unit, roles)
-	if len(stacks) == 0 || len(roles) == 0 {
-		return tiles(nil)
+func (b stackedBar) total() float64 {
+	total := 0.0
+	for _, dollars := range b.dollars {
+		total += dollars
 	}
-	c := &chart{title: "Cost per " + strings.ToLower(unit) + ", by role"}
-	for i, role := range roles[:min(len(roles), seriesCount)] {
-		if i == seriesCount-1 && len(roles) > seriesCount {
-			role.Name = fmt.Sprintf("%d others", len(roles)-i)
-		}
-		c.key = append(c.key, keyEntry{role.Name, sample(func(s *canvas) { s.block(i, 0, 0, 20, 14, "") })})
-	}
-	most := 0.0
-	for _, s := range stacks {
-		sum := 0.0
-		for _, part := range s.parts {
-			sum += part
-		}
-		most = max(most, sum)
-	}
-	c.draw = func(width float64) *canvas {
-		p := newPlot(width, 170+width/9, most, spellDollarTick)
-		slot := (p.right - p.left) / float64(len(stacks))
-		barWidth, every := min(slot*0.76, 56), int(float64(len(stacks[0].label)+2)*charWidth/slot)+1
-		for i, s := range stacks {
-			middle, base := p.left+slot*(float64(i)+0.5), 0.0
-			for series, part := range s.parts {
-				if part > 0 {
-					p.block(series, middle-barWidth/2, p.y(base+part), barWidth, p.y(base)-p.y(base+part), s.name+", "+c.key[series].label+": "+d.spellDollars(part))
-					base += part
-				}
-			}
-			if i%every == 0 && middle+float64(len(s.label))*charWidth/2 <= width {
-				p.text("tick middle", middle, p.bottom+18, s.label)
-			}
-		}
-		return p.canvas
-	}
-	return c
+	return total
 }
 
-// stacks returns one for every day or month of the period, empty ones included.
-func (d reviewDocument) stacks(unit string, roles []spend.Slice) []stack {
-	days := slices.DeleteFunc(d.ByDay(), func(s spend.Slice) bool { return s.Name == spend.Undated })
-	if len(days) == 0 {
+// addDailyChart adds the cost over time, stacked by role, if any cost has a date.
+func (d reviewDocument) addDailyChart() {
+	roles := slices.DeleteFunc(d.review.ByRole(), func(s spend.Slice) bool { return s.Cost().Value == 0 })
+	bars := d.stackedBars(roles)
+	if len(bars) == 0 || len(roles) == 0 {
+		return
+	}
+	key := roleKey(roles)
+	d.add(&chart{
+		title: "Cost per " + strings.ToLower(string(d.calendarUnit())) + ", by role",
+		key:   key,
+		draw:  func(width float64) *canvas { return d.drawBars(bars, key, width) },
+	})
+}
+
+// roleKey returns an entry for each pattern that is in use.
+func roleKey(roles []spend.Slice) []keyEntry {
+	var key []keyEntry
+	for pattern, role := range roles[:min(len(roles), fillPatterns)] {
+		key = append(key, keyEntry{label: role.Name, swatch: fillSwatch(pattern)})
+	}
+	if len(roles) > fillPatterns {
+		const last = fillPatterns - 1
+		key[last].label = fmt.Sprintf("%d others", len(roles)-last)
+	}
+	return key
+}
+
+// stackedBars returns a bar for every day or month of the period, empty ones included.
+func (d reviewDocument) stackedBars(roles []spend.Slice) []stackedBar {
+	first, last, ok := d.daysWithSpend()
+	if !ok {
 		return nil
 	}
-	first, last := parseDay(days[0].Name), parseDay(days[len(days)-1].Name)
-	label, name := "2 Jan", "2 January"
-	if d.Period.IsMonth() {
-		first, label = parseDay(d.Period.From.Format(time.DateOnly)), "2"
+	labelLayout := "2 Jan"
+	nameLayout := "2 January"
+	if period := d.review.Period; period.IsMonth() {
+		first = parseDay(period.From.Format(time.DateOnly))
 		last = first.AddDate(0, 1, -1)
-	} else if unit == "Month" {
-		label, name = "Jan 06", "January 2006"
+		labelLayout = "2"
+	} else if d.calendarUnit() == byMonth {
+		labelLayout = "Jan 06"
+		nameLayout = "January 2006"
 	}
-	var stacks []stack
+
+	// Days whose names are the same go into one bar.
+	var bars []stackedBar
 	for day := first; !day.After(last); day = day.AddDate(0, 0, 1) {
-		if len(stacks) == 0 || stacks[len(stacks)-1].name != day.Format(name) {
-			stacks = append(stacks, stack{label: day.Format(label), name: day.Format(name)})
+		name := day.Format(nameLayout)
+		if len(bars) == 0 || bars[len(bars)-1].name != name {
+			bars = append(bars, stackedBar{label: day.Format(labelLayout), name: name})
 		}
+		bar := &bars[len(bars)-1]
 		for i, role := range roles {
-			stacks[len(stacks)-1].parts[min(i, seriesCount-1)] += d.DailyCost(day.Format(time.DateOnly), role.Name)
+			pattern := min(i, fillPatterns-1)
+			bar.dollars[pattern] += d.review.DailyCost(day.Format(time.DateOnly), role.Name)
 		}
 	}
-	return stacks
+	return bars
+}
+
+func (d reviewDocument) drawBars(bars []stackedBar, key []keyEntry, width float64) *canvas {
+	const (
+		barShare    = 0.76 // of the room that each bar has; the rest is a gap
+		maxBarWidth = 56
+	)
+	highest := 0.0
+	for _, bar := range bars {
+		highest = max(highest, bar.total())
+	}
+	height := 170 + width/9
+	p := newPlot(width, height, highest, formatDollarTick)
+	room := (p.right - p.left) / float64(len(bars))
+	barWidth := min(room*barShare, maxBarWidth)
+	// Where labels would come within two characters of each other, only some bars get one.
+	barsPerLabel := int(labelWidth(bars[0].label+"  ")/room) + 1
+
+	for i, bar := range bars {
+		middle := p.left + room*(float64(i)+0.5)
+		below := 0.0 // the dollars that are stacked so far
+		for pattern, dollars := range bar.dollars {
+			if dollars <= 0 {
+				continue
+			}
+			top := p.y(below + dollars)
+			area := rectangle{left: middle - barWidth/2, top: top, width: barWidth, height: p.y(below) - top}
+			p.fill(pattern, area, fmt.Sprintf("%s, %s: %s", bar.name, key[pattern].label, d.formatDollars(dollars)))
+			below += dollars
+		}
+		labelFits := middle+labelWidth(bar.label)/2 <= width
+		if i%barsPerLabel == 0 && labelFits {
+			p.labelBelow(middle, bar.label)
+		}
+	}
+	return p.canvas
 }

@@ -34,8 +34,9 @@ func reviewOf(t *testing.T, period spend.Period, outlays []outlay) *spend.Review
 		l.ID = fmt.Sprintf("%016d", i)
 		l.Windows = []transcript.Window{
 			{ID: transcript.MainID, Kind: transcript.Main, Role: transcript.MainID},
-			{ID: "a", Parent: transcript.MainID, Kind: transcript.Subagent, Role: spent.role, Requests: []transcript.Request{request}},
+			{ID: "a", Parent: transcript.MainID, Kind: transcript.Subagent, Role: spent.role},
 		}
+		l.Windows[1].Requests = []transcript.Request{request}
 		r.Add(spend.NewPart(l, "user", nil, o))
 	}
 	return r
@@ -56,10 +57,12 @@ func TestDailyChartStacksEachRolesCostOnItsDay(t *testing.T) {
 		label   func(bar int) string
 		want    []wantedBlock
 	}{{
-		name:    "a month",
-		period:  spend.Month(parseDay("2026-11-01")),
-		outlays: []outlay{{"11-03", "a", 7}, {"11-03", "b", 2}, {"11-04", "b", 4}, {"11-30", "a", 1}, {"11-30", "a", 2}},
-		label:   func(bar int) string { return fmt.Sprint(bar + 1) },
+		name:   "a month",
+		period: spend.Month(parseDay("2026-11-01")),
+		outlays: []outlay{
+			{"11-03", "a", 7}, {"11-03", "b", 2}, {"11-04", "b", 4}, {"11-30", "a", 1}, {"11-30", "a", 2},
+		},
+		label: func(bar int) string { return fmt.Sprint(bar + 1) },
 		want: []wantedBlock{
 			{2, 0, 0, 7, "3 November, a: $7.00"},
 			{2, 1, 7, 9, "3 November, b: $2.00"},

@@ -5,78 +5,154 @@ import (
 	"github.com/ctxstat/ctxstat/measure/experiment"
 )
 
+// The paired chart has a panel for each measure, and in it a row for each task,
+// in which a line joins the results of the two arms:
+//
+//	          Elapsed time        Cost
+//	auth         ◆────●            ●───◆
+//	billing   ●──◆                ●─◆
+
+// The layout of the paired chart.
+const (
+	panelHead   = 28.0 // the height of a panel's title
+	panelFoot   = 30.0 // the height of its axis
+	panelGap    = 52.0 // between panels that are side by side
+	panelMargin = 22.0 // right of the last panel, for half a label
+	rowHeight   = 26.0
+
+	taskNameGap       = 18.0 // between the names and the first panel
+	maxTaskNameLength = 18   // in characters
+)
+
+var (
+	baselineMarker  = marker{class: "baseline", shape: circle}
+	candidateMarker = marker{class: "candidate", shape: diamond}
+)
+
 // A panel is one measure in the paired chart.
 type panel struct {
-	title string
-	of    func(experiment.Cell) measure.Amount
-	ticks func(most float64, count int) []float64
-	tick  func(float64) string
-	spell func(measure.Amount) cell
+	title      string
+	amount     func(experiment.Cell) measure.Amount
+	ticks      func(highest float64, count int) []float64
+	formatTick func(float64) string
+	figure     figureFunc // for tips
 }
 
-// pairedChart returns each task's two results, joined by a line.
-func pairedChart(v verdict) *chart {
-	panels := []panel{
-		{"Elapsed time", func(c experiment.Cell) measure.Amount { return c.Elapsed }, timeTicks, spellTimeTick, v.seconds},
-		{"Accepted findings", func(c experiment.Cell) measure.Amount { return c.Accepted }, ticks, spellCount, v.count},
-		{"Cost", func(c experiment.Cell) measure.Amount { return c.Cost }, ticks, spellDollarTick, v.dollars},
-	}
-	const row, head, foot, gap, margin, longestName = 26.0, 28.0, 30.0, 52.0, 22.0, 18
-	names := 0.0
-	for _, p := range v.Pairs {
-		names = max(names, float64(min(widths.StringWidth(Clean(p.Task)), longestName))*charWidth+18)
-	}
-	height := head + row*float64(len(v.Pairs)) + foot
+func (d verdictDocument) pairedChart() *chart {
 	return &chart{
 		title: "Each task in both arms",
-		key:   []keyEntry{{v.result.Baseline, markSample("baseline", shapeCircle)}, {v.Arm, markSample("candidate", shapeDiamond)}},
-		draw: func(width float64) *canvas {
-			c, across := &canvas{width: width, height: height}, float64(len(panels))
-			if width < wideChart {
-				c.height, across = height*across, 1
-			}
-			size := (width-names+gap-margin)/across - gap
-			for i, panel := range panels {
-				left, top := names+float64(i)*(size+gap), 0.0
-				if across == 1 {
-					left, top = names, float64(i)*height
-				}
-				for n, p := range v.Pairs {
-					if left == names {
-						c.text("name", 0, top+head+row*(float64(n)+0.5)+4, widths.Truncate(Clean(p.Task), longestName, "…"))
-					}
-				}
-				c.text("panel", left, top+14, panel.title)
-				panel.draw(c, v, left, top+head, size, row)
-			}
-			return c
+		key: []keyEntry{
+			{label: d.baseline, swatch: markerSwatch(baselineMarker)},
+			{label: d.verdict.Arm, swatch: markerSwatch(candidateMarker)},
+		},
+		draw: d.drawPairs,
+	}
+}
+
+func (d verdictDocument) panels() []panel {
+	return []panel{
+		{
+			title:      "Elapsed time",
+			amount:     func(c experiment.Cell) measure.Amount { return c.Elapsed },
+			ticks:      clockTicks,
+			formatTick: formatClockTick,
+			figure:     d.seconds,
+		},
+		{
+			title:      "Accepted findings",
+			amount:     func(c experiment.Cell) measure.Amount { return c.Accepted },
+			ticks:      roundTicks,
+			formatTick: formatCount,
+			figure:     d.count,
+		},
+		{
+			title:      "Cost",
+			amount:     func(c experiment.Cell) measure.Amount { return c.Cost },
+			ticks:      roundTicks,
+			formatTick: formatDollarTick,
+			figure:     d.dollars,
 		},
 	}
 }
 
-func (p panel) draw(c *canvas, v verdict, left, top, width, row float64) {
-	most, bottom := 0.0, top+row*float64(len(v.Pairs))
-	for _, pair := range v.Pairs {
-		most = max(most, p.of(pair.Baseline).Value, p.of(pair.Candidate).Value)
+// drawPairs puts the panels side by side on a wide page, and one below the other on a phone.
+func (d verdictDocument) drawPairs(width float64) *canvas {
+	panels := d.panels()
+	across := len(panels)
+	if width < wideChart {
+		across = 1
 	}
-	values := p.ticks(most, 3)
-	x := func(value float64) float64 { return left + width*value/values[len(values)-1] }
-	for _, value := range values {
-		c.line("grid", x(value), top, x(value), bottom)
-		c.text("tick middle", x(value), bottom+16, p.tick(value))
+	down := len(panels) / across
+
+	namesWidth := d.taskNamesWidth()
+	rowsHeight := rowHeight * float64(len(d.verdict.Pairs))
+	panelHeight := panelHead + rowsHeight + panelFoot
+	panelWidth := (width-namesWidth+panelGap-panelMargin)/float64(across) - panelGap
+
+	c := &canvas{width: width, height: panelHeight * float64(down)}
+	for i, p := range panels {
+		left := namesWidth + float64(i%across)*(panelWidth+panelGap)
+		top := float64(i/across) * panelHeight
+		rows := rectangle{left: left, top: top + panelHead, width: panelWidth, height: rowsHeight}
+		if i%across == 0 {
+			d.drawTaskNames(c, rows)
+		}
+		c.text("panel", left, top+panelHead/2, p.title)
+		d.drawPanel(c, p, rows)
 	}
-	for n, pair := range v.Pairs {
-		y, a, b := top+row*(float64(n)+0.5), p.of(pair.Baseline), p.of(pair.Candidate)
-		if a.Known() && b.Known() {
-			c.line("link", x(a.Value), y, x(b.Value), y)
+	return c
+}
+
+func (d verdictDocument) taskNamesWidth() float64 {
+	longest := 0
+	for _, pair := range d.verdict.Pairs {
+		longest = max(longest, widths.StringWidth(Clean(pair.Task)))
+	}
+	return float64(min(longest, maxTaskNameLength))*charWidth + taskNameGap
+}
+
+// rowMiddle returns the y of the nth task in a panel's rows.
+func rowMiddle(rows rectangle, n int) float64 { return rows.top + rowHeight*(float64(n)+0.5) }
+
+func (d verdictDocument) drawTaskNames(c *canvas, rows rectangle) {
+	for n, pair := range d.verdict.Pairs {
+		name := widths.Truncate(Clean(pair.Task), maxTaskNameLength, "…")
+		c.text("name", 0, rowMiddle(rows, n)+textDrop, name)
+	}
+}
+
+func (d verdictDocument) drawPanel(c *canvas, p panel, rows rectangle) {
+	const (
+		lineHeight = 16 // of the axis's labels
+		unknownGap = 4  // between the panel and the "?" of a task
+	)
+	highest := 0.0
+	for _, pair := range d.verdict.Pairs {
+		highest = max(highest, p.amount(pair.Baseline).Value, p.amount(pair.Candidate).Value)
+	}
+	ticks := p.ticks(highest, 3)
+	x := func(value float64) float64 { return rows.left + rows.width*value/ticks[len(ticks)-1] }
+
+	bottom := rows.top + rows.height
+	for _, tick := range ticks {
+		c.line("grid", x(tick), rows.top, x(tick), bottom)
+		c.text("tick middle", x(tick), bottom+lineHeight, p.formatTick(tick))
+	}
+
+	for n, pair := range d.verdict.Pairs {
+		y := rowMiddle(rows, n)
+		baseline := p.amount(pair.Baseline)
+		candidate := p.amount(pair.Candidate)
+		if baseline.Known() && candidate.Known() {
+			c.line("link", x(baseline.Value), y, x(candidate.Value), y)
 		} else {
-			c.text("tick", left+width+4, y+4, markUnknown)
+			c.text("tick", rows.left+rows.width+unknownGap, y+textDrop, markUnknown)
 		}
-		if b.Known() {
-			c.mark("candidate", shapeDiamond, x(b.Value), y, v.Arm+": "+p.spell(b).text)
+		if candidate.Known() {
+			c.marker(candidateMarker, point{x: x(candidate.Value), y: y}, d.verdict.Arm+": "+p.figure(candidate).text)
 		}
-		if a.Known() {
-			c.mark("baseline", shapeCircle, x(a.Value), y, v.result.Baseline+": "+p.spell(a).text)
+		if baseline.Known() {
+			c.marker(baselineMarker, point{x: x(baseline.Value), y: y}, d.baseline+": "+p.figure(baseline).text)
 		}
 	}
 }

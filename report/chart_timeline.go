@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -9,123 +10,203 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// maxLabelled is the most subagents that a timeline names beside their lines.
-const maxLabelled = 6
+// A timeline shows how a run's windows filled: a stepped line for each, with a
+// step at each request. Its time is elapsed time, so a pause for lunch takes no room.
 
-// timelines returns a chart of window sizes over time for each run that has
-// both. They share their axes, so that they can be compared by eye.
-func timelines(names []string, runs ...*measure.Profile) []block {
-	var peak, longest float64
+// maxNamedLines is the most subagents that a timeline names beside their lines.
+const maxNamedLines = 6
+
+var (
+	spawnMarker      = marker{class: "spawn", shape: triangleDown}
+	returnMarker     = marker{class: "return", shape: triangleUp}
+	compactionMarker = marker{class: "compaction", shape: cross}
+)
+
+// A timelineScale is how far the axes must reach. Runs that are drawn to one scale can be compared by eye.
+type timelineScale struct {
+	tokens  float64
+	seconds float64
+}
+
+func scaleToFit(runs ...*measure.Profile) timelineScale {
+	var scale timelineScale
 	for _, p := range runs {
-		longest = max(longest, p.Elapsed.Value)
+		scale.seconds = max(scale.seconds, p.Elapsed.Value)
 		for _, w := range p.Windows {
 			if w.Kind != transcript.Side {
-				peak = max(peak, w.Peak.Value)
+				scale.tokens = max(scale.tokens, w.Peak.Value)
 			}
 		}
 	}
-	var charts []block
-	for i, p := range runs {
-		if p.Lines || longest == 0 || !slices.ContainsFunc(p.Windows, func(w *measure.Window) bool { return len(plotted(w)) > 0 }) {
-			continue
-		}
-		c := &chart{title: "Size of each window", draw: func(width float64) *canvas { return drawTimeline(p, width, peak, longest) }}
-		if names[i] != "" {
-			c.title = names[i] + ": size of each window"
-		}
-		c.caption = "Tokens in each request, over the time in which any agent was working."
-		c.key = timelineKey(p)
-		charts = append(charts, c)
-	}
-	return charts
+	return scale
 }
 
-// plotted returns the indexes of the requests that have a size and a time.
-func plotted(w *measure.Window) []int {
-	var all []int
+// addTimeline adds a run's timeline, if its log has sizes in tokens and times.
+func (d *Document) addTimeline(title string, p *measure.Profile, scale timelineScale) {
+	hasLine := func(w *measure.Window) bool { return len(plottedRequests(w)) > 0 }
+	if p.Lines || scale.seconds == 0 || !slices.ContainsFunc(p.Windows, hasLine) {
+		return
+	}
+	d.add(&chart{
+		title:   title,
+		caption: "Tokens in each request, over the time in which any agent was working.",
+		key:     timelineKey(p),
+		draw:    func(width float64) *canvas { return drawTimeline(p, scale, width) },
+	})
+}
+
+func canPlot(r *transcript.Request) bool { return r.Sized() && r.Time > 0 }
+
+// plottedRequests returns the requests that make up a window's line. A side window has no line.
+func plottedRequests(w *measure.Window) []*transcript.Request {
+	if w.Kind == transcript.Side {
+		return nil
+	}
+	var requests []*transcript.Request
 	for i := range w.Requests {
-		if r := &w.Requests[i]; r.Sized() && r.Time > 0 && w.Kind != transcript.Side {
-			all = append(all, i)
+		if r := &w.Requests[i]; canPlot(r) {
+			requests = append(requests, r)
 		}
 	}
-	return all
+	return requests
 }
 
 func timelineKey(p *measure.Profile) []keyEntry {
-	line := func(class string) *canvas { return sample(func(c *canvas) { c.line(class, 0, 7, 20, 7) }) }
-	key := []keyEntry{{"main window", line("main-line")}}
+	key := []keyEntry{{label: "main window", swatch: lineSwatch("main-line")}}
 	if len(p.Delegations()) > 0 {
-		key = append(key, keyEntry{"subagent", line("child-line")}, keyEntry{"spawn", markSample("spawn", shapeDown)}, keyEntry{"return", markSample("return", shapeUp)})
+		key = append(key,
+			keyEntry{label: "subagent", swatch: lineSwatch("child-line")},
+			keyEntry{label: "spawn", swatch: markerSwatch(spawnMarker)},
+			keyEntry{label: "return", swatch: markerSwatch(returnMarker)},
+		)
 	}
-	if slices.ContainsFunc(p.Windows, func(w *measure.Window) bool {
-		return slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Break == transcript.Compaction })
-	}) {
-		key = append(key, keyEntry{"compaction", markSample("compaction", shapeCross)})
+	if slices.ContainsFunc(p.Windows, wasCompacted) {
+		key = append(key, keyEntry{label: "compaction", swatch: markerSwatch(compactionMarker)})
 	}
 	return key
 }
 
-func drawTimeline(run *measure.Profile, width, peak, longest float64) *canvas {
-	p := newPlot(width, 170+width/12, peak*1.06, spellTick)
-	times := timeTicks(longest, int(width/110))
-	span := max(longest, times[len(times)-2])
-	x := func(seconds float64) float64 { return p.left + (p.right-p.left)*seconds/span }
-	for _, t := range times {
-		if t <= span && x(t) < p.right-20 {
-			p.text("tick middle", x(t), p.bottom+18, spellTimeTick(t))
-		}
+func wasCompacted(w *measure.Window) bool {
+	return slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Break == transcript.Compaction })
+}
+
+// A timeline is one drawing in the making.
+type timeline struct {
+	plot
+	run            *measure.Profile
+	names          map[*measure.Window]string
+	secondsAtRight float64 // the time at which the horizontal axis ends
+
+	overlay   canvas  // markers and names, which go on top of all lines
+	namedEnds []point // the ends of the lines that have a name beside them
+}
+
+func drawTimeline(run *measure.Profile, scale timelineScale, width float64) *canvas {
+	const headroom = 1.06 // for a name above the highest line
+	height := 170 + width/12
+	t := &timeline{
+		plot:  newPlot(width, height, scale.tokens*headroom, formatTick),
+		run:   run,
+		names: windowNames(run),
 	}
-	names := windowNames(run)
-	at := func(w *measure.Window, request int) (float64, float64) {
-		return x(run.Worked(w.Requests[request].Time)), p.y(float64(w.Requests[request].Size()))
-	}
-	byID := map[string]*measure.Window{}
-	var marks canvas // drawn last, above the lines
-	var labelled [][2]float64
+	t.drawTimeAxis(scale.seconds)
+	// The main window is drawn last, so that nothing hides it.
 	for _, w := range slices.Backward(run.Windows) {
+		t.drawWindow(w)
+	}
+	t.markDelegations()
+	t.body.WriteString(t.overlay.body.String())
+	return t.canvas
+}
+
+func (t *timeline) drawTimeAxis(seconds float64) {
+	const (
+		tickSpacing = 110
+		halfLabel   = 20
+	)
+	// The axis ends with the run, not at the next round time.
+	t.secondsAtRight = seconds
+	for _, tick := range clockTicks(seconds, int(t.width/tickSpacing)) {
+		if x := t.x(tick); x < t.right-halfLabel {
+			t.labelBelow(x, formatClockTick(tick))
+		}
+	}
+}
+
+func (t *timeline) x(seconds float64) float64 {
+	return t.left + (t.right-t.left)*seconds/t.secondsAtRight
+}
+
+func (t *timeline) pointOf(r *transcript.Request) point {
+	return point{x: t.x(t.run.Worked(r.Time)), y: t.y(float64(r.Size()))}
+}
+
+func (t *timeline) drawWindow(w *measure.Window) {
+	// Each step is drawn a little late, so that a line of one request has a length.
+	const stub = 2
+
+	requests := plottedRequests(w)
+	if len(requests) == 0 {
+		return
+	}
+	var commands strings.Builder
+	var end point // of the line so far
+	for i, r := range requests {
+		next := t.pointOf(r)
+		if r.Break == transcript.Compaction {
+			t.overlay.marker(compactionMarker, point{x: next.x, y: end.y}, t.names[w]+" compacted")
+		}
+		// A long run has many more requests than the chart has pixels.
+		invisible := next.x-end.x < 1 && math.Abs(next.y-end.y) < 2
+		if i == 0 {
+			fmt.Fprintf(&commands, "M%.1f %.1fh%d", next.x, next.y, stub)
+		} else if invisible && i < len(requests)-1 {
+			continue
+		}
+		fmt.Fprintf(&commands, "H%.1fV%.1f", next.x+stub, next.y)
+		end = next
+	}
+
+	if w.Kind == transcript.Main {
+		t.path("main-line", point{}, commands.String(), "main window")
+		return
+	}
+	t.path("child-line", point{}, commands.String(), t.names[w])
+	if len(t.run.Delegations()) <= maxNamedLines {
+		t.nameLine(t.names[w], end)
+	}
+}
+
+// nameLine writes a name above the end of its line, unless another name is in the way.
+func (t *timeline) nameLine(name string, end point) {
+	const nameWidth, nameHeight = 110, 14
+	for _, other := range t.namedEnds {
+		if math.Abs(other.x-end.x) < nameWidth && math.Abs(other.y-end.y) < nameHeight {
+			return
+		}
+	}
+	right := max(end.x, t.left+labelWidth(name)) // clear of the vertical axis
+	t.overlay.text("name end", right, end.y-nameHeight/2, name)
+	t.namedEnds = append(t.namedEnds, end)
+}
+
+// markDelegations marks, on each parent's line, where a subagent was spawned and where it returned.
+func (t *timeline) markDelegations() {
+	byID := map[string]*measure.Window{}
+	for _, w := range t.run.Windows {
 		byID[w.ID] = w
-		requests := plotted(w)
-		if len(requests) == 0 {
-			continue
-		}
-		var d strings.Builder
-		var lastX, lastY float64
-		for n, i := range requests {
-			px, py := at(w, i)
-			if w.Requests[i].Break == transcript.Compaction {
-				marks.mark("compaction", shapeCross, px, lastY, names[w]+" compacted")
-			}
-			if n == 0 {
-				fmt.Fprintf(&d, "M%.1f %.1fh2", px, py)
-			} else if px-lastX < 1 && max(py-lastY, lastY-py) < 2 && n < len(requests)-1 {
-				continue // too near to be seen
-			}
-			fmt.Fprintf(&d, "H%.1fV%.1f", px+2, py)
-			lastX, lastY = px, py
-		}
-		if w.Kind == transcript.Main {
-			p.mark("main-line", d.String(), 0, 0, "main window")
-			continue
-		}
-		p.mark("child-line", d.String(), 0, 0, names[w])
-		crowded := slices.ContainsFunc(labelled, func(l [2]float64) bool { return max(l[0]-lastX, lastX-l[0]) < 110 && max(l[1]-lastY, lastY-l[1]) < 14 })
-		if len(run.Delegations()) <= maxLabelled && !crowded {
-			marks.text("name end", max(lastX, p.left+float64(len(names[w]))*charWidth), lastY-7, names[w])
-			labelled = append(labelled, [2]float64{lastX, lastY})
-		}
 	}
-	for _, w := range run.Delegations() {
-		spawn, back := w.Link()
-		for _, m := range []struct {
-			request     int
-			what, shape string
-		}{{spawn, "spawn", shapeDown}, {back, "return", shapeUp}} {
-			if parent := byID[w.Parent]; m.request >= 0 && parent.Requests[m.request].Sized() && parent.Requests[m.request].Time > 0 {
-				px, py := at(parent, m.request)
-				marks.mark(m.what, m.shape, px, py, m.what+" of "+names[w])
-			}
-		}
+	for _, w := range t.run.Delegations() {
+		parent := byID[w.Parent]
+		spawned, returned := w.Link()
+		t.markRequest(spawnMarker, parent, spawned, "spawn of "+t.names[w])
+		t.markRequest(returnMarker, parent, returned, "return of "+t.names[w])
 	}
-	p.body.WriteString(marks.body.String())
-	return p.canvas
+}
+
+// markRequest marks the request at an index, which is negative if it is not known.
+func (t *timeline) markRequest(m marker, w *measure.Window, index int, tip string) {
+	if index >= 0 && canPlot(&w.Requests[index]) {
+		t.overlay.marker(m, t.pointOf(&w.Requests[index]), tip)
+	}
 }

@@ -8,33 +8,39 @@ import (
 // UseDatabase makes each command that the document suggests name a database.
 func (d *Document) UseDatabase(path string) { d.database = path }
 
-// spelled returns a copy of the document in which each command is shell text.
-func (d *Document) spelled() *Document {
+// suggest adds a command to run next. args are the words after "ctxstat".
+func (d *Document) suggest(purpose string, args ...string) {
+	d.add(suggestion{purpose: purpose, command: transcript.NewCommand(args...)})
+}
+
+// withCommandLines returns a copy of the document in which each command is shell
+// text, with the database named. The formats see only such copies.
+func (d *Document) withCommandLines() *Document {
 	out := *d
-	out.blocks = mapList(d.blocks, d.spellBlock)
+	out.blocks = mapList(d.blocks, d.blockWithCommandLines)
 	out.warnings = mapList(d.warnings, func(w transcript.Warning) transcript.Warning {
 		return transcript.Warning{Code: w.Code, Message: w.Remedy.After(w.Message, d.database)}
 	})
 	if d.parts != nil {
-		out.parts = mapList(d.parts, (*Document).spelled)
+		out.parts = mapList(d.parts, (*Document).withCommandLines)
 	}
 	return &out
 }
 
-func (d *Document) spellBlock(b block) block {
+func (d *Document) blockWithCommandLines(b block) block {
 	switch b := b.(type) {
-	case command:
-		return command{purpose: b.purpose, typed: b.typed + b.next.Line(d.database)}
+	case suggestion:
+		return commandLine{purpose: b.purpose, line: b.command.Line(d.database)}
 	case steps:
-		return bullets(d.spellSteps(b))
+		return bullets(mapList(b, d.stepText))
 	case *table:
-		spelled := *b
-		spelled.note = b.next.After(b.note, d.database)
-		return &spelled
+		copied := *b
+		copied.note = b.command.After(b.note, d.database)
+		return &copied
 	}
 	return b
 }
 
-func (d *Document) spellSteps(all []experiment.Step) []string {
-	return mapList(all, func(step experiment.Step) string { return step.Command.After(step.Text, d.database) })
+func (d *Document) stepText(step experiment.Step) string {
+	return step.Command.After(step.Text, d.database)
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,182 +10,177 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A comparison is a Document under way, with the names of its two runs.
-type comparison struct {
+// shownDelegations is the most delegations that get a sentence each.
+const shownDelegations = 3
+
+// A compareDocument builds the Document of two runs.
+type compareDocument struct {
 	*Document
-	*measure.Comparison
-	names [2]string
-	runs  [2]*measure.Profile
-	// delegating says that the runs are a single agent and a delegated one, in that order.
-	delegating bool
+	result    *measure.Comparison
+	baseline  comparedRun
+	candidate comparedRun
+}
+
+// A comparedRun is one side of a comparison.
+type comparedRun struct {
+	*measure.Profile
+	label string // such as "Single agent"
 }
 
 // Compare returns two runs side by side.
 func Compare(result *measure.Comparison, zone *time.Location) *Document {
-	return compare(result, zone).Document
+	return newCompareDocument(result, zone).Document
 }
 
 // CompareLatest is Compare for two runs that the user did not name. It opens
 // with how each began, so that a wrong choice shows.
 func CompareLatest(result *measure.Comparison, zone *time.Location) *Document {
-	c := compare(result, zone)
-	c.title, c.quietTitle = "The last two runs in this folder", false
+	d := newCompareDocument(result, zone)
+	d.title = "The last two runs in this folder"
+	d.hideTitleInText = false
 	var titles bullets
-	for i, p := range c.runs {
-		if p.Title != "" {
-			titles = append(titles, c.names[i]+": "+p.Title)
+	for _, run := range d.runs() {
+		if run.Title != "" {
+			titles = append(titles, run.label+": "+run.Title)
 		}
 	}
-	if titles != nil {
-		c.blocks = slices.Insert(c.blocks, 0, block(titles))
+	if len(titles) > 0 {
+		d.blocks = slices.Insert(d.blocks, 0, block(titles))
 	}
-	return c.Document
+	return d.Document
 }
 
-func compare(result *measure.Comparison, zone *time.Location) comparison {
-	a, b := result.Baseline, result.Candidate
-	c := comparison{newDocument("Did delegating pay off?"), result, [2]string{"Baseline", "Candidate"}, [2]*measure.Profile{a, b}, false}
-	if c.delegating = len(a.Delegations()) == 0 && (len(b.Delegations()) > 0 || b.SnapshotsOnly()); c.delegating {
-		c.names = [2]string{"Single agent", "Delegated"}
+func newCompareDocument(result *measure.Comparison, zone *time.Location) compareDocument {
+	d := compareDocument{
+		Document:  newDocument("Did delegating pay off?"),
+		result:    result,
+		baseline:  comparedRun{Profile: result.Baseline, label: "Baseline"},
+		candidate: comparedRun{Profile: result.Candidate, label: "Candidate"},
 	}
-	c.quietTitle = true
-	c.subtitle = fmt.Sprintf("%s: %s. %s: %s.", c.names[0], describeRun(a, zone), c.names[1], describeRun(b, zone))
-	c.scaleDollars(max(a.Cost.Value, b.Cost.Value))
-	c.add(c.tiles(), c.measures())
-	c.answer()
-	c.delegations(b)
-	for i, p := range c.runs {
-		c.troubles(p, c.names[i]+": ", zone)
+	if singleThenDelegated(result.Baseline, result.Candidate) {
+		d.baseline.label = "Single agent"
+		d.candidate.label = "Delegated"
 	}
-	c.add(timelines(c.names[:], a, b)...)
-	c.questions()
-	c.add(heading(""))
-	for i, p := range c.runs {
-		c.judgeHint(p, "the "+strings.ReplaceAll(strings.ToLower(c.names[i]), " ", "-")+" run")
+	d.hideTitleInText = true
+	d.subtitle = fmt.Sprintf("%s: %s. %s: %s.",
+		d.baseline.label, describeRun(result.Baseline, zone),
+		d.candidate.label, describeRun(result.Candidate, zone))
+	d.toJSON = d.json
+	d.scaleDollars(max(d.baseline.Cost.Value, d.candidate.Cost.Value))
+
+	d.addTiles()
+	d.addMeasures()
+	d.addAnswer()
+	d.addDelegations()
+	for _, run := range d.runs() {
+		d.addAlerts(run.Profile, run.label+": ", zone)
 	}
-	c.qualify()
-	c.data = func(e envelope) any {
-		return struct {
-			envelope
-			Baseline   runJSON        `json:"baseline"`
-			Candidate  runJSON        `json:"candidate"`
-			Saved      measure.Amount `json:"saved"`
-			InlineCost measure.Amount `json:"inline_cost_usd"`
-			ModelError measure.Amount `json:"inline_error"`
-		}{e, runOf(a, false), runOf(b, false), result.Saved, b.InlineCost(), result.ModelError}
+	scale := scaleToFit(result.Baseline, result.Candidate)
+	for _, run := range d.runs() {
+		d.addTimeline(run.label+": size of each window", run.Profile, scale)
 	}
-	return c
+	d.addQuestions()
+	d.add(blankLine{})
+	for _, run := range d.runs() {
+		adjective := strings.ReplaceAll(strings.ToLower(run.label), " ", "-")
+		d.suggestJudging(run.Profile, "the "+adjective+" run")
+	}
+	d.addWarnings()
+	return d
 }
 
-func (c comparison) tiles() tiles {
-	a, b := c.Baseline, c.Candidate
-	pair := func(label string, show func(measure.Amount) cell, x, y measure.Amount) tile {
-		return tile{label, cmp.Or(c.change(x, y).text, markUnknown), show(x).text + " → " + show(y).text}
-	}
-	return tiles{
-		pair("Main window growth", c.count, c.Growth[0], c.Growth[1]), pair("Cost at list price", c.dollars, a.Cost, b.Cost),
-		pair("Elapsed time", c.seconds, a.Elapsed, b.Elapsed),
-	}
+func (d compareDocument) runs() []comparedRun { return []comparedRun{d.baseline, d.candidate} }
+
+// singleThenDelegated reports whether only the second of two runs delegated.
+func singleThenDelegated(first, second *measure.Profile) bool {
+	return len(first.Delegations()) == 0 && mayHaveDelegated(second)
 }
 
-func (c comparison) measures() *table {
-	t := &table{columns: []column{{}, {name: c.names[0], kind: figure}, {name: c.names[1], kind: figure}, {name: "Change", kind: figure}}}
-	row := func(name string, show func(measure.Amount) cell, of func(*measure.Profile) measure.Amount, compared bool) []cell {
-		x, y := of(c.Baseline), of(c.Candidate)
-		cells := []cell{text(name), show(x), show(y), {}}
-		if compared {
-			cells[3] = c.change(x, y)
-		}
-		t.rows = append(t.rows, cells)
-		return cells
-	}
-	inLines := ""
-	if c.Baseline.Lines {
-		inLines = ", lines"
-	}
-	row("Elapsed time", c.seconds, func(p *measure.Profile) measure.Amount { return p.Elapsed }, true)
-	t.rows = append(t.rows, []cell{text("Main window growth" + inLines), c.count(c.Growth[0]), c.count(c.Growth[1]), c.change(c.Growth[0], c.Growth[1])})
-	intake := row("Read in subagent windows"+inLines, c.count, func(p *measure.Profile) measure.Amount { return p.Intake }, false)
-	for i, p := range c.runs {
-		if len(p.Delegations()) == 0 && (!p.SnapshotsOnly() || i == 0) {
-			intake[i+1] = notApplicable
-		}
-	}
-	row("Tokens processed, all windows", c.count, func(p *measure.Profile) measure.Amount { return p.Processed }, true)
-	row("Cost at list price", c.dollars, func(p *measure.Profile) measure.Amount { return p.Cost }, true)
-	if slices.ContainsFunc(c.runs[:], func(p *measure.Profile) bool { return p.ClientUSD != nil && c.clientGap(p) != "" }) {
-		row("Cost by the client's own count", c.dollars, clientCost, true)
-	}
-	row("Findings accepted", c.count, func(p *measure.Profile) measure.Amount { return p.Accepted }, false)
-	row("Findings rejected", c.count, func(p *measure.Profile) measure.Amount { return p.Rejected }, false)
-	open := func(p *measure.Profile, count int) measure.Amount {
-		if p.SnapshotsOnly() {
-			return measure.Amount{}
-		}
-		return reported(count)
-	}
-	if c.Baseline.Unjudged+c.Candidate.Unjudged > 0 {
-		row("Findings unjudged", c.count, func(p *measure.Profile) measure.Amount { return open(p, p.Unjudged) }, false)
-	}
-	row("Integration defects", c.count, func(p *measure.Profile) measure.Amount { return p.DefectCount }, false)
-	if c.Baseline.UnjudgedDefects+c.Candidate.UnjudgedDefects > 0 {
-		row("Defects detected, unjudged", c.count, func(p *measure.Profile) measure.Amount { return open(p, p.UnjudgedDefects) }, false)
-	}
-	return t
+// mayHaveDelegated is true of snapshots too, since they do not show subagents.
+func mayHaveDelegated(p *measure.Profile) bool {
+	return len(p.Delegations()) > 0 || p.SnapshotsOnly()
 }
 
-func (c comparison) answer() {
-	subject := "The candidate"
-	if c.delegating {
-		subject = "Delegating"
-	}
-	if !c.Saved.Known() {
-		c.say(lead, "The saving cannot be told: the growth of a main window is unknown.")
+func (d compareDocument) addAnswer() {
+	saved := d.result.Saved
+	if !saved.Known() {
+		d.say(lead, "The saving cannot be told: the growth of a main window is unknown.")
 		return
 	}
-	size := fmt.Sprintf("%s %ss", c.count(magnitude(c.Saved)).text, unitOf(c.Baseline))
+	subject := "The candidate"
+	if singleThenDelegated(d.baseline.Profile, d.candidate.Profile) {
+		subject = "Delegating"
+	}
+	size := d.size(d.baseline.Profile, magnitude(saved))
 	sentence := subject + " saved " + size + " of main window"
-	if c.Saved.Value < 0 {
+	if saved.Value < 0 {
 		sentence = subject + " put " + size + " more into the main window"
 	}
-	if extra := c.Candidate.Cost.Minus(c.Baseline.Cost); extra.Known() && c.change(c.Baseline.Cost, c.Candidate.Cost).text != markUnknown {
-		sentence += fmt.Sprintf(" and cost %s %s", c.dollars(magnitude(extra)).text, either(extra.Value, "more", "less"))
+
+	extra := d.candidate.Cost.Minus(d.baseline.Cost)
+	signKnown := d.change(d.baseline.Cost, d.candidate.Cost).text != markUnknown
+	if extra.Known() && signKnown {
+		sentence += fmt.Sprintf(" and cost %s %s", d.dollars(magnitude(extra)).text, moreOrLess(extra.Value))
 	}
-	c.say(lead, "%s.", sentence)
+	d.say(lead, "%s.", sentence)
 }
 
-// maxSpelledOut is how many delegations get a sentence each.
-const maxSpelledOut = 3
-
-func (c comparison) delegations(p *measure.Profile) {
-	all := p.Delegations()
-	if len(all) > maxSpelledOut {
-		c.say(plain, "%s", c.summarize(p))
-		c.add(suggest("For each of them", "profile", p.Name))
+// addDelegations says what the candidate's subagents kept out, and how well the
+// model behind that predicts the baseline.
+func (d compareDocument) addDelegations() {
+	p := d.candidate.Profile
+	if delegations := p.Delegations(); len(delegations) <= shownDelegations {
+		for _, w := range delegations {
+			d.say(plain, "%s", d.delegationSentence(p, w))
+		}
 	} else {
-		for _, w := range all {
-			c.say(plain, "%s", c.payback(p, w))
-		}
+		d.say(plain, "%s", d.allDelegationsSentence(p))
+		d.suggest("For each of them", "profile", p.Name)
 	}
-	if c.ModelError.Known() {
-		c.say(aside, "Replayed inline, with the same reads and a warm cache, that run comes to %s: %s against the real single-agent run.",
-			c.dollars(p.InlineCost()).text, spellChange(c.ModelError.Value))
+	if modelError := d.result.ModelError; modelError.Known() {
+		const format = "Replayed inline, with the same reads and a warm cache, that run comes to %s: " +
+			"%s against the real single-agent run."
+		d.say(aside, format, d.dollars(p.InlineCost()).text, formatChange(modelError.Value))
 	}
 }
 
-// qualify adds the runs' warnings, each with the run that it is about.
-func (c comparison) qualify() {
-	for i, p := range c.runs {
-		for _, w := range p.Warnings {
-			if !slices.Contains(c.runs[1-i].Warnings, w) {
-				w.Message = c.names[i] + ": " + w.Message
-			}
-			c.Warn(w)
+func (d compareDocument) addWarnings() {
+	d.addWarningsOf(d.baseline, d.candidate)
+	d.addWarningsOf(d.candidate, d.baseline)
+	d.Warn(d.result.Warnings...)
+	if len(d.baseline.Delegations()) > 0 && !mayHaveDelegated(d.candidate.Profile) {
+		d.Warn(transcript.Warnf("reversed",
+			"The first run delegated and the second did not. For the usual reading, give the single-agent run first."))
+	}
+	d.Warn(measure.Confounds(d.baseline.Profile, d.candidate.Profile)...)
+}
+
+// addWarningsOf adds a run's warnings. Each names the run, unless the other run has it too.
+func (d compareDocument) addWarningsOf(run, other comparedRun) {
+	for _, w := range run.Warnings {
+		if !slices.Contains(other.Warnings, w) {
+			w.Message = run.label + ": " + w.Message
 		}
+		d.Warn(w)
 	}
-	c.Warn(c.Warnings...)
-	if len(c.Baseline.Delegations()) > 0 && len(c.Candidate.Delegations()) == 0 && !c.Candidate.SnapshotsOnly() {
-		c.Warn(transcript.Warnf("reversed", "The first run delegated and the second did not. For the usual reading, give the single-agent run first."))
+}
+
+type compareJSON struct {
+	envelope
+	Baseline   runJSON        `json:"baseline"`
+	Candidate  runJSON        `json:"candidate"`
+	Saved      measure.Amount `json:"saved"`
+	InlineCost measure.Amount `json:"inline_cost_usd"`
+	ModelError measure.Amount `json:"inline_error"`
+}
+
+func (d compareDocument) json(e envelope) jsonDocument {
+	return compareJSON{
+		envelope:   e,
+		Baseline:   newRunJSON(d.baseline.Profile),
+		Candidate:  newRunJSON(d.candidate.Profile),
+		Saved:      d.result.Saved,
+		InlineCost: d.candidate.InlineCost(),
+		ModelError: d.result.ModelError,
 	}
-	c.Warn(measure.Confounds(c.Baseline, c.Candidate)...)
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,26 +9,29 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// questions answers what the exercise asks about the delegated run.
-func (c comparison) questions() {
-	p := c.Candidate
+// addQuestions answers what one would otherwise read the candidate's transcripts to learn.
+func (d compareDocument) addQuestions() {
+	p := d.candidate.Profile
 	if len(p.Delegations()) == 0 {
 		return
 	}
-	c.add(heading("What the subagents did"))
-	var lines bullets
-	for _, group := range byRole(p.Delegations()) {
-		lines = append(lines, c.toolsLine(group), c.writesLine(p, group))
+	lines := bullets{"Did the main agent read the same files itself? " + d.sharedFilesAnswer(p)}
+	for _, group := range groupByRole(p.Delegations()) {
+		role := roleName(group.role)
+		lines = append(lines,
+			fmt.Sprintf("Which tools did %s use? %s", role, toolsAnswer(group.windows)),
+			fmt.Sprintf("Did %s write anything? %s", role, writesAnswer(p, group.windows)),
+		)
 	}
-	c.add(append(bullets{c.sharedLine(p)}, lines...))
+	d.add(heading("What the subagents did"), lines)
 }
 
-func allWhole(windows []*measure.Window) bool {
-	return !slices.ContainsFunc(windows, func(w *measure.Window) bool { return w.Coverage != transcript.Whole })
+// lackTranscripts reports whether any of the windows is not logged in full. If so, "no" cannot be the answer.
+func lackTranscripts(windows []*measure.Window) bool {
+	return slices.ContainsFunc(windows, func(w *measure.Window) bool { return w.Coverage != transcript.Whole })
 }
 
-func (c comparison) sharedLine(p *measure.Profile) string {
-	const question = "Did the main agent read the same files itself? "
+func (d compareDocument) sharedFilesAnswer(p *measure.Profile) string {
 	var files []string
 	var reread measure.Sum
 	for _, w := range p.Delegations() {
@@ -38,58 +40,69 @@ func (c comparison) sharedLine(p *measure.Profile) string {
 			reread.Add(w.Reread)
 		}
 	}
-	files = slices.Compact(slices.Sorted(slices.Values(files)))
+	slices.Sort(files)
+	files = slices.Compact(files)
+
 	switch {
 	case len(files) > 0 && reread.Amount().Value > 0:
-		return fmt.Sprintf("%sYes: %s. Reading them again cancels %s %ss of what was kept out.", question, pathsOf(p, files), c.count(reread.Amount()).text, unitOf(p))
+		return fmt.Sprintf("Yes: %s. Reading them again cancels %s of what was kept out.",
+			pathList(p, files), d.size(p, reread.Amount()))
 	case len(files) > 0:
-		return fmt.Sprintf("%sYes, before it delegated: %s.", question, pathsOf(p, files))
-	case !allWhole(p.Delegations()):
-		return question + "Unknown, without the subagents' whole transcripts."
+		return fmt.Sprintf("Yes, before it delegated: %s.", pathList(p, files))
+	case lackTranscripts(p.Delegations()):
+		return "Unknown, without the subagents' whole transcripts."
 	}
-	return question + "No."
+	return "No."
 }
 
-func (c comparison) toolsLine(group []*measure.Window) string {
+func toolsAnswer(windows []*measure.Window) string {
 	var tools []measure.Share
-	for _, w := range group {
+	for _, w := range windows {
 		for _, tool := range w.Tools() {
 			tools = addShare(tools, tool)
 		}
 	}
-	answer := strings.Join(mapList(tools, func(t measure.Share) string { return fmt.Sprintf("%s (%d)", t.Name, t.Count) }), ", ")
-	if !allWhole(group) && answer == "" {
-		answer = "Unknown"
-	} else if !allWhole(group) {
-		answer += "; the rest is unknown"
+	calls := mapList(tools, func(t measure.Share) string { return fmt.Sprintf("%s (%d)", t.Name, t.Count) })
+
+	switch {
+	case len(calls) > 0 && lackTranscripts(windows):
+		return strings.Join(calls, ", ") + "; the rest is unknown."
+	case len(calls) > 0:
+		return strings.Join(calls, ", ") + "."
+	case lackTranscripts(windows):
+		return "Unknown."
 	}
-	return fmt.Sprintf("Which tools did %s use? %s.", spokenRole(group[0].Role), cmp.Or(answer, "None"))
+	return "None."
 }
 
-func (c comparison) writesLine(p *measure.Profile, group []*measure.Window) string {
-	paths, unseen := map[transcript.Outcome][]string{}, 0
-	for _, w := range group {
+func writesAnswer(p *measure.Profile, windows []*measure.Window) string {
+	paths := map[transcript.Outcome][]string{}
+	unseenCommands := 0 // that may or may not have written
+	for _, w := range windows {
 		for _, write := range w.Writes {
 			if write.Unseen {
-				unseen += write.Count
+				unseenCommands += write.Count
 			} else if !slices.Contains(paths[write.Outcome], write.Path) {
 				paths[write.Outcome] = append(paths[write.Outcome], write.Path)
 			}
 		}
 	}
-	answer := "No."
+
+	var answer string
 	switch {
-	case paths[transcript.Done] != nil:
-		answer = "Yes: " + pathsOf(p, paths[transcript.Done]) + "."
-	case paths[transcript.Unlogged] != nil:
-		answer = "It tried, with a result that is not logged: " + pathsOf(p, paths[transcript.Unlogged]) + "."
-	case !allWhole(group):
+	case len(paths[transcript.Done]) > 0:
+		answer = "Yes: " + pathList(p, paths[transcript.Done]) + "."
+	case len(paths[transcript.Unlogged]) > 0:
+		answer = "It tried, with a result that is not logged: " + pathList(p, paths[transcript.Unlogged]) + "."
+	case lackTranscripts(windows):
 		answer = "Unknown, without its whole transcript."
-	case unseen > 0:
+	case unseenCommands > 0:
 		answer = "Not that the log shows."
+	default:
+		answer = "No."
 	}
-	if unseen > 0 {
-		answer += fmt.Sprintf(" %s could not be judged.", plural(unseen, "shell command"))
+	if unseenCommands > 0 {
+		answer += fmt.Sprintf(" %s could not be judged.", plural(unseenCommands, "shell command"))
 	}
-	return fmt.Sprintf("Did %s write anything? %s", spokenRole(group[0].Role), answer)
+	return answer
 }

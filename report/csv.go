@@ -8,74 +8,108 @@ import (
 	"strings"
 )
 
-// csvText keeps a spreadsheet from taking text for a formula.
-func csvText(text string) string {
-	if text = Clean(text); strings.IndexAny(strings.TrimLeft(text, " "), "=+-@") == 0 {
-		return "'" + text
-	}
-	return text
-}
-
-// writeCSV writes the tables one below the other, with plain numbers and a
-// basis beside each, and then the sentences and warnings. All rows have the
-// same number of cells.
+// writeCSV writes the document's tables one below the other, and then its
+// sentences and warnings as one more. An empty row parts each from the next.
 func (d *Document) writeCSV(w io.Writer) error {
 	var rows [][]string
-	for _, part := range d.sections() {
-		notes := [][]string{{"Note", "Text"}}
-		if part.subtitle != "" {
-			notes = append(notes, []string{"title", csvText(part.title)}, []string{"note", csvText(part.subtitle)})
+	addTable := func(table [][]string) {
+		if len(rows) > 0 {
+			rows = append(rows, nil)
 		}
-		for _, b := range part.blocks {
-			switch b := b.(type) {
-			case *table:
-				rows = append(append(rows, csvTable(b)...), nil)
-			case paragraph:
-				notes = append(notes, []string{"note", csvText(b.text)})
-			case bullets:
-				for _, item := range b {
-					notes = append(notes, []string{"note", csvText(item)})
-				}
+		rows = append(rows, table...)
+	}
+	for _, section := range d.sections() {
+		for _, b := range section.blocks {
+			if t, ok := b.(*table); ok {
+				addTable(csvTable(t))
 			}
 		}
-		for _, warning := range part.warnings {
-			notes = append(notes, []string{csvText(warning.Code), csvText(warning.Message)})
-		}
-		if len(notes) > 1 {
-			rows = append(append(rows, notes...), nil)
+		if notes := csvNotes(section); len(notes) > 0 {
+			addTable([][]string{{"Note", "Text"}})
+			rows = append(rows, notes...)
 		}
 	}
-	rows = rows[:max(len(rows)-1, 0)]
-	width := 0
-	for _, row := range rows {
-		width = max(width, len(row))
-	}
-	for i, row := range rows {
-		rows[i] = append(row, make([]string, width-len(row))...)
-	}
+	padRows(rows)
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
+// padRows makes all rows as long as the longest, which strict readers of CSV require.
+func padRows(rows [][]string) {
+	longest := 0
+	for _, row := range rows {
+		longest = max(longest, len(row))
+	}
+	for i, row := range rows {
+		rows[i] = append(row, make([]string, longest-len(row))...)
+	}
+}
+
+// csvTable returns a table's header and rows. Figures are plain numbers, so what
+// their marks would have said goes into a "basis" column beside them.
 func csvTable(t *table) [][]string {
-	rows := make([][]string, len(t.rows)+1)
+	var header []string
+	rows := make([][]string, len(t.rows))
 	for i, c := range t.columns {
-		if c.kind == barOnly {
+		if c.kind == barColumn {
 			continue
 		}
 		name := csvText(cmp.Or(c.name, t.title, "Measure"))
-		hasBasis := slices.ContainsFunc(t.rows, func(row []cell) bool { return row[i].basis != "" })
-		if rows[0] = append(rows[0], name); hasBasis {
-			rows[0] = append(rows[0], name+" basis")
+		header = append(header, name)
+		for n, cells := range t.rows {
+			rows[n] = append(rows[n], csvValue(cells[i]))
 		}
-		for n, row := range t.rows {
-			value := row[i].raw
-			if value == "" && row[i].basis == "" {
-				value = csvText(row[i].text)
-			}
-			if rows[n+1] = append(rows[n+1], value); hasBasis {
-				rows[n+1] = append(rows[n+1], row[i].basis)
+
+		hasBasis := slices.ContainsFunc(t.rows, func(cells []cell) bool { return cells[i].basis != "" })
+		if hasBasis {
+			header = append(header, name+" basis")
+			for n, cells := range t.rows {
+				rows[n] = append(rows[n], cells[i].basis)
 			}
 		}
 	}
+	return slices.Insert(rows, 0, header)
+}
+
+// csvValue returns a figure's number, which is empty if it is unknown, or any other cell's text.
+func csvValue(c cell) string {
+	if c.raw != "" || c.basis != "" {
+		return c.raw
+	}
+	return csvText(c.text)
+}
+
+// csvNotes returns a row for each sentence and warning: its kind or code, and its text.
+func csvNotes(d *Document) [][]string {
+	var rows [][]string
+	add := func(kind, text string) {
+		rows = append(rows, []string{csvText(kind), csvText(text)})
+	}
+	if d.subtitle != "" {
+		add("title", d.title)
+		add("note", d.subtitle)
+	}
+	for _, b := range d.blocks {
+		switch b := b.(type) {
+		case paragraph:
+			add("note", b.text)
+		case bullets:
+			for _, item := range b {
+				add("note", item)
+			}
+		}
+	}
+	for _, warning := range d.warnings {
+		add(warning.Code, warning.Message)
+	}
 	return rows
+}
+
+// csvText cleans text, and keeps a spreadsheet from taking it for a formula.
+func csvText(text string) string {
+	text = Clean(text)
+	looksLikeFormula := strings.IndexAny(strings.TrimLeft(text, " "), "=+-@") == 0
+	if looksLikeFormula {
+		return "'" + text
+	}
+	return text
 }

@@ -1,17 +1,25 @@
-// Package report turns results into one document of sentences, tables and
-// charts, and writes that document in each format. Text that came from a user's
-// files stays text in all of them.
+// Package report is plumbing for the ctxstat command: it words the command's
+// results and writes them out. Programs that want the figures should use
+// package measure, or the command's JSON.
+//
+// A result is shown in two steps. First a function such as [Profile], [Compare]
+// or [Review] lays it out as a [Document], which is a list of sentences, tables
+// and charts. Then [Document.Write] writes that list in a format, so that the
+// formats cannot disagree. JSON and pprof are for programs, and are written from
+// the result itself.
+//
+// Titles, paths and role names come from a user's files and may hold anything.
+// A Document keeps them as they are, and each format escapes them in its own way.
+//
+// Wherever a time zone is taken, nil means UTC, and nil prices are the built-in ones.
 package report
 
 import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -30,106 +38,47 @@ const (
 
 // A Document is the result of one command.
 type Document struct {
-	title, subtitle string
-	blocks          []block
-	warnings        []transcript.Warning
-	// data returns the value that is written as JSON.
-	data    func(envelope) any
+	title    string
+	subtitle string
+	blocks   []block
+	warnings []transcript.Warning
+
+	// toJSON returns what is written as JSON. It is a function because warnings
+	// may be added after the document is built.
+	toJSON func(envelope) jsonDocument
+	// profile is what is written as Pprof. It is nil in other kinds of document.
 	profile *measure.Profile
-	// parts, if there are any, are all that the document consists of.
+	// parts, if there are any, are written in place of the document's own content.
 	parts []*Document
 
-	database string // that its commands must name, or ""
-
-	marks    map[string]bool // that its figures carry
-	decimals int             // of its dollars
-	// quietTitle leaves the title out of text, where the command line above says as much.
-	quietTitle bool
-}
-
-// A block is a heading, paragraph, bullets, command, *table, tiles or *chart.
-// The last two are drawn only in HTML, and show nothing that a table lacks.
-type block any
-
-type heading string
-
-type paragraph struct {
-	text string
-	tone tone
-}
-
-type tone string
-
-const (
-	plain tone = "plain"
-	lead  tone = "lead"  // the answer
-	alert tone = "alert" // something that is wrong with the work
-	aside tone = "aside" // an assumption or a hint
-)
-
-type bullets []string
-
-// A command is something to type next.
-type command struct {
-	purpose string
-	next    transcript.Command
-	typed   string // a line that is shell text already, in place of next
-}
-
-func suggest(purpose string, words ...string) command {
-	return command{purpose: purpose, next: transcript.NewCommand(words...)}
-}
-
-// steps are bullets that may each lead up to a command.
-type steps []experiment.Step
-
-// tiles are a page's headline figures.
-type tiles []tile
-
-type tile struct{ Label, Value, Note string }
-
-type table struct {
-	title   string
-	columns []column
-	rows    [][]cell
-	totals  int // how many of the last rows are totals
-	note    string
-	next    transcript.Command // that the note leads up to, if any
-}
-
-type column struct {
-	name string
-	kind columnKind
-	// spare columns are dropped from text, last first, when it would be too wide.
-	spare bool
-}
-
-type columnKind int
-
-const (
-	label   columnKind = iota
-	figure             // aligned right
-	prose              // text that may be cut at its end to fit
-	path               // text that may be cut at its start
-	barOnly            // a bar that shows its cell's share
-)
-
-type cell struct {
-	text   string
-	indent int
-	// raw is a figure's value for a spreadsheet, and basis how it is known.
-	raw, basis string
-	share      float64 // from 0 to 1, in a barOnly column
+	// database is the path that suggested commands must name, or "" for the default.
+	database string
+	// usedMarks has the marks, such as "~", of the figures made so far. The legend explains only those.
+	usedMarks map[string]bool
+	// dollarDecimals is the same throughout a document, so that its sums line up.
+	dollarDecimals int
+	// hideTitleInText is set where the command line, just above, says as much as the title would.
+	hideTitleInText bool
 }
 
 func newDocument(title string) *Document {
-	return &Document{title: title, marks: map[string]bool{}, decimals: 3}
+	return &Document{title: title, usedMarks: map[string]bool{}, dollarDecimals: 3}
 }
 
-func (d *Document) add(blocks ...block) { d.blocks = append(d.blocks, blocks...) }
+func (d *Document) add(blocks ...block) {
+	d.blocks = append(d.blocks, blocks...)
+}
 
+// addTable adds a table, unless it has no rows.
+func (d *Document) addTable(t *table) {
+	if len(t.rows) > 0 {
+		d.add(t)
+	}
+}
+
+// say adds a paragraph.
 func (d *Document) say(t tone, format string, args ...any) {
-	d.add(paragraph{fmt.Sprintf(format, args...), t})
+	d.add(paragraph{text: fmt.Sprintf(format, args...), tone: t})
 }
 
 // Warn adds warnings that the document does not have yet.
@@ -141,11 +90,16 @@ func (d *Document) Warn(warnings ...transcript.Warning) {
 	}
 }
 
+func messagesOf(warnings []transcript.Warning) []string {
+	return mapList(warnings, func(w transcript.Warning) string { return w.Message })
+}
+
 // Samples returns the documents as one, each marked as made from constructed
 // data. Several are a list of parts in JSON.
 func Samples(parts []*Document) *Document {
 	for _, part := range parts {
-		part.title, part.quietTitle = part.title+" (constructed sample)", false
+		part.title += " (constructed sample)"
+		part.hideTitleInText = false
 	}
 	if len(parts) == 1 {
 		return parts[0]
@@ -155,6 +109,7 @@ func Samples(parts []*Document) *Document {
 	return d
 }
 
+// sections returns what to write: the document's parts, or else the document itself.
 func (d *Document) sections() []*Document {
 	if d.parts != nil {
 		return d.parts
@@ -164,7 +119,7 @@ func (d *Document) sections() []*Document {
 
 // Write writes the document. colour applies to text only.
 func (d *Document) Write(w io.Writer, format Format, colour bool) error {
-	d = d.spelled()
+	d = d.withCommandLines()
 	switch format {
 	case Text:
 		return d.writeText(w, colour)
@@ -184,25 +139,11 @@ func (d *Document) Write(w io.Writer, format Format, colour bool) error {
 	return fmt.Errorf("this result cannot be written as %s", format)
 }
 
-// Clean returns text that is safe to show on one line of a terminal: control
-// characters and those that reorder text are spelled out.
-func Clean(text string) string {
-	unsafe := func(r rune) bool {
-		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == unicode.ReplacementChar
+// mapList converts each element of a list. The result is never nil, so JSON writes an empty one as [].
+func mapList[T, U any](list []T, convert func(T) U) []U {
+	out := make([]U, len(list))
+	for i, element := range list {
+		out[i] = convert(element)
 	}
-	if !strings.ContainsFunc(text, unsafe) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '\n' || r == '\r' || r == '\t':
-			b.WriteByte(' ')
-		case unsafe(r) && r != unicode.ReplacementChar:
-			b.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
-		default:
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
+	return out
 }

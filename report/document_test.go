@@ -30,24 +30,34 @@ func ledgerWith(name string, subagents int) *measure.Ledger {
 	request := func(n int) transcript.Request {
 		return transcript.Request{
 			Time: transcript.Time(start + 1000*n), Turn: 1, Model: "claude-opus-5-5", Meter: transcript.Final,
-			Usage:    transcript.Usage{Read: int64(9000 + 500*n), Write: 500, Output: 100},
-			Arrivals: []transcript.Item{{Kind: transcript.Result, Tool: name, Files: []string{name}, Lookup: true, Size: transcript.Size{Raw: 200}}},
+			Usage: transcript.Usage{Read: int64(9000 + 500*n), Write: 500, Output: 100},
+			Arrivals: []transcript.Item{{
+				Kind: transcript.Result, Tool: name, Files: []string{name}, Lookup: true,
+				Size: transcript.Size{Raw: 200},
+			}},
 		}
 	}
-	l := &measure.Ledger{Tally: transcript.Tally{ID: "0123456789abcdef", Title: name, Project: name, Start: start, Warnings: []transcript.Warning{{Code: "w", Message: name}}}}
+	l := &measure.Ledger{Tally: transcript.Tally{
+		ID: "0123456789abcdef", Title: name, Project: name, Start: start,
+		Warnings: []transcript.Warning{{Code: "w", Message: name}},
+	}}
 	l.Findings = []review.Finding{{Text: name, Mentions: []review.Mention{{Window: transcript.MainID, Turn: 1}}}}
-	main := transcript.Window{ID: transcript.MainID, Kind: transcript.Main, Role: transcript.MainID, Coverage: transcript.Whole}
+	main := transcript.Window{
+		ID: transcript.MainID, Kind: transcript.Main, Role: transcript.MainID, Coverage: transcript.Whole,
+	}
 	for n := range subagents + 2 {
 		main.Requests = append(main.Requests, request(n))
 	}
-	main.Spans, main.Requests[subagents+1].Break = []transcript.Span{{Start: start, End: transcript.Time(start + 1000*(subagents+3))}}, transcript.Compaction
+	main.Spans = []transcript.Span{{Start: start, End: transcript.Time(start + 1000*(subagents+3))}}
+	main.Requests[subagents+1].Break = transcript.Compaction
 	l.Windows = []transcript.Window{main}
 	for n := range subagents {
 		id := []string{fmt.Sprint(n)}
 		main.Requests[n].Reply = []transcript.Item{{Kind: transcript.Brief, Tool: "Agent", Agents: id}}
 		main.Requests[n+1].Arrivals[0].Agents = id
 		l.Windows = append(l.Windows, transcript.Window{
-			ID: id[0], Parent: main.ID, Kind: transcript.Subagent, Role: name, Coverage: transcript.Whole, Requests: []transcript.Request{request(n), request(n + 1)},
+			ID: id[0], Parent: main.ID, Kind: transcript.Subagent, Role: name, Coverage: transcript.Whole,
+			Requests: []transcript.Request{request(n), request(n + 1)},
 		})
 	}
 	return l
@@ -65,13 +75,17 @@ func documentsWith(t *testing.T, name string, subagents int) []*Document {
 	month := spend.NewReview(o)
 	month.Add(spend.NewPart(ledgerWith(name, subagents), name, nil, o))
 	result, err := experiment.Evaluate(name, []experiment.Trial{
-		experiment.FromProfile(experiment.Label{Task: name, Arm: "single"}, single), experiment.FromProfile(experiment.Label{Task: name, Arm: name}, delegated),
+		experiment.FromProfile(experiment.Label{Task: name, Arm: "single"}, single),
+		experiment.FromProfile(experiment.Label{Task: name, Arm: name}, delegated),
 	}, "single", experiment.RoleRule)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return []*Document{
-		Profile(delegated, ProfileOptions{Zone: time.UTC}), Compare(measure.Compare(single, delegated), time.UTC), Review(month, ReviewOptions{}), Experiment(result),
+		Profile(delegated, ProfileOptions{Zone: time.UTC}),
+		Compare(measure.Compare(single, delegated), time.UTC),
+		Review(month, ReviewOptions{}),
+		Experiment(result),
 	}
 }
 
@@ -105,7 +119,10 @@ func elements(t *testing.T, page string) (names []string) {
 func rendered(t *testing.T, markdown string) string {
 	t.Helper()
 	var page strings.Builder
-	converter := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough), goldmark.WithRendererOptions(html.WithUnsafe()))
+	converter := goldmark.New(
+		goldmark.WithExtensions(extension.Table, extension.Strikethrough),
+		goldmark.WithRendererOptions(html.WithUnsafe()),
+	)
 	if err := converter.Convert([]byte(markdown), &page); err != nil {
 		t.Fatal(err)
 	}
@@ -119,14 +136,18 @@ func TestUsersTextStaysText(t *testing.T) {
 		if text := written(t, d, Text); strings.ContainsAny(text, "\x1b\u202e") || strings.Contains(text, "\n# f") {
 			t.Errorf("%q: control characters reach the terminal", d.title)
 		}
-		if got := elements(t, written(t, d, HTML)); !slices.Equal(got, elements(t, written(t, tame[i], HTML))) || !slices.Contains(got, "path") && !slices.Contains(got, "rect") {
+		got := elements(t, written(t, d, HTML))
+		hasShapes := slices.Contains(got, "path") || slices.Contains(got, "rect")
+		if !slices.Equal(got, elements(t, written(t, tame[i], HTML))) || !hasShapes {
 			t.Errorf("%q: the text changed the page's structure to %v", d.title, got)
 		}
-		if got := elements(t, rendered(t, written(t, d, Markdown))); !slices.Equal(got, elements(t, rendered(t, written(t, tame[i], Markdown)))) {
+		got = elements(t, rendered(t, written(t, d, Markdown)))
+		if !slices.Equal(got, elements(t, rendered(t, written(t, tame[i], Markdown)))) {
 			t.Errorf("%q: the text changed the Markdown's structure to %v", d.title, got)
 		}
 		rows, err := csv.NewReader(strings.NewReader(written(t, d, CSV))).ReadAll()
-		if err != nil || slices.ContainsFunc(slices.Concat(rows...), func(cell string) bool { return strings.HasPrefix(cell, "=") }) {
+		isFormula := func(cell string) bool { return strings.HasPrefix(cell, "=") }
+		if err != nil || slices.ContainsFunc(slices.Concat(rows...), isFormula) {
 			t.Errorf("%q: the CSV has a formula, or is malformed: %v", d.title, err)
 		}
 		if !json.Valid([]byte(written(t, d, JSON))) {
@@ -169,7 +190,8 @@ func TestColourIsOnlyStyling(t *testing.T) {
 	if err := d.Write(&coloured, Text, true); err != nil {
 		t.Fatal(err)
 	}
-	stripped := strings.NewReplacer("\x1b[0m", "", "\x1b[1m", "", "\x1b[2m", "", "\x1b[33m", "").Replace(coloured.String())
+	unstyler := strings.NewReplacer("\x1b[0m", "", "\x1b[1m", "", "\x1b[2m", "", "\x1b[33m", "")
+	stripped := unstyler.Replace(coloured.String())
 	if stripped == coloured.String() || stripped != written(t, d, Text) {
 		t.Errorf("with colour the text is\n%s", coloured.String())
 	}

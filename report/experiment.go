@@ -2,244 +2,159 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 )
+
+// A verdictDocument builds the part of an experiment's Document that is about one arm.
+type verdictDocument struct {
+	*Document
+	verdict  *experiment.Verdict
+	baseline string // the name of the arm that it is held against
+}
 
 // Experiment returns the verdict on each arm of an experiment, with its evidence.
 func Experiment(result *experiment.Result) *Document {
 	d := newDocument("Experiment: " + result.Name)
-	d.subtitle = "A role is kept when it wins on accepted findings or elapsed time, and adds no integration defects."
-	if result.Rule == experiment.ModelRule {
-		d.subtitle = "A role moves to a model that costs less, when accepted findings do not fall and no integration defects are added."
-	}
-	d.decimals = 2
-	for _, v := range result.Verdicts {
-		if max(v.Baseline.Cost.Value, v.Candidate.Cost.Value) < float64(len(v.Pairs))/4 {
-			d.decimals = 3
-		}
+	d.subtitle = describeRule(result.Rule)
+	d.toJSON = func(e envelope) jsonDocument { return d.newExperimentJSON(e, result) }
+	if !slices.ContainsFunc(result.Verdicts, hasCheapTasks) {
+		d.dollarDecimals = 2
 	}
 	for i := range result.Verdicts {
-		v := verdict{d, &result.Verdicts[i], result}
+		verdict := &result.Verdicts[i]
 		if len(result.Verdicts) > 1 {
-			d.add(heading(v.Arm + " against " + result.Baseline))
+			d.add(heading(verdict.Arm + " against " + result.Baseline))
 		}
-		if v.answer(); len(v.Pairs) > 0 {
-			d.add(v.tiles(), pairedChart(v), v.tasks(), v.tallies())
-		}
+		verdictDocument{Document: d, verdict: verdict, baseline: result.Baseline}.addVerdict()
 	}
 	d.Warn(result.Warnings...)
-	d.data = func(e envelope) any {
-		return struct {
-			envelope
-			Experiment string          `json:"experiment"`
-			Rule       experiment.Rule `json:"rule"`
-			Baseline   string          `json:"baseline"`
-			Verdicts   []verdictJSON   `json:"verdicts"`
-		}{e, result.Name, result.Rule, result.Baseline, mapList(result.Verdicts, d.verdictOf)}
-	}
 	return d
 }
 
-type verdict struct {
-	*Document
-	*experiment.Verdict
-	result *experiment.Result
+func describeRule(rule experiment.Rule) string {
+	if rule == experiment.ModelRule {
+		return "A role moves to a model that costs less, " +
+			"when accepted findings do not fall and no integration defects are added."
+	}
+	return "A role is kept when it wins on accepted findings or elapsed time, and adds no integration defects."
 }
 
-func (v verdict) answer() {
-	tally := map[string]experiment.Tally{experiment.OnTime: v.Time, experiment.OnFindings: v.Findings, experiment.OnCost: v.Cost}[v.Measure]
-	won := fmt.Sprintf("it wins on %s in %d of %s", v.Measure, tally.Wins, plural(len(v.Pairs), "task"))
+// hasCheapTasks reports whether the tasks cost so little, in both arms, that tenths of a cent matter.
+func hasCheapTasks(v experiment.Verdict) bool {
+	const dollarsPerTask = 0.25
+	return max(v.Baseline.Cost.Value, v.Candidate.Cost.Value) < dollarsPerTask*float64(len(v.Pairs))
+}
+
+func (d verdictDocument) addVerdict() {
+	v := d.verdict
+	d.addOutcome()
+	if v.Outcome == experiment.Keep || v.Outcome == experiment.Move {
+		d.addEvidence()
+	} else if v.Measure != "" {
+		d.say(plain, "It does win on %s, in %s (evidence: %s).", v.Measure, d.tasksWon(), v.Evidence)
+	}
+	if len(v.Pairs) > 0 {
+		d.addCost()
+	}
+	if v.Roles != nil {
+		d.say(plain, "Its runs delegated to %s.", strings.Join(v.Roles, ", "))
+	}
+	if len(v.Pairs) > 0 {
+		d.add(d.totalTiles(), d.pairedChart(), d.tasksTable(), d.scoresTable())
+	}
+}
+
+func (d verdictDocument) addOutcome() {
+	v := d.verdict
 	provisional := ""
 	if v.MoreWins > 0 {
 		provisional = " (provisional)"
 	}
+	reasons := strings.Join(v.Against, ", and ")
 	switch v.Outcome {
 	case experiment.Keep:
-		v.say(lead, "Keep %s%s: %s, and adds no integration defects.", v.Arm, provisional, won)
+		d.say(lead, "Keep %s%s: it wins on %s in %s, and adds no integration defects.",
+			v.Arm, provisional, v.Measure, d.tasksWon())
 	case experiment.Move:
-		v.say(lead, "Move to %s%s: it costs less, accepted findings do not fall, and it adds no integration defects.", v.Arm, provisional)
+		d.say(lead, "Move to %s%s: it costs less, accepted findings do not fall, and it adds no integration defects.",
+			v.Arm, provisional)
 	case experiment.Drop:
-		v.say(lead, "Drop %s: %s.", v.Arm, strings.Join(v.Against, ", and "))
+		d.say(lead, "Drop %s: %s.", v.Arm, reasons)
 	case experiment.Stay:
-		v.say(lead, "Stay with %s, not %s: %s.", v.result.Baseline, v.Arm, strings.Join(v.Against, ", and "))
+		d.say(lead, "Stay with %s, not %s: %s.", d.baseline, v.Arm, reasons)
 	case experiment.Undecided:
-		v.say(lead, "Undecided on %s: what is still unknown could change the outcome.", v.Arm)
-		v.say(plain, "To settle it:")
-		v.add(steps(v.Steps))
-	}
-	switch {
-	case v.Outcome == experiment.Keep || v.Outcome == experiment.Move:
-		v.evidence(tally)
-	case v.Measure != "":
-		v.say(plain, "It does win on %s, in %d of %s (evidence: %s).", v.Measure, tally.Wins, plural(len(v.Pairs), "task"), v.Evidence)
-	}
-	if len(v.Pairs) > 0 {
-		v.price()
-	}
-	if v.Roles != nil {
-		v.say(plain, "Its runs delegated to %s.", strings.Join(v.Roles, ", "))
+		d.say(lead, "Undecided on %s: what is still unknown could change the outcome.", v.Arm)
+		d.say(plain, "To settle it:")
+		d.add(steps(v.Steps))
 	}
 }
 
-func (v verdict) evidence(tally experiment.Tally) {
-	meaning := map[experiment.Evidence]string{
-		experiment.Anecdote: "there are under three tasks", experiment.Mixed: "some task was lost", experiment.Consistent: "no task was lost",
-		experiment.Significant: "it is unlikely to be chance",
-	}[v.Evidence]
-	if v.Evidence == experiment.Mixed && tally.Losses == 0 {
-		meaning = "an open task may yet be lost"
+// winningScores returns the wins and losses on the measure that the arm wins on, if there is one.
+func (d verdictDocument) winningScores() experiment.Tally {
+	switch d.verdict.Measure {
+	case experiment.OnTime:
+		return d.verdict.Time
+	case experiment.OnFindings:
+		return d.verdict.Findings
+	case experiment.OnCost:
+		return d.verdict.Cost
 	}
-	p := fmt.Sprintf("p=%.3f", v.P)
+	return experiment.Tally{}
+}
+
+// tasksWon returns a phrase such as "4 of 5 tasks".
+func (d verdictDocument) tasksWon() string {
+	return fmt.Sprintf("%d of %s", d.winningScores().Wins, plural(len(d.verdict.Pairs), "task"))
+}
+
+func (d verdictDocument) addEvidence() {
+	v := d.verdict
+	var reason string
+	switch v.Evidence {
+	case experiment.Anecdote:
+		reason = "there are under three tasks"
+	case experiment.Mixed:
+		reason = "some task was lost"
+		if d.winningScores().Losses == 0 {
+			reason = "an open task may yet be lost"
+		}
+	case experiment.Consistent:
+		reason = "no task was lost"
+	case experiment.Significant:
+		reason = "it is unlikely to be chance"
+	}
+	pValue := fmt.Sprintf("p=%.3f", v.P)
 	if v.P < 0.001 {
-		p = "p<0.001"
+		pValue = "p<0.001"
 	}
-	v.say(plain, "Evidence on %s: %s, as %s (sign test, %s).", v.Measure, v.Evidence, meaning, p)
+	d.say(plain, "Evidence on %s: %s, as %s (sign test, %s).", v.Measure, v.Evidence, reason, pValue)
 	if v.MoreWins > 0 {
-		v.say(plain, "Winning %s, with no loss, would settle it.", plural(v.MoreWins, "more task"))
+		d.say(plain, "Winning %s, with no loss, would settle it.", plural(v.MoreWins, "more task"))
 	}
 }
 
-// price says what the arm costs, on the tasks where that is known for both.
-func (v verdict) price() {
-	a, b := v.CostedTotals[0], v.CostedTotals[1]
-	extra, scope := b.Minus(a), ""
+// addCost says what the arm costs, on the tasks where that is known for both arms.
+func (d verdictDocument) addCost() {
+	v := d.verdict
+	if v.Costed == 0 {
+		d.say(plain, "What it costs against %s is not known.", d.baseline)
+		return
+	}
+	scope := ""
 	if v.Costed < len(v.Pairs) {
 		scope = fmt.Sprintf(", on the %s with both costs", plural(v.Costed, "task"))
 	}
-	switch change := v.change(a, b); {
-	case v.Costed == 0:
-		v.say(plain, "What it costs against %s is not known.", v.result.Baseline)
-	case extra.Rounded() == 0:
-		v.say(plain, "It costs the same as %s%s.", v.result.Baseline, scope)
-	default:
-		if change.raw != "" {
-			scope = " (" + change.text + ")" + scope
-		}
-		perTask := magnitude(extra)
-		perTask.Value /= float64(v.Costed)
-		v.say(plain, "It costs %s %s per task than %s%s.", v.dollars(perTask).text, either(extra.Value, "more", "less"), v.result.Baseline, scope)
+	baseline, candidate := v.CostedTotals[0], v.CostedTotals[1]
+	extra := candidate.Minus(baseline)
+	if extra.Rounded() == 0 {
+		d.say(plain, "It costs the same as %s%s.", d.baseline, scope)
+		return
 	}
-}
-
-func (v verdict) tiles() tiles {
-	pair := func(label string, show func(measure.Amount) cell, a, b measure.Amount) tile {
-		return tile{label, show(b).text, v.result.Baseline + ": " + show(a).text}
-	}
-	a, b := v.Baseline, v.Candidate
-	return tiles{
-		pair("Elapsed time", v.seconds, a.Elapsed, b.Elapsed), pair("Accepted findings", v.count, a.Accepted, b.Accepted),
-		pair("Integration defects", v.count, a.Defects, b.Defects), pair("Cost", v.dollars, a.Cost, b.Cost),
-	}
-}
-
-func (v verdict) tasks() *table {
-	t := &table{title: "By task", totals: 2, columns: []column{
-		{name: "Task", kind: prose}, {name: "Arm", kind: prose}, {name: "Elapsed", kind: figure}, {name: "Tokens", kind: figure}, {name: "Cost", kind: figure},
-		{name: "Accepted", kind: figure}, {name: "Rejected", kind: figure}, {name: "Defects", kind: figure},
-	}}
-	const elapsedColumn = 2
-	row := func(task, arm string, m experiment.Measures) {
-		t.rows = append(t.rows, []cell{
-			text(task), text(arm), v.seconds(m.Elapsed), v.compact(m.Tokens), v.dollars(m.Cost), v.count(m.Accepted), v.count(m.Rejected), v.count(m.Defects),
-		})
-	}
-	var notes []string
-	repeats, entered := false, false
-	for _, p := range v.Pairs {
-		for i, c := range []experiment.Cell{p.Baseline, p.Candidate} {
-			arm := []string{v.result.Baseline, v.Arm}[i]
-			if c.NeverAccepted > 0 {
-				notes = append(notes, fmt.Sprintf("On %s, %d of %s of %s never reached an accepted result.",
-					p.Task, c.NeverAccepted, plural(c.Repeats, "run"), arm))
-			}
-			if entered = entered || c.Elapsed.Basis == measure.Entered || c.Cost.Basis == measure.Entered; c.Repeats > 1 {
-				repeats, arm = true, fmt.Sprintf("%s ×%d", arm, c.Repeats)
-			}
-			if row(p.Task, arm, c.Measures); c.NeverAccepted == c.Repeats && !c.Elapsed.Known() {
-				t.rows[len(t.rows)-1][elapsedColumn].text = "never"
-			}
-		}
-	}
-	row("Total", v.result.Baseline, v.Baseline)
-	row("Total", v.Arm, v.Candidate)
-	if notes != nil {
-		notes = append(notes, "Such a run counts as the slowest and as finding nothing; its cost still counts.")
-	}
-	if repeats {
-		notes = append(notes, "Repeats are reduced by the median, and their counts by the mean.")
-	}
-	if entered {
-		notes = append(notes, "Figures from a results sheet are as a person entered them.")
-	}
-	t.note = strings.Join(notes, " ")
-	return t
-}
-
-func (v verdict) tallies() *table {
-	t := &table{title: "How " + v.Arm + " did", columns: []column{
-		{name: "Measure"}, {name: "Wins", kind: figure}, {name: "Ties", kind: figure}, {name: "Losses", kind: figure}, {name: "Open", kind: figure},
-		{name: "Overall", kind: figure},
-	}, note: "Time wins a task when it is 10% shorter, and findings when there is one more. Overall time is the geometric mean of the ratios."}
-	if v.Time.Open+v.Findings.Open+v.Cost.Open > 0 {
-		t.note += " A task is open while an unknown could change it."
-	}
-	var found measure.Amount
-	if v.Candidate.Accepted.Exact() && v.Baseline.Accepted.Exact() {
-		found = v.Candidate.Accepted.Minus(v.Baseline.Accepted)
-	}
-	cost := v.change(v.CostedTotals[0], v.CostedTotals[1])
-	if v.Costed == 0 {
-		cost = v.dollars(measure.Amount{})
-	}
-	ratio := v.TimeRatio
-	ratio.Value--
-	for _, m := range []struct {
-		name    string
-		tally   experiment.Tally
-		overall cell
-	}{
-		{"Elapsed time", v.Time, v.figure(ratio, spellChange)},
-		{"Accepted findings", v.Findings, v.figure(found, func(n float64) string { return either(n, "+", "") + spellCount(n) })},
-		{"Cost", v.Cost, cost},
-	} {
-		t.rows = append(t.rows, []cell{text(m.name), integer(m.tally.Wins), integer(m.tally.Ties), integer(m.tally.Losses), integer(m.tally.Open), m.overall})
-	}
-	return t
-}
-
-type verdictJSON struct {
-	Arm         string              `json:"arm"`
-	Tasks       int                 `json:"tasks"`
-	Outcome     experiment.Outcome  `json:"outcome"`
-	Evidence    experiment.Evidence `json:"evidence"`
-	Measure     *string             `json:"measure"`
-	P           *float64            `json:"p"`
-	Provisional bool                `json:"provisional"`
-	MoreWins    int                 `json:"more_wins"`
-	Against     []string            `json:"against"`
-	Settle      []string            `json:"settle"`
-	Time        experiment.Tally    `json:"time"`
-	Findings    experiment.Tally    `json:"findings"`
-	Cost        experiment.Tally    `json:"cost"`
-	TimeRatio   measure.Amount      `json:"time_ratio"`
-	Baseline    experiment.Measures `json:"baseline"`
-	Candidate   experiment.Measures `json:"candidate"`
-	Pairs       []experiment.Pair   `json:"pairs"`
-	Unpaired    []string            `json:"unpaired"`
-}
-
-func (d *Document) verdictOf(v experiment.Verdict) verdictJSON {
-	out := verdictJSON{
-		Arm: v.Arm, Tasks: len(v.Pairs), Outcome: v.Outcome, Evidence: v.Evidence, Measure: orNull(v.Measure),
-		Provisional: v.MoreWins > 0, MoreWins: v.MoreWins, Against: listOf(v.Against), Settle: d.spellSteps(v.Steps),
-		Time: v.Time, Findings: v.Findings, Cost: v.Cost, TimeRatio: v.TimeRatio, Baseline: v.Baseline, Candidate: v.Candidate,
-		Pairs: listOf(v.Pairs), Unpaired: listOf(v.Unpaired),
-	}
-	if v.Measure != "" {
-		out.P = new(reported(v.P).Rounded())
-	}
-	return out
+	perTask := magnitude(extra)
+	perTask.Value /= float64(v.Costed)
+	d.say(plain, "It costs %s %s per task than %s%s%s.",
+		d.dollars(perTask).text, moreOrLess(extra.Value), d.baseline, d.changeInBrackets(baseline, candidate), scope)
 }

@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -17,18 +16,27 @@ var (
 	styleSheet string
 )
 
-var page = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{"clean": Clean}).Parse(pageSource))
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	funcs := template.FuncMap{"clean": Clean}
+	return template.Must(template.New("page").Funcs(funcs).Parse(pageSource))
 })
 
-// The types below are what the template sees. Of an htmlBlock's fields, one is set.
-
-type htmlSection struct {
-	Title, Subtitle, Legend string
-	Blocks                  []htmlBlock
-	Warnings                []string
+// An htmlPage, with the types below it, is what page.html sees. A Class is one of page.css.
+type htmlPage struct {
+	Title    string
+	Style    template.CSS
+	Sections []htmlSection
 }
 
+type htmlSection struct {
+	Title    string
+	Subtitle string
+	Blocks   []htmlBlock
+	Warnings []string
+	Legend   string
+}
+
+// An htmlBlock has at most one field set, since a template cannot switch on a type.
 type htmlBlock struct {
 	Heading   string
 	Paragraph *htmlText
@@ -40,54 +48,73 @@ type htmlBlock struct {
 }
 
 type htmlText struct {
-	Text, Class string
-	Style       template.CSS // made of numbers only
+	Text  string
+	Class string
+	Style template.CSS
 }
 
-type htmlCommand struct{ Purpose, Line string }
+type htmlCommand struct {
+	Purpose string
+	Line    string
+}
 
 type htmlTable struct {
-	Title, Note string
-	Header      []htmlText
-	Rows        [][]htmlText
+	Title  string
+	Header []htmlText
+	Rows   [][]htmlText
+	Note   string
 }
 
 type htmlChart struct {
-	Title, Caption string
-	Key            []htmlKey
-	Images         template.HTML
+	Title   string
+	Key     []htmlKeyEntry
+	Images  template.HTML
+	Caption string
 }
 
-type htmlKey struct {
+type htmlKeyEntry struct {
 	Label  string
-	Sample template.HTML
+	Swatch template.HTML
 }
 
 // writeHTML writes one file that needs no script and no network.
 func (d *Document) writeHTML(w io.Writer) error {
-	return page().Execute(w, struct {
-		Title    string
-		Style    template.CSS
-		Sections []htmlSection
-	}{d.title, template.CSS(styleSheet), mapList(d.sections(), htmlSectionOf)}) //nolint:gosec // embedded
+	return pageTemplate().Execute(w, htmlPage{
+		Title:    d.title,
+		Style:    template.CSS(styleSheet), //nolint:gosec // it is our own file
+		Sections: mapList(d.sections(), newHTMLSection),
+	})
 }
 
-func htmlSectionOf(d *Document) htmlSection {
-	s := htmlSection{Title: d.title, Subtitle: d.subtitle, Blocks: mapList(d.blocks, htmlBlockOf)}
-	// A page opens with its answer, which a terminal shows last, above the prompt.
-	if i := slices.IndexFunc(s.Blocks, func(b htmlBlock) bool { return b.Paragraph != nil && b.Paragraph.Class == string(lead) }); i > 0 && s.Blocks[0].Tiles != nil {
-		answer := s.Blocks[i]
-		s.Blocks = slices.Insert(slices.Delete(s.Blocks, i, i+1), 0, answer)
+func newHTMLSection(d *Document) htmlSection {
+	// Drawing a chart makes figures, so the blocks must be done before the legend.
+	blocks := mapList(answerAboveTiles(d.blocks), newHTMLBlock)
+	return htmlSection{
+		Title:    d.title,
+		Subtitle: d.subtitle,
+		Blocks:   blocks,
+		Warnings: messagesOf(d.warnings),
+		Legend:   d.legend(" · "),
 	}
-	s.Legend = strings.ReplaceAll(d.legend(), "   ", " · ") // after the charts, which add marks
-	for _, warning := range d.warnings {
-		s.Warnings = append(s.Warnings, warning.Message)
-	}
-	return s
 }
 
-//nolint:gosec // a canvas escapes all text that is drawn on it
-func htmlBlockOf(b block) htmlBlock {
+// answerAboveTiles moves the answer to the top of a document that begins with
+// tiles. A page is read from its top, whereas a terminal is read from the prompt.
+func answerAboveTiles(blocks []block) []block {
+	i := slices.IndexFunc(blocks, func(b block) bool {
+		p, ok := b.(paragraph)
+		return ok && p.tone == lead
+	})
+	if i < 0 {
+		return blocks
+	}
+	if _, ok := blocks[0].(tiles); !ok {
+		return blocks
+	}
+	return slices.Concat(blocks[i:i+1], blocks[:i], blocks[i+1:])
+}
+
+func newHTMLBlock(b block) htmlBlock {
 	switch b := b.(type) {
 	case heading:
 		return htmlBlock{Heading: string(b)}
@@ -95,45 +122,72 @@ func htmlBlockOf(b block) htmlBlock {
 		return htmlBlock{Paragraph: &htmlText{Text: b.text, Class: string(b.tone)}}
 	case bullets:
 		return htmlBlock{Bullets: b}
-	case command:
-		return htmlBlock{Command: &htmlCommand{b.purpose, b.typed}}
+	case commandLine:
+		return htmlBlock{Command: &htmlCommand{Purpose: b.purpose, Line: b.line}}
 	case tiles:
 		return htmlBlock{Tiles: b}
 	case *table:
-		return htmlBlock{Table: htmlTableOf(b)}
+		return htmlBlock{Table: newHTMLTable(b)}
 	case *chart:
-		images := b.draw(wideChart).svg("wide", b.title) + b.draw(narrowChart).svg("narrow", b.title)
-		key := mapList(b.key, func(k keyEntry) htmlKey { return htmlKey{k.label, template.HTML(k.sample.svg("sample", ""))} })
-		return htmlBlock{Chart: &htmlChart{b.title, b.caption, key, template.HTML(images)}}
+		return htmlBlock{Chart: newHTMLChart(b)}
 	}
 	return htmlBlock{}
 }
 
-//nolint:gosec // the styles hold only numbers
-func htmlTableOf(t *table) *htmlTable {
-	class := func(c column) string {
-		name := [...]string{label: "label", figure: "figure", prose: "prose", path: "prose", barOnly: "bar"}[c.kind]
-		if c.spare {
-			name += " spare"
-		}
-		return name
-	}
+// newHTMLChart draws a chart at both widths. The style sheet shows the one that fits.
+func newHTMLChart(c *chart) *htmlChart {
+	wide := c.draw(wideChart).svg("wide", c.title)
+	narrow := c.draw(narrowChart).svg("narrow", c.title)
+	key := mapList(c.key, func(entry keyEntry) htmlKeyEntry {
+		return htmlKeyEntry{Label: entry.label, Swatch: entry.swatch.svg("sample", "")}
+	})
+	return &htmlChart{Title: c.title, Key: key, Images: wide + narrow, Caption: c.caption}
+}
+
+func newHTMLTable(t *table) *htmlTable {
 	out := &htmlTable{Title: t.title, Note: t.note}
-	out.Header = mapList(t.columns, func(c column) htmlText { return htmlText{Text: c.name, Class: class(c)} })
-	for n, row := range t.rows {
-		cells := make([]htmlText, len(row))
-		for i, c := range row {
-			cells[i] = htmlText{Text: c.text, Class: class(t.columns[i])}
-			if n >= len(t.rows)-t.totals {
-				cells[i].Class += " total"
-			}
-			if t.columns[i].kind == barOnly {
-				cells[i].Style = template.CSS(fmt.Sprintf("--share:%.1f%%", 100*c.share))
-			} else if c.indent > 0 {
-				cells[i].Style = template.CSS(fmt.Sprintf("padding-left:%dem", c.indent))
+	for _, c := range t.columns {
+		out.Header = append(out.Header, htmlText{Text: c.name, Class: columnClass(c)})
+	}
+	firstTotal := len(t.rows) - t.totals
+	for n, cells := range t.rows {
+		row := make([]htmlText, len(cells))
+		for i, c := range cells {
+			row[i] = htmlText{Text: c.text, Class: columnClass(t.columns[i]), Style: cellStyle(c, t.columns[i].kind)}
+			if n >= firstTotal {
+				row[i].Class += " total"
 			}
 		}
-		out.Rows = append(out.Rows, cells)
+		out.Rows = append(out.Rows, row)
 	}
 	return out
+}
+
+func columnClass(c column) string {
+	var class string
+	switch c.kind {
+	case labelColumn:
+		class = "label"
+	case figureColumn:
+		class = "figure"
+	case proseColumn, pathColumn:
+		class = "prose"
+	case barColumn:
+		class = "bar"
+	}
+	if c.optional {
+		class += " spare"
+	}
+	return class
+}
+
+//nolint:gosec // only numbers go into the style
+func cellStyle(c cell, kind columnKind) template.CSS {
+	switch {
+	case kind == barColumn:
+		return template.CSS(fmt.Sprintf("--share:%.1f%%", 100*c.share))
+	case c.indent > 0:
+		return template.CSS(fmt.Sprintf("padding-left:%dem", c.indent))
+	}
+	return ""
 }

@@ -8,83 +8,133 @@ import (
 	"strings"
 )
 
-var (
-	markdownEscapes = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
-		"#", `\#`, "&", "&amp;", "<", "&lt;", ">", "&gt;")
-	// listOpening is what would make a paragraph a list or a heading's underline.
-	listOpening = regexp.MustCompile(`^(\d*)([-+=.)])( |$)`)
-)
-
-func markdown(text string) string { return markdownEscapes.Replace(Clean(text)) }
-
-func markdownLine(text string) string {
-	return listOpening.ReplaceAllString(markdown(strings.TrimSpace(text)), `$1\$2$3`)
+// A markdownWriter collects a document as GitHub's Markdown. Each block ends in a blank line.
+type markdownWriter struct {
+	out bytes.Buffer
 }
 
 func (d *Document) writeMarkdown(w io.Writer) error {
-	var m bytes.Buffer
-	for _, part := range d.sections() {
-		fmt.Fprintf(&m, "## %s\n\n", markdown(part.title))
-		markdownBlock(&m, paragraph{part.subtitle, plain})
-		for _, b := range part.blocks {
-			markdownBlock(&m, b)
-		}
-		if len(part.warnings) > 0 {
-			var messages bullets
-			for _, warning := range part.warnings {
-				messages = append(messages, warning.Message)
-			}
-			markdownBlock(&m, heading("Warnings"))
-			markdownBlock(&m, messages)
-		}
-		markdownBlock(&m, paragraph{strings.ReplaceAll(part.legend(), "   ", ", "), plain})
+	var m markdownWriter
+	for _, section := range d.sections() {
+		m.document(section)
 	}
-	_, err := w.Write(bytes.TrimSuffix(m.Bytes(), []byte("\n")))
+	_, err := w.Write(bytes.TrimSuffix(m.out.Bytes(), []byte("\n")))
 	return err
 }
 
-func markdownBlock(m *bytes.Buffer, b block) {
+func (m *markdownWriter) printf(format string, args ...any) {
+	fmt.Fprintf(&m.out, format, args...)
+}
+
+func (m *markdownWriter) document(d *Document) {
+	m.printf("## %s\n\n", escapeMarkdown(d.title))
+	m.paragraph(plain, d.subtitle)
+	for _, b := range d.blocks {
+		m.block(b)
+	}
+	if len(d.warnings) > 0 {
+		m.heading("Warnings")
+		m.bullets(messagesOf(d.warnings))
+	}
+	m.paragraph(plain, d.legend(", "))
+}
+
+func (m *markdownWriter) block(b block) {
 	switch b := b.(type) {
 	case heading:
-		if b != "" {
-			fmt.Fprintf(m, "### %s\n\n", markdown(string(b)))
-		}
+		m.heading(string(b))
 	case paragraph:
-		if layout := map[tone]string{lead: "**%s**", alert: "> %s", plain: "%s", aside: "%s"}[b.tone]; b.text != "" {
-			fmt.Fprintf(m, layout+"\n\n", markdownLine(b.text))
-		}
+		m.paragraph(b.tone, b.text)
 	case bullets:
-		for _, item := range b {
-			fmt.Fprintf(m, "- %s\n", markdownLine(item))
-		}
-		m.WriteByte('\n')
-	case command:
-		fmt.Fprintf(m, "%s:\n\n    %s\n\n", markdownLine(b.purpose), Clean(b.typed))
+		m.bullets(b)
+	case commandLine:
+		// An indented line is code, in which nothing needs escaping.
+		m.printf("%s:\n\n    %s\n\n", escapeMarkdownLine(b.purpose), Clean(b.line))
 	case *table:
-		markdownBlock(m, heading(b.title))
-		markdownTable(m, b)
-		markdownBlock(m, paragraph{b.note, aside})
+		m.heading(b.title)
+		m.table(b)
+		m.paragraph(aside, b.note)
 	}
 }
 
-func markdownTable(m *bytes.Buffer, t *table) {
-	row := func(text func(i int) string) {
-		for i, c := range t.columns {
-			if c.kind != barOnly {
-				m.WriteString("| " + text(i) + " ")
+func (m *markdownWriter) heading(text string) {
+	if text != "" {
+		m.printf("### %s\n\n", escapeMarkdown(text))
+	}
+}
+
+func (m *markdownWriter) paragraph(t tone, text string) {
+	if text == "" {
+		return
+	}
+	text = escapeMarkdownLine(text)
+	switch t {
+	case lead:
+		m.printf("**%s**\n\n", text)
+	case alert:
+		m.printf("> %s\n\n", text)
+	case plain, aside:
+		m.printf("%s\n\n", text)
+	}
+}
+
+func (m *markdownWriter) bullets(items []string) {
+	for _, item := range items {
+		m.printf("- %s\n", escapeMarkdownLine(item))
+	}
+	m.printf("\n")
+}
+
+func (m *markdownWriter) table(t *table) {
+	writeRow := func(texts []string) {
+		for i, text := range texts {
+			if t.columns[i].kind != barColumn {
+				m.printf("| %s ", text)
 			}
 		}
-		m.WriteString("|\n")
+		m.printf("|\n")
 	}
-	row(func(i int) string { return markdown(t.columns[i].name) })
-	row(func(i int) string {
-		if t.columns[i].kind == figure {
-			return "--:"
-		}
-		return ":--"
-	})
+	writeRow(mapList(t.columns, func(c column) string { return escapeMarkdown(c.name) }))
+	writeRow(mapList(t.columns, markdownAlignment))
 	for _, cells := range t.rows {
-		row(func(i int) string { return strings.Repeat("&emsp;", cells[i].indent) + markdown(cells[i].text) })
+		writeRow(mapList(cells, markdownCell))
 	}
-	m.WriteByte('\n')
+	m.printf("\n")
+}
+
+func markdownAlignment(c column) string {
+	if c.kind == figureColumn {
+		return "--:"
+	}
+	return ":--"
+}
+
+func markdownCell(c cell) string {
+	return strings.Repeat("&emsp;", c.indent) + escapeMarkdown(c.text)
+}
+
+var markdownEscaper = strings.NewReplacer(
+	`\`, `\\`,
+	"`", "\\`",
+	"*", `\*`,
+	"_", `\_`,
+	"[", `\[`,
+	"]", `\]`,
+	"|", `\|`,
+	"~", `\~`,
+	"$", `\$`, // GitHub takes what is between two for mathematics
+	"#", `\#`,
+	"&", "&amp;",
+	"<", "&lt;",
+	">", "&gt;",
+)
+
+func escapeMarkdown(text string) string { return markdownEscaper.Replace(Clean(text)) }
+
+// listMarker matches what would make a line a list item or a heading's underline: "- ", "1. ", "=".
+var listMarker = regexp.MustCompile(`^(\d*)([-+=.)])( |$)`)
+
+// escapeMarkdownLine is escapeMarkdown for text that starts a line, where more characters have a meaning.
+func escapeMarkdownLine(text string) string {
+	return listMarker.ReplaceAllString(escapeMarkdown(strings.TrimSpace(text)), `$1\$2$3`)
 }

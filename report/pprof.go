@@ -1,10 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"io"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/google/pprof/profile"
 
@@ -16,42 +16,72 @@ const outputFrame = "output and fees"
 
 // writePprof writes a sample per item, with window > source > item as its stack.
 func writePprof(w io.Writer, p *measure.Profile) error {
-	size := unitOf(p) + "s"
-	out := &profile.Profile{
-		SampleType:        []*profile.ValueType{{Type: size, Unit: "count"}, {Type: "cost", Unit: "microdollars"}},
-		DefaultSampleType: size, TimeNanos: int64(p.Start) * 1e6,
-		Comments: []string{"ctxstat run " + p.ID},
-		// Without a mapping that has its names, pprof looks for a binary to take them from.
-		Mapping: []*profile.Mapping{{ID: 1, File: "ctxstat", HasFunctions: true}},
-	}
-	locations := map[string]*profile.Location{}
-	var dollars float64 // so far; rounding the running sum keeps the total exact
-	sample := func(tokens int64, cost float64, frames ...string) {
-		before := math.Round(dollars * 1e6)
-		dollars += cost
-		s := &profile.Sample{Value: []int64{tokens, int64(math.Round(dollars*1e6) - before)}}
-		for _, name := range slices.Backward(frames) {
-			if locations[name] == nil && name != "" {
-				id := uint64(len(locations) + 1)
-				function := &profile.Function{ID: id, Name: Clean(name)}
-				locations[name] = &profile.Location{ID: id, Mapping: out.Mapping[0], Line: []profile.Line{{Function: function}}}
-				out.Function, out.Location = append(out.Function, function), append(out.Location, locations[name])
-			}
-			if name != "" {
-				s.Location = append(s.Location, locations[name])
-			}
-		}
-		out.Sample = append(out.Sample, s)
-	}
+	b := newPprofBuilder(p)
 	names := windowNames(p)
 	for _, window := range p.Windows {
 		for i := range window.Items {
 			item := &window.Items[i]
-			sample(item.Tokens, item.Carry, names[window], item.Source(), within(p.Project, item.Name()))
+			b.addSample(item.Tokens, item.Carry, names[window], item.Source(), relativeTo(p.Project, item.Name()))
 		}
 		if !p.Lines {
-			sample(0, window.OutputCost.Value, names[window], outputFrame)
+			b.addSample(0, window.OutputCost.Value, names[window], outputFrame)
 		}
 	}
-	return cmp.Or(out.CheckValid(), out.Compact().Write(w))
+	if err := b.out.CheckValid(); err != nil {
+		return err
+	}
+	return b.out.Compact().Write(w)
+}
+
+type pprofBuilder struct {
+	out       *profile.Profile
+	locations map[string]*profile.Location // by the frame's name
+	dollars   float64                      // in the samples so far
+}
+
+func newPprofBuilder(p *measure.Profile) *pprofBuilder {
+	return &pprofBuilder{
+		out: &profile.Profile{
+			SampleType: []*profile.ValueType{
+				{Type: sizeUnit(p), Unit: "count"},
+				{Type: "cost", Unit: "microdollars"},
+			},
+			DefaultSampleType: sizeUnit(p),
+			TimeNanos:         int64(p.Start) * int64(time.Millisecond),
+			Comments:          []string{"ctxstat run " + p.ID},
+			// Without a mapping that has its names, pprof looks for a binary to take them from.
+			Mapping: []*profile.Mapping{{ID: 1, File: "ctxstat", HasFunctions: true}},
+		},
+		locations: map[string]*profile.Location{},
+	}
+}
+
+// addSample adds a sample under frames, the outermost first. Empty frames are left out.
+func (b *pprofBuilder) addSample(size int64, dollars float64, frames ...string) {
+	// Rounding the running sum, and not each sample, keeps the total exact.
+	before := math.Round(b.dollars * 1e6)
+	b.dollars += dollars
+	microdollars := int64(math.Round(b.dollars*1e6) - before)
+
+	sample := &profile.Sample{Value: []int64{size, microdollars}}
+	for _, name := range slices.Backward(frames) {
+		if name != "" {
+			sample.Location = append(sample.Location, b.location(name))
+		}
+	}
+	b.out.Sample = append(b.out.Sample, sample)
+}
+
+// location returns the location of a frame, which it adds on first use.
+func (b *pprofBuilder) location(name string) *profile.Location {
+	if known, ok := b.locations[name]; ok {
+		return known
+	}
+	id := uint64(len(b.locations) + 1)
+	function := &profile.Function{ID: id, Name: Clean(name)}
+	location := &profile.Location{ID: id, Mapping: b.out.Mapping[0], Line: []profile.Line{{Function: function}}}
+	b.out.Function = append(b.out.Function, function)
+	b.out.Location = append(b.out.Location, location)
+	b.locations[name] = location
+	return location
 }

@@ -9,170 +9,135 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// sized returns a part of a window's size, which the tokenizer divided.
-func (d profileDocument) sized(n int64) measure.Amount {
-	if d.p.Lines {
+// partSize gives a basis to the size of a part of a window. Lines are counted,
+// but tokens are the tokenizer's division of what the API reported.
+func (d profileDocument) partSize(n int64) measure.Amount {
+	if d.run.Lines {
 		return measure.Amount{Value: float64(n), Basis: measure.Lines}
 	}
-	return measure.Amount{Value: float64(n), Basis: measure.Estimated}
+	return estimated(n)
 }
 
-func (d profileDocument) sources() {
-	groups := byRole(d.p.Delegations())
-	cost := func(group []*measure.Window) (sum float64) {
-		for _, w := range group {
-			sum += w.Cost.Value
-		}
-		return sum
+// sizeColumn is the column for a partSize.
+func (d profileDocument) sizeColumn() column {
+	if d.run.Lines {
+		return column{name: "Lines", kind: figureColumn}
 	}
-	slices.SortStableFunc(groups, func(a, b []*measure.Window) int { return cmp.Compare(cost(b), cost(a)) })
-	for _, group := range slices.Concat([][]*measure.Window{d.p.Windows[:1]}, groups[:d.limit(len(groups), shownRoles)]) {
-		d.sourcesOf(group)
+	return column{name: "Tokens", kind: figureColumn}
+}
+
+// addSources adds what filled the main window, and the windows of the dearest roles.
+func (d profileDocument) addSources() {
+	main := d.run.Main()
+	d.addSourcesOf(roleGroup{role: main.Role, windows: []*measure.Window{main}})
+
+	groups := groupByRole(d.run.Delegations())
+	slices.SortStableFunc(groups, func(a, b roleGroup) int { return cmp.Compare(b.cost().Value, a.cost().Value) })
+	for _, group := range groups[:d.rowsToShow(len(groups), shownRoles)] {
+		d.addSourcesOf(group)
 	}
 }
 
-func (d profileDocument) sourcesOf(group []*measure.Window) {
-	var shares []measure.Share
-	var output measure.Sum
-	var total, shed int64
-	priced := group[0]
-	for _, w := range group {
+func (d profileDocument) addSourcesOf(group roleGroup) {
+	var sources []measure.Share
+	for _, w := range group.windows {
 		for _, s := range w.Sources() {
-			shares, total = addShare(shares, s), total+s.Tokens
+			sources = addShare(sources, s)
 		}
-		if output.Add(w.OutputCost); w.Cost.Known() {
-			priced = w
-		}
-		shed += w.Shed
 	}
+	total := float64(sumShares(sources).Tokens)
 	if total == 0 {
 		return
 	}
-	shares = trimSources(shares, d.limit(len(shares), shownSources))
-	t := &table{title: fmt.Sprintf("What filled the %s window", group[0].Role), columns: []column{
-		{name: "Source", kind: prose}, {name: d.unit, kind: figure}, {name: "Share", kind: figure}, {kind: barOnly}, {name: "Carry", kind: figure},
-	}}
-	if len(group) > 1 {
-		t.title = fmt.Sprintf("What filled the %d %s windows", len(group), group[0].Role)
+	sources = trimSources(sources, d.rowsToShow(len(sources), shownSources))
+
+	t := &table{
+		title: fmt.Sprintf("What filled the %s window", group.role),
+		columns: []column{
+			{name: "Source", kind: proseColumn},
+			d.sizeColumn(),
+			{name: "Share", kind: figureColumn},
+			{kind: barColumn},
+			{name: "Carry", kind: figureColumn},
+		},
+		note: d.sourcesNote(group, sources),
 	}
-	for _, s := range shares {
-		percent, bar := share(float64(s.Tokens), float64(total))
-		t.rows = append(t.rows, []cell{text(s.Source), d.count(d.sized(s.Tokens)), percent, bar, d.dollars(carryOf(d.p, priced, s.Carry))})
+	if len(group.windows) > 1 {
+		t.title = fmt.Sprintf("What filled the %d %s windows", len(group.windows), group.role)
 	}
-	if carryOf(d.p, priced, 0).Known() {
-		t.note = "Writing the replies cost " + d.dollars(output.Amount()).text + " more."
-		if group[0].Kind == transcript.Main {
-			t.note = "Carry is the cost of sending it with every request that held it. " + t.note
+	for _, s := range sources {
+		carry := unknown
+		if d.groupHasCarry(group) {
+			carry = estimated(s.Carry)
 		}
+		t.addRow(
+			textCell(s.Source),
+			d.count(d.partSize(s.Tokens)),
+			shareCell(float64(s.Tokens), total),
+			barCell(float64(s.Tokens), total),
+			d.dollars(carry),
+		)
 	}
-	if slices.ContainsFunc(shares, func(s measure.Share) bool { return s.Source == measure.SourceEarlier && s.Tokens == 0 }) {
-		t.note += " Earlier conversation outlasted a compaction or rewind; its tokens are counted where they entered."
+	d.addTable(t)
+}
+
+func (d profileDocument) groupHasCarry(group roleGroup) bool {
+	return slices.ContainsFunc(group.windows, func(w *measure.Window) bool { return hasCarry(d.run, w) })
+}
+
+// sourcesNote says what a table of sources leaves out.
+func (d profileDocument) sourcesNote(group roleGroup, sources []measure.Share) string {
+	var outputCost measure.Sum
+	var shed int64
+	for _, w := range group.windows {
+		outputCost.Add(w.OutputCost)
+		shed += w.Shed
+	}
+
+	var note string
+	if d.groupHasCarry(group) {
+		// The main window's table comes first, so it explains the term.
+		if group.windows[0].Kind == transcript.Main {
+			note = "Carry is the cost of sending it with every request that held it. "
+		}
+		note += "Writing the replies cost " + d.dollars(outputCost.Amount()).text + " more."
+	}
+	onlyCarried := func(s measure.Share) bool { return s.Source == measure.SourceEarlier && s.Tokens == 0 }
+	if slices.ContainsFunc(sources, onlyCarried) {
+		note += " Earlier conversation outlasted a compaction or rewind; its tokens are counted where they entered."
 	}
 	if shed > 0 {
-		t.note += fmt.Sprintf(" %s tokens were shed in falling steps.", spellCount(float64(shed)))
+		note += fmt.Sprintf(" %s tokens were shed in falling steps.", formatCount(float64(shed)))
 	}
-	d.add(t)
+	return note
 }
 
-// trimSources keeps the n sources with the largest part of the tokens or of the
-// carry, largest first, and adds up the rest.
-func trimSources(shares []measure.Share, n int) []measure.Share {
-	sum := func(shares []measure.Share) (total measure.Share) {
-		for _, s := range shares {
-			total.Tokens, total.Carry = total.Tokens+s.Tokens, total.Carry+s.Carry
-		}
-		return total
-	}
-	total := sum(shares)
+// trimSources keeps the n sources that matter most, largest first, and adds up the
+// rest. A source matters by its part of the tokens or of the carry, whichever is larger.
+func trimSources(sources []measure.Share, n int) []measure.Share {
+	total := sumShares(sources)
 	weight := func(s measure.Share) float64 {
-		return max(float64(s.Tokens)/float64(total.Tokens), s.Carry/cmp.Or(total.Carry, 1))
+		ofTokens := float64(s.Tokens) / float64(total.Tokens)
+		ofCarry := s.Carry / cmp.Or(total.Carry, 1)
+		return max(ofTokens, ofCarry)
 	}
-	slices.SortStableFunc(shares, func(a, b measure.Share) int { return cmp.Compare(weight(b), weight(a)) })
-	slices.SortStableFunc(shares[:n], func(a, b measure.Share) int { return cmp.Compare(b.Tokens, a.Tokens) })
-	if n == len(shares) {
-		return shares
+	slices.SortStableFunc(sources, func(a, b measure.Share) int { return cmp.Compare(weight(b), weight(a)) })
+
+	kept, rest := sources[:n], sources[n:]
+	slices.SortStableFunc(kept, func(a, b measure.Share) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	if len(rest) == 0 {
+		return kept
 	}
-	others := sum(shares[n:])
-	others.Source = fmt.Sprintf("%d other sources", len(shares)-n)
-	return append(shares[:n], others)
+	others := sumShares(rest)
+	others.Source = fmt.Sprintf("%d other sources", len(rest))
+	return append(kept, others)
 }
 
-func (d profileDocument) heaviest() {
-	type entry struct {
-		measure.Share
-		window *measure.Window
+func sumShares(shares []measure.Share) measure.Share {
+	var total measure.Share
+	for _, s := range shares {
+		total.Tokens += s.Tokens
+		total.Carry += s.Carry
 	}
-	var all []entry
-	var total, shown int64
-	for _, w := range d.p.Windows {
-		for _, s := range w.Heaviest() {
-			if w.Kind != transcript.Side {
-				all, total = append(all, entry{s, w}), total+s.Tokens
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(b.Tokens, a.Tokens) })
-	t := &table{title: "Heaviest files and commands", columns: []column{
-		{name: "File or command", kind: path}, {name: "Tool", kind: prose, spare: true}, {name: "Window", kind: prose},
-		{name: "Times", kind: figure}, {name: d.unit, kind: figure}, {name: "Carry", kind: figure},
-	}}
-	for _, e := range all[:d.limit(len(all), shownHeaviest)] {
-		shown += e.Tokens
-		t.rows = append(t.rows, []cell{
-			text(within(d.p.Project, e.Name)), text(e.Source), text(d.names[e.window]), integer(e.Count),
-			d.count(d.sized(e.Tokens)), d.dollars(carryOf(d.p, e.window, e.Carry)),
-		})
-	}
-	if shown < total {
-		t.note = fmt.Sprintf("These are %s of what %d files and commands brought in.", spellShare(float64(shown)/float64(total)), len(all))
-	}
-	if total > 0 {
-		d.add(t)
-	}
-}
-
-// stretches answers the reverse question: what could have been delegated.
-func (d profileDocument) stretches() {
-	main := d.p.Main()
-	all := main.Stretches()
-	if len(all) == 0 || len(d.p.Delegations()) > 0 && !d.All {
-		return
-	}
-	var lines bullets
-	for _, s := range all[:min(len(all), shownStretches)] {
-		requests := fmt.Sprintf("Requests %d to %d", s.First, s.Last)
-		if s.First == s.Last {
-			requests = fmt.Sprintf("Request %d", s.First)
-		}
-		names := mapList(s.Heaviest, func(h measure.Share) string { return within(d.p.Project, h.Name) })
-		line := fmt.Sprintf("%s (turn %d) read %s %ss: %s.", requests, s.Turn, d.count(d.sized(s.Tokens)).text, unitOf(d.p), series(names, 3))
-		if carry := carryOf(d.p, main, s.Carry); carry.Known() {
-			line += fmt.Sprintf(" With %s after, carrying that cost %s, %s of the run.",
-				plural(s.Later, "request"), d.dollars(carry).text, spellShare(s.Carry/d.p.Cost.Value))
-		}
-		lines = append(lines, line)
-	}
-	d.add(heading("The dearest reading, and so the best candidates for a subagent"), lines)
-}
-
-func (d profileDocument) items() {
-	for _, w := range d.p.Windows {
-		t := &table{title: "Items in " + d.names[w], columns: []column{
-			{name: "Request", kind: figure}, {name: "Source", kind: prose}, {name: "Label", kind: path},
-			{name: d.unit, kind: figure}, {name: "Estimate", kind: figure, spare: true}, {name: "Carry", kind: figure},
-		}}
-		for i := range w.Items {
-			it, estimate := &w.Items[i], notApplicable
-			if it.Estimate > 0 {
-				estimate = integer(it.Estimate)
-			}
-			t.rows = append(t.rows, []cell{
-				integer(it.Request + 1), text(it.Source()), text(within(d.p.Project, it.Name())),
-				d.count(d.sized(it.Tokens)), estimate, d.dollars(carryOf(d.p, w, it.Carry)),
-			})
-		}
-		if t.rows != nil {
-			d.add(t)
-		}
-	}
+	return total
 }

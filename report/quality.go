@@ -10,123 +10,145 @@ import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/review"
-	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// This file shows what a run found and what it broke.
+
+// redacted stands for text that was left out of a shared database.
+const redacted = "(redacted)"
+
+const (
+	// shownAlerts is how many alerts of one kind are spelled out.
+	shownAlerts = 5
+	// shownPaths is how many paths a sentence names.
+	shownPaths = 3
 )
 
 // DescribeDefect returns a defect with its evidence: who, which file and when.
 func DescribeDefect(p *measure.Profile, d measure.Defect, zone *time.Location) string {
-	const layout = "15:04:05"
-	names := windowNames(p)
-	name := func(id string) string {
-		if i := slices.IndexFunc(p.Windows, func(w *measure.Window) bool { return w.ID == id }); i >= 0 {
-			return names[p.Windows[i]]
-		}
-		return p.RoleOf(id)
-	}
-	file, at, victimAt := within(p.Project, d.Path), spellTime(d.Time, zone, time.DateTime), spellTime(d.VictimTime, zone, layout)
+	file := relativeTo(p.Project, d.Path)
+	culprit := windowNameByID(p, d.By)
+	at := formatTime(d.Time, zone, time.DateTime)
+	victim := windowNameByID(p, d.Victim)
+	victimAt := formatTime(d.VictimTime, zone, time.TimeOnly)
 	switch d.Kind {
 	case defect.MergeConflict:
-		return fmt.Sprintf("Merge conflict in %s, met by %s at %s.", file, name(d.By), at)
+		return fmt.Sprintf("Merge conflict in %s, met by %s at %s.", file, culprit, at)
 	case defect.RevertedEdit:
-		return fmt.Sprintf("Reverted edit in %s: at %s, %s undid with %s what %s had changed at %s.", file, at, name(d.By), d.Tool, name(d.Victim), victimAt)
+		return fmt.Sprintf("Reverted edit in %s: at %s, %s undid with %s what %s had changed at %s.",
+			file, at, culprit, d.Tool, victim, victimAt)
 	case defect.LostUpdate:
-		return fmt.Sprintf("Lost update in %s: at %s, %s overwrote with %s what %s had changed at %s.", file, at, name(d.By), d.Tool, name(d.Victim), victimAt)
-	default:
+		return fmt.Sprintf("Lost update in %s: at %s, %s overwrote with %s what %s had changed at %s.",
+			file, at, culprit, d.Tool, victim, victimAt)
+	default: // a person entered it
 		return cmp.Or(d.Text, redacted)
 	}
 }
 
-const redacted = "(redacted)"
+// windowNameByID falls back on the role for a window that is not in the profiled turns.
+func windowNameByID(p *measure.Profile, id string) string {
+	i := slices.IndexFunc(p.Windows, func(w *measure.Window) bool { return w.ID == id })
+	if i < 0 {
+		return p.RoleOf(id)
+	}
+	return windowNames(p)[p.Windows[i]]
+}
 
-// maxAlerts is how many lines of one kind of trouble are spelled out.
-const maxAlerts = 5
-
-// troubles adds a run's false citations, defects and boundary violations. where
+// addAlerts adds a run's false citations, defects and boundary violations. prefix
 // goes before each, to tell two runs apart.
-func (d *Document) troubles(p *measure.Profile, where string, zone *time.Location) {
-	var citations, defects, violations []string
-	for _, f := range p.Findings {
-		for _, c := range f.Citations {
-			if c.Path = within(p.Project, c.Path); c.State == review.False {
-				citations = append(citations, fmt.Sprintf("%s cites %s (%s).", f.Role, c.Objection(), f.ID))
-			}
+func (d *Document) addAlerts(p *measure.Profile, prefix string, zone *time.Location) {
+	for _, alerts := range [][]string{citationAlerts(p), defectAlerts(p, zone), violationAlerts(p)} {
+		for _, text := range alerts[:min(len(alerts), shownAlerts)] {
+			d.say(alert, "%s%s", prefix, text)
 		}
-	}
-	for _, found := range p.Defects {
-		if found.Status == measure.Accepted || found.Status == measure.Unjudged {
-			defects = append(defects, fmt.Sprintf("%s (%s, %s)", DescribeDefect(p, found, zone), found.ID, found.Status))
-		}
-	}
-	for _, v := range p.Violations {
-		violations = append(violations, fmt.Sprintf("Boundary violation: %s has no editing tool, but changed %s with %s.", v.Role, pathsOf(p, v.Paths), v.Tool))
-	}
-	for _, lines := range [][]string{citations, defects, violations} {
-		for _, line := range lines[:min(len(lines), maxAlerts)] {
-			d.say(alert, "%s%s", where, line)
-		}
-		if len(lines) > maxAlerts {
-			d.say(alert, "%s%d more of that kind; --format json lists them all.", where, len(lines)-maxAlerts)
+		if hidden := len(alerts) - shownAlerts; hidden > 0 {
+			d.say(alert, "%s%d more of that kind; --format json lists them all.", prefix, hidden)
 		}
 	}
 	for _, v := range p.Denied {
-		d.say(plain, "%sThe boundary held when %s tried to change %s with %s.", where, v.Role, pathsOf(p, v.Paths), v.Tool)
+		d.say(plain, "%sThe boundary held when %s tried to change %s with %s.",
+			prefix, v.Role, pathList(p, v.Paths), v.Tool)
 	}
 }
 
-func pathsOf(p *measure.Profile, paths []string) string {
-	return series(mapList(paths, func(file string) string { return within(p.Project, file) }), 3)
+func citationAlerts(p *measure.Profile) []string {
+	var alerts []string
+	for _, f := range p.Findings {
+		for _, c := range f.Citations {
+			if c.State == review.False {
+				c.Path = relativeTo(p.Project, c.Path)
+				alerts = append(alerts, fmt.Sprintf("%s cites %s (%s).", f.Role, c.Objection(), f.ID))
+			}
+		}
+	}
+	return alerts
 }
 
-// judgeHint adds the command that settles a run's findings and defects, if any is open.
-func (d *Document) judgeHint(p *measure.Profile, which string) {
-	var open []string
+func defectAlerts(p *measure.Profile, zone *time.Location) []string {
+	var alerts []string
+	for _, d := range p.Defects {
+		if d.Status == measure.Accepted || d.Status == measure.Unjudged {
+			alerts = append(alerts, fmt.Sprintf("%s (%s, %s)", DescribeDefect(p, d, zone), d.ID, d.Status))
+		}
+	}
+	return alerts
+}
+
+func violationAlerts(p *measure.Profile) []string {
+	return mapList(p.Violations, func(v measure.Violation) string {
+		return fmt.Sprintf("Boundary violation: %s has no editing tool, but changed %s with %s.",
+			v.Role, pathList(p, v.Paths), v.Tool)
+	})
+}
+
+// pathList names the first few of some paths, relative to the run's project.
+func pathList(p *measure.Profile, paths []string) string {
+	relative := mapList(paths, func(path string) string { return relativeTo(p.Project, path) })
+	return firstFew(relative, shownPaths)
+}
+
+// suggestJudging adds the command that judges a run's findings and defects, if
+// any is unjudged. runName is a phrase such as "this run".
+func (d *Document) suggestJudging(p *measure.Profile, runName string) {
+	var unjudged []string
 	if p.Unjudged > 0 {
-		open = append(open, plural(p.Unjudged, "finding"))
+		unjudged = append(unjudged, plural(p.Unjudged, "finding"))
 	}
 	if p.UnjudgedDefects > 0 {
-		open = append(open, plural(p.UnjudgedDefects, "defect"))
+		unjudged = append(unjudged, plural(p.UnjudgedDefects, "defect"))
 	}
-	if open != nil {
-		d.add(suggest(fmt.Sprintf("To judge the %s of %s", strings.Join(open, " and "), which), "judge", p.Name))
+	if len(unjudged) > 0 {
+		purpose := fmt.Sprintf("To judge the %s of %s", strings.Join(unjudged, " and "), runName)
+		d.suggest(purpose, "judge", p.Name)
 	}
 }
 
 func findingsTable(findings []measure.Finding) *table {
-	t := &table{columns: []column{{name: "Id"}, {name: "Status"}, {name: "By", kind: prose, spare: true}, {name: "Citation"}, {name: "Finding", kind: prose}}}
+	t := &table{columns: []column{
+		{name: "Id"},
+		{name: "Status"},
+		{name: "By", kind: proseColumn, optional: true},
+		{name: "Citation"},
+		{name: "Finding", kind: proseColumn},
+	}}
 	for _, f := range findings {
-		t.rows = append(t.rows, []cell{text(f.ID), text(string(f.Status)), text(cmp.Or(f.Role, "a person")), text(worstState(f.Citations)), text(cmp.Or(f.Text, redacted))})
+		t.addRow(
+			textCell(f.ID),
+			textCell(string(f.Status)),
+			textCell(cmp.Or(f.Role, "a person")),
+			citationsCell(f.Citations),
+			textCell(cmp.Or(f.Text, redacted)),
+		)
 	}
 	return t
 }
 
-// worstState sums up citations: false if any is, and else the best that one reached.
-func worstState(citations []review.Citation) string {
+// citationsCell sums up citations in a word: false if any is, and else the best state that one reached.
+func citationsCell(citations []review.Citation) cell {
 	for _, state := range []review.State{review.False, review.Matches, review.Near, review.Exists, review.Unchecked} {
 		if slices.ContainsFunc(citations, func(c review.Citation) bool { return c.State == state }) {
-			return string(state)
+			return textCell(string(state))
 		}
 	}
-	return "none"
-}
-
-// Judged returns where the findings and defects of a run stand.
-func Judged(p *measure.Profile, zone *time.Location) *Document {
-	d := newDocument("Findings and defects of run " + p.ShortID() + p.Turns.String())
-	if len(p.Findings) > 0 {
-		d.add(findingsTable(p.Findings))
-	}
-	d.troubles(p, "", zone)
-	if p.Accepted.Known() {
-		d.say(lead, "Findings: %s accepted, %s rejected, %d unjudged. Integration defects: %s.",
-			spellCount(p.Accepted.Value), spellCount(p.Rejected.Value), p.Unjudged, d.count(p.DefectCount).text)
-	} else if len(p.Findings) == 0 {
-		d.add(suggest("No finding was found. If that is right, confirm it", "judge", p.Name, "--none"))
-	}
-	all := p.Judgeable()
-	if i := slices.IndexFunc(all, func(j measure.Judgeable) bool { return j.Status == measure.Unjudged }); i >= 0 {
-		d.add(suggest("Judge the rest with one key each at a terminal, or by id with --accept and --reject", "judge", p.Name, "--accept", all[i].ID))
-	}
-	d.Warn(slices.DeleteFunc(slices.Clone(p.Warnings), func(w transcript.Warning) bool { return !strings.HasPrefix(w.Code, "judgment-") })...)
-	d.data = runData(p, false)
-	return d
+	return textCell("none")
 }

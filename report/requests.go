@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/csv"
+	"slices"
 	"strconv"
 	"time"
 
@@ -19,39 +20,69 @@ const RequestsHeader = "time,run,turn,client,user,project,experiment,task,arm,wi
 // RequestRows returns a CSV row for each request that a run pays for in a
 // period. Unknown figures are empty cells.
 func RequestRows(p *measure.Profile, user string, labels []experiment.Label, o spend.Options) []byte {
+	prices := orBuiltin(o.Prices)
 	var out bytes.Buffer
 	writer := csv.NewWriter(&out)
-	o.Owners.Charges(p, o.Prices, func(c spend.Charge) {
+	o.Owners.Charges(p, prices, func(c spend.Charge) {
 		if !o.Period.Has(c.Time) {
 			return
 		}
-		var label experiment.Label
-		for _, l := range labels {
-			if l.Turns.Has(c.Turn) {
-				label = l
-			}
+		label := labelOfTurn(labels, c.Turn)
+		description := []string{
+			requestTime(c),
+			p.ID,
+			strconv.Itoa(c.Turn),
+			string(p.Client),
+			user,
+			p.Project,
+			label.Experiment,
+			label.Task,
+			label.Arm,
+			c.Window.ID,
+			string(c.Window.Kind),
+			c.Window.Role,
+			prices.Name(c.Model),
+			strconv.FormatUint(c.Key, 16),
+			string(c.Meter),
 		}
-		row := []string{
-			"", p.ID, strconv.Itoa(c.Turn), string(p.Client), user, p.Project, label.Experiment, label.Task, label.Arm,
-			c.Window.ID, string(c.Window.Kind), c.Window.Role, o.Prices.Name(c.Model), strconv.FormatUint(c.Key, 16), string(c.Meter),
-		}
-		for i := range row {
-			row[i] = csvText(row[i])
-		}
-		if c.Time != 0 {
-			row[0] = c.Time.In(time.UTC).Format("2006-01-02T15:04:05.000Z")
-		}
-		for _, n := range []int64{c.Input, c.Write, c.Write1h, c.Read, c.Output} {
-			if row = append(row, ""); c.Meter != transcript.Unmetered {
-				row[len(row)-1] = strconv.FormatInt(n, 10)
-			}
-		}
-		cost, floor := "", ""
-		if c.Bill.Cost.Known() {
-			cost, floor = strconv.FormatFloat(c.Bill.Cost.Rounded(), 'f', -1, 64), strconv.FormatBool(c.Bill.Cost.AtLeast)
-		}
-		_ = writer.Write(append(row, cost, floor)) // a buffer does not fail
+		row := slices.Concat(mapList(description, csvText), requestTokens(c), requestCost(c))
+		_ = writer.Write(row) // a buffer does not fail
 	})
 	writer.Flush()
 	return out.Bytes()
+}
+
+// labelOfTurn returns the last label that covers a turn, or the zero Label.
+func labelOfTurn(labels []experiment.Label, turn int) experiment.Label {
+	for _, label := range slices.Backward(labels) {
+		if label.Turns.Has(turn) {
+			return label
+		}
+	}
+	return experiment.Label{}
+}
+
+func requestTime(c spend.Charge) string {
+	if c.Time == 0 {
+		return ""
+	}
+	return c.Time.In(time.UTC).Format("2006-01-02T15:04:05.000Z")
+}
+
+// requestTokens returns the columns from input to output.
+func requestTokens(c spend.Charge) []string {
+	counts := []int64{c.Input, c.Write, c.Write1h, c.Read, c.Output}
+	if c.Meter == transcript.Unmetered {
+		return make([]string, len(counts))
+	}
+	return mapList(counts, func(n int64) string { return strconv.FormatInt(n, 10) })
+}
+
+// requestCost returns the columns cost_usd and cost_is_floor.
+func requestCost(c spend.Charge) []string {
+	cost := c.Bill.Cost
+	if !cost.Known() {
+		return []string{"", ""}
+	}
+	return []string{formatRaw(cost), strconv.FormatBool(cost.AtLeast)}
 }

@@ -7,13 +7,73 @@ import (
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
+type reviewJSON struct {
+	envelope
+	From       *string        `json:"from"`
+	Until      *string        `json:"until"`
+	Zone       string         `json:"time_zone"`
+	PricesAsOf string         `json:"prices_as_of"`
+	Runs       int            `json:"runs"`
+	Total      sliceJSON      `json:"total"`
+	Previous   *sliceJSON     `json:"previous"`
+	Delegated  sliceJSON      `json:"delegated"`
+	ByRole     []sliceJSON    `json:"by_role"`
+	ByModel    []sliceJSON    `json:"by_model"`
+	ByProject  []sliceJSON    `json:"by_project"`
+	ByUser     []sliceJSON    `json:"by_user"`
+	ByDay      []sliceJSON    `json:"by_day"`
+	Roles      []observedJSON `json:"roles"`
+	Dearest    []dearRunJSON  `json:"dearest"`
+	Searched   []string       `json:"searched"`
+	Months     []string       `json:"months_with_data"`
+}
+
+func (d reviewDocument) json(e envelope) jsonDocument {
+	r := d.review
+	out := reviewJSON{
+		envelope:   e,
+		From:       boundOrNull(r.Period.From),
+		Until:      boundOrNull(r.Period.Until),
+		Zone:       d.zoneName(),
+		PricesAsOf: orBuiltin(r.Prices).Date,
+		Runs:       r.Runs,
+		Total:      newSliceJSON(r.Total),
+		Delegated:  newSliceJSON(r.Delegated),
+		ByRole:     mapList(r.ByRole(), newSliceJSON),
+		ByModel:    mapList(r.ByModel(), newSliceJSON),
+		ByProject:  mapList(r.ByProject(), newSliceJSON),
+		ByUser:     mapList(r.ByUser(), newSliceJSON),
+		ByDay:      mapList(r.ByDay(), newSliceJSON),
+		Roles:      mapList(r.Roles(), newObservedJSON),
+		Dearest:    mapList(r.Dearest, newDearRunJSON),
+		Searched:   orEmpty(d.options.Searched),
+		Months:     orEmpty(d.options.Months),
+	}
+	out.Delegated.Name = "delegated"
+	if before, ok := r.Before(); ok {
+		out.Previous = new(newSliceJSON(r.Previous))
+		out.Previous.Name = before.From.Format(monthLayout)
+	}
+	return out
+}
+
+// boundOrNull returns one end of a period, or null if the period is open there.
+func boundOrNull(t time.Time) *string {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.Format(time.RFC3339))
+}
+
 type sliceJSON struct {
 	Name  string         `json:"name"`
 	Usage *usageJSON     `json:"usage"`
 	Cost  measure.Amount `json:"cost_usd"`
 }
 
-func sliceOf(s spend.Slice) sliceJSON { return sliceJSON{s.Name, usageOf(&s.Usage), s.Cost()} }
+func newSliceJSON(s spend.Slice) sliceJSON {
+	return sliceJSON{Name: s.Name, Usage: newUsageJSON(&s.Usage), Cost: s.Cost()}
+}
 
 // observedJSON is what stored runs show of a role.
 type observedJSON struct {
@@ -37,15 +97,30 @@ type observedJSON struct {
 	CheaperCost     measure.Amount `json:"cheaper_cost_usd"`
 }
 
-func observedOf(r *spend.Role) observedJSON {
+func newObservedJSON(r *spend.Role) observedJSON {
 	return observedJSON{
-		r.Name, r.Delegations, r.Cost, r.StartUp(), r.Intake(), r.Returned(), r.KeptOut(), paidShare(r.PaidBack, r.Replayed),
-		r.Findings, r.Accepted, r.Rejected, r.Unjudged, r.CostPerAccepted(), r.Defects, r.Violations,
-		listOf(r.Tools), listOf(r.CheaperModels), r.CheaperCost(),
+		Name:            r.Name,
+		Delegations:     r.Delegations,
+		Cost:            r.Cost,
+		StartUp:         r.StartUp(),
+		Intake:          r.Intake(),
+		Returned:        r.Returned(),
+		KeptOut:         r.KeptOut(),
+		PaidBack:        paidBackShare(r.PaidBack, r.Replayed),
+		Findings:        r.Findings,
+		Accepted:        r.Accepted,
+		Rejected:        r.Rejected,
+		Unjudged:        r.Unjudged,
+		CostPerAccepted: r.CostPerAccepted(),
+		Defects:         r.Defects,
+		Violations:      r.Violations,
+		ToolsUsed:       orEmpty(r.Tools),
+		CheaperModels:   orEmpty(r.CheaperModels),
+		CheaperCost:     r.CheaperCost(),
 	}
 }
 
-type dearJSON struct {
+type dearRunJSON struct {
 	ID      string         `json:"id"`
 	Title   string         `json:"title"`
 	Project string         `json:"project"`
@@ -53,44 +128,6 @@ type dearJSON struct {
 	Cost    measure.Amount `json:"cost_usd"`
 }
 
-func (d reviewDocument) json(e envelope) any {
-	bound := func(t time.Time) *string {
-		if t.IsZero() {
-			return nil
-		}
-		return new(t.Format(time.RFC3339))
-	}
-	var previous *sliceJSON
-	if before, ok := d.Before(); ok {
-		previous = new(sliceOf(d.Previous))
-		previous.Name = before.From.Format("2006-01")
-	}
-	delegated := sliceOf(d.Delegated)
-	delegated.Name = "delegated"
-	return struct {
-		envelope
-		From       *string        `json:"from"`
-		Until      *string        `json:"until"`
-		Zone       string         `json:"time_zone"`
-		PricesAsOf string         `json:"prices_as_of"`
-		Runs       int            `json:"runs"`
-		Total      sliceJSON      `json:"total"`
-		Previous   *sliceJSON     `json:"previous"`
-		Delegated  sliceJSON      `json:"delegated"`
-		ByRole     []sliceJSON    `json:"by_role"`
-		ByModel    []sliceJSON    `json:"by_model"`
-		ByProject  []sliceJSON    `json:"by_project"`
-		ByUser     []sliceJSON    `json:"by_user"`
-		ByDay      []sliceJSON    `json:"by_day"`
-		Roles      []observedJSON `json:"roles"`
-		Dearest    []dearJSON     `json:"dearest"`
-		Searched   []string       `json:"searched"`
-		Months     []string       `json:"months_with_data"`
-	}{
-		e, bound(d.Period.From), bound(d.Period.Until), zoneName(d.Period.Zone, d.Now), d.Prices.Date, d.Runs, sliceOf(d.Total), previous, delegated,
-		mapList(d.ByRole(), sliceOf), mapList(d.ByModel(), sliceOf), mapList(d.ByProject(), sliceOf), mapList(d.ByUser(), sliceOf),
-		mapList(d.ByDay(), sliceOf), mapList(d.Roles(), observedOf),
-		mapList(d.Dearest, func(r spend.Run) dearJSON { return dearJSON{r.ID, r.Title, r.Project, r.User, r.Cost} }),
-		listOf(d.Searched), listOf(d.Months),
-	}
+func newDearRunJSON(r spend.Run) dearRunJSON {
+	return dearRunJSON{ID: r.ID, Title: r.Title, Project: r.Project, User: r.User, Cost: r.Cost}
 }

@@ -1,9 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,165 +10,208 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-func processed(s spend.Slice) measure.Amount {
-	if s.Usage.Processed() == 0 && s.Usage.Uncounted {
-		return measure.Amount{}
+// shownSlices is how many roles, models, projects or users get a row of their own.
+const shownSlices = 10
+
+// tokensProcessed is unknown, or a floor, where the log lacks the tokens of some requests.
+func tokensProcessed(s spend.Slice) measure.Amount {
+	tokens := s.Usage.Processed()
+	if tokens == 0 && s.Usage.Uncounted {
+		return unknown
 	}
-	return reported(s.Usage.Processed()).Floor(s.Usage.Uncounted && s.Cost().AtLeast)
+	return reported(tokens).Floor(s.Usage.Uncounted && s.Cost().AtLeast)
 }
 
-func (d reviewDocument) sliceRow(name string, s spend.Slice, full float64) []cell {
-	percent, _ := share(s.Cost().Value, d.Total.Cost().Value)
-	_, bar := share(s.Cost().Value, full)
-	cost := d.dollars(s.Cost())
-	if !s.Cost().Known() {
-		if percent = (cell{}); s.Usage.Processed() > 0 {
-			cost.text = "unpriced"
-		}
+// addBreakdown adds a table of the dearest slices, with the rest added up.
+func (d reviewDocument) addBreakdown(by column, all []spend.Slice) {
+	// A row for "1 others" would save no room.
+	if others := len(all) - shownSlices; others > 1 && !d.options.All {
+		rest := spend.Combine(fmt.Sprintf("%d others", others), all[shownSlices:])
+		all = append(all[:shownSlices], rest)
 	}
-	return []cell{text(name), d.count(requestsOf(&s.Usage)), d.compact(processed(s)), cost, percent, bar}
+	d.add(d.slicesTable(by, all, d.review.Total.Cost().Value))
 }
 
-func sliceTable(by string, kind columnKind) *table {
-	return &table{title: "By " + strings.ToLower(by), columns: []column{
-		{name: by, kind: kind}, {name: "Requests", kind: figure}, {name: "Tokens", kind: figure}, {name: "Cost", kind: figure},
-		{name: "Share", kind: figure}, {kind: barOnly, spare: true},
-	}}
-}
-
-func (d reviewDocument) breakdown(by string, kind columnKind, all []spend.Slice) *table {
-	if len(all) > shownSlices+1 && !d.All {
-		all = append(all[:shownSlices], spend.Combine(fmt.Sprintf("%d others", len(all)-shownSlices), all[shownSlices:]))
+// slicesTable has a row for each slice, which is named in the column by. fullBar is the cost that fills a bar.
+func (d reviewDocument) slicesTable(by column, all []spend.Slice, fullBar float64) *table {
+	t := &table{
+		title: "By " + strings.ToLower(by.name),
+		columns: []column{
+			by,
+			{name: "Requests", kind: figureColumn},
+			{name: "Tokens", kind: figureColumn},
+			{name: "Cost", kind: figureColumn},
+			{name: "Share", kind: figureColumn},
+			{kind: barColumn, optional: true},
+		},
 	}
-	t := sliceTable(by, kind)
 	for _, s := range all {
-		if kind == path {
-			s.Name = d.project(s.Name)
+		cost := d.dollars(s.Cost())
+		var share cell
+		if s.Cost().Known() {
+			share = shareCell(s.Cost().Value, d.review.Total.Cost().Value)
+		} else if s.Usage.Processed() > 0 {
+			cost.text = "unpriced" // the tokens are known, so it is the price that is missing
 		}
-		t.rows = append(t.rows, d.sliceRow(s.Name, s, d.Total.Cost().Value))
+		t.addRow(
+			textCell(s.Name),
+			d.count(requestCount(&s.Usage)),
+			d.compact(tokensProcessed(s)),
+			cost,
+			share,
+			barCell(s.Cost().Value, fullBar),
+		)
 	}
 	return t
 }
 
-// maxDays is the longest period that is shown day by day.
-const maxDays = 62
-
-// calendar returns the spend by day or, over a long period, by month.
-func (d reviewDocument) calendar() (unit string, all []spend.Slice) {
-	days := d.ByDay()
-	dated := slices.DeleteFunc(slices.Clone(days), func(s spend.Slice) bool { return s.Name == spend.Undated })
-	if len(dated) == 0 || parseDay(dated[len(dated)-1].Name).Sub(parseDay(dated[0].Name)) <= maxDays*24*time.Hour {
-		return "Day", days
-	}
-	for _, day := range days {
-		month := day.Name[:len("2006-01")] // "undated" is as long
-		if n := len(all); n > 0 && all[n-1].Name == month {
-			all[n-1] = spend.Combine(month, []spend.Slice{all[n-1], day})
-		} else {
-			all = append(all, spend.Combine(month, []spend.Slice{day}))
+// addDelegatingRoles adds what the dearest subagent roles gave for their cost, and what they could cost instead.
+func (d reviewDocument) addDelegatingRoles() {
+	var roles []*spend.Role
+	for _, role := range d.review.Roles() {
+		if role.Delegations > 0 {
+			roles = append(roles, role)
 		}
 	}
-	return "Month", all
-}
-
-func parseDay(name string) time.Time {
-	day, _ := time.Parse(time.DateOnly, name)
-	return day
-}
-
-func (d reviewDocument) days() *table {
-	unit, all := d.calendar()
-	if d.All {
-		unit, all = "Day", d.ByDay()
+	trimmed := len(roles) > shownSlices && !d.options.All
+	if trimmed {
+		roles = roles[:shownSlices]
 	}
-	t := sliceTable(unit, label)
-	most := slices.MaxFunc(all, func(a, b spend.Slice) int { return cmp.Compare(a.Cost().Value, b.Cost().Value) }).Cost().Value
-	for _, s := range all {
-		t.rows = append(t.rows, d.sliceRow(s.Name, s, most))
+	benefits := d.benefitsTable(roles)
+	if trimmed {
+		benefits.note += " These are the dearest roles; --all shows every one."
 	}
-	return t
+	d.addTable(benefits)
+	d.addTable(d.cheaperModelTable(roles))
 }
 
-func (d reviewDocument) roles() {
-	bought := &table{title: "What delegating bought", columns: []column{
-		{name: "Role", kind: prose}, {name: "Delegations", kind: figure}, {name: "Start-up", kind: figure}, {name: "Kept out", kind: figure},
-		{name: "Paid back", kind: figure}, {name: "Per finding", kind: figure},
-	}, note: "Start-up is the median first prompt, and kept out the total, in tokens. Paid back is the share that cost less than working inline. " +
-		"Per finding is the cost per accepted finding, in the runs that a person has judged."}
-	cheaper := &table{title: "On a cheaper model", columns: []column{
-		{name: "Role", kind: prose}, {name: "Moved to", kind: prose},
-		{name: "Cost now", kind: figure}, {name: "Would cost", kind: figure}, {name: "Saving", kind: figure},
-	}, note: "The same requests at the other model's prices. It may read more or find less, so try it in an experiment before you move."}
-	for _, role := range d.Roles() {
-		if role.Delegations == 0 {
-			continue
-		}
-		if len(bought.rows) == shownSlices && !d.All {
-			bought.note += " These are the dearest roles; --all shows every one."
-			break
-		}
+func (d reviewDocument) benefitsTable(roles []*spend.Role) *table {
+	t := &table{
+		title: "What delegating bought",
+		columns: []column{
+			{name: "Role", kind: proseColumn},
+			{name: "Delegations", kind: figureColumn},
+			{name: "Start-up", kind: figureColumn},
+			{name: "Kept out", kind: figureColumn},
+			{name: "Paid back", kind: figureColumn},
+			{name: "Per finding", kind: figureColumn},
+		},
+		note: "Start-up is the median first prompt, and kept out the total, in tokens. " +
+			"Paid back is the share that cost less than working inline. " +
+			"Per finding is the cost per accepted finding, in the runs that a person has judged.",
+	}
+	for _, role := range roles {
 		perFinding := notApplicable
 		if role.Findings > 0 {
 			perFinding = d.dollars(role.CostPerAccepted())
 		}
-		bought.rows = append(bought.rows, []cell{
-			text(role.Name), integer(role.Delegations), d.compact(role.StartUp()), d.compact(role.KeptOut()),
-			d.paidBack(role.PaidBack, role.Replayed), perFinding,
-		})
-		if cost := role.CheaperCost(); cost.Known() {
-			cheaper.rows = append(cheaper.rows, []cell{
-				text(role.Name), text(strings.Join(role.CheaperModels, ", ")), d.dollars(role.Cost), d.dollars(cost), d.dollars(role.Cost.Minus(cost)),
-			})
-		}
+		t.addRow(
+			textCell(role.Name),
+			integerCell(role.Delegations),
+			d.compact(role.StartUp()),
+			d.compact(role.KeptOut()),
+			d.percent(paidBackShare(role.PaidBack, role.Replayed)),
+			perFinding,
+		)
 	}
-	for _, t := range []*table{bought, cheaper} {
-		if t.rows != nil {
-			d.add(t)
-		}
-	}
+	return t
 }
 
-func (d reviewDocument) classes() *table {
-	t := &table{title: "By kind of token", columns: []column{
-		{name: "Kind"}, {name: "Tokens", kind: figure}, {name: "Cost", kind: figure}, {name: "Share", kind: figure}, {kind: barOnly},
-	}}
-	u, c, total := d.Total.Usage, d.Classes, d.Total.Cost()
-	row := func(name string, tokens cell, dollars float64) {
-		cost := total
-		cost.Value = dollars
-		percent, bar := share(dollars, total.Value)
-		t.rows = append(t.rows, []cell{text(name), tokens, d.dollars(cost), percent, bar})
+func (d reviewDocument) cheaperModelTable(roles []*spend.Role) *table {
+	t := &table{
+		title: "On a cheaper model",
+		columns: []column{
+			{name: "Role", kind: proseColumn},
+			{name: "Moved to", kind: proseColumn},
+			{name: "Cost now", kind: figureColumn},
+			{name: "Would cost", kind: figureColumn},
+			{name: "Saving", kind: figureColumn},
+		},
+		note: "The same requests at the other model's prices. " +
+			"It may read more or find less, so try it in an experiment before you move.",
 	}
+	for _, role := range roles {
+		cheaper := role.CheaperCost()
+		if !cheaper.Known() {
+			continue
+		}
+		t.addRow(
+			textCell(role.Name),
+			textCell(strings.Join(role.CheaperModels, ", ")),
+			d.dollars(role.Cost),
+			d.dollars(cheaper),
+			d.dollars(role.Cost.Minus(cheaper)),
+		)
+	}
+	return t
+}
+
+func (d reviewDocument) addTokenKinds() {
+	t := &table{
+		title: "By kind of token",
+		columns: []column{
+			{name: "Kind"},
+			{name: "Tokens", kind: figureColumn},
+			{name: "Cost", kind: figureColumn},
+			{name: "Share", kind: figureColumn},
+			{kind: barColumn},
+		},
+	}
+	// Each part is known as well as its total is, so it takes the total's basis.
+	total := d.review.Total
 	tokens := func(n int64) cell {
-		a := processed(d.Total)
-		a.Value = float64(n)
-		return d.compact(a)
+		part := tokensProcessed(total)
+		part.Value = float64(n)
+		return d.compact(part)
 	}
-	row("Cache reads", tokens(u.Read), c.Read)
-	row("Cache writes", tokens(u.Write+u.Write1h), c.Write)
-	row("Uncached input", tokens(u.Input), c.Input)
-	if row("Output", tokens(u.Output), c.Output); c.Fees > 0 {
-		row("Web searches", notApplicable, c.Fees)
+	addRow := func(name string, tokens cell, dollars float64) {
+		part := total.Cost()
+		part.Value = dollars
+		whole := total.Cost().Value
+		t.addRow(textCell(name), tokens, d.dollars(part), shareCell(dollars, whole), barCell(dollars, whole))
 	}
-	return t
+
+	usage := total.Usage
+	costs := d.review.Classes
+	addRow("Cache reads", tokens(usage.Read), costs.Read)
+	addRow("Cache writes", tokens(usage.Write+usage.Write1h), costs.Write)
+	addRow("Uncached input", tokens(usage.Input), costs.Input)
+	addRow("Output", tokens(usage.Output), costs.Output)
+	if costs.Fees > 0 {
+		addRow("Web searches", notApplicable, costs.Fees)
+	}
+	d.addTable(t)
 }
 
-func (d reviewDocument) dearest() *table {
-	t := &table{title: "The dearest runs", columns: []column{
-		{name: "Run"}, {name: "Day"}, {name: "Project", kind: path}, {name: "User", kind: prose, spare: true}, {name: "Title", kind: prose}, {name: "Cost", kind: figure},
-	}}
-	var shown float64
-	for _, run := range d.Dearest {
-		shown += run.Cost.Value
-		t.rows = append(t.rows, []cell{
-			text(measure.ShortID(run.ID)), text(spellTime(run.Start, d.Period.Zone, time.DateOnly)), text(d.project(run.Project)), text(run.User),
-			text(run.Title), d.dollars(run.Cost),
-		})
+func (d reviewDocument) addDearestRuns() {
+	r := d.review
+	t := &table{
+		title: "The dearest runs",
+		columns: []column{
+			{name: "Run"},
+			{name: "Day"},
+			{name: "Project", kind: pathColumn},
+			{name: "User", kind: proseColumn, optional: true},
+			{name: "Title", kind: proseColumn},
+			{name: "Cost", kind: figureColumn},
+		},
+		note:    "Look into one with",
+		command: transcript.NewCommand("profile", measure.ShortID(r.Dearest[0].ID)),
 	}
-	t.note = "Look into one with"
-	t.next = transcript.NewCommand("profile", measure.ShortID(d.Dearest[0].ID))
-	if percent, _ := share(shown, d.Total.Cost().Value); len(d.Dearest) < d.Runs && percent.text != "" {
-		t.note = "These are " + percent.text + " of the cost. " + t.note
+	var shownCost float64
+	for _, run := range r.Dearest {
+		shownCost += run.Cost.Value
+		t.addRow(
+			textCell(measure.ShortID(run.ID)),
+			textCell(formatTime(run.Start, r.Period.Zone, time.DateOnly)),
+			textCell(d.projectName(run.Project)),
+			textCell(run.User),
+			textCell(run.Title),
+			d.dollars(run.Cost),
+		)
 	}
-	return t
+	if total := r.Total.Cost().Value; total > 0 && len(r.Dearest) < r.Runs {
+		t.note = "These are " + formatShare(shownCost/total) + " of the cost. " + t.note
+	}
+	d.addTable(t)
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -10,134 +11,197 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// This file words the facts about one run that several documents show.
+// This file has the facts about one run that several documents show.
 
+// describeRun returns a phrase such as "run e0e0fb5523@2, 2026-12-22 09:34".
 func describeRun(p *measure.Profile, zone *time.Location) string {
 	if p.SnapshotsOnly() {
 		return "/context snapshots"
 	}
-	return fmt.Sprintf("run %s%s, %s", p.ShortID(), p.Turns, spellTime(p.Start, zone, minuteLayout))
+	return fmt.Sprintf("run %s%s, %s", p.ShortID(), p.Turns, formatTime(p.Start, zone, minuteLayout))
 }
 
-// unitOf returns what a profile's sizes are in.
-func unitOf(p *measure.Profile) string {
+// sizeUnit returns what a profile's sizes are in.
+func sizeUnit(p *measure.Profile) string {
 	if p.Lines {
-		return "line"
+		return "lines"
 	}
-	return "token"
+	return "tokens"
 }
 
+// size returns one of a profile's sizes for a sentence: "~2,472 tokens".
+func (d *Document) size(p *measure.Profile, a measure.Amount) string {
+	return d.count(a).text + " " + sizeUnit(p)
+}
+
+// requestCount is a floor if the log gives only the tokens of some requests.
+func requestCount(u *measure.Usage) measure.Amount {
+	if u == nil || (u.Requests == 0 && u.Uncounted) {
+		return unknown
+	}
+	return reported(u.Requests).Floor(u.Uncounted)
+}
+
+// carryAmount gives a basis to some dollars of a window's carry. They are an
+// estimate, since it is the tokenizer that divides a window among its items.
+func carryAmount(p *measure.Profile, w *measure.Window, dollars float64) measure.Amount {
+	if !hasCarry(p, w) {
+		return unknown
+	}
+	return estimated(dollars)
+}
+
+func hasCarry(p *measure.Profile, w *measure.Window) bool { return !p.Lines && w.Cost.Known() }
+
+// clientCost returns the total that the client itself logged for a run.
 func clientCost(p *measure.Profile) measure.Amount {
 	if p.ClientUSD == nil {
-		return measure.Amount{}
+		return unknown
 	}
 	return reported(*p.ClientUSD)
 }
 
-// clientGap explains how the client's own total differs from ours, or returns "".
-func (d *Document) clientGap(p *measure.Profile) string {
-	gap := clientCost(p).Value - p.Cost.Value
-	switch {
-	case p.ClientUSD == nil || p.Cost.Known() && d.spellDollars(*p.ClientUSD) == d.spellDollars(p.Cost.Value):
-		return ""
-	case !p.Cost.Known():
-		return fmt.Sprintf("The client's own total is %s.", d.spellDollars(*p.ClientUSD))
+// clientCostDiffers reports whether the client logged a total that a reader could tell from ours.
+func (d *Document) clientCostDiffers(p *measure.Profile) bool {
+	if p.ClientUSD == nil {
+		return false
 	}
-	cause := "requests that no transcript holds, such as titles"
-	if gap < 0 || p.Headless {
-		cause = "it uses its own prices, and may count from another point"
-	} else if len(p.Inherited) > 0 {
-		cause = "it includes the run that this one was forked from"
-	}
-	return fmt.Sprintf("The client's own total is %s, %s %s: %s.", d.spellDollars(*p.ClientUSD), d.spellDollars(max(gap, -gap)), either(gap, "more", "less"), cause)
+	return !p.Cost.Known() || d.formatDollars(*p.ClientUSD) != d.formatDollars(p.Cost.Value)
 }
 
-// payback says in a sentence what a delegation kept out and when that pays.
-func (d *Document) payback(p *measure.Profile, w *measure.Window) string {
-	name, in := windowNames(p)[w], w.Inline
+// clientCostSentence holds the client's own total, which the run must have, against ours.
+func (d *Document) clientCostSentence(p *measure.Profile) string {
+	if !d.clientCostDiffers(p) {
+		return "The client's own total is the same."
+	}
+	total := d.formatDollars(*p.ClientUSD)
+	if !p.Cost.Known() {
+		return fmt.Sprintf("The client's own total is %s.", total)
+	}
+	excess := *p.ClientUSD - p.Cost.Value
+	var cause string
+	switch {
+	case excess < 0 || p.Headless:
+		cause = "it uses its own prices, and may count from another point"
+	case len(p.Inherited) > 0:
+		cause = "it includes the run that this one was forked from"
+	default:
+		cause = "requests that no transcript holds, such as titles"
+	}
+	return fmt.Sprintf("The client's own total is %s, %s %s: %s.",
+		total, d.formatDollars(math.Abs(excess)), moreOrLess(excess), cause)
+}
+
+// delegationSentence says what one delegation kept out, and when that pays.
+func (d *Document) delegationSentence(p *measure.Profile, w *measure.Window) string {
+	name := windowNames(p)[w]
 	if !w.KeptOut.Known() && !w.Returned.Known() {
 		return fmt.Sprintf("The log does not show what %s read or returned.", name)
-	} else if !w.KeptOut.Known() || w.KeptOut.AtLeast && w.KeptOut.Value <= 0 {
-		return fmt.Sprintf("What %s kept out is unknown; it returned %s %ss.", name, d.count(w.Returned).text, unitOf(p))
 	}
-	sentence := fmt.Sprintf("%s kept out %s %ss", name, d.count(w.KeptOut).text, unitOf(p))
+	emptyFloor := w.KeptOut.AtLeast && w.KeptOut.Value <= 0 // "at least nothing"
+	if !w.KeptOut.Known() || emptyFloor {
+		return fmt.Sprintf("What %s kept out is unknown; it returned %s.", name, d.size(p, w.Returned))
+	}
+
+	var sentence string
 	if w.KeptOut.Value < 0 {
-		sentence = fmt.Sprintf("%s's brief and report were %s %ss more than it read", name, d.count(magnitude(w.KeptOut)).text, unitOf(p))
+		sentence = fmt.Sprintf("%s's brief and report were %s more than it read", name, d.size(p, magnitude(w.KeptOut)))
+	} else {
+		sentence = fmt.Sprintf("%s kept out %s", name, d.size(p, w.KeptOut))
 	}
-	switch {
-	case in.Overflows:
+	switch inline := w.Inline; {
+	case inline.Overflows:
 		sentence += "; done inline, the work would not have fitted its parent's window"
-	case in.Never:
+	case inline.Never:
 		sentence += "; it never pays for itself"
-	case in.Modelled() && in.BreakEven.Value == 0:
+	case inline.Modelled() && inline.BreakEven.Value == 0:
 		sentence += "; it was cheaper than working inline from the start"
-	case in.Modelled():
-		sentence += fmt.Sprintf("; it pays for itself after %s%s, and this run made %d",
-			d.mark(in.BreakEven), plural(int64(in.BreakEven.Value), "more request"), in.Followed)
+	case inline.Modelled():
+		requests := d.marks(inline.BreakEven) + plural(int64(inline.BreakEven.Value), "more request")
+		sentence += fmt.Sprintf("; it pays for itself after %s, and this run made %d", requests, inline.Followed)
 	}
 	return sentence + "."
 }
 
-// summarize says in a sentence what all of a run's delegations did.
-func (d *Document) summarize(p *measure.Profile) string {
-	replayed, paid := 0, 0
+// allDelegationsSentence says what a run's delegations did together.
+func (d *Document) allDelegationsSentence(p *measure.Profile) string {
+	var replayed, paidBack int
 	for _, w := range p.Delegations() {
-		if w.Inline.Modelled() {
-			if replayed++; w.Inline.PaidBack() {
-				paid++
-			}
+		if !w.Inline.Modelled() {
+			continue
+		}
+		replayed++
+		if w.Inline.PaidBack() {
+			paidBack++
 		}
 	}
-	sentence := fmt.Sprintf("%s kept out %s %ss", plural(len(p.Delegations()), "delegation"), d.count(p.KeptOut).text, unitOf(p))
+	delegations := plural(len(p.Delegations()), "delegation")
+	sentence := fmt.Sprintf("%s kept out %s", delegations, d.size(p, p.KeptOut))
 	if !p.KeptOut.Known() {
-		sentence = fmt.Sprintf("What its %s kept out is unknown", plural(len(p.Delegations()), "delegation"))
+		sentence = fmt.Sprintf("What its %s kept out is unknown", delegations)
 	}
 	if replayed > 0 {
-		sentence += fmt.Sprintf("; modelled against working inline, %d of %d paid back", paid, replayed)
+		sentence += fmt.Sprintf("; modelled against working inline, %d of %d paid back", paidBack, replayed)
 	}
 	return sentence + "."
 }
 
-// byRole groups windows by role, in order of first appearance.
-func byRole(windows []*measure.Window) [][]*measure.Window {
-	var groups [][]*measure.Window
+// A roleGroup is the windows of one role in a run.
+type roleGroup struct {
+	role    string
+	windows []*measure.Window
+}
+
+// groupByRole returns the groups in order of first appearance.
+func groupByRole(windows []*measure.Window) []roleGroup {
+	var groups []roleGroup
 	for _, w := range windows {
-		if i := slices.IndexFunc(groups, func(g []*measure.Window) bool { return g[0].Role == w.Role }); i >= 0 {
-			groups[i] = append(groups[i], w)
-		} else {
-			groups = append(groups, []*measure.Window{w})
+		i := slices.IndexFunc(groups, func(g roleGroup) bool { return g.role == w.Role })
+		if i < 0 {
+			i = len(groups)
+			groups = append(groups, roleGroup{role: w.Role})
 		}
+		groups[i].windows = append(groups[i].windows, w)
 	}
 	return groups
 }
 
-// addShare adds to the share with the same source and name.
+func (g roleGroup) cost() measure.Amount {
+	var cost measure.Sum
+	for _, w := range g.windows {
+		cost.Add(w.Cost)
+	}
+	return cost.Amount()
+}
+
+// addShare adds s to the share with the same source and name, or else appends it.
 func addShare(shares []measure.Share, s measure.Share) []measure.Share {
 	i := slices.IndexFunc(shares, func(t measure.Share) bool { return t.Source == s.Source && t.Name == s.Name })
 	if i < 0 {
 		return append(shares, s)
 	}
-	shares[i].Count, shares[i].Tokens, shares[i].Carry = shares[i].Count+s.Count, shares[i].Tokens+s.Tokens, shares[i].Carry+s.Carry
+	shares[i].Count += s.Count
+	shares[i].Tokens += s.Tokens
+	shares[i].Carry += s.Carry
 	return shares
 }
 
-// windowNames numbers the windows of a role that has several.
+// windowNames names each window by its role, with a number if the role has several: "reviewer 2".
 func windowNames(p *measure.Profile) map[*measure.Window]string {
-	names, total, seen := map[*measure.Window]string{}, map[string]int{}, map[string]int{}
-	for _, w := range p.Windows {
-		total[w.Role]++
-	}
-	for _, w := range p.Windows {
-		if names[w] = spokenRole(w.Role); total[w.Role] > 1 {
-			seen[w.Role]++
-			names[w] += " " + strconv.Itoa(seen[w.Role])
+	names := map[*measure.Window]string{}
+	for _, group := range groupByRole(p.Windows) {
+		for i, w := range group.windows {
+			names[w] = roleName(group.role)
+			if len(group.windows) > 1 {
+				names[w] += " " + strconv.Itoa(i+1)
+			}
 		}
 	}
 	return names
 }
 
-// spokenRole returns a role as the subject of a sentence.
-func spokenRole(role string) string {
+// roleName returns a role in a form that can be the subject of a sentence.
+func roleName(role string) string {
 	if role == transcript.UnknownRole {
 		return "unnamed subagent"
 	}

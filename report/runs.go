@@ -2,7 +2,7 @@ package report
 
 import (
 	"fmt"
-	pathlib "path"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -14,12 +14,125 @@ import (
 
 // A RunRow is one run in a list.
 type RunRow struct {
-	json   listedJSON
+	run    listedRunJSON
 	start  transcript.Time
-	labels string
+	labels string // as they are shown
 }
 
-type listedJSON struct {
+// NewRunRow keeps what a list shows of a run, so that its profile can be let go.
+func NewRunRow(p *measure.Profile, user string, labels []experiment.Label) RunRow {
+	return RunRow{
+		run: listedRunJSON{
+			ID:          p.ID,
+			Client:      p.Client,
+			Title:       p.Title,
+			Project:     p.Project,
+			User:        user,
+			Started:     timeOrNull(p.Start),
+			Turns:       p.TurnCount,
+			Delegations: len(p.Delegations()),
+			Usage:       newUsageJSON(p.Usage),
+			Cost:        p.Cost,
+			Elapsed:     p.Elapsed,
+			Findings:    len(p.Findings),
+			Unjudged:    p.Unjudged,
+			Labels:      mapList(labels, newLabelJSON),
+		},
+		start:  p.Start,
+		labels: strings.Join(mapList(labels, describeLabel), "; "),
+	}
+}
+
+// describeLabel returns a label as "experiment/task/arm@turns".
+func describeLabel(l experiment.Label) string {
+	text := joinNonEmpty("/", l.Experiment, l.Task, l.Arm) + l.Turns.String()
+	if l.NeverAccepted {
+		text += " (never accepted)"
+	}
+	return text
+}
+
+// A SheetRow is one results sheet in a list.
+type SheetRow struct {
+	ID         string `json:"id"`
+	File       string `json:"file"`
+	Experiment string `json:"experiment"`
+	Rows       int    `json:"rows"`
+}
+
+// Runs returns a list of runs and results sheets. matching is how many runs there are in all.
+func Runs(rows []RunRow, matching int, sheets []SheetRow, zone *time.Location) *Document {
+	d := newDocument("Runs")
+	d.hideTitleInText = true
+	d.dollarDecimals = 2
+	d.toJSON = func(e envelope) jsonDocument {
+		runs := mapList(rows, func(row RunRow) listedRunJSON { return row.run })
+		return runsJSON{envelope: e, Runs: runs, Sheets: orEmpty(sheets)}
+	}
+	d.addTable(d.runsTable(rows, matching, zone))
+	d.addTable(sheetsTable(sheets))
+	if len(rows) == 0 && len(sheets) == 0 {
+		d.suggest("No stored run matches. To store what is in the clients' folders", "import")
+	}
+	return d
+}
+
+func (d *Document) runsTable(rows []RunRow, matching int, zone *time.Location) *table {
+	t := &table{columns: []column{
+		{name: "Run"},
+		{name: "Started"},
+		{name: "Agents", kind: figureColumn},
+		{name: "Cost", kind: figureColumn},
+		{name: "Labels", kind: proseColumn},
+		{name: "Title", kind: proseColumn},
+		{name: "Project", kind: pathColumn, optional: true},
+		{name: "User", optional: true},
+		{name: "Client", optional: true},
+	}}
+	for _, row := range rows {
+		run := row.run
+		folder := strings.TrimPrefix(path.Base(run.Project), ".") // the Base of no project is "."
+		t.addRow(
+			textCell(measure.ShortID(run.ID)),
+			textCell(formatTime(row.start, zone, minuteLayout)),
+			integerCell(run.Delegations+1), // with the main agent
+			d.dollars(run.Cost),
+			textCell(row.labels),
+			textCell(run.Title),
+			textCell(folder),
+			textCell(run.User),
+			textCell(string(run.Client)),
+		)
+	}
+	if !slices.ContainsFunc(rows, func(row RunRow) bool { return row.labels != "" }) {
+		t.deleteColumn("Labels")
+	}
+	if len(rows) < matching {
+		t.note = fmt.Sprintf("The latest %d of %s; --limit 0 lists them all.", len(rows), plural(matching, "run"))
+	}
+	return t
+}
+
+func sheetsTable(sheets []SheetRow) *table {
+	t := &table{columns: []column{
+		{name: "Sheet"},
+		{name: "Rows", kind: figureColumn},
+		{name: "Experiment", kind: proseColumn},
+		{name: "File", kind: pathColumn},
+	}}
+	for _, s := range sheets {
+		t.addRow(textCell(measure.ShortID(s.ID)), integerCell(s.Rows), textCell(s.Experiment), textCell(s.File))
+	}
+	return t
+}
+
+type runsJSON struct {
+	envelope
+	Runs   []listedRunJSON `json:"runs"`
+	Sheets []SheetRow      `json:"sheets"`
+}
+
+type listedRunJSON struct {
 	ID          string            `json:"id"`
 	Client      transcript.Client `json:"client"`
 	Title       string            `json:"title"`
@@ -44,86 +157,12 @@ type labelJSON struct {
 	NeverAccepted bool    `json:"never_accepted"`
 }
 
-// NewRunRow keeps what a list shows of a run, so that its profile can be let go.
-func NewRunRow(p *measure.Profile, user string, labels []experiment.Label) RunRow {
-	return RunRow{
-		start: p.Start, labels: strings.Join(mapList(labels, spellLabel), "; "),
-		json: listedJSON{
-			p.ID, p.Client, p.Title, p.Project, user, timeJSON(p.Start), p.TurnCount, len(p.Delegations()), usageOf(p.Usage), p.Cost, p.Elapsed,
-			len(p.Findings), p.Unjudged, mapList(labels, func(l experiment.Label) labelJSON {
-				return labelJSON{l.Experiment, l.Task, l.Arm, orNull(strings.TrimPrefix(l.Turns.String(), "@")), l.NeverAccepted}
-			}),
-		},
+func newLabelJSON(l experiment.Label) labelJSON {
+	return labelJSON{
+		Experiment:    l.Experiment,
+		Task:          l.Task,
+		Arm:           l.Arm,
+		Turns:         orNull(strings.TrimPrefix(l.Turns.String(), "@")),
+		NeverAccepted: l.NeverAccepted,
 	}
-}
-
-func spellLabel(l experiment.Label) string {
-	text := strings.Join(slices.DeleteFunc([]string{l.Experiment, l.Task, l.Arm}, func(s string) bool { return s == "" }), "/") + l.Turns.String()
-	if l.NeverAccepted {
-		text += " (never accepted)"
-	}
-	return text
-}
-
-// A SheetRow is one results sheet in a list.
-type SheetRow struct {
-	ID         string `json:"id"`
-	File       string `json:"file"`
-	Experiment string `json:"experiment"`
-	Rows       int    `json:"rows"`
-}
-
-// Runs returns a list of runs and results sheets. matching is how many runs there are in all.
-func Runs(rows []RunRow, matching int, sheets []SheetRow, zone *time.Location) *Document {
-	d := newDocument("Runs")
-	d.quietTitle, d.decimals = true, 2
-	d.data = func(e envelope) any {
-		return struct {
-			envelope
-			Runs   []listedJSON `json:"runs"`
-			Sheets []SheetRow   `json:"sheets"`
-		}{e, mapList(rows, func(r RunRow) listedJSON { return r.json }), listOf(sheets)}
-	}
-	if len(rows) > 0 {
-		d.add(d.runTable(rows, matching, zone))
-	}
-	if len(sheets) > 0 {
-		d.add(&table{
-			columns: []column{{name: "Sheet"}, {name: "Rows", kind: figure}, {name: "Experiment", kind: prose}, {name: "File", kind: path}},
-			rows: mapList(sheets, func(s SheetRow) []cell {
-				return []cell{text(measure.ShortID(s.ID)), integer(s.Rows), text(s.Experiment), text(s.File)}
-			}),
-		})
-	}
-	if d.blocks == nil {
-		d.add(suggest("No stored run matches. To store what is in the clients' folders", "import"))
-	}
-	return d
-}
-
-func (d *Document) runTable(rows []RunRow, matching int, zone *time.Location) *table {
-	t := &table{columns: []column{
-		{name: "Run"}, {name: "Started"}, {name: "Agents", kind: figure}, {name: "Cost", kind: figure}, {name: "Labels", kind: prose},
-		{name: "Title", kind: prose}, {name: "Project", kind: path, spare: true}, {name: "User", spare: true}, {name: "Client", spare: true},
-	}}
-	const labels = 4
-	labelled := slices.ContainsFunc(rows, func(r RunRow) bool { return r.labels != "" })
-	for _, row := range rows {
-		r := row.json
-		cells := []cell{
-			text(measure.ShortID(r.ID)), text(spellTime(row.start, zone, minuteLayout)), integer(r.Delegations + 1), d.dollars(r.Cost), text(row.labels),
-			text(r.Title), text(strings.TrimPrefix(pathlib.Base(r.Project), ".")), text(r.User), text(string(r.Client)),
-		}
-		if !labelled {
-			cells = slices.Delete(cells, labels, labels+1)
-		}
-		t.rows = append(t.rows, cells)
-	}
-	if !labelled {
-		t.columns = slices.Delete(t.columns, labels, labels+1)
-	}
-	if len(rows) < matching {
-		t.note = fmt.Sprintf("The latest %d of %s; --limit 0 lists them all.", len(rows), plural(matching, "run"))
-	}
-	return t
 }

@@ -1,0 +1,38 @@
+package report
+
+import (
+	"strings"
+	"time"
+
+	"github.com/ctxstat/ctxstat/measure"
+)
+
+// Judged returns where the findings and defects of a run stand.
+func Judged(p *measure.Profile, zone *time.Location) *Document {
+	d := newDocument("Findings and defects of run " + p.ShortID() + p.Turns.String())
+	d.toJSON = func(e envelope) jsonDocument { return oneRunJSON{envelope: e, Run: newRunJSON(p)} }
+	d.addTable(findingsTable(p.Findings))
+	d.addAlerts(p, "", zone)
+
+	if p.Accepted.Known() {
+		d.say(lead, "Findings: %s accepted, %s rejected, %d unjudged. Integration defects: %s.",
+			formatCount(p.Accepted.Value), formatCount(p.Rejected.Value), p.Unjudged, d.count(p.DefectCount).text)
+	} else if len(p.Findings) == 0 {
+		d.suggest("No finding was found. If that is right, confirm it", "judge", p.Name, "--none")
+	}
+	for _, j := range p.Judgeable() {
+		if j.Status == measure.Unjudged {
+			const purpose = "Judge the rest with one key each at a terminal, or by id with --accept and --reject"
+			d.suggest(purpose, "judge", p.Name, "--accept", j.ID)
+			break
+		}
+	}
+
+	// The run's other warnings are about tokens and dollars, which are not shown here.
+	for _, w := range p.Warnings {
+		if strings.HasPrefix(w.Code, "judgment-") {
+			d.Warn(w)
+		}
+	}
+	return d
+}

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/ctxstat/ctxstat/measure/spend"
+)
+
+// A calendarUnit is the time that one row or bar stands for. Its value names a column.
+type calendarUnit string
+
+const (
+	byDay   calendarUnit = "Day"
+	byMonth calendarUnit = "Month"
+)
+
+// longestByDay is the longest time that is shown day by day: two long months.
+const longestByDay = 62 * 24 * time.Hour
+
+func (d reviewDocument) calendarUnit() calendarUnit {
+	if first, last, ok := d.daysWithSpend(); ok && last.Sub(first) > longestByDay {
+		return byMonth
+	}
+	return byDay
+}
+
+// daysWithSpend returns the first and the last day with any spend. ok is false if no spend has a date.
+func (d reviewDocument) daysWithSpend() (first, last time.Time, ok bool) {
+	days := slices.DeleteFunc(d.review.ByDay(), func(day spend.Slice) bool { return day.Name == spend.Undated })
+	if len(days) == 0 {
+		return time.Time{}, time.Time{}, false
+	}
+	return parseDay(days[0].Name), parseDay(days[len(days)-1].Name), true
+}
+
+// parseDay reads the name that package spend gave a day. The result is in UTC, where all days are equally long.
+func parseDay(name string) time.Time {
+	day, _ := time.Parse(time.DateOnly, name)
+	return day
+}
+
+// addCalendar adds the spend by day or, over a long period, by month.
+func (d reviewDocument) addCalendar() {
+	unit := byDay
+	rows := d.review.ByDay()
+	if d.calendarUnit() == byMonth && !d.options.All {
+		unit = byMonth
+		rows = combineByMonth(rows)
+	}
+	dearest := 0.0
+	for _, row := range rows {
+		dearest = max(dearest, row.Cost().Value)
+	}
+	d.add(d.slicesTable(column{name: string(unit)}, rows, dearest))
+}
+
+// combineByMonth adds up days, which must be in order.
+func combineByMonth(days []spend.Slice) []spend.Slice {
+	var months []spend.Slice
+	for _, day := range days {
+		name := spend.Undated
+		if day.Name != spend.Undated {
+			name = parseDay(day.Name).Format(monthLayout)
+		}
+		if last := len(months) - 1; last >= 0 && months[last].Name == name {
+			months[last] = spend.Combine(name, []spend.Slice{months[last], day})
+		} else {
+			months = append(months, spend.Combine(name, []spend.Slice{day}))
+		}
+	}
+	return months
+}

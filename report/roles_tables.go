@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/spend"
+)
+
+// addGrants adds what each role file allows.
+func (d rolesDocument) addGrants() {
+	t := &table{
+		title: "What each role may do",
+		columns: []column{
+			{name: "Role", kind: proseColumn},
+			{name: "Client", optional: true},
+			{name: "Model", kind: proseColumn},
+			{name: "Mode"},
+			{name: "Tools", kind: proseColumn},
+		},
+	}
+	if d.input.ParentMode != "" {
+		t.note = "Modes are those under a parent in " + d.input.ParentMode + " mode."
+	}
+	for _, audit := range d.audits {
+		file := audit.File
+		if file.File == "" { // the role is known only from its runs
+			continue
+		}
+		if !file.Loaded() {
+			t.addRow(textCell(file.Label()), textCell(string(file.Client)), cell{}, cell{}, textCell("not loaded"))
+			continue
+		}
+		t.addRow(
+			textCell(file.Name),
+			textCell(string(file.Client)),
+			textCell(cmp.Or(file.Model, "inherit")),
+			textCell(cmp.Or(d.permissionMode(file), "inherit")),
+			textCell(describeTools(file)),
+		)
+	}
+	d.addTable(t)
+}
+
+// addObservations adds what the stored runs show of each role.
+func (d rolesDocument) addObservations() {
+	// Several files can have one name, and then their audits are of the same runs.
+	var observed []spend.Audit
+	listed := map[string]bool{}
+	for _, audit := range d.audits {
+		if audit.Seen != nil && !listed[audit.Seen.Name] {
+			listed[audit.Seen.Name] = true
+			observed = append(observed, audit)
+		}
+	}
+	if len(observed) == 0 {
+		d.say(aside, "No stored run has delegated yet, so there is nothing observed to show.")
+		return
+	}
+	d.add(d.workTable(observed), d.qualityTable(observed))
+}
+
+func (d rolesDocument) workTable(observed []spend.Audit) *table {
+	t := &table{
+		title: "What each role did",
+		columns: []column{
+			{name: "Role", kind: proseColumn},
+			{name: "Delegations", kind: figureColumn},
+			{name: "Cost", kind: figureColumn},
+			{name: "Start-up", kind: figureColumn},
+			{name: "Intake", kind: figureColumn},
+			{name: "Returned", kind: figureColumn},
+			{name: "Paid back", kind: figureColumn},
+		},
+		note: "Start-up, intake and returned are medians, in tokens. " +
+			"Paid back is the share of delegations that cost no more than " +
+			"doing the work in the main window would have.",
+	}
+	for _, audit := range observed {
+		role := audit.Seen
+		t.addRow(
+			textCell(role.Name),
+			integerCell(role.Delegations),
+			d.dollars(role.Cost),
+			d.compact(role.StartUp()),
+			d.compact(role.Intake()),
+			d.compact(role.Returned()),
+			d.percent(paidBackShare(role.PaidBack, role.Replayed)),
+		)
+	}
+	return t
+}
+
+func (d rolesDocument) qualityTable(observed []spend.Audit) *table {
+	t := &table{
+		title: "What each role found and broke",
+		columns: []column{
+			{name: "Role", kind: proseColumn},
+			{name: "Findings", kind: figureColumn},
+			{name: "Accepted", kind: figureColumn},
+			{name: "Rejected", kind: figureColumn},
+			{name: "Unjudged", kind: figureColumn},
+			{name: "Defects", kind: figureColumn},
+			{name: "Violations", kind: figureColumn},
+		},
+	}
+	for _, audit := range observed {
+		role := audit.Seen
+		t.addRow(
+			textCell(role.Name),
+			integerCell(role.Findings),
+			d.count(judgedCount(role, role.Accepted)),
+			d.count(judgedCount(role, role.Rejected)),
+			integerCell(role.Unjudged),
+			integerCell(role.Defects),
+			integerCell(audit.Violations),
+		)
+	}
+	return t
+}
+
+// judgedCount gives a basis to the number of a role's findings that were judged
+// one way. It is a floor while some are unjudged, and unknown while all are.
+func judgedCount(role *spend.Role, count int) measure.Amount {
+	someUnjudged := role.Unjudged > 0
+	if someUnjudged && role.Unjudged == role.Findings {
+		return unknown
+	}
+	return measure.Amount{Value: float64(count), Basis: measure.Entered}.Floor(someUnjudged)
+}

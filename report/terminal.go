@@ -1,0 +1,80 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/mattn/go-runewidth"
+)
+
+// textWidth is the width of a terminal, in columns.
+const textWidth = 80
+
+// widths measures text in columns, the same way whatever the locale.
+var widths = &runewidth.Condition{}
+
+// Clean returns text that is safe to show on one line of a terminal: control
+// characters and those that reorder text are spelled out.
+func Clean(text string) string {
+	// Invalid UTF-8 decodes as the replacement character, and is written as one below.
+	needsCleaning := func(r rune) bool { return movesText(r) || r == unicode.ReplacementChar }
+	if !strings.ContainsFunc(text, needsCleaning) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\n' || r == '\r' || r == '\t':
+			b.WriteByte(' ')
+		case movesText(r):
+			escape := fmt.Sprintf("%+q", r) // such as '\x1b'
+			b.WriteString(strings.Trim(escape, "'"))
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// movesText reports whether a character can move the cursor, break the line or reorder what follows.
+func movesText(r rune) bool {
+	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Cut cleans one line and cuts it to fit a terminal.
+func Cut(line string) string { return widths.Truncate(Clean(line), textWidth, "…") }
+
+// Wrap cleans text and breaks it into lines that fit a terminal. The first
+// begins with marker, and the others are indented as far.
+func Wrap(marker, text string) []string {
+	words := splitWords(Clean(text))
+	if len(words) == 0 {
+		return nil
+	}
+	indent := strings.Repeat(" ", widths.StringWidth(marker))
+	var lines []string
+	line := marker + words[0]
+	for _, word := range words[1:] {
+		if widths.StringWidth(line+" "+word) > textWidth {
+			lines = append(lines, line)
+			line = indent + word
+		} else {
+			line += " " + word
+		}
+	}
+	return append(lines, line)
+}
+
+// splitWords returns the pieces between which a line may break. A command at the
+// end of the text is one piece, so that it can be copied.
+func splitWords(text string) []string {
+	colon := strings.LastIndex(text, ": ctxstat ")
+	endsInCommand := colon >= 0 && !strings.Contains(text[colon:], ". ")
+	if !endsInCommand {
+		return strings.Fields(text)
+	}
+	sentence := text[:colon+len(":")]
+	command := text[colon+len(": "):]
+	return append(strings.Fields(sentence), command)
+}

@@ -1,0 +1,136 @@
+package report
+
+import (
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+type windowJSON struct {
+	ID         string              `json:"id"`
+	Parent     *string             `json:"parent"`
+	Kind       transcript.Kind     `json:"kind"`
+	Role       string              `json:"role"`
+	Model      *string             `json:"model"`
+	Coverage   transcript.Coverage `json:"coverage"`
+	Usage      *usageJSON          `json:"usage"`
+	Cost       measure.Amount      `json:"cost_usd"`
+	OutputCost measure.Amount      `json:"output_usd"`
+	Elapsed    measure.Amount      `json:"elapsed_s"`
+	Opening    measure.Amount      `json:"opening"`
+	Peak       measure.Amount      `json:"peak"`
+	Growth     measure.Amount      `json:"growth"`
+	Shed       int64               `json:"shed"`
+	Reopened   int64               `json:"reopened"`
+	Tools      map[string]int      `json:"tools"`
+	Sources    []sourceJSON        `json:"sources"`
+	Items      []itemJSON          `json:"items,omitzero"`
+	*delegationJSON
+}
+
+// newWindowJSON leaves out the items, which are many and are listed only on request.
+func newWindowJSON(p *measure.Profile, w *measure.Window) windowJSON {
+	out := windowJSON{
+		ID:         w.ID,
+		Parent:     orNull(w.Parent),
+		Kind:       w.Kind,
+		Role:       w.Role,
+		Model:      orNull(w.Model),
+		Coverage:   w.Coverage,
+		Usage:      newUsageJSON(w.Usage),
+		Cost:       w.Cost,
+		OutputCost: w.OutputCost,
+		Elapsed:    w.Elapsed,
+		Opening:    w.Opening,
+		Peak:       w.Peak,
+		Growth:     w.Growth,
+		Shed:       w.Shed,
+		Reopened:   w.Reopened,
+		Tools:      map[string]int{},
+	}
+	for _, tool := range w.Tools() {
+		out.Tools[tool.Name] = tool.Count
+	}
+	out.Sources = mapList(w.Sources(), func(s measure.Share) sourceJSON {
+		return sourceJSON{Name: s.Source, Tokens: s.Tokens, Carry: valueOrNull(carryAmount(p, w, s.Carry))}
+	})
+	if w.Kind.Delegated() {
+		out.delegationJSON = newDelegationJSON(w)
+	}
+	return out
+}
+
+// delegationJSON has the fields that only the window of a subagent or fork has.
+type delegationJSON struct {
+	Intake      measure.Amount `json:"intake"`
+	Brief       measure.Amount `json:"brief"`
+	Returned    measure.Amount `json:"returned"`
+	KeptOut     measure.Amount `json:"kept_out"`
+	Reread      measure.Amount `json:"reread"`
+	SharedFiles []string       `json:"shared_files"`
+	BreakEven   measure.Amount `json:"break_even"`
+	Never       bool           `json:"never_breaks_even"`
+	Overflows   bool           `json:"inline_overflows"`
+	Followed    *int           `json:"requests_after"`
+	PaidBack    *bool          `json:"paid_back"`
+	Extra       measure.Amount `json:"extra_usd"`
+}
+
+func newDelegationJSON(w *measure.Window) *delegationJSON {
+	out := &delegationJSON{
+		Intake:      w.Intake,
+		Brief:       w.Brief,
+		Returned:    w.Returned,
+		KeptOut:     w.KeptOut,
+		Reread:      w.Reread,
+		SharedFiles: orEmpty(w.SharedFiles),
+		BreakEven:   w.Inline.BreakEven,
+		Never:       w.Inline.Never,
+		Overflows:   w.Inline.Overflows,
+		Extra:       w.Inline.Extra,
+	}
+	if w.Inline.Modelled() {
+		out.Followed = new(w.Inline.Followed)
+		out.PaidBack = new(w.Inline.PaidBack())
+	}
+	return out
+}
+
+type sourceJSON struct {
+	Name   string   `json:"name"`
+	Tokens int64    `json:"tokens"`
+	Carry  *float64 `json:"carry_usd"`
+}
+
+type itemJSON struct {
+	CallID   string   `json:"call_id,omitempty"`
+	Source   string   `json:"source"`
+	Label    string   `json:"label"`
+	Request  int      `json:"request"`
+	Tokens   int64    `json:"tokens"`
+	Estimate int64    `json:"estimate"`
+	Lines    int      `json:"lines"`
+	Carry    *float64 `json:"carry_usd"`
+}
+
+func newItemsJSON(p *measure.Profile, w *measure.Window) []itemJSON {
+	return mapList(w.Items, func(item measure.Item) itemJSON {
+		return itemJSON{
+			CallID:   item.CallID,
+			Source:   item.Source(),
+			Label:    item.Name(),
+			Request:  item.Request + 1,
+			Tokens:   item.Tokens,
+			Estimate: item.Estimate,
+			Lines:    item.Lines,
+			Carry:    valueOrNull(carryAmount(p, w, item.Carry)),
+		}
+	})
+}
+
+// valueOrNull returns an amount as a bare number, or null if it is unknown.
+func valueOrNull(a measure.Amount) *float64 {
+	if !a.Known() {
+		return nil
+	}
+	return new(a.Rounded())
+}

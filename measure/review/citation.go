@@ -2,8 +2,8 @@ package review
 
 import (
 	"fmt"
-	"slices"
-	"strings"
+
+	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
 )
 
 // A State is the result of checking a citation.
@@ -12,7 +12,7 @@ type State string
 // The states of a citation.
 const (
 	Matches   State = "matches"   // text that the finding quotes is on the cited line
-	Near      State = "near"      // it is within nearLines of it
+	Near      State = "near"      // that text is within three lines of it
 	Exists    State = "exists"    // the line exists; no quotation settles it
 	False     State = "false"     // the file or line is absent from a complete source of that time
 	Unchecked State = "unchecked" // there is no such source, or the name is ambiguous
@@ -35,18 +35,28 @@ type Citation struct {
 	implied bool
 }
 
+// citationsOf returns an unchecked citation of each place.
+func citationsOf(places []cite.Place) []Citation {
+	var citations []Citation
+	for _, p := range places {
+		c := Citation{Path: p.Path, Line: p.Line, End: p.End, State: Unchecked, implied: p.Implied}
+		citations = append(citations, c)
+	}
+	return citations
+}
+
+func (c Citation) place() cite.Place {
+	return cite.Place{Path: c.Path, Line: c.Line, End: c.End, Implied: c.implied}
+}
+
+func (c Citation) last() int { return c.place().Last() }
+
 // String returns the citation as it is usually written.
 func (c Citation) String() string {
 	if c.End > c.Line {
 		return fmt.Sprintf("%s:%d-%d", c.Path, c.Line, c.End)
 	}
 	return fmt.Sprintf("%s:%d", c.Path, c.Line)
-}
-
-func (c Citation) last() int { return max(c.Line, c.End) }
-
-func (c Citation) overlaps(d Citation) bool {
-	return c.Line <= d.last() && d.Line <= c.last() && (endsWith(c.Path, d.Path) || endsWith(d.Path, c.Path))
 }
 
 // Objection says why a false citation is false, beginning with the citation.
@@ -57,58 +67,11 @@ func (c Citation) Objection() string {
 	return fmt.Sprintf("%s, but the file has %d lines", c, c.FileLines)
 }
 
-// refuted returns the citation as false of a file with so many lines.
+// refuted returns the citation as false of a file with so many lines, unless it is implied.
 func (c Citation) refuted(length int) Citation {
 	if !c.implied {
-		c.State, c.FileLines = False, length
-	}
-	return c
-}
-
-// endsWith reports whether name is a path or its last elements. A citation
-// begins after the last space in a name, so that is a boundary too.
-func endsWith(full, name string) bool {
-	return strings.HasSuffix(full, name) && (len(full) == len(name) || strings.IndexByte("/ ", full[len(full)-len(name)-1]) >= 0)
-}
-
-// baseName returns the part of a path that every citation of it ends with.
-func baseName(file string) string { return file[strings.LastIndexAny(file, "/ ")+1:] }
-
-// The lines of a range, and the bytes of a line, that are searched for a quotation.
-const (
-	maxRange = 200
-	maxLine  = 2000
-)
-
-// around returns the first and last line that a quotation is looked for in.
-func (c Citation) around() (first, last int) {
-	return max(c.Line-nearLines, 1), min(c.last(), c.Line+maxRange) + nearLines
-}
-
-// An excerpt is the lines of a file that some source shows.
-type excerpt struct {
-	lines map[int]string
-	// length is the file's number of lines, or -1 if the source is not complete.
-	length int
-}
-
-// check settles a citation by an excerpt of its file, as far as that can.
-func (e excerpt) check(c Citation, quotes []string) Citation {
-	if e.length >= 0 && (c.Line < 1 || c.Line > e.length || c.End > e.length+nearLines) {
-		return c.refuted(e.length)
-	}
-	if _, shown := e.lines[c.Line]; shown || e.length >= 0 {
-		c.State = Exists
-	}
-	for number, line := range e.lines {
-		if c.State == Matches || len(quotes) == 0 {
-			break
-		}
-		if line = squeeze(clip(line, maxLine)); slices.ContainsFunc(quotes, func(quote string) bool { return strings.Contains(line, quote) }) {
-			if c.State = Near; number >= c.Line && number <= c.last() {
-				c.State = Matches
-			}
-		}
+		c.State = False
+		c.FileLines = length
 	}
 	return c
 }

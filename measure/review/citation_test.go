@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -48,7 +49,7 @@ func TestCitationForms(t *testing.T) {
 		"at 12:30, self.count:0, Profile:3, line 5":  "[]",
 		"```\na.go:3\n```":                           "[]",
 	} {
-		if got := fmt.Sprint(findCitations(text)); got != want {
+		if got := fmt.Sprint(citationsOf(cite.InMarkdown(text))); got != want {
 			t.Errorf("%q cites %s, want %s", text, got, want)
 		}
 	}

@@ -1,14 +1,6 @@
-// Package review finds the findings in agents' reports, checks their
-// citations, and decides whether a verdict passes the merge gate. It only
-// collects and checks: accepting a finding is left to a person.
 package review
 
-import (
-	"html"
-	"unicode/utf8"
-
-	"github.com/ctxstat/ctxstat/transcript"
-)
+import "github.com/ctxstat/ctxstat/measure/review/internal/statement"
 
 // A Finding is one problem that a report raises.
 type Finding struct {
@@ -20,8 +12,6 @@ type Finding struct {
 	Citations []Citation `json:"citations"`
 	// Mentions are where it was raised: first by its author, then once per later turn.
 	Mentions []Mention `json:"mentions,omitempty"`
-
-	quotes []string // code that it quotes
 }
 
 // A Mention is a window's report in a turn.
@@ -30,55 +20,27 @@ type Mention struct {
 	Turn   int    `json:"turn"`
 }
 
-// maxText is the length of a finding's text in runes: its title and the gist.
-const maxText = 500
+// NewFinding returns the finding that a piece of Markdown states. Its citations are unchecked.
+func NewFinding(source string) Finding { return findingOf(statement.New(source)) }
 
-// NewFinding returns the finding that a piece of Markdown states.
-func NewFinding(source string) Finding {
-	source = html.UnescapeString(tidy(source))
-	f := Finding{Text: plainText(source), Citations: findCitations(source), quotes: findQuotes(source)}
-	if text := []rune(clip(f.Text, utf8.UTFMax*(maxText+1))); len(text) > maxText {
-		f.Text = string(text[:maxText-1]) + "…"
+// Same reports whether two findings are one finding, perhaps reworded.
+func Same(a, b Finding) bool { return statement.Same(a.statement(), b.statement()) }
+
+func findingOf(s statement.Statement) Finding {
+	return Finding{
+		Key:       s.Key,
+		Text:      s.Text,
+		Severity:  s.Severity,
+		Line:      s.Line,
+		Citations: citationsOf(s.Places),
 	}
-	f.Severity, _ = leadingSeverity(f.Text)
-	f.Key = transcript.Digest(string(wordsOf(f.Text)))
-	return f
 }
 
-// A reading is all that is taken from one report.
-type reading struct {
-	// notes are a verdict's other members, and overruled says that its overall verdict is not PASS.
-	notes     []string
-	overruled bool
-	findings  []Finding
-	criteria  []Criterion
-	verdict   bool // it holds a verdict, perhaps without criteria
-	// structured says that findings or a verdict came as JSON.
-	structured bool
-	// prose is the text that is not JSON: the report, or the answer that it wraps.
-	prose string
-	// flaw is why the report's JSON cannot be relied on, or empty.
-	flaw string
-}
-
-// maxReport is the size of the longest report that is read, in bytes: over twice
-// what a model can write in one response.
-const maxReport = 2 << 20
-
-// read returns the findings in a report, each once: structured findings and
-// verdicts first, then "id | BLOCKED | evidence" lines, then prose.
-func read(report string) reading {
-	if len(report) > maxReport {
-		return reading{}
+// statement returns as much of f as tells it from other findings.
+func (f Finding) statement() statement.Statement {
+	s := statement.Statement{Key: f.Key, Text: f.Text}
+	for _, c := range f.Citations {
+		s.Places = append(s.Places, c.place())
 	}
-	report = tidy(report)
-	r := readJSON(report)
-	if r.prose == report {
-		r.readCriterionLines(report)
-	}
-	// A review may tick off its criteria in a table, and still raise problems beside it.
-	if !r.structured && len(r.findings) == 0 {
-		r.findings = readProse(report)
-	}
-	return r
+	return s
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
 )
 
 // A Result is the outcome of checking a report.
@@ -19,6 +21,11 @@ type Result struct {
 	Others []Citation
 }
 
+func (r *Result) fail(reason string) { r.Failures = append(r.Failures, reason) }
+
+// looksLikeJSON matches the start of an object or a list, or the whole of another JSON value.
+var looksLikeJSON = regexp.MustCompile(`^(?:\{|\[\s*(?:[\[{"\]]|$)|(?:null|true|false|\d+|"[^"]*")$)`)
+
 // Check reads a report and checks its citations against the tree as it is now.
 // A verdict must have at least one criterion, all PASS, and exactly the ids in
 // spec, unless that is nil. With a spec, a report must hold a verdict.
@@ -26,90 +33,106 @@ func Check(report string, spec []string, tree *Tree) Result {
 	if len(report) > maxReport {
 		return Result{Failures: []string{fmt.Sprintf("the report is over the limit of %d MiB", maxReport>>20)}}
 	}
-	r := read(report)
-	result := Result{Findings: r.findings, Verdict: r.verdict, Criteria: r.criteria}
-	failed, checked := map[string]bool{}, map[spot]Citation{}
-	verify := func(citations []Citation, quotes []string) {
-		for i, c := range citations {
-			c = tree.verify(c, quotes)
-			if citations[i], checked[spot{baseName(c.Path), c.Line}] = c, c; c.State == False && !failed[c.String()] {
-				failed[c.String()] = true
-				result.fail("the report cites %s", c.Objection())
-			}
-		}
+	c := read(report)
+	result := Result{Verdict: c.hasVerdict, Criteria: c.criteria}
+	for _, s := range c.findings {
+		result.Findings = append(result.Findings, findingOf(s))
 	}
-	for _, f := range r.findings {
-		verify(f.Citations, f.quotes)
-	}
-	for _, c := range r.criteria {
-		verify(c.Citations, c.quotes)
-	}
-	result.Others = slices.DeleteFunc(findCitations(strings.Join(append(r.notes, r.prose), "\n")), func(c Citation) bool {
-		earlier := checked[spot{baseName(c.Path), c.Line}]
-		return endsWith(earlier.Path, c.Path) && c.last() <= earlier.last()
-	})
-	verify(result.Others, nil)
-	switch trimmed := strings.TrimSpace(report); {
+	result.checkCitations(c, tree)
+
+	trimmed := strings.TrimSpace(report)
+	switch {
 	case trimmed == "":
 		result.fail("the report is empty")
-	case r.flaw != "":
-		result.fail("%s", r.flaw)
-	case looksLikeJSON.MatchString(trimmed) && !r.structured:
-		result.fail("%s", flawInvalid)
-	case r.verdict:
-		if result.gate(spec); result.Failures == nil {
-			result.contradictions(r)
+	case c.flaw != "":
+		result.fail(c.flaw)
+	case looksLikeJSON.MatchString(trimmed) && !c.structured:
+		result.fail(flawInvalid)
+	case c.hasVerdict:
+		result.checkCriteria(spec)
+		if result.Failures == nil {
+			result.checkContradictions(c)
 		}
 	case spec != nil:
-		result.fail("the report holds no verdict; ask for %s", verdictShape)
+		result.fail("the report holds no verdict; ask for " + verdictShape)
 	}
 	return result
 }
 
-var blockedInProse = regexp.MustCompile(`\b[A-Z][A-Z-]*\d+[*: ]{1,4}(?:is )?(?:BLOCKED|FAIL(?:ED)?)\b`)
-
-// contradictions fails a verdict whose criteria pass, but whose report says otherwise.
-func (r *Result) contradictions(report reading) {
-	if report.overruled {
-		r.fail("the overall verdict is not PASS")
-	} else if objection := blockedInProse.FindString(report.prose); objection != "" {
-		r.fail("the report also says %q", objection)
+// checkCitations gives every citation of a report its state, and fails once for each that is false.
+func (r *Result) checkCitations(report contents, tree *Tree) {
+	checked := map[cite.Key]Citation{}
+	failed := map[string]bool{}
+	verify := func(citations []Citation, quotes []string) {
+		for i, c := range citations {
+			c = tree.verify(c, quotes)
+			citations[i] = c
+			checked[c.place().Key()] = c
+			if c.State == False && !failed[c.String()] {
+				failed[c.String()] = true
+				r.fail("the report cites " + c.Objection())
+			}
+		}
 	}
+	for i, f := range r.Findings {
+		verify(f.Citations, report.findings[i].Quotes)
+	}
+	for _, c := range r.Criteria {
+		verify(c.Citations, c.quotes)
+	}
+
+	text := strings.Join(append(report.notes, report.prose), "\n")
+	r.Others = slices.DeleteFunc(citationsOf(cite.InMarkdown(text)), func(c Citation) bool {
+		earlier := checked[c.place().Key()]
+		return cite.EndsWith(earlier.Path, c.Path) && c.last() <= earlier.last()
+	})
+	verify(r.Others, nil)
 }
 
-var looksLikeJSON = regexp.MustCompile(`^(?:\{|\[\s*(?:[\[{"\]]|$)|(?:null|true|false|\d+|"[^"]*")$)`)
-
-func (r *Result) fail(format string, args ...any) {
-	r.Failures = append(r.Failures, fmt.Sprintf(format, args...))
-}
-
-func (r *Result) gate(spec []string) {
+// checkCriteria fails a verdict unless it passes each id of the spec once, and no other.
+// A nil spec allows any ids.
+func (r *Result) checkCriteria(spec []string) {
 	if len(r.Criteria) == 0 {
-		r.fail("%s", flawEmpty)
+		r.fail(flawEmpty)
 	}
-	judged, specified := map[string]bool{}, map[string]bool{}
+	specified := map[string]bool{}
 	for _, id := range spec {
 		specified[strings.ToUpper(id)] = true
 	}
+	judged := map[string]bool{}
 	for _, c := range r.Criteria {
 		id := strings.ToUpper(c.ID)
 		switch {
 		case id == "":
 			r.fail("a criterion has no id")
 		case judged[id]:
-			r.fail("%s is judged twice", c.ID)
+			r.fail(c.ID + " is judged twice")
 		case spec != nil && !specified[id]:
-			r.fail("%s is not in the spec", c.ID)
+			r.fail(c.ID + " is not in the spec")
 		}
-		if judged[id] = true; c.Verdict == "" {
-			r.fail(`%s has no "verdict"`, c.ID)
+		judged[id] = true
+
+		if c.Verdict == "" {
+			r.fail(c.ID + ` has no "verdict"`)
 		} else if !c.passes() {
-			r.fail("%s is %q, not PASS", c.ID, c.Verdict)
+			r.fail(fmt.Sprintf("%s is %q, not PASS", c.ID, c.Verdict))
 		}
 	}
 	for _, id := range spec {
 		if !judged[strings.ToUpper(id)] {
-			r.fail("%s is in the spec but not in the verdict", id)
+			r.fail(id + " is in the spec but not in the verdict")
 		}
+	}
+}
+
+// blockedInProse matches words such as "AC2 is BLOCKED".
+var blockedInProse = regexp.MustCompile(`\b[A-Z][A-Z-]*\d+[*: ]{1,4}(?:is )?(?:BLOCKED|FAIL(?:ED)?)\b`)
+
+// checkContradictions fails a verdict whose criteria pass, but whose report says otherwise.
+func (r *Result) checkContradictions(report contents) {
+	if report.overruled {
+		r.fail("the overall verdict is not PASS")
+	} else if objection := blockedInProse.FindString(report.prose); objection != "" {
+		r.fail(fmt.Sprintf("the report also says %q", objection))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ctxstat/ctxstat/measure/review/internal/statement"
 )
 
 func criterion(id, verdict, evidence string) string {
@@ -80,7 +82,7 @@ var gateCases = []struct{ name, report, want, only string }{
 }
 
 func manyCitations() (text string) {
-	for i := range 2 * maxCitations {
+	for i := range 2 * statement.MaxPlaces {
 		text += fmt.Sprintf("/q/f%d.go:1 ", i)
 	}
 	return text

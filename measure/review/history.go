@@ -6,144 +6,212 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// history answers what the agents had seen of a file by some time.
+// A history answers what a run's agents had seen of a file by some time.
+// Within it, a moment is an index into the actions.
 type history struct {
 	actions []transcript.Action
-	// Made when first needed:
-	byName map[string]map[string]*record // by base name, then by path
-	broad  []int                         // the actions that may have changed any file
+
+	// These are made when first needed, since most runs cite nothing.
+	files        map[string]map[string]*fileHistory // by base name, then by path
+	broadChanges []int                              // the actions that may have changed any file
 }
 
-// A record is what was seen of one path and done to it, by indexes into the actions.
-type record struct {
-	first   int
-	lines   map[int][]sighting // by line number
-	lengths []length
+// A fileHistory is what was seen of one path and done to it, in order of time.
+type fileHistory struct {
+	firstAction int
+	lines       map[int][]lineVersion // by line number
+	lengths     []lengthVersion
 }
 
-type sighting struct {
+// A lineVersion is the text of a line from an action on.
+type lineVersion struct {
 	action int
 	text   string
 }
 
-// A length is a file's number of lines from an action on, or -1 after a change.
-type length struct{ action, lines int }
-
-func (h *history) record(file string, action int) *record {
-	name := baseName(file)
-	if h.byName[name] == nil {
-		h.byName[name] = map[string]*record{}
-	}
-	if h.byName[name][file] == nil {
-		h.byName[name][file] = &record{first: action, lines: map[int][]sighting{}}
-	}
-	return h.byName[name][file]
-}
-
-func (r *record) see(action, number int, text string) {
-	if seen := r.lines[number]; len(seen) == 0 || seen[len(seen)-1].text != text {
-		r.lines[number] = append(seen, sighting{action, text})
-	}
+// A lengthVersion is a file's number of lines from an action on. A change makes it unknownLength.
+type lengthVersion struct {
+	action int
+	lines  int
 }
 
 func (h *history) index() {
-	h.byName = map[string]map[string]*record{}
+	h.files = map[string]map[string]*fileHistory{}
 	for i := range h.actions {
-		switch a := &h.actions[i]; {
-		case a.Outcome == transcript.Denied || a.Verb == transcript.Commit || a.Verb == transcript.Unseen || a.Verb == transcript.Glance:
-		case a.Verb == transcript.Checkout || a.Verb == transcript.Restore || a.Verb.Writes() && strings.ContainsAny(baseName(a.Path), "*?"):
-			h.broad = append(h.broad, i)
-		case a.Verb == transcript.Search && a.View != nil:
-			for line := range strings.Lines(a.View.Text) {
-				file, rest, _ := strings.Cut(line, ":")
-				digits, content, _ := strings.Cut(rest, ":")
-				if number, err := strconv.Atoi(digits); err == nil {
-					h.record(strings.TrimPrefix(file, "./"), i).see(i, number, content)
-				}
-			}
-		case a.Verb == transcript.Read && a.View != nil:
-			h.record(a.Path, i).add(i, a.View)
+		a := &h.actions[i]
+		switch {
+		case saysNothingOfLines(a):
+		case mayChangeAnyFile(a):
+			h.broadChanges = append(h.broadChanges, i)
+		case a.Verb == transcript.Search:
+			h.addHits(i, a.View)
 		case a.Verb == transcript.Read:
-			h.record(a.Path, i)
-		case a.Verb != transcript.Search:
-			r := h.record(a.Path, i)
-			r.lengths = append(r.lengths, length{i, -1})
+			h.file(a.Path, i).addView(i, a.View)
+		default:
+			f := h.file(a.Path, i)
+			f.lengths = append(f.lengths, lengthVersion{action: i, lines: unknownLength})
 		}
 	}
 }
 
-func (r *record) add(action int, view *transcript.View) {
+// saysNothingOfLines reports whether an action neither shows a file's lines nor is known to change them.
+func saysNothingOfLines(a *transcript.Action) bool {
+	switch a.Verb {
+	case transcript.Commit, transcript.Unseen, transcript.Glance:
+		return true
+	}
+	return a.Outcome == transcript.Denied
+}
+
+func mayChangeAnyFile(a *transcript.Action) bool {
+	if a.Verb == transcript.Checkout || a.Verb == transcript.Restore {
+		return true
+	}
+	return a.Verb.Writes() && strings.ContainsAny(cite.BaseName(a.Path), "*?")
+}
+
+// file returns the history of a path, which begins at action if it has none yet.
+func (h *history) file(path string, action int) *fileHistory {
+	name := cite.BaseName(path)
+	if h.files[name] == nil {
+		h.files[name] = map[string]*fileHistory{}
+	}
+	if h.files[name][path] == nil {
+		h.files[name][path] = &fileHistory{firstAction: action, lines: map[int][]lineVersion{}}
+	}
+	return h.files[name][path]
+}
+
+// addHits records what a search showed, if anything, in lines such as "a.go:12:text".
+func (h *history) addHits(action int, view *transcript.View) {
+	if view == nil {
+		return
+	}
+	for line := range strings.Lines(view.Text) {
+		path, rest, _ := strings.Cut(line, ":")
+		digits, text, _ := strings.Cut(rest, ":")
+		if number, err := strconv.Atoi(digits); err == nil {
+			h.file(strings.TrimPrefix(path, "./"), action).addLine(action, number, text)
+		}
+	}
+}
+
+// addView records what a read showed, if anything.
+func (f *fileHistory) addView(action int, view *transcript.View) {
+	if view == nil {
+		return
+	}
 	count := 0
 	for line := range strings.Lines(view.Text) {
-		if count++; view.Layout == transcript.Plain {
-			r.see(action, count, line)
-		} else if number, content, ok := transcript.CutLineNumber(line); ok {
-			r.see(action, number, content)
+		count++
+		if view.Layout == transcript.Plain {
+			f.addLine(action, count, line)
+		} else if number, text, ok := transcript.CutLineNumber(line); ok {
+			f.addLine(action, number, text)
 		}
 	}
 	if view.Whole {
-		r.lengths = append(r.lengths, length{action, view.Lines})
+		f.lengths = append(f.lengths, lengthVersion{action: action, lines: view.Lines})
 	}
+}
+
+func (f *fileHistory) addLine(action, number int, text string) {
+	versions := f.lines[number]
+	if len(versions) == 0 || versions[len(versions)-1].text != text {
+		f.lines[number] = append(versions, lineVersion{action: action, text: text})
+	}
+}
+
+// lineBefore returns a line as it was last seen before an action.
+func (f *fileHistory) lineBefore(action, number int) (text string, seen bool) {
+	versions := f.lines[number]
+	i := sort.Search(len(versions), func(i int) bool { return versions[i].action >= action })
+	if i == 0 {
+		return "", false
+	}
+	return versions[i-1].text, true
+}
+
+// lengthBefore returns what was last learned of the file's length before an action.
+func (f *fileHistory) lengthBefore(action int) (length lengthVersion, found bool) {
+	i := sort.Search(len(f.lengths), func(i int) bool { return f.lengths[i].action >= action })
+	if i == 0 {
+		return lengthVersion{}, false
+	}
+	return f.lengths[i-1], true
+}
+
+// check checks a citation by what was seen up to a time, and returns the file that it was taken to mean.
+func (h *history) check(c Citation, quotes []string, at transcript.Time) (Citation, string) {
+	if h.files == nil {
+		h.index()
+	}
+	now := sort.Search(len(h.actions), func(i int) bool { return h.actions[i].Time > at })
+	file, histories := h.resolve(c.Path, now)
+	if histories == nil {
+		return c, ""
+	}
+	e := excerpt{lines: map[int]string{}, length: h.lengthBefore(now, histories)}
+	first, last := c.around()
+	for _, f := range histories {
+		for number := first; number <= last; number++ {
+			if text, seen := f.lineBefore(now, number); seen {
+				e.lines[number] = text
+			}
+		}
+	}
+	// A line that was shown at any time is not invented, though the file has shrunk since.
+	pastEnd := max(c.Line, e.length+1)
+	if strings.TrimSpace(e.lines[pastEnd]) != "" {
+		e.length = unknownLength
+	}
+	return e.check(c, quotes), file
 }
 
 // maxNamesakes is how many paths can share a base name before a citation of it is left unchecked.
 const maxNamesakes = 500
 
-// meant returns the one file that a citation can mean after n actions, and its
-// records: a search gives the same file by a shorter path.
-func (h *history) meant(c Citation, n int) (file string, records []*record) {
-	namesakes := h.byName[baseName(c.Path)]
+// resolve returns the one file that a cited path can mean before an action, or "" if there is
+// none or several. The file may have several histories, since a search gives it a shorter path.
+func (h *history) resolve(cited string, action int) (file string, histories []*fileHistory) {
+	namesakes := h.files[cite.BaseName(cited)]
 	if len(namesakes) > maxNamesakes {
 		return "", nil
 	}
 	var paths []string
-	for p, r := range namesakes {
-		if r.first < n && (endsWith(p, c.Path) || endsWith(c.Path, p)) {
-			if paths, records = append(paths, p), append(records, r); len(p) > len(file) {
-				file = p
-			}
+	for path, f := range namesakes {
+		fits := cite.EndsWith(path, cited) || cite.EndsWith(cited, path)
+		if !fits || f.firstAction >= action {
+			continue
+		}
+		paths = append(paths, path)
+		histories = append(histories, f)
+		if len(path) > len(file) {
+			file = path
 		}
 	}
-	if slices.ContainsFunc(paths, func(p string) bool { return !endsWith(file, p) }) {
+	if slices.ContainsFunc(paths, func(path string) bool { return !cite.EndsWith(file, path) }) {
 		return "", nil
 	}
-	slices.SortFunc(records, func(a, b *record) int { return a.first - b.first })
-	return file, records
+	slices.SortFunc(histories, func(a, b *fileHistory) int { return a.firstAction - b.firstAction })
+	return file, histories
 }
 
-// check settles a citation as far as what was seen by a time can, and returns the file that it was taken to mean.
-func (h *history) check(c Citation, quotes []string, at transcript.Time) (Citation, string) {
-	if h.byName == nil {
-		h.index()
-	}
-	n := sort.Search(len(h.actions), func(i int) bool { return h.actions[i].Time > at })
-	file, records := h.meant(c, n)
-	if records == nil {
-		return c, ""
-	}
-	e, known := excerpt{lines: map[int]string{}}, length{-1, -1}
-	first, last := c.around()
-	for _, r := range records {
-		if i := sort.Search(len(r.lengths), func(i int) bool { return r.lengths[i].action >= n }); i > 0 && r.lengths[i-1].action > known.action {
-			known = r.lengths[i-1]
-		}
-		for number := first; number <= last; number++ {
-			seen := r.lines[number]
-			if i := sort.Search(len(seen), func(i int) bool { return seen[i].action >= n }); i > 0 {
-				e.lines[number] = seen[i-1].text
-			}
+// lengthBefore returns the number of lines that a file had before an action, or unknownLength.
+func (h *history) lengthBefore(action int, histories []*fileHistory) int {
+	latest := lengthVersion{action: -1, lines: unknownLength}
+	for _, f := range histories {
+		if length, found := f.lengthBefore(action); found && length.action > latest.action {
+			latest = length
 		}
 	}
-	e.length = known.lines
-	if next, _ := slices.BinarySearch(h.broad, known.action); next < len(h.broad) && h.broad[next] < n {
-		e.length = -1
+	next, _ := slices.BinarySearch(h.broadChanges, latest.action)
+	if changedSince := next < len(h.broadChanges) && h.broadChanges[next] < action; changedSince {
+		return unknownLength
 	}
-	// A line that was shown at any time is not invented, though the file has shrunk since.
-	if strings.TrimSpace(e.lines[max(c.Line, e.length+1)]) != "" {
-		e.length = -1
-	}
-	return e.check(c, quotes), file
+	return latest.lines
 }

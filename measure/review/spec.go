@@ -3,69 +3,115 @@ package review
 import (
 	"regexp"
 	"strings"
+
+	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 )
-
-var (
-	// specMarker is what opens a list item, heading or table row, at any depth and in a quotation.
-	specMarker = regexp.MustCompile(`^[\s>]*(?:(?:[-*+•◦▪–]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|\(?(?:\d+|[A-Za-z]|[ivx]+)\)|(?:[A-Za-z]|[ivx]+)\.|#{1,6})` +
-		`[\s\p{Zs}]+|\|[\s\p{Zs}]*|\[[^\]\d]\][\s\p{Zs}]*)+`)
-	htmlItem   = regexp.MustCompile(`<(?:li|td|h[1-6])\b[^>]*>`)
-	htmlMarkup = regexp.MustCompile(`</?(?:a|b|i|em|strong|code|span|mark|p|ul|ol|tr|summary|details)\b[^>]*>`)
-	// numberCell is a table's first column, where that only counts the rows.
-	numberCell = regexp.MustCompile(`^\d*\s*\|`)
-
-	leadingToken = regexp.MustCompile(`^[^\pL\d~]*([\pL\d]+(?:[._#-][\pL\d]+)*)`)
-	// idShape is letters and then numbers, as in ac1 and FR-1.3b, or has no small
-	// letters but a suffix, as in E2E-1 and US1-AC3.a. "utf8.go" and "x86-based" are words.
-	idShape = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z_.-]*\d+(?:[._-]\d+)*[a-z]?|\p{Lu}[\p{Lu}\d._#-]*(?:[._-]?[a-z])?)$`)
-	// labelShape is enough for a token that a colon follows.
-	labelShape = regexp.MustCompile(`^\d*\p{Lu}`)
-)
-
-// leadingIDs returns the id that a text opens with, or those joined by slashes, and the rest.
-func leadingIDs(text string) (ids []string, rest string) {
-	for rest = text; ids == nil || strings.HasPrefix(rest, "/"); {
-		m := leadingToken.FindStringSubmatch(rest)
-		if m == nil || !strings.ContainsAny(m[1], "0123456789") {
-			break
-		}
-		after := strings.TrimLeft(rest[len(m[0]):], "*_`")
-		capital := labelShape.MatchString(m[1])
-		if isWord := !idShape.MatchString(m[1]) || !capital && opensWithAny(after, "/", "+"); isWord && (!capital || !opensWithAny(after, ":", " |")) {
-			break
-		}
-		ids, rest = append(ids, m[1]), after
-	}
-	return ids, strings.TrimLeft(rest, " ")
-}
 
 // SpecIDs returns the ids that lead the list items, headings and table rows of a
 // spec. It reads by the line, so that odd indentation cannot hide a criterion.
 func SpecIDs(spec string) []string {
+	spec = markup.WithoutComments(markup.Tidy(spec))
+	// A code block that is never closed must not hide the criteria after it.
+	if closesAllFences(spec) {
+		spec = markup.WithoutFences(spec)
+	}
 	var ids []string
 	seen := map[string]bool{}
-	spec = replaceBetween(tidy(spec), "<!--", "-->", "")
-	// A code block that is never closed must not hide the criteria after it.
-	if strings.HasSuffix(withoutFences(spec+"\n."), "\n.") {
-		spec = withoutFences(spec)
-	}
 	lines := strings.Split(spec, "\n")
 	for i, line := range lines {
-		line = htmlMarkup.ReplaceAllString(htmlItem.ReplaceAllString(clip(line, maxTitle), "- "), "")
-		marker := specMarker.FindString(line)
-		rest := strings.TrimLeft(line[len(marker):], " \t")
-		if strings.Contains(marker, "|") {
-			rest = rest[len(numberCell.FindString(rest)):]
-		}
-		leading, after := leadingIDs(rest)
-		underlined := i+1 < len(lines) && opensWithAny(lines[i+1], "==", "---")
+		text, hasMarker := cutSpecMarker(line)
+		leading, rest := cutIDs(text)
+		isUnderlined := i+1 < len(lines) && markup.OpensWith(lines[i+1], "==", "---")
+		isRow := strings.HasPrefix(rest, "|")
 		for _, id := range leading {
-			// Without a marker, a line counts if it is a row, is underlined, or is the id and a colon.
-			counts := marker != "" || underlined || strings.HasPrefix(after, "|") || strings.HasPrefix(after, ":") && id == strings.ToUpper(id)
-			if counts && !seen[strings.ToUpper(id)] {
-				seen[strings.ToUpper(id)], ids = true, append(ids, id)
+			upper := strings.ToUpper(id)
+			isLabel := id == upper && strings.HasPrefix(rest, ":") // as in "AC1: ..."
+			if (hasMarker || isUnderlined || isRow || isLabel) && !seen[upper] {
+				seen[upper] = true
+				ids = append(ids, id)
 			}
 		}
 	}
 	return ids
+}
+
+// closesAllFences reports whether a line after some Markdown would stand outside its code blocks.
+func closesAllFences(source string) bool {
+	const line = "\n."
+	return strings.HasSuffix(markup.WithoutFences(source+line), line)
+}
+
+// itemMark is a bullet, a number or a letter before a list item, or the marks of a heading.
+const itemMark = `[-*+•◦▪–]` +
+	`|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+` + // "1.", "1.2"
+	`|\(?(?:\d+|[A-Za-z]|[ivx]+)\)|(?:[A-Za-z]|[ivx]+)\.` + // "(b)", "iv."
+	`|#{1,6}`
+
+var (
+	// specMarker is what opens a list item, heading or table row, at any depth and in a quotation.
+	specMarker = regexp.MustCompile(`^[\s>]*(?:` +
+		`(?:` + itemMark + `)[\s\p{Zs}]+` +
+		`|\|[\s\p{Zs}]*` + // a row
+		`|\[[^\]\d]\][\s\p{Zs}]*` + // a check box
+		`)+`)
+	htmlItem   = regexp.MustCompile(`<(?:li|td|h[1-6])\b[^>]*>`)
+	htmlMarkup = regexp.MustCompile(`</?(?:a|b|i|em|strong|code|span|mark|p|ul|ol|tr|summary|details)\b[^>]*>`)
+	// numberCell is a table's first column, where that only counts the rows.
+	numberCell = regexp.MustCompile(`^\d*\s*\|`)
+)
+
+// cutSpecMarker returns the start of a line without the Markdown or HTML that
+// makes it an item, a heading or a row, and whether it had any.
+func cutSpecMarker(line string) (text string, found bool) {
+	line = markup.Clip(line, markup.MaxTitle)
+	line = htmlItem.ReplaceAllString(line, "- ")
+	line = htmlMarkup.ReplaceAllString(line, "")
+	marker := specMarker.FindString(line)
+	text = strings.TrimLeft(line[len(marker):], " \t")
+	if strings.Contains(marker, "|") {
+		text = text[len(numberCell.FindString(text)):]
+	}
+	return text, marker != ""
+}
+
+var (
+	leadingToken = regexp.MustCompile(`^[^\pL\d~]*([\pL\d]+(?:[._#-][\pL\d]+)*)`)
+	// idShape fits ids, and not words such as "utf8.go" and "x86-based".
+	idShape = regexp.MustCompile(`^(?:` +
+		`[A-Za-z][A-Za-z_.-]*\d+(?:[._-]\d+)*[a-z]?` + // letters and then numbers: ac1, FR-1.3b
+		`|\p{Lu}[\p{Lu}\d._#-]*(?:[._-]?[a-z])?` + // no small letters but a suffix: E2E-1, US1-AC3.a
+		`)$`)
+	capitalFirst = regexp.MustCompile(`^\d*\p{Lu}`)
+)
+
+// cutIDs returns the id that a text opens with, or several as in "AC4/AC5", and the rest.
+func cutIDs(text string) (ids []string, rest string) {
+	rest = text
+	for ids == nil || strings.HasPrefix(rest, "/") {
+		m := leadingToken.FindStringSubmatch(rest)
+		if m == nil {
+			break
+		}
+		token := m[1]
+		after := strings.TrimLeft(rest[len(m[0]):], "*_`")
+		if !isID(token, after) {
+			break
+		}
+		ids = append(ids, token)
+		rest = after
+	}
+	return ids, strings.TrimLeft(rest, " ")
+}
+
+// isID reports whether a token is an id, given the text after it.
+func isID(token, after string) bool {
+	if !strings.ContainsAny(token, "0123456789") {
+		return false
+	}
+	if capitalFirst.MatchString(token) {
+		// A colon vouches for an id of any shape, such as "AC6-neg".
+		return idShape.MatchString(token) || markup.OpensWith(after, ":")
+	}
+	// "a1/b" is a path.
+	return idShape.MatchString(token) && !markup.OpensWith(after, "/", "+")
 }

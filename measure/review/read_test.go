@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
+	"github.com/ctxstat/ctxstat/measure/review/internal/statement"
 )
 
 // A sample is a report of testdata, with the lines on which its findings start.
@@ -41,7 +44,7 @@ func samples(tb testing.TB) []sample {
 	return all
 }
 
-func linesOf(findings []Finding) []int {
+func linesOf(findings []statement.Statement) []int {
 	var lines []int
 	for _, f := range findings {
 		lines = append(lines, f.Line)
@@ -52,7 +55,9 @@ func linesOf(findings []Finding) []int {
 func TestShapes(t *testing.T) {
 	for _, s := range samples(t) {
 		for ending, text := range map[string]string{
-			"LF": s.text, "CRLF": strings.ReplaceAll(s.text, "\n", "\r\n"), "CR": strings.ReplaceAll(s.text, "\n", "\r"),
+			"LF":              s.text,
+			"CRLF":            strings.ReplaceAll(s.text, "\n", "\r\n"),
+			"CR":              strings.ReplaceAll(s.text, "\n", "\r"),
 			"no-break spaces": strings.ReplaceAll(s.text, " ", "\u00a0"),
 		} {
 			if got := linesOf(read(text).findings); !slices.Equal(got, s.want) {
@@ -92,12 +97,13 @@ func TestStructuredFindings(t *testing.T) {
 		{"repeated", `{"findings": [` + lost + `,` + lost + `]}`, "1 [a.go:3]"},
 		{"refuted", `{"findings": [{"summary": "The lock is lost", "verdict": "REFUTED"}]}`, ""},
 		{"none", `{"findings": []}`, ""},
-		{"a verdict", `{"criteria": [{"id": "A1", "verdict": "PASS"}, {"id": "A2", "verdict": "BLOCKED", "evidence": "a.go:3"}]}`, "1 blocked[a.go:3]"},
+		{"a verdict", `{"criteria": [{"id": "A1", "verdict": "PASS"}, ` +
+			`{"id": "A2", "verdict": "BLOCKED", "evidence": "a.go:3"}]}`, "1 blocked[a.go:3]"},
 		{"verdict lines", "A1 | PASS | a.go:1\nA2 | BLOCKED | a.go:3", "2 blocked[a.go:3]"},
 	} {
 		got := ""
 		for _, f := range read(c.report).findings {
-			got += fmt.Sprintf("%d %s%v", f.Line, f.Severity, f.Citations)
+			got += fmt.Sprintf("%d %s%v", f.Line, f.Severity, findingOf(f).Citations)
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
@@ -110,32 +116,25 @@ func TestNewFinding(t *testing.T) {
 	if want := "The `a > b` test in a.go is wrong."; f.Text != want || f.Key != NewFinding(strings.ToUpper(want)).Key {
 		t.Errorf("got %+v, want the text %q and a key that ignores case", f, want)
 	}
-	if n := len([]rune(NewFinding(strings.Repeat("é ", maxText)).Text)); n != maxText {
-		t.Errorf("a long text has %d runes, want %d", n, maxText)
+	if n := len([]rune(NewFinding(strings.Repeat("é ", statement.MaxText)).Text)); n != statement.MaxText {
+		t.Errorf("a long text has %d runes, want %d", n, statement.MaxText)
 	}
 }
 
 func TestWideTableIsText(t *testing.T) {
 	const n = 2000
-	report := "## Issues\n" + strings.Repeat("|Issue", n) + "|\n" + strings.Repeat("|-", n) + "|\n" + strings.Repeat("|The lock is lost|\n", n)
+	report := "## Issues\n" +
+		strings.Repeat("|Issue", n) + "|\n" +
+		strings.Repeat("|-", n) + "|\n" +
+		strings.Repeat("|The lock is lost|\n", n)
 	if got := read(report).findings; got != nil {
 		t.Errorf("got %d findings", len(got))
 	}
 }
 
-const plainAnswer = "The loader reads the settings once, at start, and keeps them in memory. Each request then takes its own copy, " +
-	"so that 2 requests never share one; the copy is cheap.\n\nAsk if you want me to look at the writer too.\n"
-
-func TestEarlyExit(t *testing.T) {
-	if mayHoldFindings(plainAnswer) {
-		t.Error("plain paragraphs are parsed")
-	}
-	for _, report := range []string{"Critical\n\nThe lock should be held.", "nit: a name", "I found a bug in a.go line 3."} {
-		if len(readProse(report)) != 1 {
-			t.Errorf("the finding in %q is missed", report)
-		}
-	}
-}
+const plainAnswer = "The loader reads the settings once, at start, and keeps them in memory. " +
+	"Each request then takes its own copy, so that 2 requests never share one; the copy is cheap.\n\n" +
+	"Ask if you want me to look at the writer too.\n"
 
 func FuzzRead(f *testing.F) {
 	for _, s := range samples(f) {
@@ -147,15 +146,12 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, report string) {
 		result := Check(report, []string{"AC1"}, treeOf("a.go"))
 		for _, f := range result.Findings {
-			if f.Line < 1 || f.Line > strings.Count(tidy(report), "\n")+1 || len([]rune(f.Text)) > maxText {
+			if f.Line < 1 || f.Line > strings.Count(markup.Tidy(report), "\n")+1 || len([]rune(f.Text)) > statement.MaxText {
 				t.Errorf("finding %+v", f)
 			}
 		}
 		if result.Failures == nil && (len(result.Criteria) != 1 || !result.Criteria[0].passes()) {
 			t.Errorf("the gate passes %+v", result)
-		}
-		if report = tidy(report); !mayHoldFindings(report) && readOutline(outlineOf(report)) != nil {
-			t.Error("the early exit hides a finding")
 		}
 	})
 }

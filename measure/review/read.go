@@ -1,0 +1,45 @@
+package review
+
+import (
+	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
+	"github.com/ctxstat/ctxstat/measure/review/internal/prose"
+	"github.com/ctxstat/ctxstat/measure/review/internal/statement"
+)
+
+// contents is all that is taken from one report.
+type contents struct {
+	findings []statement.Statement
+	// prose is the text that is not JSON: the report, or the answer that it wraps.
+	prose string
+	// structured says that findings or a verdict came as JSON.
+	structured bool
+	// flaw is why the report's JSON cannot be relied on, or empty.
+	flaw string
+
+	hasVerdict bool // perhaps without criteria
+	criteria   []Criterion
+	notes      []string // a verdict's other members, as text
+	overruled  bool     // its overall verdict is not PASS
+}
+
+// maxReport is the size of the longest report that is read, in bytes: over twice
+// what a model can write in one response.
+const maxReport = 2 << 20
+
+// read returns what a report holds. Its findings come from the most exact form that
+// it has: JSON, then lines such as "id | BLOCKED | evidence", then prose.
+func read(report string) contents {
+	if len(report) > maxReport {
+		return contents{}
+	}
+	report = markup.Tidy(report)
+	c := readJSON(report)
+	if c.prose == report {
+		c.readVerdictLines(report)
+	}
+	// A review may tick off its criteria in a table, and still raise problems beside it.
+	if !c.structured && len(c.findings) == 0 {
+		c.findings = prose.Findings(report)
+	}
+	return c
+}

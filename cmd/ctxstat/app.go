@@ -29,9 +29,11 @@ type app struct {
 	command string
 	flags   *pflag.FlagSet
 
+	// The flags, as they were given.
 	dbFlag, formatFlag, output, pricesFile string
 	lines, noImport                        bool
 
+	// What follows from them. The database and the reader are nil until they are needed.
 	format    report.Format
 	prices    *price.Table
 	db        *store.DB
@@ -41,14 +43,29 @@ type app struct {
 }
 
 func (a *app) sharedFlags() {
-	a.flags.StringVar(&a.formatFlag, "format", "", "write text, json, markdown, csv or html (default: by the name given to -o, else text)")
+	a.flags.StringVar(&a.formatFlag, "format", "",
+		"write text, json, markdown, csv or html (default: by the name given to -o, else text)")
 	a.flags.StringVarP(&a.output, "output", "o", "", "write to `FILE` instead of standard output")
-	a.flags.StringVar(&a.dbFlag, "db", "", "use the database `FILE` (default: $CTXSTAT_DB, else one in your data folder)")
+	a.flags.StringVar(&a.dbFlag, "db", "",
+		"use the database `FILE` (default: $CTXSTAT_DB, else one in your data folder)")
 	a.flags.StringVar(&a.pricesFile, "prices", "", "add or override prices from `FILE` (see ctxstat help prices)")
 	// Every command takes the shared flags, but its help lists only those that it heeds.
-	for _, name := range map[string][]string{"count": {"db", "prices"}, "check": {"db", "prices"}, "import": {"prices"}, "judge": {"prices"}, "demo": {"db"}}[a.command] {
+	for _, name := range unheededFlags(a.command) {
 		a.flags.Lookup(name).Hidden = true
 	}
+}
+
+// unheededFlags returns the shared flags that make no difference to a command.
+func unheededFlags(command string) []string {
+	switch command {
+	case "count", "check":
+		return []string{"db", "prices"}
+	case "import", "judge":
+		return []string{"prices"}
+	case "demo":
+		return []string{"db"}
+	}
+	return nil
 }
 
 func (a *app) linesFlag() {
@@ -61,14 +78,25 @@ func (a *app) noImportFlag() {
 
 // formatOfFile is the format that a file's name asks for.
 var formatOfFile = map[string]report.Format{
-	".json": report.JSON, ".md": report.Markdown, ".csv": report.CSV, ".html": report.HTML, ".htm": report.HTML, ".pprof": report.Pprof,
+	".json":  report.JSON,
+	".md":    report.Markdown,
+	".csv":   report.CSV,
+	".html":  report.HTML,
+	".htm":   report.HTML,
+	".pprof": report.Pprof,
 }
+
+// formats are the values of --format.
+var formats = []report.Format{report.Text, report.JSON, report.Markdown, report.CSV, report.HTML, report.Pprof}
 
 // foreignFiles are kinds of file that people ask for, and that would be broken if they held text.
 var foreignFiles = []string{".pdf", ".xlsx", ".xls", ".ods", ".docx", ".pptx", ".png", ".svg", ".parquet"}
 
+// checkShared checks the shared flags, and settles the format and the prices.
 func (a *app) checkShared() error {
-	asked, extension := report.Format(strings.ToLower(a.formatFlag)), strings.ToLower(filepath.Ext(a.output))
+	asked := report.Format(strings.ToLower(a.formatFlag))
+	extension := strings.ToLower(filepath.Ext(a.output))
+	// --format also takes an extension, such as md, and wins over the name given to -o.
 	a.format = cmp.Or(formatOfFile["."+string(asked)], asked, formatOfFile[extension], report.Text)
 	switch {
 	case asked == "" && slices.Contains(foreignFiles, extension):
@@ -77,19 +105,21 @@ func (a *app) checkShared() error {
 		return usagef("only profile can write pprof")
 	case a.format == report.Pprof && a.output == "" && isTerminal(a.stdout):
 		return usagef("pprof is a binary format; add -o run.pprof")
-	case !slices.Contains([]report.Format{report.Text, report.JSON, report.Markdown, report.CSV, report.HTML, report.Pprof}, a.format):
+	case !slices.Contains(formats, a.format):
 		return usagef("--format %s is none of text, json, markdown, csv and html", a.formatFlag)
 	}
 	if a.command != "export" && holdsData(a.output) {
 		return usagef("-o %s would overwrite a database or a transcript; name another file", a.output)
 	}
-	if a.prices = price.Builtin(); a.pricesFile == "" {
+	a.prices = price.Builtin()
+	if a.pricesFile == "" {
 		return nil
 	}
 	text, err := textfile.Read(a.pricesFile)
-	if err == nil {
-		a.prices, err = price.With(text, a.pricesFile)
+	if err != nil {
+		return err
 	}
+	a.prices, err = price.With(text, a.pricesFile)
 	return err
 }
 
@@ -105,17 +135,23 @@ func isTerminal(w io.Writer) bool {
 }
 
 func (a *app) colour() bool {
+	if !isTerminal(a.stdout) || a.getenv("NO_COLOR") != "" || a.getenv("TERM") == "dumb" {
+		return false
+	}
 	// The older Windows console shows colour codes as text.
-	return isTerminal(a.stdout) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb" && (a.goos != "windows" || a.getenv("WT_SESSION") != "")
+	return a.goos != "windows" || a.getenv("WT_SESSION") != ""
 }
 
 // allWarnings returns the command's own warnings, once its work is done.
 func (a *app) allWarnings() []transcript.Warning {
-	if models := a.prices.Unmatched(); models != nil {
-		return append(a.warnings, transcript.Warnf("prices-unused", "%s prices %s, which no request here used. If that is a slip, "+
-			"write the id as the log has it, such as claude-opus-5-6.", a.pricesFile, strings.Join(models, ", ")))
+	models := a.prices.Unmatched()
+	if models == nil {
+		return a.warnings
 	}
-	return a.warnings
+	return append(a.warnings, transcript.Warnf("prices-unused",
+		"%s prices %s, which no request here used. "+
+			"If that is a slip, write the id as the log has it, such as claude-opus-5-6.",
+		a.pricesFile, strings.Join(models, ", ")))
 }
 
 func (a *app) write(doc *report.Document) error {
@@ -124,11 +160,13 @@ func (a *app) write(doc *report.Document) error {
 	if a.output == "" || a.output == "-" {
 		return doc.Write(a.stdout, a.format, a.colour())
 	}
+	// The file is replaced only once the whole document has been rendered.
 	var content bytes.Buffer
 	if err := doc.Write(&content, a.format, false); err != nil {
 		return err
 	}
-	return explainWrite(a.output, os.WriteFile(a.output, content.Bytes(), 0o666)) //nolint:gosec // a report is for sharing; the umask applies
+	err := os.WriteFile(a.output, content.Bytes(), 0o666) //nolint:gosec // a report is for sharing; the umask applies
+	return explainWrite(a.output, err)
 }
 
 // explainWrite words a failure to create a file, where what does not exist is its folder.

@@ -30,8 +30,11 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 			if err != nil {
 				return nil, fmt.Errorf("--spec %w", err)
 			}
-			if spec = review.SpecIDs(string(text)); spec == nil {
-				return nil, fmt.Errorf("%s names no criteria; begin each list item, heading or table row with an id such as AC1", *specFile)
+			spec = review.SpecIDs(string(text))
+			if spec == nil {
+				return nil, fmt.Errorf(
+					"%s names no criteria; begin each list item, heading or table row with an id such as AC1",
+					*specFile)
 			}
 		}
 		text, err := a.readText(args[0], textfile.MaxBytes)
@@ -44,10 +47,11 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		defer root.Close()
 		result := review.Check(string(text), spec, tree)
+		doc := report.Check(args[0], result)
 		if len(result.Failures) > 0 {
-			err = errReported
+			return doc, errReported
 		}
-		return report.Check(args[0], result), err
+		return doc, nil
 	}
 }
 

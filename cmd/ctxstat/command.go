@@ -1,18 +1,20 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/transcript/client"
+	"github.com/ctxstat/ctxstat/transcript/load"
+	"github.com/ctxstat/ctxstat/transcript/role"
 )
 
 // A command's flags are declared by its setup, which returns what runs it.
@@ -26,10 +28,33 @@ type action func(ctx context.Context, args []string) (*report.Document, error)
 
 func commands() []command {
 	return []command{
-		{"compare", compareCommand}, {"profile", profileCommand}, {"count", countCommand}, {"check", checkCommand},
-		{"import", importCommand}, {"judge", judgeCommand}, {"runs", runsCommand}, {"roles", rolesCommand},
-		{"report", reportCommand}, {"export", exportCommand}, {"demo", demoCommand},
+		{name: "compare", setup: compareCommand},
+		{name: "profile", setup: profileCommand},
+		{name: "count", setup: countCommand},
+		{name: "check", setup: checkCommand},
+		{name: "import", setup: importCommand},
+		{name: "judge", setup: judgeCommand},
+		{name: "runs", setup: runsCommand},
+		{name: "roles", setup: rolesCommand},
+		{name: "report", setup: reportCommand},
+		{name: "export", setup: exportCommand},
+		{name: "demo", setup: demoCommand},
 	}
+}
+
+// findCommand returns the command that the first word of a command line names.
+func findCommand(word string) (command, error) {
+	var names []string
+	for _, c := range commands() {
+		if c.name == word {
+			return c, nil
+		}
+		names = append(names, c.name)
+	}
+	if strings.HasPrefix(word, "-") {
+		return command{}, usagef("the command comes first, before %s", word)
+	}
+	return command{}, usagef("there is no command %q, only %s", word, strings.Join(names, ", "))
 }
 
 //go:embed help/*.txt
@@ -45,8 +70,9 @@ func dispatch(ctx context.Context, args []string, sys system) (string, error) {
 		return "", err
 	case args[0] == "help" || args[0] == "--help" || args[0] == "-h":
 		if len(args) == 1 {
-			return dispatch(ctx, nil, sys)
-		} else if args[1] == "prices" {
+			return "", showHelp(sys.stdout, "ctxstat", nil)
+		}
+		if args[1] == "prices" {
 			return "", showHelp(sys.stdout, args[1], nil)
 		}
 		args = []string{args[1], "--help"}
@@ -55,32 +81,31 @@ func dispatch(ctx context.Context, args []string, sys system) (string, error) {
 	defer a.close()
 	doc, err := a.execute(ctx, args)
 	if doc != nil {
-		err = cmp.Or(a.write(doc), err)
+		if err := a.write(doc); err != nil {
+			return a.command, err
+		}
 	}
 	return a.command, err
 }
 
 // execute parses a command line and runs it, without writing its document.
 func (a *app) execute(ctx context.Context, args []string) (*report.Document, error) {
-	i := slices.IndexFunc(commands(), func(c command) bool { return c.name == args[0] })
-	if i < 0 && strings.HasPrefix(args[0], "-") {
-		return nil, usagef("the command comes first, before %s", args[0])
-	} else if i < 0 {
-		var names []string
-		for _, c := range commands() {
-			names = append(names, c.name)
-		}
-		return nil, usagef("there is no command %q, only %s", args[0], strings.Join(names, ", "))
+	c, err := findCommand(args[0])
+	if err != nil {
+		return nil, err
 	}
-	a.command, a.flags = args[0], pflag.NewFlagSet(args[0], pflag.ContinueOnError)
+	a.command = c.name
+	a.flags = pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	a.flags.SetOutput(io.Discard)
 	a.flags.SortFlags = false
-	act := commands()[i].setup(a, a.flags)
+	act := c.setup(a, a.flags)
 	a.sharedFlags()
-	if err := a.flags.Parse(args[1:]); errors.Is(err, pflag.ErrHelp) {
+	err = a.flags.Parse(args[1:])
+	if errors.Is(err, pflag.ErrHelp) {
 		return nil, showHelp(a.stdout, a.command, a.flags)
-	} else if err != nil {
-		return nil, usageError{err}
+	}
+	if err != nil {
+		return nil, usageError{error: err}
 	}
 	if err := a.checkShared(); err != nil {
 		return nil, err
@@ -88,14 +113,37 @@ func (a *app) execute(ctx context.Context, args []string) (*report.Document, err
 	return act(ctx, a.flags.Args())
 }
 
+// showHelp writes a help page and, unless flags is nil, the list of flags.
 func showHelp(w io.Writer, page string, flags *pflag.FlagSet) error {
-	text, err := helpPages.ReadFile("help/" + page + ".txt")
+	template, err := helpPages.ReadFile("help/" + page + ".txt")
 	if err != nil {
 		return err
 	}
+	text := fillHelp(string(template))
 	if flags != nil {
-		text = append(text, "\nFlags:\n"+flags.FlagUsagesWrapped(80)...)
+		text += "\nFlags:\n" + flags.FlagUsagesWrapped(80)
 	}
-	_, err = w.Write(text)
+	_, err = io.WriteString(w, text)
 	return err
+}
+
+// fillHelp replaces a page's placeholders with what is known of the clients, so
+// that a new client needs no change to the help. Since the lists can grow, a
+// paragraph with a placeholder is written as one line, and is wrapped here.
+func fillHelp(template string) string {
+	// The help names the default folders, whatever this user's environment says.
+	homes := load.Homes("~", func(string) string { return "" })
+	placeholders := strings.NewReplacer(
+		"{clients}", client.Names("and"),
+		"{role folders}", english.WordSeries(role.Folders(), "and"),
+		"{transcript folders}", english.WordSeries(homes, "and"),
+	)
+	lines := strings.Split(template, "\n")
+	for i, line := range lines {
+		filled := placeholders.Replace(line)
+		if filled != line {
+			lines[i] = strings.Join(report.Wrap("", filled), "\n")
+		}
+	}
+	return strings.Join(lines, "\n")
 }

@@ -15,10 +15,12 @@ import (
 func compareCommand(a *app, flags *pflag.FlagSet) action {
 	name := flags.String("experiment", "", "give the verdict on the experiment `NAME`")
 	baseline := flags.String("baseline", experiment.DefaultBaseline, "hold an experiment's other arms against `ARM`")
-	rule := flags.String("rule", string(experiment.RoleRule), "the `RULE` to apply: role (keep it?) or model (move to it?)")
+	rule := flags.String("rule", string(experiment.RoleRule),
+		"the `RULE` to apply: role (keep it?) or model (move to it?)")
 	a.linesFlag()
 	return func(ctx context.Context, args []string) (*report.Document, error) {
-		switch forExperiment := flags.Changed("experiment"); {
+		forExperiment := flags.Changed("experiment")
+		switch {
 		case forExperiment && (len(args) > 0 || a.lines):
 			return nil, usagef("--experiment takes neither runs nor --lines")
 		case forExperiment:
@@ -33,9 +35,10 @@ func compareCommand(a *app, flags *pflag.FlagSet) action {
 		var pair [2]*measure.Profile
 		for i, arg := range args {
 			t, err := a.resolve(ctx, arg)
-			if err == nil {
-				pair[i], err = a.comparable(ctx, t)
+			if err != nil {
+				return nil, err
 			}
+			pair[i], err = a.comparable(ctx, t)
 			if err != nil {
 				return nil, err
 			}
@@ -47,25 +50,30 @@ func compareCommand(a *app, flags *pflag.FlagSet) action {
 // comparable measures a target, and refuses one that has nothing to compare.
 func (a *app) comparable(ctx context.Context, t target) (*measure.Profile, error) {
 	p, err := a.profile(ctx, t)
-	if err == nil && p.SnapshotsOnly() && len(p.Snapshots) < 2 {
-		err = fmt.Errorf("%s holds one /context snapshot, and a run needs a before and an after; join two files with a comma, as in "+
-			"ctxstat compare before1.txt,after1.txt before2.txt,after2.txt", t.given)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	if p.SnapshotsOnly() && len(p.Snapshots) < 2 {
+		return nil, fmt.Errorf("%s holds one /context snapshot, and a run needs a before and an after; "+
+			"join two files with a comma, as in %s",
+			t.given, a.suggest("compare", "before1.txt,after1.txt", "before2.txt,after2.txt"))
+	}
+	return p, nil
 }
 
 // wrongCount explains a call with other than two runs. Bad input comes first,
 // since one snapshot given alone lacks its partner more than a second run.
 func (a *app) wrongCount(ctx context.Context, args []string) error {
 	if !exists(args[0]) && loneTotal.MatchString(args[0]) {
-		return usagef("join each run's two totals with a comma and no space, as in ctxstat compare 13.4k,15.5k 13.4k,14.1k")
+		return usagef("join each run's two totals with a comma and no space, as in %s",
+			a.suggest("compare", "13.4k,15.5k", "13.4k,14.1k"))
 	}
 	if exists(args[0]) {
 		t, err := a.resolve(ctx, args[0])
-		if err == nil {
-			_, err = a.comparable(ctx, t)
-		}
 		if err != nil {
+			return err
+		}
+		if _, err := a.comparable(ctx, t); err != nil {
 			return err
 		}
 	}
@@ -80,8 +88,9 @@ func (a *app) compareLatest(ctx context.Context) (*report.Document, error) {
 	if len(latest) == 1 {
 		advice := "do the task again in a new conversation"
 		if turns := latest[0].ledger.TurnCount(); turns > 1 {
-			advice = "to compare its last two turns: " +
-				a.suggest("compare", fmt.Sprint(latest[0].given, "@", turns-1), fmt.Sprint(latest[0].given, "@", turns))
+			previous := fmt.Sprintf("%s@%d", latest[0].given, turns-1)
+			last := fmt.Sprintf("%s@%d", latest[0].given, turns)
+			advice = "to compare its last two turns: " + a.suggest("compare", previous, last)
 		}
 		return nil, fmt.Errorf("this folder has only one run, %s; %s", latest[0].given, advice)
 	}
@@ -93,6 +102,7 @@ func (a *app) compareLatest(ctx context.Context) (*report.Document, error) {
 		}
 		pair = append(pair, p)
 	}
+	// The older run comes first, unless it is the only one that delegated.
 	if len(pair[0].Delegations()) > 0 && len(pair[1].Delegations()) == 0 {
 		slices.Reverse(pair)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// maxCounted is the size of the largest file that count reads: far more than any window holds.
+// maxCounted is the size in bytes of the largest file that count reads: far more than any window holds.
 const maxCounted = 128 << 20
 
 func countCommand(a *app, _ *pflag.FlagSet) action {
@@ -27,7 +27,8 @@ func countCommand(a *app, _ *pflag.FlagSet) action {
 				return nil, err
 			}
 			if !utf8.Valid(text) {
-				a.warnings = append(a.warnings, transcript.Warnf("not-text", "%s is not UTF-8 text, so its count is not what a model would be sent.", name))
+				a.warnings = append(a.warnings, transcript.Warnf("not-text",
+					"%s is not UTF-8 text, so its count is not what a model would be sent.", name))
 			}
 			files = append(files, report.Counted{Name: name, Size: sink(text)})
 		}

@@ -31,10 +31,12 @@ func (s system) home() string {
 
 // dataDir returns where the system keeps a user's application data, or "".
 func (s system) dataDir() string {
-	variable, below := "XDG_DATA_HOME", ".local/share"
+	variable := "XDG_DATA_HOME"
+	below := ".local/share" // the home folder, if the variable is not set
 	switch s.goos {
 	case "windows":
-		variable, below = "LOCALAPPDATA", "AppData/Local"
+		variable = "LOCALAPPDATA"
+		below = "AppData/Local"
 	case "darwin":
 		below = "Library/Application Support"
 	}
@@ -60,11 +62,14 @@ func (s system) clock() transcript.Time { return transcript.Time(s.now().UnixMil
 // clientFolders returns the folders in which the clients would keep transcripts.
 func (s system) clientFolders() []string { return load.Homes(s.home(), s.getenv) }
 
+// existing returns those of the folders that exist. It overwrites its argument.
 func existing(folders []string) []string {
-	return slices.DeleteFunc(folders, func(dir string) bool {
-		info, err := os.Stat(dir)
-		return err != nil || !info.IsDir()
-	})
+	return slices.DeleteFunc(folders, func(dir string) bool { return !isFolder(dir) })
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // namedDB returns the database that the user chose, or "" for the default one.
@@ -73,6 +78,7 @@ func (a *app) namedDB() string { return cmp.Or(a.dbFlag, a.getenv("CTXSTAT_DB"))
 // suggest returns the command with some words as shell text that reaches the same database.
 func (a *app) suggest(words ...string) string { return transcript.NewCommand(words...).Line(a.dbFlag) }
 
+// dbPath returns the database's file, or "" if none is named and there is no home folder.
 func (a *app) dbPath() string {
 	if a.namedDB() != "" || a.dataDir() == "" {
 		return a.namedDB()
@@ -93,20 +99,26 @@ func (a *app) createDB(ctx context.Context) (err error) {
 
 // openDB opens the database if there is one, and otherwise leaves a.db nil.
 func (a *app) openDB(ctx context.Context) (err error) {
-	if a.db == nil && a.dbPath() != "" {
-		if a.db, err = store.OpenExisting(ctx, a.dbPath()); errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
+	if a.db != nil || a.dbPath() == "" {
+		return nil
+	}
+	a.db, err = store.OpenExisting(ctx, a.dbPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
 	return err
 }
 
 // needDB opens a database that must exist.
 func (a *app) needDB(ctx context.Context) error {
-	if err := a.openDB(ctx); err != nil || a.db != nil {
+	if err := a.openDB(ctx); err != nil {
 		return err
 	}
-	return fmt.Errorf("there is no database at %s; store runs in it with %s", cmp.Or(a.dbPath(), "the default place"), a.suggest("import"))
+	if a.db == nil {
+		return fmt.Errorf("there is no database at %s; store runs in it with %s",
+			cmp.Or(a.dbPath(), "the default place"), a.suggest("import"))
+	}
+	return nil
 }
 
 // currentDB opens the database. The default one first takes in what is new in
@@ -115,12 +127,19 @@ func (a *app) currentDB(ctx context.Context) error {
 	if a.namedDB() != "" {
 		return a.needDB(ctx)
 	}
-	if err := a.createDB(ctx); err != nil || a.noImport {
+	if err := a.createDB(ctx); err != nil {
 		return err
+	}
+	if a.noImport {
+		return nil
 	}
 	result, err := a.ingest(ctx, existing(a.clientFolders()), ingest.Options{Unasked: true})
 	// Warnings about single runs are stored with them, and shown with them.
-	a.warnings = append(a.warnings, slices.DeleteFunc(result.Warnings, func(w transcript.Warning) bool { return w.Code == transcript.DamagedLines })...)
+	for _, w := range result.Warnings {
+		if w.Code != transcript.DamagedLines {
+			a.warnings = append(a.warnings, w)
+		}
+	}
 	return err
 }
 
@@ -131,12 +150,18 @@ const barBytes = 100 << 20
 func (a *app) ingest(ctx context.Context, paths []string, o ingest.Options) (*ingest.Result, error) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	o.Account = a.account()
 	var bar *progressbar.ProgressBar
-	if o.Account = a.account(); isTerminal(a.stderr) {
+	if isTerminal(a.stderr) {
 		o.Progress = func(done, total int64) {
 			if bar == nil && total >= barBytes {
-				bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription("Importing"),
-					progressbar.OptionShowBytes(true), progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond))
+				bar = progressbar.NewOptions64(total,
+					progressbar.OptionSetWriter(a.stderr),
+					progressbar.OptionSetDescription("Importing"),
+					progressbar.OptionShowBytes(true),
+					progressbar.OptionSetWidth(30),
+					progressbar.OptionThrottle(100*time.Millisecond),
+				)
 			}
 			if bar != nil {
 				_ = bar.Set64(done) // a bar that cannot be drawn is no reason to stop
@@ -145,7 +170,7 @@ func (a *app) ingest(ctx context.Context, paths []string, o ingest.Options) (*in
 	}
 	result, err := ingest.Import(ctx, a.db, paths, o)
 	if bar != nil {
-		fmt.Fprint(a.stderr, "\r\x1b[K")
+		fmt.Fprint(a.stderr, "\r\x1b[K") // erases the bar's line
 	}
 	if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("interrupted with %d runs stored; the next import carries on from there", len(result.Changes))

@@ -12,7 +12,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/samples"
-	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
@@ -29,7 +28,12 @@ type scene struct {
 }
 
 func scenes() []scene {
-	return []scene{{"lesson", demo.lesson}, {"profile", demo.lessonProfile}, {"experiment", demo.experiment}, {"month", demo.month}}
+	return []scene{
+		{name: "lesson", lines: demo.lesson},
+		{name: "profile", lines: demo.lessonProfile},
+		{name: "experiment", lines: demo.experiment},
+		{name: "month", lines: demo.month},
+	}
 }
 
 func demoCommand(a *app, flags *pflag.FlagSet) action {
@@ -37,7 +41,7 @@ func demoCommand(a *app, flags *pflag.FlagSet) action {
 	a.linesFlag()
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		if *unpack != "" {
-			return unpackSamples(*unpack)
+			return a.unpackSamples(*unpack)
 		}
 		if len(args) == 0 {
 			args = []string{"lesson", "experiment", "month"}
@@ -56,7 +60,7 @@ func demoCommand(a *app, flags *pflag.FlagSet) action {
 			if i < 0 {
 				return nil, usagef("there is no sample %q, only lesson, profile, experiment and month", name)
 			}
-			doc, err := demo{a, dir}.play(ctx, scenes()[i])
+			doc, err := demo{app: a, dir: dir}.play(ctx, scenes()[i])
 			if err != nil {
 				return nil, err
 			}
@@ -66,15 +70,23 @@ func demoCommand(a *app, flags *pflag.FlagSet) action {
 	}
 }
 
+// play runs a scene's command lines, apart from the user's zone, terminal, home folder and database.
 func (d demo) play(ctx context.Context, s scene) (doc *report.Document, err error) {
 	lines, err := s.lines(d)
 	if err != nil {
 		return nil, err
 	}
 	sys := d.system
-	sys.zone, sys.terminal = time.UTC, nil
+	sys.zone = time.UTC
+	sys.terminal = nil
 	sys.getenv = func(name string) string {
-		return map[string]string{"CTXSTAT_DB": filepath.Join(d.dir, s.name+".db"), "USER": "demo"}[name]
+		switch name {
+		case "CTXSTAT_DB":
+			return filepath.Join(d.dir, s.name+".db")
+		case "USER":
+			return "demo"
+		}
+		return ""
 	}
 	for _, line := range lines {
 		if d.pricesFile != "" {
@@ -82,7 +94,8 @@ func (d demo) play(ctx context.Context, s scene) (doc *report.Document, err erro
 		}
 		step := &app{system: sys}
 		doc, err = step.execute(ctx, line)
-		if step.close(); err != nil {
+		step.close()
+		if err != nil {
 			return nil, fmt.Errorf("demo %s: %w", s.name, err)
 		}
 	}
@@ -90,17 +103,26 @@ func (d demo) play(ctx context.Context, s scene) (doc *report.Document, err erro
 }
 
 func (d demo) lesson() ([][]string, error) {
-	direct, delegated := filepath.Join(d.dir, "lesson", "direct"), filepath.Join(d.dir, "lesson", "delegated")
+	direct := filepath.Join(d.dir, "lesson", "direct")
+	delegated := filepath.Join(d.dir, "lesson", "delegated")
 	return [][]string{
-		{"judge", direct, "--accept", "f1,f2,f3", "--reject", "f4"},
-		{"judge", delegated, "--accept", "f1,f2,f3", "--reject", "f4"},
+		judgeLesson(direct),
+		judgeLesson(delegated),
 		{"compare", direct, delegated, fmt.Sprint("--lines=", d.lines)},
 	}, nil
 }
 
 func (d demo) lessonProfile() ([][]string, error) {
-	lines, err := d.lesson()
-	return [][]string{lines[1], {"profile", lines[1][1], fmt.Sprint("--lines=", d.lines)}}, err
+	delegated := filepath.Join(d.dir, "lesson", "delegated")
+	return [][]string{
+		judgeLesson(delegated),
+		{"profile", delegated, fmt.Sprint("--lines=", d.lines)},
+	}, nil
+}
+
+// judgeLesson returns the command line that judges either of the lesson's runs.
+func judgeLesson(run string) []string {
+	return []string{"judge", run, "--accept", "f1,f2,f3", "--reject", "f4"}
 }
 
 func (d demo) experiment() ([][]string, error) {
@@ -113,6 +135,9 @@ func (d demo) experiment() ([][]string, error) {
 func (d demo) month() ([][]string, error) {
 	team := filepath.Join(d.dir, "team")
 	users, reviewed, err := samples.UnpackTeam(team)
+	if err != nil {
+		return nil, err
+	}
 	var lines [][]string
 	for _, user := range users {
 		lines = append(lines, []string{"import", filepath.Join(team, user), "--user", user})
@@ -120,21 +145,22 @@ func (d demo) month() ([][]string, error) {
 	for _, path := range reviewed {
 		lines = append(lines, []string{"judge", path, "--reject", "f1", "--accept", "all"})
 	}
-	return append(lines, []string{"report", "--month", "2026-11"}), err
+	return append(lines, []string{"report", "--month", "2026-11"}), nil
 }
 
-func unpackSamples(dir string) (*report.Document, error) {
+func (a *app) unpackSamples(dir string) (*report.Document, error) {
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return nil, fmt.Errorf("%s is not empty; name a new folder", dir)
 	}
-	err := samples.Unpack(dir)
-	if err == nil {
-		_, _, err = samples.UnpackTeam(filepath.Join(dir, "team"))
-	}
-	if err != nil {
+	if err := samples.Unpack(dir); err != nil {
 		return nil, textfile.Explain(dir, err)
 	}
-	lesson := filepath.Join(dir, "lesson")
-	return report.Done(report.Tally{}, "Wrote the samples to "+dir+". Its README.md says what each is.", "For a start:",
-		transcript.NewCommand("compare", filepath.Join(lesson, "direct"), filepath.Join(lesson, "delegated")).Line("")), nil
+	if _, _, err := samples.UnpackTeam(filepath.Join(dir, "team")); err != nil {
+		return nil, textfile.Explain(dir, err)
+	}
+	direct := filepath.Join(dir, "lesson", "direct")
+	delegated := filepath.Join(dir, "lesson", "delegated")
+	return report.Done(report.Tally{},
+		"Wrote the samples to "+dir+". Its README.md says what each is.",
+		"For a start:", a.suggest("compare", direct, delegated)), nil
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-func (a *app) compareExperiment(ctx context.Context, name, baseline string, rule experiment.Rule) (*report.Document, error) {
+func (a *app) compareExperiment(
+	ctx context.Context, name, baseline string, rule experiment.Rule,
+) (*report.Document, error) {
 	if rule != experiment.RoleRule && rule != experiment.ModelRule {
 		return nil, usagef("--rule %s is neither role nor model", rule)
 	}
@@ -45,17 +47,26 @@ type storedExperiment struct {
 	latest transcript.Time // of its runs and sheets
 }
 
+// experiments returns all the stored experiments, the one that was last added to at the end.
 func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
 	if err := a.needDB(ctx); err != nil {
 		return nil, err
 	}
-	runs, badRuns := a.db.Runs(ctx, "")
-	sheets, badSheets := a.db.Sheets(ctx)
+	runs, err := a.db.Runs(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	sheets, err := a.db.Sheets(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var all []*storedExperiment
+	// named finds or adds an experiment, in any letter case, and notes that it was in use at a time.
 	named := func(name string, at transcript.Time) *storedExperiment {
 		i := slices.IndexFunc(all, func(e *storedExperiment) bool { return strings.EqualFold(e.name, name) })
 		if i < 0 {
-			i, all = len(all), append(all, &storedExperiment{name: name})
+			i = len(all)
+			all = append(all, &storedExperiment{name: name})
 		}
 		all[i].latest = max(all[i].latest, at)
 		return all[i]
@@ -65,7 +76,9 @@ func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
 			if label.Experiment == "" {
 				continue
 			}
-			if e := named(label.Experiment, run.End); len(e.runs) == 0 || e.runs[len(e.runs)-1].ID != run.ID {
+			e := named(label.Experiment, run.End)
+			// A run has a label for each range of its turns, but is listed once.
+			if len(e.runs) == 0 || e.runs[len(e.runs)-1].ID != run.ID {
 				e.runs = append(e.runs, run)
 			}
 		}
@@ -78,7 +91,7 @@ func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
 		}
 	}
 	slices.SortStableFunc(all, func(e, f *storedExperiment) int { return cmp.Compare(e.latest, f.latest) })
-	return all, cmp.Or(badRuns, badSheets)
+	return all, nil
 }
 
 func (a *app) findExperiment(ctx context.Context, name string) (*storedExperiment, error) {
@@ -88,9 +101,10 @@ func (a *app) findExperiment(ctx context.Context, name string) (*storedExperimen
 	}
 	var names []string
 	for _, e := range all {
-		if names = append(names, e.name); strings.EqualFold(e.name, name) {
+		if strings.EqualFold(e.name, name) {
 			return e, nil
 		}
+		names = append(names, e.name)
 	}
 	if names == nil {
 		return nil, fmt.Errorf("there are no experiments yet; label a run with: %s",
@@ -99,8 +113,11 @@ func (a *app) findExperiment(ctx context.Context, name string) (*storedExperimen
 	return nil, fmt.Errorf("there is no experiment %q, only: %s", name, strings.Join(names, ", "))
 }
 
-// trialsOf returns an experiment's trials and, beside the first ones, the profiles of its runs.
-func (a *app) trialsOf(ctx context.Context, e *storedExperiment) (trials []experiment.Trial, profiles []*measure.Profile, err error) {
+// trialsOf returns an experiment's trials: those of its runs, and then its sheets' rows.
+// Only the former have profiles, so profiles[i] belongs to trials[i].
+func (a *app) trialsOf(
+	ctx context.Context, e *storedExperiment,
+) (trials []experiment.Trial, profiles []*measure.Profile, err error) {
 	for _, run := range e.runs {
 		ledger, err := a.db.Ledger(ctx, run.ID)
 		if err != nil {
@@ -109,7 +126,8 @@ func (a *app) trialsOf(ctx context.Context, e *storedExperiment) (trials []exper
 		for _, label := range run.Labels {
 			if strings.EqualFold(label.Experiment, e.name) {
 				p := a.measure(target{ledger: ledger, turns: label.Turns}, run.Judgments)
-				trials, profiles = append(trials, experiment.FromProfile(label, p)), append(profiles, p)
+				trials = append(trials, experiment.FromProfile(label, p))
+				profiles = append(profiles, p)
 			}
 		}
 	}

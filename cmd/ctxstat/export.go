@@ -30,17 +30,25 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		// -o names the export itself, so that the summary goes to standard output.
 		file := a.output
-		if a.output = ""; file == "" && len(args) > 0 {
-			file, args = args[0], args[1:]
+		a.output = ""
+		if file == "" && len(args) > 0 {
+			file = args[0]
+			args = args[1:]
 		}
 		asRows := a.format == report.CSV || strings.EqualFold(filepath.Ext(file), ".csv")
-		if err := checkExportName(file); err != nil && !asRows {
-			return nil, err
+		if !asRows {
+			if err := checkExportName(file); err != nil {
+				return nil, err
+			}
 		}
 		runs, err := a.chosenRuns(ctx, &f, a.needDB)
-		if err == nil && len(args) > 0 {
+		if err != nil {
+			return nil, err
+		}
+		switch {
+		case len(args) > 0: // runs that are named take the place of those that pass the filter
 			runs, err = a.storedRuns(ctx, args)
-		} else if err == nil && f.label.Experiment == "" {
+		case f.label.Experiment == "": // a run that is not stored is in no experiment
 			err = a.noteUnstored(ctx, f.period)
 		}
 		if err != nil {
@@ -55,24 +63,30 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		var sheets []store.Sheet
 		if len(args) == 0 || f.label.Experiment != "" {
-			if sheets, err = a.chosenSheets(ctx, &f); err != nil {
+			sheets, err = a.chosenSheets(ctx, &f)
+			if err != nil {
 				return nil, err
 			}
 		}
 		if len(runs)+len(sheets) == 0 {
-			return nil, fmt.Errorf("no stored run or sheet matches, so nothing was written; %s lists what there is", a.suggest("runs"))
+			return nil, fmt.Errorf("no stored run or sheet matches, so nothing was written; %s lists what there is",
+				a.suggest("runs"))
 		}
 		if err := a.db.Export(ctx, file, runs, sheets, *redact); err != nil {
 			return nil, err
 		}
-		return report.Done(report.Tally{Runs: idsOf(runs)}, fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
-			"A teammate merges it with:", transcript.NewCommand("import", filepath.Base(file)).Line("")), nil
+		// The teammate has a database of their own, so this command must not name ours.
+		merge := transcript.NewCommand("import", filepath.Base(file)).Line("")
+		return report.Done(report.Tally{Runs: idsOf(runs)},
+			fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
+			"A teammate merges it with:", merge), nil
 	}
 }
 
 // checkExportName refuses a name that cannot be meant for a database.
 func checkExportName(file string) error {
-	switch extension := strings.ToLower(filepath.Ext(file)); {
+	extension := strings.ToLower(filepath.Ext(file))
+	switch {
 	case file == "" || file == "-" || runID.MatchString(file):
 		return usagef("export takes the file to write, such as mine.ctxstat, before any runs; or else --format csv")
 	case formatOfFile[extension] != "" || slices.Contains(foreignFiles, extension):
@@ -87,17 +101,23 @@ func (a *app) noteUnstored(ctx context.Context, period spend.Period) error {
 		return nil
 	}
 	pending, err := ingest.Pending(ctx, a.db, existing(a.clientFolders()))
-	if pending = slices.DeleteFunc(pending, func(s load.Source) bool { return !period.Meets(s.Start, a.clock()) }); len(pending) > 0 {
-		a.warnings = append(a.warnings, transcript.Warnf("not-imported", "%d run(s) in the clients' folders are new or have grown since "+
-			"they were stored. To include that, run ctxstat import and export again.", len(pending)))
+	pending = slices.DeleteFunc(pending, func(s load.Source) bool { return !period.Meets(s.Start, a.clock()) })
+	if len(pending) > 0 {
+		a.warnings = append(a.warnings, transcript.Warnf("not-imported",
+			"%d run(s) in the clients' folders are new or have grown since they were stored. "+
+				"To include that, run %s and export again.",
+			len(pending), a.suggest("import")))
 	}
 	return err
 }
 
 // exportRows streams a CSV row per request to a file, or to standard output.
-func (a *app) exportRows(ctx context.Context, file string, runs []store.Run, period spend.Period, redact bool) (err error) {
+func (a *app) exportRows(
+	ctx context.Context, file string, runs []store.Run, period spend.Period, redact bool,
+) (err error) {
 	o := spend.Options{Period: period, Prices: a.prices}
-	if o.Owners, err = a.db.Owners(ctx); err != nil {
+	o.Owners, err = a.db.Owners(ctx)
+	if err != nil {
 		return err
 	}
 	out := a.stdout
@@ -109,20 +129,26 @@ func (a *app) exportRows(ctx context.Context, file string, runs []store.Run, per
 		if failed != nil {
 			return explainWrite(file, failed)
 		}
-		defer func() { err = cmp.Or(err, created.Close()) }()
+		defer func() {
+			closeErr := created.Close()
+			err = cmp.Or(err, closeErr)
+		}()
 		out = created
 	}
 	if _, err := io.WriteString(out, report.RequestsHeader); err != nil {
 		return err
 	}
-	slices.Reverse(runs)
-	return store.Each(ctx, a.db, runs, func(run store.Run, l *measure.Ledger) []byte {
+	rowsOf := func(run store.Run, l *measure.Ledger) []byte {
 		if redact {
 			l = l.Redact()
 		}
-		return report.RequestRows(measure.NewProfile(l, measure.Options{Prices: a.prices, TotalsOnly: true}), run.User, run.Labels, o)
-	}, func(rows []byte) error {
+		p := measure.NewProfile(l, measure.Options{Prices: a.prices, TotalsOnly: true})
+		return report.RequestRows(p, run.User, run.Labels, o)
+	}
+	write := func(rows []byte) error {
 		_, err := out.Write(rows)
 		return err
-	})
+	}
+	slices.Reverse(runs) // the database lists the latest first
+	return store.Each(ctx, a.db, runs, rowsOf, write)
 }

@@ -35,6 +35,7 @@ func (f *filter) whoFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&f.client, "client", "", "only the `CLIENT` "+client.IDs("or"))
 }
 
+// whenFlags declares the flags that choose a period.
 func (f *filter) whenFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&f.month, "month", "", "only the `MONTH` YYYY-MM, last or all")
 	flags.StringVar(&f.since, "since", "", "only from the `DAY` YYYY-MM-DD on")
@@ -56,20 +57,25 @@ func (f *filter) settle(sys system) (err error) {
 	if strings.EqualFold(f.zone, "UTC") {
 		zone = time.UTC
 	} else if f.zone != "" {
-		if zone, err = time.LoadLocation(f.zone); err != nil {
+		zone, err = time.LoadLocation(f.zone)
+		if err != nil {
 			return usagef("--tz %s is not the name of a time zone, such as UTC or America/New_York", f.zone)
 		}
 	}
 	f.period = spend.Period{Zone: zone}
-	switch month := strings.ToLower(f.month); {
-	case month != "" && f.since+f.until != "":
+	month := strings.ToLower(f.month)
+	switch {
+	case month != "" && (f.since != "" || f.until != ""):
 		return usagef("give either --month, or --since and --until")
 	case month == "last":
-		f.period = spend.Month(spend.Month(sys.now().In(zone)).From.AddDate(0, 0, -1))
+		current := spend.Month(sys.now().In(zone))
+		f.period = spend.Month(current.From.AddDate(0, 0, -1))
 	case month != "" && month != "all":
 		first, err := parseDate("--month", "YYYY-MM", month, zone, "2006-1", "2006/1", "Jan 2006", "January 2006")
+		if err != nil {
+			return err
+		}
 		f.period = spend.Month(first)
-		return err
 	}
 	return f.settleDays(zone)
 }
@@ -77,16 +83,21 @@ func (f *filter) settle(sys system) (err error) {
 func (f *filter) settleDays(zone *time.Location) (err error) {
 	layouts := []string{"2006-1-2", "2006/1/2", "20060102"}
 	if f.since != "" {
-		if f.period.From, err = parseDate("--since", "YYYY-MM-DD", f.since, zone, layouts...); err != nil {
+		f.period.From, err = parseDate("--since", "YYYY-MM-DD", f.since, zone, layouts...)
+		if err != nil {
 			return err
 		}
 	}
 	if f.until != "" {
 		last, err := parseDate("--until", "YYYY-MM-DD", f.until, zone, layouts...)
-		if f.period.Until = last.AddDate(0, 0, 1); err == nil && last.Before(f.period.From) {
+		if err != nil {
+			return err
+		}
+		if last.Before(f.period.From) {
 			return usagef("--until %s is before --since %s", f.until, f.since)
 		}
-		return err
+		// --until includes its day, and a period does not include its end.
+		f.period.Until = last.AddDate(0, 0, 1)
 	}
 	return nil
 }
@@ -104,13 +115,17 @@ func parseDate(flag, form, text string, zone *time.Location, layouts ...string) 
 func (f *filter) apply(runs []store.Run, period spend.Period) []store.Run {
 	return slices.DeleteFunc(slices.Clone(runs), func(run store.Run) bool {
 		labelled := f.label == experiment.Label{} || slices.ContainsFunc(run.Labels, f.matches)
-		return !f.inProject(run) || !labelled || !like(f.user, run.User) || !like(f.client, string(run.Client)) ||
-			run.Earliest != 0 && !period.Meets(run.Earliest, max(run.End, run.Earliest))
+		chosen := labelled && f.inProject(run) && like(f.user, run.User) && like(f.client, string(run.Client))
+		inPeriod := run.Earliest == 0 || period.Meets(run.Earliest, max(run.End, run.Earliest))
+		return !chosen || !inPeriod
 	})
 }
 
 func (f *filter) inProject(run store.Run) bool {
-	return f.project == "" || run.Project == filepath.ToSlash(f.folder) || run.Project == f.project || strings.EqualFold(path.Base(run.Project), f.project)
+	return f.project == "" ||
+		run.Project == filepath.ToSlash(f.folder) ||
+		run.Project == f.project ||
+		strings.EqualFold(path.Base(run.Project), f.project)
 }
 
 // maxSuggested is how many names a warning offers in place of one that matches nothing.
@@ -129,10 +144,12 @@ func (f *filter) misses(runs []store.Run) []transcript.Warning {
 				names = append(names, name)
 			}
 		}
-		warnings = append(warnings, transcript.Warnf("no-match", "No stored run has the %s %s. The latest have: %s.", kind, wanted, strings.Join(names, ", ")))
+		warnings = append(warnings, transcript.Warnf("no-match",
+			"No stored run has the %s %s. The latest have: %s.", kind, wanted, strings.Join(names, ", ")))
 	}
 	check("project", f.project, f.inProject, func(run store.Run) string { return path.Base(run.Project) })
-	check("user", f.user, func(run store.Run) bool { return like(f.user, run.User) }, func(run store.Run) string { return run.User })
+	hasUser := func(run store.Run) bool { return like(f.user, run.User) }
+	check("user", f.user, hasUser, func(run store.Run) string { return run.User })
 	return warnings
 }
 
@@ -140,15 +157,20 @@ func (f *filter) matches(l experiment.Label) bool {
 	return like(f.label.Experiment, l.Experiment) && like(f.label.Task, l.Task) && like(f.label.Arm, l.Arm)
 }
 
+// like reports whether a value passes a flag, which lets everything pass if it is not given.
 func like(wanted, value string) bool { return wanted == "" || strings.EqualFold(wanted, value) }
 
 // describe returns the filters besides the period, in words.
 func (f *filter) describe() []string {
 	var all []string
-	for _, pair := range [][2]string{{"project", f.project}, {"user", f.user}, {"client", f.client}} {
-		if pair[1] != "" {
-			all = append(all, pair[0]+" "+pair[1])
-		}
+	if f.project != "" {
+		all = append(all, "project "+f.project)
+	}
+	if f.user != "" {
+		all = append(all, "user "+f.user)
+	}
+	if f.client != "" {
+		all = append(all, "client "+f.client)
 	}
 	return all
 }

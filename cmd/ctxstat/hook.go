@@ -49,9 +49,13 @@ func (a *app) storeHookedRun(ctx context.Context, labels store.Labelling) error 
 	if err := a.createDB(ctx); err != nil {
 		return err
 	}
-	result, err := ingest.Import(ctx, a.db, []string{payload.Transcript}, ingest.Options{Account: a.account(), Unasked: true})
-	if err != nil || labels == (store.Labelling{}) {
+	options := ingest.Options{Account: a.account(), Unasked: true}
+	result, err := ingest.Import(ctx, a.db, []string{payload.Transcript}, options)
+	if err != nil {
 		return err
+	}
+	if labels == (store.Labelling{}) {
+		return nil
 	}
 	return a.labelRuns(ctx, slices.Sorted(maps.Keys(result.Changes)), labels)
 }

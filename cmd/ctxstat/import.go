@@ -29,12 +29,14 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 	hook := flags.Bool("hook", false, "store the run that a client's hook names on standard input")
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		job := importJob{app: a, labels: labels(), changes: map[string]store.Change{}}
-		switch {
-		case *hook:
+		if *hook {
 			return nil, a.importHook(ctx, job.labels)
-		case len(args) == 0 && job.labels != (store.Labelling{User: job.labels.User}):
-			return nil, usagef("name the runs that the labels are for")
-		case len(args) == 0:
+		}
+		if len(args) == 0 {
+			// Of the labels, only a user can be meant for every run on the machine.
+			if job.labels != (store.Labelling{User: job.labels.User}) {
+				return nil, usagef("name the runs that the labels are for")
+			}
 			job.paths = existing(a.clientFolders())
 		}
 		if err := a.createDB(ctx); err != nil {
@@ -48,10 +50,17 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 		if job.labels.Turns != nil && len(args) > 1 {
 			return nil, usagef("import one run at a time when naming its turns")
 		}
-		for _, step := range []func(context.Context) error{job.storeRuns, job.mergeExports, job.storeSheets, job.label} {
-			if err := step(ctx); err != nil {
-				return nil, err
-			}
+		if err := job.storeRuns(ctx); err != nil {
+			return nil, err
+		}
+		if err := job.mergeExports(ctx); err != nil {
+			return nil, err
+		}
+		if err := job.storeSheets(ctx); err != nil {
+			return nil, err
+		}
+		if err := job.label(ctx); err != nil {
+			return nil, err
 		}
 		return job.summary(args)
 	}
@@ -62,50 +71,69 @@ type importJob struct {
 	*app
 	labels store.Labelling
 
-	paths, exports []string
-	extra          []load.Source
-	sheets         []store.Sheet
+	// What the arguments turned out to be.
+	paths   []string      // files and folders to search for runs
+	exports []string      // teammates' databases
+	extra   []load.Source // runs that no path names, such as standard input
+	sheets  []store.Sheet
 
-	changes   map[string]store.Change
-	rows      int
-	sentences []string
+	// What storing them did.
+	changes   map[string]store.Change // by run id
+	rows      int                     // of results sheets, given or merged
+	sentences []string                // about the sheets, to end the summary with
 }
 
-// sort finds out what an argument is.
+// workbookFiles are the extensions of spreadsheets that are not text.
+var workbookFiles = []string{".xlsx", ".xls", ".ods", ".numbers"}
+
+// sheetHeader is the first line of a typical results sheet.
+const sheetHeader = "task,arm,elapsed,tokens,cost,accepted,rejected,defects"
+
+// sort finds out what an argument is, and adds it to the job's list of that kind.
 func (j *importJob) sort(ctx context.Context, arg string) error {
 	name, turns, err := splitTurns(arg)
 	if err != nil {
 		return err
 	}
 	j.labels.Turns = cmp.Or(turns, j.labels.Turns)
-	if source, special, err := j.specialSource(ctx, name); special {
+	source, special, err := j.specialSource(ctx, name)
+	if special {
 		j.extra = append(j.extra, source)
 		return err
 	}
 	info, err := os.Stat(name)
-	switch extension := strings.ToLower(filepath.Ext(name)); {
-	case err != nil:
+	if err != nil {
 		return textfile.Explain(name, err)
+	}
+	extension := strings.ToLower(filepath.Ext(name))
+	switch {
 	case !info.Mode().IsRegular() || extension == ".jsonl":
+		// A folder, a pipe or a transcript is not opened here.
 	case store.IsDatabase(name):
 		j.exports = append(j.exports, name)
 		return nil
-	case slices.Contains([]string{".xlsx", ".xls", ".ods", ".numbers"}, extension):
+	case slices.Contains(workbookFiles, extension):
 		return fmt.Errorf("%s is a workbook; save the results sheet as CSV and import that", name)
 	case info.Size() <= textfile.MaxBytes:
-		if err := j.readSheet(ctx, name); !errors.Is(err, experiment.ErrNotASheet) {
+		// Only its content tells a sheet from a log or from saved /context output.
+		err := j.readSheet(ctx, name)
+		if !errors.Is(err, experiment.ErrNotASheet) {
 			return err
-		} else if extension == ".csv" || extension == ".tsv" {
-			return fmt.Errorf("%w; a results sheet begins like: task,arm,elapsed,tokens,cost,accepted,rejected,defects", err)
+		}
+		if extension == ".csv" || extension == ".tsv" {
+			return fmt.Errorf("%w; a results sheet begins like: %s", err, sheetHeader)
 		}
 	}
 	j.paths = append(j.paths, name)
 	return nil
 }
 
+// storeRuns stores the runs. One that is empty is an error only if there is no other.
 func (j *importJob) storeRuns(ctx context.Context) error {
 	result, err := j.ingest(ctx, j.paths, ingest.Options{Extra: j.extra})
-	if j.changes, j.warnings = result.Changes, append(j.warnings, result.Warnings...); err != nil {
+	j.changes = result.Changes
+	j.warnings = append(j.warnings, result.Warnings...)
+	if err != nil {
 		return err
 	}
 	for _, name := range result.Empty {
@@ -131,44 +159,78 @@ func (j *importJob) mergeExports(ctx context.Context) error {
 			return err
 		}
 		for id, change := range pooled.Changes {
-			j.changes[id] = cmp.Or(j.changes[id], change)
+			// A run that comes twice counts by the first change to it.
+			if j.changes[id] == store.Unchanged {
+				j.changes[id] = change
+			}
 		}
 	}
 	if j.exports == nil {
 		return nil
 	}
-	runs, err := j.db.Runs(ctx, "")
-	for _, run := range runs {
-		if _, merged := j.changes[run.ID]; merged && len(measure.Disputes(run.Judgments)) > 0 {
-			j.warnings = append(j.warnings, transcript.Warnf("judgment-conflict",
-				"Run %s has %d conflicting judgment(s), which count as unjudged. See and settle them with",
-				measure.ShortID(run.ID), len(measure.Disputes(run.Judgments))).WithRemedy("judge", measure.ShortID(run.ID)))
-		}
-	}
-	return err
+	return j.noteDisputes(ctx)
 }
 
+// noteDisputes warns of each imported run on which people's judgments disagree.
+func (j *importJob) noteDisputes(ctx context.Context) error {
+	runs, err := j.db.Runs(ctx, "")
+	if err != nil {
+		return err
+	}
+	for _, run := range runs {
+		if _, imported := j.changes[run.ID]; !imported {
+			continue
+		}
+		disputes := len(measure.Disputes(run.Judgments))
+		if disputes == 0 {
+			continue
+		}
+		id := measure.ShortID(run.ID)
+		warning := transcript.Warnf("judgment-conflict",
+			"Run %s has %d conflicting judgment(s), which count as unjudged. See and settle them with", id, disputes)
+		j.warnings = append(j.warnings, warning.WithRemedy("judge", id))
+	}
+	return nil
+}
+
+// label puts the flags' labels on every run that the arguments held, new or not.
 func (j *importJob) label(ctx context.Context) error {
-	ids := slices.Sorted(maps.Keys(j.changes))
 	if j.labels == (store.Labelling{}) {
 		return nil
 	}
-	return j.labelRuns(ctx, ids, j.labels)
+	return j.labelRuns(ctx, slices.Sorted(maps.Keys(j.changes)), j.labels)
 }
 
-func (j *importJob) summary(args []string) (*report.Document, error) {
-	tally, skipped := report.Tally{Rows: j.rows}, 0
+// tally counts the runs by their change. Those that a person had removed are counted apart, as skipped.
+func (j *importJob) tally() (tally report.Tally, skipped int) {
+	tally.Rows = j.rows
 	for _, id := range slices.Sorted(maps.Keys(j.changes)) {
-		count := map[store.Change]*int{store.Added: &tally.Added, store.Updated: &tally.Updated, store.Unchanged: &tally.Unchanged, store.Skipped: &skipped}
-		if *count[j.changes[id]]++; j.changes[id] != store.Skipped {
-			tally.Runs = append(tally.Runs, id)
+		switch j.changes[id] {
+		case store.Added:
+			tally.Added++
+		case store.Updated:
+			tally.Updated++
+		case store.Unchanged:
+			tally.Unchanged++
+		case store.Skipped:
+			skipped++
+			continue
 		}
+		tally.Runs = append(tally.Runs, id)
 	}
+	return tally, skipped
+}
+
+// summary says what was stored. It fails if there were arguments, and they held nothing.
+func (j *importJob) summary(args []string) (*report.Document, error) {
+	if len(args) > 0 && len(j.changes) == 0 && j.sheets == nil && j.exports == nil {
+		return nil, fmt.Errorf("%s holds no transcripts; give a folder with the .jsonl files of %s",
+			strings.Join(args, ", "), client.Names("or"))
+	}
+	tally, skipped := j.tally()
 	var sentences []string
 	if len(args) == 0 {
 		sentences = append(sentences, "Searched "+strings.Join(j.clientFolders(), ", ")+".")
-	} else if len(j.changes) == 0 && j.sheets == nil && j.exports == nil {
-		return nil, fmt.Errorf("%s holds no transcripts; give a folder with the .jsonl files of %s", strings.Join(args, ", "), client.Names("or"))
 	}
 	if len(j.changes) > 0 || j.sheets == nil {
 		sentence := fmt.Sprintf("Runs: %d new, %d updated, %d unchanged.", tally.Added, tally.Updated, tally.Unchanged)
@@ -181,7 +243,8 @@ func (j *importJob) summary(args []string) (*report.Document, error) {
 		sentences = append(sentences, sentence)
 	}
 	if skipped > 0 {
-		sentences = append(sentences, fmt.Sprintf("%d run(s) that you removed were passed over; import a run's own transcript to bring it back.", skipped))
+		sentences = append(sentences, fmt.Sprintf(
+			"%d run(s) that you removed were passed over; import a run's own transcript to bring it back.", skipped))
 	}
 	return report.Done(tally, append(sentences, j.sentences...)...), nil
 }

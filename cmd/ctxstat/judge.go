@@ -26,12 +26,12 @@ type judgeFlags struct {
 var judgeableID = regexp.MustCompile(`^[fd]?\d\d?,?$`)
 
 func judgeCommand(a *app, flags *pflag.FlagSet) action {
-	d := judgeFlags{ids: map[measure.Status]*[]string{
-		measure.Accepted:  flags.StringSlice("accept", nil, "accept the findings or defects `ID,...`, or all that are unjudged"),
-		measure.Rejected:  flags.StringSlice("reject", nil, "reject `ID,...`"),
-		measure.Duplicate: flags.StringSlice("duplicate", nil, "mark `ID,...` as repeating another"),
-		measure.Unjudged:  flags.StringSlice("undo", nil, "take back the judgments of `ID,...`"),
-	}}
+	d := judgeFlags{ids: map[measure.Status]*[]string{}}
+	d.ids[measure.Accepted] = flags.StringSlice("accept", nil,
+		"accept the findings or defects `ID,...`, or all that are unjudged")
+	d.ids[measure.Rejected] = flags.StringSlice("reject", nil, "reject `ID,...`")
+	d.ids[measure.Duplicate] = flags.StringSlice("duplicate", nil, "mark `ID,...` as repeating another")
+	d.ids[measure.Unjudged] = flags.StringSlice("undo", nil, "take back the judgments of `ID,...`")
 	flags.StringArrayVar(&d.findings, "add-finding", nil, "add an accepted finding with this `TEXT`")
 	flags.StringArrayVar(&d.defects, "add-defect", nil, "record an integration defect with this `TEXT`")
 	flags.BoolVar(&d.none, "none", false, "confirm that the run has no findings")
@@ -50,10 +50,10 @@ func judgeCommand(a *app, flags *pflag.FlagSet) action {
 			return a.judgeExperiment(ctx, *name, *sample, *again)
 		}
 		t, err := a.oneRun(ctx, args)
-		if err == nil {
-			err = a.storeTarget(ctx, t)
-		}
 		if err != nil {
+			return nil, err
+		}
+		if err := a.storeTarget(ctx, t); err != nil {
 			return nil, err
 		}
 		p, err := a.storedProfile(ctx, t)
@@ -69,15 +69,17 @@ func judgeCommand(a *app, flags *pflag.FlagSet) action {
 			err = a.record(ctx, p, d)
 		case a.terminal != nil:
 			_, err = a.goThrough(ctx, cases)
-		case *sample > 0:
+		case *sample > 0: // nobody is there to ask, so list the sample
 			p.Findings = slices.DeleteFunc(p.Findings, func(f measure.Finding) bool {
 				return !slices.ContainsFunc(cases, func(c judgeCase) bool { return c.judgment.Key == f.JudgedAs })
 			})
 			return report.Judged(p, a.zone), nil
 		}
-		if err == nil {
-			p, err = a.storedProfile(ctx, t)
+		if err != nil {
+			return nil, err
 		}
+		// Measure again, now with the new judgments.
+		p, err = a.storedProfile(ctx, t)
 		if err != nil {
 			return nil, err
 		}
@@ -86,13 +88,16 @@ func judgeCommand(a *app, flags *pflag.FlagSet) action {
 }
 
 // storedProfile measures what the database holds of a target, which may be more than its files do.
-func (a *app) storedProfile(ctx context.Context, t target) (_ *measure.Profile, err error) {
-	if t.ledger, err = a.db.Ledger(ctx, t.ledger.ID); err != nil {
+func (a *app) storedProfile(ctx context.Context, t target) (*measure.Profile, error) {
+	ledger, err := a.db.Ledger(ctx, t.ledger.ID)
+	if err != nil {
 		return nil, err
 	}
+	t.ledger = ledger
 	return a.profile(ctx, t)
 }
 
+// any reports whether the flags make a judgment.
 func (d judgeFlags) any() bool {
 	for _, ids := range d.ids {
 		if len(*ids) > 0 {
@@ -104,12 +109,17 @@ func (d judgeFlags) any() bool {
 
 // decisions returns what the flags say, in the terms of package measure.
 func (d judgeFlags) decisions() (measure.Decisions, error) {
-	out := measure.Decisions{ByID: map[string]measure.Status{}, Findings: d.findings, Defects: d.defects, NoFindings: d.none}
+	out := measure.Decisions{
+		ByID:       map[string]measure.Status{},
+		Findings:   d.findings,
+		Defects:    d.defects,
+		NoFindings: d.none,
+	}
 	for _, status := range []measure.Status{measure.Accepted, measure.Rejected, measure.Duplicate, measure.Unjudged} {
 		for _, id := range *d.ids[status] {
 			id = strings.ToLower(strings.TrimSpace(id))
 			if id != "" && strings.Trim(id, "0123456789") == "" {
-				id = "f" + id
+				id = "f" + id // a bare number is a finding's
 			}
 			if earlier, twice := out.ByID[id]; twice && earlier != status {
 				return out, usagef("%s cannot be both %s and %s", id, earlier, status)
@@ -152,7 +162,8 @@ func (a *app) judgeExperiment(ctx context.Context, name string, sample int, agai
 		return nil, err
 	}
 	if a.terminal == nil {
-		return nil, errors.New("judging an experiment blind needs a terminal; elsewhere, judge each of its runs by id with --accept and --reject")
+		return nil, errors.New("judging an experiment blind needs a terminal; " +
+			"elsewhere, judge each of its runs by id with --accept and --reject")
 	}
 	trials, profiles, err := a.trialsOf(ctx, stored)
 	if err != nil {
@@ -167,17 +178,25 @@ func (a *app) judgeExperiment(ctx context.Context, name string, sample int, agai
 	if err != nil {
 		return nil, err
 	}
-	return report.Done(report.Tally{Updated: judged}, fmt.Sprintf("Judged %d of %d.", judged, len(cases)), "For the verdict:", a.verdictCommand(stored.name)), nil
+	return report.Done(report.Tally{Updated: judged},
+		fmt.Sprintf("Judged %d of %d.", judged, len(cases)),
+		"For the verdict:", a.verdictCommand(stored.name)), nil
 }
 
 // shuffled returns the findings in random order and then the other cases or,
 // if sample is positive, only that many findings.
 func shuffled(cases []judgeCase, sample int) []judgeCase {
 	rand.Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
-	isFinding := func(c judgeCase) bool { return c.finding != nil }
-	findings := slices.DeleteFunc(slices.Clone(cases), func(c judgeCase) bool { return !isFinding(c) })
+	var findings, others []judgeCase
+	for _, c := range cases {
+		if c.finding != nil {
+			findings = append(findings, c)
+		} else {
+			others = append(others, c)
+		}
+	}
 	if sample > 0 {
 		return findings[:min(sample, len(findings))]
 	}
-	return append(findings, slices.DeleteFunc(cases, isFinding)...)
+	return append(findings, others...)
 }

@@ -37,8 +37,9 @@ func keyboardOf(file *os.File) keyboard {
 			defer term.Restore(fd, state) //nolint:errcheck // nothing more can be done for the terminal
 			buffer := make([]byte, 64)
 			n, err := file.Read(buffer)
+			typed = buffer[:n]
 			// An arrow key's sequence ends in a letter, which must not count as one.
-			if typed = buffer[:n]; n == 0 || typed[0] == '\x1b' {
+			if n == 0 || typed[0] == '\x1b' {
 				typed = nil
 				return 0, err
 			}
@@ -49,7 +50,7 @@ func keyboardOf(file *os.File) keyboard {
 	}
 }
 
-// A judgeCase is one thing to decide.
+// A judgeCase is one thing to decide: a finding, a defect or, with neither, that a run has no findings.
 type judgeCase struct {
 	profile  *measure.Profile
 	judgment measure.Judgment
@@ -82,6 +83,7 @@ func casesOf(p *measure.Profile, blindAs string, again bool) []judgeCase {
 
 var statusOfKey = map[rune]measure.Status{'a': measure.Accepted, 'r': measure.Rejected, 'd': measure.Duplicate}
 
+// A terminal in raw mode sends these as keys, in place of a signal and the end of input.
 const (
 	ctrlC = '\x03'
 	ctrlD = '\x04'
@@ -93,51 +95,70 @@ func (a *app) goThrough(ctx context.Context, cases []judgeCase) (int, error) {
 	judged := map[int]bool{}
 	for i := 0; i < len(cases); i++ {
 		c := &cases[i]
-		choices, keys := "[a]ccept  [r]eject  [d]uplicate", "ard"
+		choices := "[a]ccept  [r]eject  [d]uplicate"
+		keys := "ard"
 		if c.judgment.Subject == measure.OfNone {
-			choices, keys = "[a]ccept that it has none", "a"
+			choices = "[a]ccept that it has none"
+			keys = "a"
 		}
 		a.show(*c, i+1, len(cases))
 		fmt.Fprintf(a.stderr, "%s  [s]kip  [b]ack  [q]uit: ", choices)
 		key, err := a.nextKey(keys + "sbq ")
 		if status := statusOfKey[key]; status != "" {
-			c.judgment.Status, judged[i] = status, true
+			c.judgment.Status = status
+			judged[i] = true
 			err = a.db.Judge(ctx, c.profile.ID, []measure.Judgment{c.judgment}, a.account(), a.clock())
 		}
-		fmt.Fprintf(a.stderr, "%s\n\n", cmp.Or(string(statusOfKey[key]), map[rune]string{'b': "back", 'q': "quit"}[key], "skipped"))
+		fmt.Fprintf(a.stderr, "%s\n\n", echoOf(key))
 		if err != nil || key == 'q' {
 			return len(judged), err
 		}
 		if key == 'b' {
-			i = max(i-2, -1)
+			i = max(i-2, -1) // the loop adds one, which gives the case before, or the first again
 		}
 	}
 	return len(judged), nil
 }
 
+// echoOf returns the word that confirms a key.
+func echoOf(key rune) string {
+	switch key {
+	case 'b':
+		return "back"
+	case 'q':
+		return "quit"
+	}
+	return cmp.Or(string(statusOfKey[key]), "skipped")
+}
+
+// nextKey waits for one of the valid keys, in either case. The end of input counts as q.
 func (a *app) nextKey(valid string) (rune, error) {
 	for {
 		key, err := a.terminal()
 		if err == io.EOF || key == ctrlC || key == ctrlD { //nolint:errorlint // Read returns it bare
 			return 'q', nil
 		}
-		if key = unicode.ToLower(key); err != nil || strings.ContainsRune(valid, key) {
+		key = unicode.ToLower(key)
+		if err != nil || strings.ContainsRune(valid, key) {
 			return key, err
 		}
 	}
 }
 
+// show prints a case: a line of facts, and then its text.
 func (a *app) show(c judgeCase, n, of int) {
 	facts := []string{fmt.Sprintf("%d of %d", n, of), cmp.Or(c.blindAs, c.id)}
 	var body []string
 	switch {
 	case c.finding != nil:
-		if facts = append(facts, c.finding.Severity); c.blindAs == "" {
+		facts = append(facts, c.finding.Severity)
+		if c.blindAs == "" {
 			facts = append(facts, "from "+cmp.Or(c.finding.Role, "a person"))
 		}
 		body = append(report.Wrap("  ", c.finding.Text), citedLines(c.profile.Project, c.finding.Citations)...)
 	case c.defect != nil:
-		facts, body = append(facts, "integration defect"), report.Wrap("  ", report.DescribeDefect(c.profile, *c.defect, a.zone))
+		facts = append(facts, "integration defect")
+		body = report.Wrap("  ", report.DescribeDefect(c.profile, *c.defect, a.zone))
 	default:
 		body = report.Wrap("  ", "No finding was found in run "+c.profile.ShortID()+c.profile.Turns.String()+".")
 	}
@@ -145,7 +166,8 @@ func (a *app) show(c judgeCase, n, of int) {
 		facts = append(facts, "now "+string(c.judgment.Status))
 	}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
-	fmt.Fprintln(a.stderr, strings.Join(append(report.Wrap("", strings.Join(facts, " · ")), body...), "\n"))
+	heading := report.Wrap("", strings.Join(facts, " · "))
+	fmt.Fprintln(a.stderr, strings.Join(slices.Concat(heading, body), "\n"))
 }
 
 // The most citations of a finding, and lines of a citation, that are shown.
@@ -158,7 +180,8 @@ const (
 func citedLines(project string, citations []review.Citation) []string {
 	var tree *review.Tree
 	if filepath.IsAbs(project) {
-		if opened, root, err := openTree(project); err == nil {
+		opened, root, err := openTree(project)
+		if err == nil {
 			defer root.Close()
 			tree = opened
 		}
@@ -166,13 +189,15 @@ func citedLines(project string, citations []review.Citation) []string {
 	var lines []string
 	for _, c := range citations[:min(len(citations), shownCitations)] {
 		code := tree.Lines(c, shownLines)
-		if c.Path = strings.TrimPrefix(c.Path, project+"/"); c.State == review.False {
+		c.Path = strings.TrimPrefix(c.Path, project+"/")
+		if c.State == review.False {
 			lines = append(lines, report.Wrap("  ! ", "false: it cites "+c.Objection())...)
 			continue
 		}
 		lines = append(lines, report.Wrap("  ", fmt.Sprintf("%s: %s", c, c.State))...)
 		for i, line := range code {
-			lines = append(lines, report.Cut(fmt.Sprintf("  %5d | %s", c.Line+i, strings.ReplaceAll(line, "\t", "    "))))
+			numbered := fmt.Sprintf("  %5d | %s", c.Line+i, strings.ReplaceAll(line, "\t", "    "))
+			lines = append(lines, report.Cut(numbered))
 		}
 	}
 	return lines

@@ -36,20 +36,28 @@ func (a *app) latestRuns(ctx context.Context, n int) ([]target, error) {
 	slices.SortStableFunc(candidates, func(r, s recent) int { return cmp.Compare(s.start, r.start) })
 	var targets []target
 	for _, r := range candidates {
-		if len(targets) == n || slices.ContainsFunc(targets, func(t target) bool { return t.ledger.ID == r.id }) {
+		if len(targets) == n {
+			break
+		}
+		if slices.ContainsFunc(targets, func(t target) bool { return t.ledger.ID == r.id }) {
 			continue
 		}
 		ledger, err := r.read()
 		if err != nil {
 			return nil, err
 		}
-		if len(ledger.Windows[0].Requests) > 0 || len(ledger.Windows) > 1 && ledger.Windows[0].Coverage == transcript.Whole {
+		// Pass over a run that got no response, or of which only subagents' logs are left.
+		parent := ledger.Windows[0]
+		delegated := len(ledger.Windows) > 1 && parent.Coverage == transcript.Whole
+		if len(parent.Requests) > 0 || delegated {
 			targets = append(targets, target{ledger: ledger, given: measure.ShortID(ledger.ID)})
 		}
 	}
 	if targets == nil {
-		return nil, fmt.Errorf("no run of %s was found in %s; run this in the folder where the agent worked, give a transcript's path, or try ctxstat demo",
-			dir, cmp.Or(strings.Join(existing(a.clientFolders()), ", "), "the clients' folders"))
+		searched := cmp.Or(strings.Join(existing(a.clientFolders()), ", "), "the clients' folders")
+		return nil, fmt.Errorf("no run of %s was found in %s; "+
+			"run this in the folder where the agent worked, give a transcript's path, or try %s",
+			dir, searched, a.suggest("demo"))
 	}
 	return targets, nil
 }
@@ -67,12 +75,16 @@ func repositoryOf(dir string) string {
 // runsNear returns the runs of a folder or, if it has none, of its repository's root.
 func (a *app) runsNear(ctx context.Context, dir string) ([]recent, error) {
 	sources, err := a.clientSources()
-	if err := cmp.Or(err, a.openDB(ctx)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := a.openDB(ctx); err != nil {
 		return nil, err
 	}
 	var stored []store.Run
 	if a.db != nil {
-		if stored, err = a.db.Runs(ctx, ""); err != nil {
+		stored, err = a.db.Runs(ctx, "")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -90,13 +102,22 @@ func (a *app) runsIn(ctx context.Context, dir string, sources []load.Source, sto
 	onDisk := map[string]bool{}
 	for _, s := range sources {
 		if s.RanIn(dir) || s.RanIn(resolved) {
-			start := cmp.Or(s.Start, transcript.Time(s.Files[0].ModTime/1e6))
-			onDisk[s.ID()], runs = true, append(runs, recent{s.ID(), start, func() (*measure.Ledger, error) { return a.runReader().Read(ctx, s) }})
+			onDisk[s.ID()] = true
+			modified := transcript.Time(s.Files[0].ModTime / 1e6) // nanoseconds to milliseconds
+			runs = append(runs, recent{
+				id:    s.ID(),
+				start: cmp.Or(s.Start, modified),
+				read:  func() (*measure.Ledger, error) { return a.runReader().Read(ctx, s) },
+			})
 		}
 	}
 	for _, run := range stored {
 		if !onDisk[run.ID] && (run.Project == filepath.ToSlash(dir) || run.Project == filepath.ToSlash(resolved)) {
-			runs = append(runs, recent{run.ID, run.Start, func() (*measure.Ledger, error) { return a.db.Ledger(ctx, run.ID) }})
+			runs = append(runs, recent{
+				id:    run.ID,
+				start: run.Start,
+				read:  func() (*measure.Ledger, error) { return a.db.Ledger(ctx, run.ID) },
+			})
 		}
 	}
 	return runs

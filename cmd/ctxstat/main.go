@@ -1,5 +1,5 @@
 // Ctxstat measures whether delegating to a subagent paid off, from the
-// transcripts that Claude Code, Codex and Cursor write.
+// transcripts that coding agents write.
 //
 // Run "ctxstat help" for the commands, or "ctxstat demo" for an example.
 package main
@@ -41,7 +41,13 @@ func main() {
 	ballast := make([]byte, 80<<20)
 	debug.SetGCPercent(40)
 	code := run(context.Background(), os.Args[1:], system{
-		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, now: time.Now, zone: time.Local, goos: runtime.GOOS,
+		stdin:    os.Stdin,
+		stdout:   os.Stdout,
+		stderr:   os.Stderr,
+		getenv:   os.Getenv,
+		now:      time.Now,
+		zone:     time.Local,
+		goos:     runtime.GOOS,
 		terminal: keyboardOf(os.Stdin),
 	})
 	runtime.KeepAlive(ballast)
@@ -58,19 +64,22 @@ const (
 // A usageError is a wrong call, as opposed to bad input.
 type usageError struct{ error }
 
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+func usagef(format string, args ...any) error { return usageError{error: fmt.Errorf(format, args...)} }
 
 // errReported is a failure of which the output has said all there is to say.
 var errReported = errors.New("failed")
 
+// run carries out a command line, prints its error if it has one, and returns the exit code.
 func run(ctx context.Context, args []string, sys system) int {
 	name, err := dispatch(ctx, args, sys)
 	if err == nil {
 		return exitOK
 	}
-	code, message := exitFailure, err.Error()
+	code := exitFailure
+	message := err.Error()
 	if errors.As(err, new(usageError)) {
-		code, message = exitUsage, fmt.Sprintf("%s (see %s)", message, strings.TrimSpace("ctxstat help "+name))
+		code = exitUsage
+		message = fmt.Sprintf("%s (see %s)", message, strings.TrimSpace("ctxstat help "+name))
 	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(sys.stderr, "ctxstat:", report.Clean(message))

@@ -38,6 +38,7 @@ func (a *app) hasPipedInput() bool {
 			return false
 		}
 	}
+	// A pipe can be empty, so look at its first byte, and keep that for whoever reads next.
 	buffered := bufio.NewReader(a.stdin)
 	_, err := buffered.Peek(1)
 	a.stdin = buffered

@@ -23,7 +23,8 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 	a.noImportFlag()
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		if len(args) > 0 {
-			return nil, usagef("report takes no arguments; choose a month with --month, and add a folder with ctxstat import")
+			return nil, usagef("report takes no arguments; choose a month with --month, and add a folder with %s",
+				a.suggest("import"))
 		}
 		if _, priced := a.prices.Rates(&transcript.Request{Model: *cheaper}); *cheaper != "" && !priced {
 			return nil, fmt.Errorf("--cheaper %s is not in the price table; add it with --prices FILE", *cheaper)
@@ -31,7 +32,7 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 		if err := f.settle(a.system); err != nil {
 			return nil, err
 		}
-		if f.month+f.since+f.until == "" {
+		if f.month == "" && f.since == "" && f.until == "" {
 			f.period = spend.Month(a.now().In(f.period.Zone))
 		}
 		if err := a.currentDB(ctx); err != nil {
@@ -42,7 +43,9 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, err
 		}
 		a.warnings = append(a.warnings, f.misses(runs)...)
-		options, reach := spend.Options{Period: f.period, Cheaper: *cheaper, Projects: projectsOf(runs)}, f.period
+		options := spend.Options{Period: f.period, Cheaper: *cheaper, Projects: projectsOf(runs)}
+		// The review compares with the period before, so it needs that period's runs too.
+		reach := f.period
 		if before, ok := options.Before(); ok {
 			reach.From = before.From
 		}
@@ -55,24 +58,35 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 			searched = append(a.clientFolders(), searched...)
 		}
 		return report.Review(review, report.ReviewOptions{
-			Filters: f.describe(), Searched: searched, Months: monthsOf(f.apply(runs, spend.Period{}), f.period), All: *all || a.format == report.CSV,
+			Filters:  f.describe(),
+			Searched: searched,
+			Months:   monthsOf(f.apply(runs, spend.Period{}), f.period),
+			All:      *all || a.format == report.CSV,
 		}), nil
 	}
 }
 
 // review adds up stored runs.
-func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (_ *spend.Review, err error) {
-	o.Prices, o.Now = a.prices, a.now()
-	if o.Owners, err = a.db.Owners(ctx); err != nil {
+func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (*spend.Review, error) {
+	owners, err := a.db.Owners(ctx)
+	if err != nil {
 		return nil, err
 	}
+	o.Owners = owners
+	o.Prices = a.prices
+	o.Now = a.now()
 	review := spend.NewReview(o)
-	return review, store.Each(ctx, a.db, runs, func(run store.Run, l *measure.Ledger) *spend.Part {
+	partOf := func(run store.Run, l *measure.Ledger) *spend.Part {
 		return spend.NewPart(l, run.User, run.Judgments, o)
-	}, func(part *spend.Part) error {
+	}
+	add := func(part *spend.Part) error {
 		review.Add(part)
 		return nil
-	})
+	}
+	if err := store.Each(ctx, a.db, runs, partOf, add); err != nil {
+		return nil, err
+	}
+	return review, nil
 }
 
 func projectsOf(runs []store.Run) spend.Projects {

@@ -45,7 +45,7 @@ func splitTurns(arg string) (string, *measure.Turns, error) {
 	}
 	turns, err := measure.ParseTurns(m[2])
 	if err != nil {
-		return "", nil, usageError{err}
+		return "", nil, usageError{error: err}
 	}
 	return m[1], &turns, nil
 }
@@ -73,7 +73,9 @@ func (a *app) resolve(ctx context.Context, arg string) (target, error) {
 
 func checkTurns(name string, l *measure.Ledger, turns measure.Turns) error {
 	if n := l.TurnCount(); max(turns.First, turns.Last) > n {
-		return fmt.Errorf("%s has %d turn(s), so there is no %s; a turn is one of your prompts with all that followed it", name, n, turns)
+		return fmt.Errorf(
+			"%s has %d turn(s), so there is no %s; a turn is one of your prompts with all that followed it",
+			name, n, turns)
 	}
 	return nil
 }
@@ -87,11 +89,14 @@ func (a *app) runReader() *ingest.Reader {
 
 func (a *app) ledgerOf(ctx context.Context, name string) (*measure.Ledger, error) {
 	source, special, err := a.specialSource(ctx, name)
-	if err == nil && !special {
-		source, err = a.sourceAt(name)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if !special {
+		source, err = a.sourceAt(name)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return a.runReader().Read(ctx, source)
 }
@@ -105,14 +110,18 @@ func (a *app) sourceAt(path string) (load.Source, error) {
 	a.warnings = append(a.warnings, found.Warnings...)
 	sources := found.Sources
 	// A transcript says more than the headless log of the same run.
-	slices.SortStableFunc(sources, func(s, t load.Source) int { return cmp.Or(cmp.Compare(s.ID(), t.ID()), s.Compare(t)) })
-	switch sources = slices.CompactFunc(sources, func(s, t load.Source) bool { return s.ID() == t.ID() }); len(sources) {
+	slices.SortStableFunc(sources, func(s, t load.Source) int {
+		return cmp.Or(cmp.Compare(s.ID(), t.ID()), s.Compare(t))
+	})
+	sources = slices.CompactFunc(sources, func(s, t load.Source) bool { return s.ID() == t.ID() })
+	switch len(sources) {
 	case 0:
 		return load.Source{}, fmt.Errorf("%s holds no transcripts; give a run's .jsonl file", path)
 	case 1:
 		return sources[0], nil
 	}
-	return load.Source{}, fmt.Errorf("%s holds %d runs; give the transcript of one, such as %s", path, len(sources), sources[0].Name)
+	return load.Source{}, fmt.Errorf("%s holds %d runs; give the transcript of one, such as %s",
+		path, len(sources), sources[0].Name)
 }
 
 // specialSource returns the run in an argument that is not a path: standard
@@ -129,14 +138,17 @@ func (a *app) specialSource(ctx context.Context, name string) (source load.Sourc
 	if exists(name) || !strings.Contains(name, ",") && !loneTotal.MatchString(name) {
 		return load.Source{}, false, nil
 	}
-	if source, special, err = load.FromTotals(name); special {
+	source, special, err = load.FromTotals(name)
+	if special {
 		return source, true, err
 	}
+	// A file's name can hold a comma too, so try each as the one that parts the two.
 	for i, c := range name {
 		if c != ',' {
 			continue
 		}
-		before, after := name[:i], strings.TrimSpace(name[i+1:])
+		before := name[:i]
+		after := strings.TrimSpace(name[i+1:])
 		if rest, inHome := strings.CutPrefix(after, "~/"); inHome { // a shell expands only a leading ~
 			after = filepath.Join(a.home(), rest)
 		}
@@ -145,9 +157,11 @@ func (a *app) specialSource(ctx context.Context, name string) (source load.Sourc
 			return source, true, err
 		}
 	}
-	return load.Source{}, true, fmt.Errorf("%s: %w; give a transcript, BEFORE,AFTER snapshot files, or totals such as 13.4k,15.5k", name, fs.ErrNotExist)
+	return load.Source{}, true, fmt.Errorf(
+		"%s: %w; give a transcript, BEFORE,AFTER snapshot files, or totals such as 13.4k,15.5k", name, fs.ErrNotExist)
 }
 
+// snapshotPair returns a run that is made of the last /context output in each file.
 func (a *app) snapshotPair(ctx context.Context, name string, files ...string) (load.Source, error) {
 	var pair []transcript.Snapshot
 	for _, file := range files {
@@ -156,7 +170,8 @@ func (a *app) snapshotPair(ctx context.Context, name string, files ...string) (l
 			return load.Source{}, err
 		}
 		if len(l.Snapshots) == 0 {
-			return load.Source{}, fmt.Errorf("%s holds no /context output; give a transcript by itself, without the comma", file)
+			return load.Source{}, fmt.Errorf(
+				"%s holds no /context output; give a transcript by itself, without the comma", file)
 		}
 		pair = append(pair, l.Snapshots[len(l.Snapshots)-1])
 	}
@@ -173,16 +188,19 @@ func (a *app) storedRun(ctx context.Context, prefix string) (*store.Run, error) 
 	case err != nil || len(runs) == 0:
 		return nil, err
 	case len(runs) > 1:
-		return nil, fmt.Errorf("%d runs begin with %s; give more of the id (%s lists them)", len(runs), prefix, a.suggest("runs"))
+		return nil, fmt.Errorf("%d runs begin with %s; give more of the id (%s lists them)",
+			len(runs), prefix, a.suggest("runs"))
 	}
 	return &runs[0], nil
 }
 
 // ledgerByID looks in the database, and then in the clients' folders.
 func (a *app) ledgerByID(ctx context.Context, prefix string) (*measure.Ledger, error) {
-	if run, err := a.storedRun(ctx, prefix); err != nil {
+	run, err := a.storedRun(ctx, prefix)
+	if err != nil {
 		return nil, err
-	} else if run != nil {
+	}
+	if run != nil {
 		return a.runReader().Current(ctx, a.db, run.ID)
 	}
 	sources, err := a.clientSources()
@@ -191,7 +209,8 @@ func (a *app) ledgerByID(ctx context.Context, prefix string) (*measure.Ledger, e
 	}
 	sources = slices.DeleteFunc(sources, func(s load.Source) bool { return !strings.HasPrefix(s.ID(), prefix) })
 	if len(sources) == 0 || sources[0].ID() != sources[len(sources)-1].ID() {
-		return nil, fmt.Errorf("%s is neither a file nor the id of one run; %s lists the ids", prefix, a.suggest("runs"))
+		return nil, fmt.Errorf("%s is neither a file nor the id of one run; %s lists the ids",
+			prefix, a.suggest("runs"))
 	}
 	return a.runReader().Read(ctx, sources[0])
 }
@@ -208,15 +227,15 @@ func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
 		return nil, err
 	}
 	if run == nil {
-		run = &store.Run{}
-	} else {
-		t.name = measure.ShortID(run.ID)
+		return a.measure(t, nil), nil
 	}
+	t.name = measure.ShortID(run.ID)
 	return a.measure(t, run.Judgments), nil
 }
 
 func (a *app) measure(t target, judgments []measure.Judgment) *measure.Profile {
-	p := measure.NewProfile(t.ledger, measure.Options{Prices: a.prices, Lines: a.lines, Turns: t.turns, Judgments: judgments})
+	options := measure.Options{Prices: a.prices, Lines: a.lines, Turns: t.turns, Judgments: judgments}
+	p := measure.NewProfile(t.ledger, options)
 	p.Name = cmp.Or(t.name, p.ShortID()) + t.turns.String()
 	return p
 }

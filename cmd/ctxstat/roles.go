@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +29,11 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 		if *parentMode != "" && !slices.Contains(role.ParentModes(), *parentMode) {
 			return nil, usagef("--parent-mode %s is none of %s", *parentMode, strings.Join(role.ParentModes(), ", "))
 		}
-		dir, err := projectFolder(append(args, ".")[0])
+		given := "."
+		if len(args) == 1 {
+			given = args[0]
+		}
+		dir, err := projectFolder(given)
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +42,8 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		in := report.RolesInput{Dir: dir, Files: role.Load(dir, a.home(), a.getenv), ParentMode: *parentMode}
 		if a.namedDB() != "" && !exists(a.namedDB()) {
-			a.warnings = append(a.warnings, transcript.Warnf("no-database", "There is no database at %s, so no runs are shown.", a.namedDB()))
+			a.warnings = append(a.warnings, transcript.Warnf("no-database",
+				"There is no database at %s, so no runs are shown.", a.namedDB()))
 			return report.Roles(in), nil
 		}
 		runs, err := a.chosenRuns(ctx, &f, a.currentDB)
@@ -50,8 +54,10 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 		if err != nil {
 			return nil, err
 		}
-		in.Observed, in.Runs = review.Roles(), review.Runs
-		if in.Outcomes, err = a.latestOutcomes(ctx); err != nil {
+		in.Observed = review.Roles()
+		in.Runs = review.Runs
+		in.Outcomes, err = a.latestOutcomes(ctx)
+		if err != nil {
 			return nil, err
 		}
 		return report.Roles(in), nil
@@ -61,7 +67,7 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 // projectFolder returns the project that a folder is, or whose roles it holds.
 func projectFolder(given string) (string, error) {
 	dir, err := filepath.Abs(given)
-	if info, missing := os.Stat(dir); err != nil || missing != nil || !info.IsDir() {
+	if err != nil || !isFolder(dir) {
 		return "", fmt.Errorf("%s is not a folder; give the project's folder", given)
 	}
 	return role.ProjectOf(dir), nil

@@ -23,6 +23,7 @@ func labelFlags(flags *pflag.FlagSet) func() store.Labelling {
 	flags.String("arm", "", "the arm `NAME`, such as single or delegated")
 	flags.String("user", "", "the user `NAME` (default for a new run: your account)")
 	never := flags.Bool("never-accepted", false, "the run never reached an accepted result")
+	// A flag that is not given is nil and leaves its label alone, unlike one that is given empty.
 	given := func(name string) *string {
 		if flag := flags.Lookup(name); flag.Changed {
 			return new(strings.TrimSpace(flag.Value.String()))
@@ -30,7 +31,12 @@ func labelFlags(flags *pflag.FlagSet) func() store.Labelling {
 		return nil
 	}
 	return func() store.Labelling {
-		l := store.Labelling{Experiment: given("experiment"), Task: given("task"), Arm: given("arm"), User: given("user")}
+		l := store.Labelling{
+			Experiment: given("experiment"),
+			Task:       given("task"),
+			Arm:        given("arm"),
+			User:       given("user"),
+		}
 		if flags.Changed("never-accepted") {
 			l.NeverAccepted = never
 		}
@@ -43,7 +49,8 @@ func (a *app) labelRuns(ctx context.Context, ids []string, labels store.Labellin
 	for _, id := range ids {
 		if err := a.noteMove(ctx, id, labels); err != nil {
 			return err
-		} else if labels.Turns == nil {
+		}
+		if labels.Turns == nil {
 			continue
 		}
 		ledger, err := a.db.Ledger(ctx, id)
@@ -67,9 +74,13 @@ func (a *app) noteMove(ctx context.Context, id string, labels store.Labelling) e
 		return err
 	}
 	for _, old := range run.Labels {
-		if old.Experiment != "" && !strings.EqualFold(old.Experiment, *labels.Experiment) && (labels.Turns == nil || labels.Turns.Overlaps(old.Turns)) {
-			a.warnings = append(a.warnings, transcript.Warnf("label-moved", "Run %s is no longer in the experiment %s, since a run is in one at a time. "+
-				"To hold several roles against it, make them arms of one experiment.", measure.ShortID(id), old.Experiment))
+		elsewhere := old.Experiment != "" && !strings.EqualFold(old.Experiment, *labels.Experiment)
+		replaced := labels.Turns == nil || labels.Turns.Overlaps(old.Turns)
+		if elsewhere && replaced {
+			a.warnings = append(a.warnings, transcript.Warnf("label-moved",
+				"Run %s is no longer in the experiment %s, since a run is in one at a time. "+
+					"To hold several roles against it, make them arms of one experiment.",
+				measure.ShortID(id), old.Experiment))
 		}
 	}
 	return nil
@@ -86,12 +97,15 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 	flags.StringVar(&f.project, "project", "", "list only the project with this folder or folder `NAME`")
 	flags.StringVar(&f.client, "client", "", "list only the `CLIENT` "+client.IDs("or"))
 	f.whenFlags(flags)
-	limit := flags.Int("limit", 0, fmt.Sprintf("list the latest `N`, or all for 0 (default: %d in text, else all)", shownRuns))
+	limit := flags.Int("limit", 0,
+		fmt.Sprintf("list the latest `N`, or all for 0 (default: %d in text, else all)", shownRuns))
 	a.noImportFlag()
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		change := labels()
+		// The flags that set labels also filter the list.
 		value := func(name string) string { return flags.Lookup(name).Value.String() }
-		f.user, f.label = value("user"), experiment.Label{Experiment: value("experiment"), Task: value("task"), Arm: value("arm")}
+		f.user = value("user")
+		f.label = experiment.Label{Experiment: value("experiment"), Task: value("task"), Arm: value("arm")}
 		switch {
 		case len(args) == 0 || args[0] == "list" && len(args) == 1:
 			if !flags.Changed("limit") && a.format == report.Text {
@@ -122,13 +136,15 @@ func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Docum
 		runs = runs[:min(matching, limit)]
 	}
 	var rows []report.RunRow
-	err = store.Each(ctx, a.db, runs, func(run store.Run, l *measure.Ledger) report.RunRow {
-		return report.NewRunRow(measure.NewProfile(l, measure.Options{Prices: a.prices, Judgments: run.Judgments, TotalsOnly: true}), run.User, run.Labels)
-	}, func(row report.RunRow) error {
+	rowOf := func(run store.Run, l *measure.Ledger) report.RunRow {
+		p := measure.NewProfile(l, measure.Options{Prices: a.prices, Judgments: run.Judgments, TotalsOnly: true})
+		return report.NewRunRow(p, run.User, run.Labels)
+	}
+	add := func(row report.RunRow) error {
 		rows = append(rows, row)
 		return nil
-	})
-	if err != nil {
+	}
+	if err := store.Each(ctx, a.db, runs, rowOf, add); err != nil {
 		return nil, err
 	}
 	sheets, err := a.chosenSheets(ctx, f)
@@ -137,7 +153,12 @@ func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Docum
 	}
 	listed := make([]report.SheetRow, len(sheets))
 	for i, s := range sheets {
-		listed[i] = report.SheetRow{ID: s.ID, File: sheetName(s), Experiment: s.Trials[0].Experiment, Rows: len(s.Trials)}
+		listed[i] = report.SheetRow{
+			ID:         s.ID,
+			File:       sheetName(s),
+			Experiment: s.Trials[0].Experiment,
+			Rows:       len(s.Trials),
+		}
 	}
 	return report.Runs(rows, matching, listed, f.period.Zone), nil
 }
@@ -151,8 +172,16 @@ func (a *app) chosenRuns(ctx context.Context, f *filter, open func(context.Conte
 		return nil, err
 	}
 	runs, err := a.db.Runs(ctx, "")
+	if err != nil {
+		return nil, err
+	}
 	a.warnings = append(a.warnings, f.misses(runs)...)
-	return slices.DeleteFunc(f.apply(runs, f.period), func(run store.Run) bool { return run.Earliest == 0 && !f.period.IsAll() }), err
+	runs = f.apply(runs, f.period)
+	if f.period.IsAll() {
+		return runs, nil
+	}
+	// A run without dates cannot be said to lie in the period.
+	return slices.DeleteFunc(runs, func(run store.Run) bool { return run.Earliest == 0 }), nil
 }
 
 // storeTarget stores a run that a person named, if it is not stored as it is.
@@ -161,30 +190,32 @@ func (a *app) storeTarget(ctx context.Context, t target) error {
 		return fmt.Errorf("%s has nothing to store: no response, and no pair of /context snapshots", t.given)
 	}
 	record, err := store.Encode(t.ledger)
-	if err == nil {
-		err = a.createDB(ctx)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = a.db.Put(ctx, []store.Import{{Record: record, Asked: true}}, a.account())
+	if err := a.createDB(ctx); err != nil {
+		return err
 	}
+	_, err = a.db.Put(ctx, []store.Import{{Record: record, Asked: true}}, a.account())
 	return err
 }
 
 func (a *app) relabel(ctx context.Context, args []string, change store.Labelling) (*report.Document, error) {
 	var ids []string
 	for _, arg := range args {
+		// Turns are a label by themselves: they cut the run. If they are malformed, resolve says so.
 		_, change.Turns, _ = splitTurns(arg)
 		if change == (store.Labelling{}) {
 			return nil, usagef("give a label, such as --experiment, --task, --arm or --user")
 		}
 		t, err := a.resolve(ctx, arg)
-		if err == nil {
-			err = a.storeTarget(ctx, t)
-		}
-		if err == nil {
-			err = a.labelRuns(ctx, []string{t.ledger.ID}, change)
-		}
 		if err != nil {
+			return nil, err
+		}
+		if err := a.storeTarget(ctx, t); err != nil {
+			return nil, err
+		}
+		if err := a.labelRuns(ctx, []string{t.ledger.ID}, change); err != nil {
 			return nil, err
 		}
 		ids = append(ids, t.ledger.ID)
@@ -196,10 +227,11 @@ func (a *app) relabel(ctx context.Context, args []string, change store.Labelling
 func (a *app) storedRuns(ctx context.Context, args []string) ([]store.Run, error) {
 	var runs []store.Run
 	for _, arg := range args {
-		id := arg
 		if _, turns, _ := splitTurns(arg); turns != nil {
 			return nil, usagef("%s names turns, but only whole runs can be removed or exported", arg)
-		} else if exists(arg) || !runID.MatchString(arg) {
+		}
+		id := arg
+		if exists(arg) || !runID.MatchString(arg) {
 			ledger, err := a.ledgerOf(ctx, arg)
 			if err != nil {
 				return nil, err
@@ -209,7 +241,8 @@ func (a *app) storedRuns(ctx context.Context, args []string) ([]store.Run, error
 		run, err := a.storedRun(ctx, id)
 		if err != nil {
 			return nil, err
-		} else if run == nil {
+		}
+		if run == nil {
 			return nil, fmt.Errorf("%s is not a stored run; %s lists those", arg, a.suggest("runs"))
 		}
 		runs = append(runs, *run)
@@ -226,8 +259,9 @@ func (a *app) removeRuns(ctx context.Context, args []string) (*report.Document, 
 	if err := a.db.Remove(ctx, ids); err != nil {
 		return nil, err
 	}
-	return report.Done(report.Tally{Removed: len(ids), Runs: ids},
-		fmt.Sprintf("Removed %d run(s) with their labels and judgments. Their transcripts are untouched.", len(ids))), nil
+	sentence := fmt.Sprintf("Removed %d run(s) with their labels and judgments. Their transcripts are untouched.",
+		len(ids))
+	return report.Done(report.Tally{Removed: len(ids), Runs: ids}, sentence), nil
 }
 
 func idsOf(runs []store.Run) []string {

@@ -16,6 +16,7 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
+// readSheet adds a file's rows to the job, as one sheet for each experiment that they name.
 func (j *importJob) readSheet(ctx context.Context, name string) error {
 	text, err := textfile.Read(name)
 	if err != nil {
@@ -44,9 +45,11 @@ func (j *importJob) readSheet(ctx context.Context, name string) error {
 		t.Experiment = cmp.Or(t.Experiment, unnamed)
 		key := strings.ToLower(t.Experiment)
 		if _, known := index[key]; !known {
-			index[key], j.sheets = len(j.sheets), append(j.sheets, store.Sheet{Name: filepath.Base(path), Path: path})
+			index[key] = len(j.sheets)
+			j.sheets = append(j.sheets, store.Sheet{Name: filepath.Base(path), Path: path})
 		}
-		j.sheets[index[key]].Trials = append(j.sheets[index[key]].Trials, t)
+		sheet := &j.sheets[index[key]]
+		sheet.Trials = append(sheet.Trials, t)
 	}
 	j.warnings = append(j.warnings, warnings...)
 	return nil
@@ -54,46 +57,71 @@ func (j *importJob) readSheet(ctx context.Context, name string) error {
 
 // defaultExperiment returns the experiment that a sheet was last imported for, or else its file's name.
 func (j *importJob) defaultExperiment(ctx context.Context, path string) (string, error) {
-	name, latest := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), transcript.Time(0)
 	stored, err := j.db.Sheets(ctx)
+	if err != nil {
+		return "", err
+	}
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	var latest transcript.Time
 	for _, s := range stored {
 		if s.Path == path && s.At >= latest {
-			name, latest = s.Trials[0].Experiment, s.At
+			name = s.Trials[0].Experiment
+			latest = s.At
 		}
 	}
-	return name, err
+	return name, nil
 }
 
 func (j *importJob) storeSheets(ctx context.Context) error {
 	for _, sheet := range j.sheets {
 		change, err := j.db.PutSheet(ctx, sheet.Path, sheet.Trials, j.clock())
-		if err == nil && change != store.Unchanged {
-			err = j.noteOverlap(ctx, sheet)
-		}
 		if err != nil {
 			return err
 		}
-		outcome := map[store.Change]string{store.Added: "stored", store.Updated: "stored in place of its earlier ones", store.Unchanged: "were stored already"}
+		if change != store.Unchanged {
+			if err := j.noteOverlap(ctx, sheet); err != nil {
+				return err
+			}
+		}
 		j.rows += len(sheet.Trials)
-		j.sentences = append(j.sentences, fmt.Sprintf("%s: %d row(s) %s.", sheet.Name, len(sheet.Trials), outcome[change]),
+		j.sentences = append(j.sentences,
+			fmt.Sprintf("%s: %d row(s) %s.", sheet.Name, len(sheet.Trials), describeChange(change)),
 			"For the verdict:", j.verdictCommand(sheet.Trials[0].Experiment))
 	}
 	return nil
 }
 
+// describeChange completes "3 row(s) ..." with what storing them did.
+func describeChange(change store.Change) string {
+	switch change {
+	case store.Added:
+		return "stored"
+	case store.Updated:
+		return "stored in place of its earlier ones"
+	default:
+		return "were stored already"
+	}
+}
+
 // noteOverlap warns of each sheet that was just stored and may be a corrected copy of another.
 func (j *importJob) noteOverlap(ctx context.Context, sheets ...store.Sheet) error {
 	stored, err := j.db.Sheets(ctx)
+	if err != nil {
+		return err
+	}
 	for _, sheet := range sheets {
 		for _, other := range stored {
-			if !other.SameRows(sheet) && experiment.Overlap(sheet.Trials, other.Trials) {
-				j.warnings = append(j.warnings, transcript.Warnf("sheets-overlap", "The new rows of %s share a task and arm with the stored sheet %s, "+
-					"so both count as repeats. If they correct it",
-					sheet.Name, sheetName(other)).WithRemedy("runs", "rm", "--sheet", measure.ShortID(other.ID)))
+			if other.SameRows(sheet) || !experiment.Overlap(sheet.Trials, other.Trials) {
+				continue
 			}
+			warning := transcript.Warnf("sheets-overlap",
+				"The new rows of %s share a task and arm with the stored sheet %s, so both count as repeats. "+
+					"If they correct it",
+				sheet.Name, sheetName(other))
+			j.warnings = append(j.warnings, warning.WithRemedy("runs", "rm", "--sheet", measure.ShortID(other.ID)))
 		}
 	}
-	return err
+	return nil
 }
 
 // sheetName returns a sheet's file as a user would type it, or its bare name if it is a teammate's.
@@ -106,9 +134,12 @@ func (a *app) chosenSheets(ctx context.Context, f *filter) ([]store.Sheet, error
 		return nil, nil
 	}
 	sheets, err := a.db.Sheets(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(sheets, func(s store.Sheet) bool {
 		return !slices.ContainsFunc(s.Trials, func(t experiment.Trial) bool { return f.matches(t.Label) })
-	}), err
+	}), nil
 }
 
 // removeSheet removes the one sheet that passes a filter and has a path or, failing that, a file name or an id.
@@ -123,14 +154,18 @@ func (a *app) removeSheet(ctx context.Context, name string, f *filter) (*report.
 	path, _ := filepath.Abs(name) // without a current folder, it is matched by name
 	found := slices.DeleteFunc(slices.Clone(stored), func(s store.Sheet) bool { return s.Path == "" || s.Path != path })
 	if len(found) == 0 {
-		found = slices.DeleteFunc(stored, func(s store.Sheet) bool { return s.Name != name && !strings.HasPrefix(s.ID, name) })
+		found = slices.DeleteFunc(stored, func(s store.Sheet) bool {
+			return s.Name != name && !strings.HasPrefix(s.ID, name)
+		})
 	}
 	if len(found) != 1 {
-		return nil, fmt.Errorf("%s names %d stored sheets; give the id of one, which %s lists", name, len(found), a.suggest("runs"))
+		return nil, fmt.Errorf("%s names %d stored sheets; give the id of one, which %s lists",
+			name, len(found), a.suggest("runs"))
 	}
 	rows := len(found[0].Trials)
 	if err := a.db.RemoveSheet(ctx, found[0], a.clock()); err != nil {
 		return nil, err
 	}
-	return report.Done(report.Tally{Rows: rows}, fmt.Sprintf("Removed the %d row(s) of %s.", rows, sheetName(found[0]))), nil
+	sentence := fmt.Sprintf("Removed the %d row(s) of %s.", rows, sheetName(found[0]))
+	return report.Done(report.Tally{Rows: rows}, sentence), nil
 }

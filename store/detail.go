@@ -40,6 +40,33 @@ type storedWindow struct {
 	LastPrompt int64               `json:"last_prompt,omitempty"`
 	Inherits   bool                `json:"inherits,omitempty"`
 	Limit      int64               `json:"limit,omitempty"`
+	Ending     transcript.Ending   `json:"ending,omitempty"`
+	ReportSize int                 `json:"report_size,omitempty"`
+	AskedModel string              `json:"asked_model,omitempty"`
+	Waits      []storedWait        `json:"waits,omitempty"`
+}
+
+// A storedWait is a transcript.Wait. Unlike spans, a window has few of them.
+type storedWait struct {
+	Start transcript.Time `json:"start"`
+	End   transcript.Time `json:"end"`
+	Turn  int             `json:"turn"`
+	Asked bool            `json:"asked,omitempty"`
+}
+
+func encodeWaits(waits []transcript.Wait) (stored []storedWait) {
+	for _, w := range waits {
+		stored = append(stored, storedWait{Start: w.Start, End: w.End, Turn: w.Turn, Asked: w.Asked})
+	}
+	return stored
+}
+
+func decodeWaits(stored []storedWait) (waits []transcript.Wait) {
+	for _, w := range stored {
+		span := transcript.Span{Start: w.Start, End: w.End, Turn: w.Turn}
+		waits = append(waits, transcript.Wait{Span: span, Asked: w.Asked})
+	}
+	return waits
 }
 
 func encodeDetail(l *measure.Ledger) ([]byte, error) {
@@ -71,6 +98,10 @@ func encodeDetail(l *measure.Ledger) ([]byte, error) {
 			LastPrompt: w.LastPrompt,
 			Inherits:   w.Inherits,
 			Limit:      w.Limit,
+			Ending:     w.Ending,
+			ReportSize: w.ReportSize,
+			AskedModel: w.AskedModel,
+			Waits:      encodeWaits(w.Waits),
 		})
 	}
 	return json.Marshal(d)
@@ -107,7 +138,11 @@ func decodeDetail(l *measure.Ledger, text []byte) error {
 				Turn:       w.Turn,
 				ReadOnly:   w.ReadOnly,
 				LastPrompt: w.LastPrompt,
+				Ending:     w.Ending,
+				ReportSize: w.ReportSize,
+				AskedModel: w.AskedModel,
 			},
+			Waits:    decodeWaits(w.Waits),
 			Inherits: w.Inherits,
 			Limit:    w.Limit,
 		})

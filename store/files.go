@@ -43,3 +43,26 @@ func writeFile(tx *txn, f File) {
 	tx.exec("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)",
 		f.Path, f.Size, f.ModTime, f.Head, measure.ReaderVersion, f.Run)
 }
+
+// formerRun returns the other run that a file was taken to hold when it had the same content, or "".
+func formerRun(tx *txn, f File) (id string) {
+	tx.query("SELECT run FROM files WHERE path = ? AND size = ? AND mod_time = ? AND run != ?",
+		f.Path, f.Size, f.ModTime, f.Run).first(&id)
+	return id
+}
+
+// retire deletes a run whose files have all turned out to be part of another, or of
+// none if heir is "". Its judgments go to the heir. A run is kept if that would lose
+// anything that a person entered.
+func retire(tx *txn, id, heir string) {
+	var needed bool
+	tx.query(`
+		SELECT EXISTS (SELECT 1 FROM files WHERE run = ?1)
+			OR EXISTS (SELECT 1 FROM labels WHERE run = ?1)
+			OR ?2 = '' AND EXISTS (SELECT 1 FROM judgments WHERE run = ?1)`, id, heir).first(&needed)
+	if needed {
+		return
+	}
+	tx.exec("UPDATE OR IGNORE judgments SET run = ? WHERE run = ? AND subject IN ('finding', 'defect')", heir, id)
+	tx.exec("DELETE FROM runs WHERE id = ?", id)
+}

@@ -49,7 +49,11 @@ func (db *DB) Put(ctx context.Context, imports []Import, account string) ([]Chan
 				}
 			}
 			for _, f := range im.Files {
+				former := formerRun(tx, f)
 				writeFile(tx, f)
+				if former != "" && changes[i] != Skipped {
+					retire(tx, former, f.Run)
+				}
 			}
 		}
 		return nil

@@ -20,6 +20,7 @@ import (
 const (
 	flagOpaque = 1 << iota
 	flagLookup
+	flagHint
 )
 
 func encodeRequests(w *arrayWriter, requests []transcript.Request) string {
@@ -70,6 +71,9 @@ func encodeItem(w *arrayWriter, item *transcript.Item) {
 	}
 	if item.Lookup {
 		flags |= flagLookup
+	}
+	if item.Hint {
+		flags |= flagHint
 	}
 
 	w.open()
@@ -176,6 +180,7 @@ func decodeItem(in *arrayReader, item *transcript.Item) {
 	flags := in.int()
 	item.Opaque = flags&flagOpaque != 0
 	item.Lookup = flags&flagLookup != 0
+	item.Hint = flags&flagHint != 0
 	item.Label = in.string()
 	item.Files = in.strings()
 	item.Agents = in.strings()

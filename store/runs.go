@@ -13,6 +13,7 @@ import (
 type Run struct {
 	ID, Title, Project, User string
 	Client                   transcript.Client
+	Session                  string // the client's own id for it
 	Start, End               transcript.Time
 	// Earliest is Start, or the time of an earlier request that the run inherited.
 	Earliest    transcript.Time
@@ -46,11 +47,12 @@ func readRuns(tx *txn, prefix string) []Run {
 	var runs []Run
 	var r Run
 	rows := tx.query(`
-		SELECT id, title, project, client, started, ended, earliest, delegations, coalesce(user, ''), coalesce(at, 0)
+		SELECT id, title, project, client, session, started, ended, earliest, delegations,
+			coalesce(user, ''), coalesce(at, 0)
 		FROM runs LEFT JOIN owners ON run = id
 		WHERE id >= ? AND id < ?
 		ORDER BY started DESC, id`, ids.low, ids.high)
-	for rows.next(&r.ID, &r.Title, &r.Project, &r.Client, &r.Start, &r.End, &r.Earliest, &r.Delegations,
+	for rows.next(&r.ID, &r.Title, &r.Project, &r.Client, &r.Session, &r.Start, &r.End, &r.Earliest, &r.Delegations,
 		&r.User, &r.userSetAt) {
 		runs = append(runs, r)
 	}

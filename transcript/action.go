@@ -59,6 +59,8 @@ type Action struct {
 	Old, New string
 	// Known says that New holds the text that a Write or Modify put in.
 	Known bool
+	// Continues marks a Conflict in a later step of a rebase or the like, which "--continue" led to.
+	Continues bool
 	// View is what a Read or Search showed, if its line numbers are known.
 	View *View
 }
@@ -84,6 +86,15 @@ const (
 
 // A Report is an agent's final answer, as Markdown or JSON.
 type Report struct {
+	Window string
+	Turn   int
+	Time   Time
+	Text   string
+}
+
+// An Ask is what an agent was asked to do: the start of a prompt or a brief, or
+// the name of a skill that it used.
+type Ask struct {
 	Window string
 	Turn   int
 	Time   Time

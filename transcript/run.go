@@ -50,10 +50,11 @@ type Size struct {
 // A Run is one conversation with everything that it spawned.
 type Run struct {
 	Tally
-	// Actions and Reports hold the only text that outlives reading. They are in
-	// order of time, and are never stored.
+	// Actions, Reports and Asks hold the only text that outlives reading. They are
+	// in order of time, and are never stored.
 	Actions []Action
 	Reports []Report
+	Asks    []Ask
 }
 
 // A Tally is the part of a Run that is counts, names and paths.

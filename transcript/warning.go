@@ -20,6 +20,9 @@ type Warning struct {
 // DamagedLines is the code of the warning that lines of a log were skipped.
 const DamagedLines = "damaged-lines"
 
+// ClockJump is the code of the warning that a log's clock stepped back.
+const ClockJump = "clock-jump"
+
 // Warnf returns a Warning with a formatted message.
 func Warnf(code, format string, args ...any) Warning {
 	return Warning{Code: code, Message: fmt.Sprintf(format, args...)}

@@ -44,6 +44,7 @@ type Window struct {
 	Limit    int64
 	Requests []Request // deduplicated, in the order logged
 	Spans    []Span    // when it was working
+	Waits    []Wait    // the rest of its turns
 }
 
 // A Delegation is what is known of the call that started a window.
@@ -55,13 +56,37 @@ type Delegation struct {
 	// LastPrompt is the size of the window's last prompt as its parent was told
 	// it, or 0. It is all that is known of the size of a Missing window.
 	LastPrompt int64
+	// Ending says how it was cut short, and is empty if it was not.
+	Ending Ending
+	// ReportSize is the o200k size of its reports, without what the client wraps them in.
+	ReportSize int
+	// AskedModel is the model that the call named, for a log that shows no request of the window.
+	AskedModel string
 }
+
+// An Ending is a way in which a subagent stops before its work is done.
+type Ending string
+
+// The endings.
+const (
+	Killed   Ending = "killed"    // by its parent or by a person
+	APIError Ending = "api_error" // the model could not be reached
+)
 
 // A Span is a stretch of time in which a window's agent was working. A log that
 // gives only durations has spans that count from zero.
 type Span struct {
 	Start, End Time
 	Turn       int
+}
+
+// A Wait is a stretch of a turn that was not work: a permission prompt, a
+// question, or a computer asleep.
+type Wait struct {
+	Span
+	// Asked marks a wait for the answer to a question, which the log shows exactly.
+	// Any other is what a stretch took beyond the most that it could have needed.
+	Asked bool
 }
 
 // Usage is the tokens billed. The classes never overlap.
@@ -185,6 +210,9 @@ type Item struct {
 	// Opaque marks an item that also holds something that text cannot size, such
 	// as an image.
 	Opaque bool
+	// Hint marks an item without text, which stands for something that the log gives
+	// reason to think entered. It takes only tokens that nothing else explains.
+	Hint bool
 	// Lookup marks the result of a call that only read or searched.
 	Lookup bool
 	Tool   string // of a call or result; an MCP tool is "mcp:<server>"

@@ -15,7 +15,8 @@ func (t *Table) Name(id string) string {
 	if name, ok := t.names.Load(id); ok {
 		return name.(string)
 	}
-	name := cmp.Or(t.resolve(normalize(id)), id)
+	plain := normalize(id)
+	name := cmp.Or(t.resolve(plain), t.resolve(daySuffix.ReplaceAllString(plain, "")), id)
 	t.names.Store(id, name)
 	return name
 }
@@ -46,6 +47,8 @@ func (t *Table) Unmatched() []string {
 var (
 	// claudePrefix matches a provider, as in "us.anthropic." or "anthropic/".
 	claudePrefix = regexp.MustCompile(`^(?:[a-z-]+\.)?anthropic[./]`)
+	// daySuffix matches the day of a snapshot, as in "gpt-5.4-2026-03-05". Without a row of its own, that is its model.
+	daySuffix = regexp.MustCompile(`-\d{4}-\d\d-\d\d$`)
 	// claudeSuffix matches a day and a version, as in "-20250929-v1:0" or "@20250929".
 	claudeSuffix = regexp.MustCompile(`(?:[@-]\d{8})?(?:-v\d+(?::\d+)?)?$`)
 )

@@ -99,6 +99,8 @@ func TestSpellingsOfAModelShareItsName(t *testing.T) {
 		"claude-sonnet-4-5@20250929":                     "claude-sonnet-4-5",
 		"claude-opus-4-20250514":                         "claude-opus-4",
 		"claude-opus-5-5[1m]":                            "claude-opus-5-5",
+		"claude-mythos-5-2":                              "claude-fable-5-2",
+		"gpt-5.4-2026-03-05":                             "gpt-5.4",
 		"claude-mythos-5-1":                              "claude-fable-5-1",
 		"GPT-5.4-mini":                                   "gpt-5.4-mini",
 		"Relay-1":                                        "Relay-1",
@@ -111,7 +113,7 @@ func TestSpellingsOfAModelShareItsName(t *testing.T) {
 
 func TestUnknownModelIsNeitherFreeNorItsNeighbour(t *testing.T) {
 	for _, model := range []string{
-		"", "opus", "claude-opus-5-9", "claude-mythos-5-2", "gpt-5-4", "gpt-5.5-pro",
+		"", "opus", "claude-opus-5-9", "claude-mythos-5-9", "openai.gpt-5.4", "gpt-5-4", "gpt-5.5-pro",
 		"arn:aws:bedrock:x:0:profile/demo",
 	} {
 		checkBills(t, Builtin(), bill{request{Model: model, Usage: small}, unpriced, false})

@@ -194,3 +194,38 @@ func BenchmarkImport(b *testing.B) {
 		})
 	}
 }
+
+// A teammate's file is a run of its own until its lead's is found.
+func TestRunThatTurnsOutToBePartOfAnotherHandsOverItsJudgments(t *testing.T) {
+	dir := t.TempDir()
+	write := func(session, fields string) {
+		record := `{"type":"assistant","sessionId":"` + session + `",` + fields +
+			`"message":{"id":"` + session + `","content":"hi","usage":{"input_tokens":5}}}`
+		if err := os.WriteFile(filepath.Join(dir, session+".jsonl"), []byte(record+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	stored := func() []store.Run {
+		_, failed := Import(t.Context(), db, []string{dir}, Options{})
+		runs, err := db.Runs(t.Context(), "")
+		if failed != nil || err != nil || len(runs) != 1 {
+			t.Fatalf("%d runs, %v, %v", len(runs), failed, err)
+		}
+		return runs
+	}
+
+	write("22222222-2222-4222-8222-222222222222", `"teamName":"session-11111111","agentName":"ada",`)
+	judgment := measure.Judgment{Subject: measure.OfFinding, Key: "k", Status: measure.Accepted}
+	if err := db.Judge(t.Context(), stored()[0].ID, []measure.Judgment{judgment}, "me", 1); err != nil {
+		t.Fatal(err)
+	}
+	write("11111111-1111-4111-8111-111111111111", "")
+	if lead := stored()[0]; lead.Delegations != 1 || len(lead.Judgments) != 1 {
+		t.Errorf("got %+v", lead)
+	}
+}

@@ -83,14 +83,31 @@ func link(t *testing.T, target, name string) {
 }
 
 func TestVariablesReplaceTheDefaultFolders(t *testing.T) {
-	homes := func(home string, env map[string]string) []string {
-		return strings.Fields(filepath.ToSlash(strings.Join(load.Homes(home, func(name string) string { return env[name] }), " ")))
+	homes := func(home string, env map[string]string) string {
+		return filepath.ToSlash(strings.Join(load.Homes(home, func(name string) string { return env[name] }), "\n") + "\n")
 	}
-	lt.List(t, homes("/h", nil),
-		"/h/.claude/projects", "/h/.config/claude/projects", "/h/.codex/sessions", "/h/.codex/archived_sessions", "/h/.cursor/projects")
-	lt.List(t, homes("/h", map[string]string{"CLAUDE_CONFIG_DIR": "/a", "CODEX_HOME": "/b", "CURSOR_DATA_DIR": "/c"}),
-		"/a/projects", "/b/sessions", "/b/archived_sessions", "/c/projects")
-	lt.List(t, homes("", map[string]string{"CURSOR_DATA_DIR": "/c"}), "/c/projects")
+	moved := homes("/h", map[string]string{"CLAUDE_CONFIG_DIR": "/a", "CODEX_HOME": "/b", "CURSOR_DATA_DIR": "/c"})
+	for usual, instead := range map[string]string{
+		"/h/.claude/projects":         "/a/projects",
+		"/h/.config/claude/projects":  "/a/projects",
+		"/h/.codex/sessions":          "/b/sessions",
+		"/h/.codex/archived_sessions": "/b/archived_sessions",
+		"/h/.cursor/projects":         "/c/projects",
+	} {
+		lt.Equal(t, strings.Contains(homes("/h", nil), usual+"\n"), true)
+		lt.Equal(t, strings.Contains(moved, usual), false)
+		lt.Equal(t, strings.Contains(moved, instead+"\n"), true)
+	}
+	for _, app := range []string{
+		"/h/.config/Claude/local-agent-mode-sessions",
+		"/h/Library/Application Support/Claude/local-agent-mode-sessions",
+		"/h/AppData/Roaming/Claude/local-agent-mode-sessions",
+		"/h/Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig/projects",
+		"/h/Library/Developer/Xcode/CodingAssistant/codex/sessions",
+	} {
+		lt.Equal(t, strings.Contains(moved, app+"\n"), true)
+	}
+	lt.Equal(t, homes("", map[string]string{"CURSOR_DATA_DIR": "/c"}), "/c/projects\n")
 }
 
 func TestAnyFileOfARunFindsTheOthers(t *testing.T) {

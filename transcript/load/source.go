@@ -27,6 +27,9 @@ type Source struct {
 // ID returns the id of the run, as far as it can be told without reading it.
 func (s Source) ID() string { return transcript.RunID(s.head.Client, s.head.Session) }
 
+// Session returns the client's own id for the run.
+func (s Source) Session() string { return s.head.Session }
+
 // Compare orders two sources of one run, the one that says more first: a
 // transcript before a headless log, and then the larger.
 func (s Source) Compare(t Source) int {
@@ -51,7 +54,7 @@ func (s Source) Size() int64 {
 // RanIn reports whether the run's main window worked in a folder.
 func (s Source) RanIn(dir string) bool {
 	if s.head.Dir != "" {
-		return build.Project(s.head.Dir) == build.Project(dir)
+		return build.InProjectOf(s.head.Dir, dir)
 	}
 	c, known := clients.Of(s.head.Client)
 	return known && c.RanIn != nil && c.RanIn(build.File{Path: s.Name, Head: s.head}, dir)

@@ -27,19 +27,57 @@ func Load(project, home string, getenv func(string) string) []*Role {
 	env := descriptor.Env{Home: home, Getenv: getenv}
 	var all []*Role
 	for _, c := range clients.All() {
-		own := filepath.Join(project, c.Roles.Folder)
+		own := []string{project}
+		if c.Roles.Upward {
+			own = fromRepositoryDown(project)
+		}
+		own = descriptor.Below(own, c.Roles.Folder)
 		var roles []*Role
 		for _, users := range env.Roots(c.Roles.Variable, c.Roles.Folder) {
-			if !sameFolder(own, users) {
-				roles = append(roles, readFolder(c, filepath.Join(users, agentsFolder))...)
+			if !slices.ContainsFunc(own, func(dir string) bool { return sameFolder(dir, users) }) {
+				roles = append(roles, readClientFolder(c, users)...)
 			}
 		}
-		roles = append(roles, readFolder(c, filepath.Join(own, agentsFolder))...)
+		for _, dir := range own {
+			roles = append(roles, readClientFolder(c, dir)...)
+		}
 		shadow(roles)
 		all = append(all, roles...)
 	}
 	slices.SortStableFunc(all, func(a, b *Role) int { return cmp.Compare(a.Label(), b.Label()) })
 	return all
+}
+
+// fromRepositoryDown returns the folders from the root of a folder's repository down
+// to that folder. Outside a repository it returns the folder alone.
+func fromRepositoryDown(dir string) []string {
+	var folders []string
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		folders = slices.Insert(folders, 0, at)
+		if exists(filepath.Join(at, ".git")) {
+			return folders
+		}
+	}
+	return []string{dir}
+}
+
+// readClientFolder returns the roles that a folder such as .codex holds or declares.
+func readClientFolder(c *descriptor.Client, dir string) []*Role {
+	roles := readFolder(c, filepath.Join(dir, agentsFolder))
+	if c.Roles.Declared == nil {
+		return roles
+	}
+	settings, _, _ := readText(filepath.Join(dir, c.Roles.Settings)) // without one, nothing is declared
+	for _, d := range c.Roles.Declared(settings) {
+		if !filepath.IsAbs(d.File) {
+			d.File = filepath.Join(dir, d.File)
+		}
+		roles = slices.DeleteFunc(roles, func(r *Role) bool { return r.File == d.File })
+		r := newRole(c.ID, readFile(c.Roles, d))
+		r.folder = filepath.Join(dir, agentsFolder)
+		roles = append(roles, r)
+	}
+	return roles
 }
 
 func sameFolder(a, b string) bool {
@@ -57,7 +95,7 @@ func readFolder(c *descriptor.Client, dir string) []*Role {
 			return fs.SkipDir
 		}
 		if !entry.IsDir() && strings.HasSuffix(name, c.Roles.Extension) {
-			r := newRole(c.ID, readFile(c.Roles, filepath.Join(dir, name)))
+			r := newRole(c.ID, readFile(c.Roles, rolefile.Definition{File: filepath.Join(dir, name)}))
 			r.folder = dir
 			roles = append(roles, r)
 		}
@@ -67,9 +105,8 @@ func readFolder(c *descriptor.Client, dir string) []*Role {
 	return roles
 }
 
-func readFile(format rolefile.Format, path string) rolefile.Definition {
-	d := rolefile.Definition{File: path}
-	text, converted, err := readText(path)
+func readFile(format rolefile.Format, d rolefile.Definition) rolefile.Definition {
+	text, converted, err := readText(d.File)
 	if err != nil {
 		d.Problem = err.Error()
 		return d

@@ -23,7 +23,11 @@ func (w *Window) Step(id string, step Call, result Result) {
 	effects := step.Effects
 	dir := shell.Resolve(w.dir, step.Dir)
 	if step.Command != "" {
-		script := shell.Parse(step.Command, dir)
+		command := step.Command
+		if step.PowerShell {
+			command = shell.FromPowerShell(command)
+		}
+		script := shell.Parse(command, dir)
 		dir = "" // a script's paths are already resolved
 		w.addGlances(call.request, script, result.Outcome, result.Time)
 		effects = scriptEffects(script, result)
@@ -38,6 +42,7 @@ func (w *Window) Step(id string, step Call, result Result) {
 		action.Window = w.ID
 		action.Time = result.Time
 		action.Tool = step.Tool
+		action.Continues = action.Verb == transcript.Conflict && strings.Contains(step.Command, " --continue")
 		action.Outcome = cmp.Or(action.Outcome, result.Outcome)
 		action.Path = w.run.Intern([]byte(shell.Resolve(dir, action.Path)))
 		call.note(&action)

@@ -6,10 +6,6 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// slowCall is how long, in milliseconds, a read or an edit may take before it is
-// suspected of having waited for a person. Either normally takes under a second.
-const slowCall = 30_000
-
 // A Call is a tool call in neutral terms.
 type Call struct {
 	ID, Tool string
@@ -19,6 +15,10 @@ type Call struct {
 	Effects []transcript.Action
 	// Command is a shell command, run in Dir if that is not the window's folder.
 	Command, Dir string
+	// PowerShell says that Command is in that language, and not in a Unix shell's.
+	PowerShell bool
+	// Timeout is the most milliseconds that the client lets it run, or 0 if that is not known.
+	Timeout transcript.Time
 	// Label is that of the result's item. If empty, a program's name or a path is used.
 	Label string
 	// Lookup marks a call without Effects that only fetches information.
@@ -47,9 +47,8 @@ type Result struct {
 // An openCall is a Call that awaits its Result.
 type openCall struct {
 	Call
-	request int // the one whose reply holds the call
-	report  int // its index in the window's reports, if it has one
-	started transcript.Time
+	request int      // the one whose reply holds the call
+	report  int      // its index in the window's reports, if it has one
 	files   []string // read so far
 	changes bool     // some step wrote, or may have
 }
@@ -58,7 +57,7 @@ type openCall struct {
 func (w *Window) Call(request int, call Call, text []byte, at transcript.Time) {
 	item := transcript.Item{Kind: cmp.Or(call.Kind, transcript.Call), Tool: call.Tool, Agents: call.Agents}
 	w.addToReply(request, item, text)
-	w.calls[call.ID] = &openCall{Call: call, request: request, report: len(w.reports), started: at}
+	w.calls[call.ID] = &openCall{Call: call, request: request, report: len(w.reports)}
 	w.Report(call.Report, at)
 	// Text that leads up to a call is no final answer.
 	if w.answer.request == request {
@@ -86,6 +85,7 @@ func (w *Window) callFor(id string) *openCall {
 // Result adds the result of a call, and the actions that the call took.
 func (w *Window) Result(result Result) {
 	call := w.callFor(result.CallID)
+	w.Touch(result.Time) // while the call is still open, so that its limit applies
 	w.Step(result.CallID, call.Call, result)
 	delete(w.calls, result.CallID)
 
@@ -109,18 +109,4 @@ func (w *Window) Result(result Result) {
 	}
 	w.Arrive(item, result.Text)
 
-	if call.wasSlow(result.Time) {
-		w.run.slowCalls++
-	}
-	if call.AsksPerson {
-		w.Wake(result.Time)
-	}
-	w.Touch(result.Time)
-}
-
-// wasSlow reports whether the call is a read or an edit that took longer than
-// slowCall. A search or a command may take that long by itself.
-func (c *openCall) wasSlow(ended transcript.Time) bool {
-	readsOrEdits := len(c.Effects) > 0 && c.Effects[0].Verb != transcript.Search
-	return readsOrEdits && c.started > 0 && ended-c.started > slowCall
 }

@@ -104,7 +104,7 @@ func (r *Run) linkToParent(w *Window) {
 		parent = r.Main
 	}
 	w.state = linked
-	parent.isParent = true
+	parent.children = append(parent.children, w)
 	w.Parent = parent.ID
 	w.Role = cmp.Or(w.Role, transcript.UnknownRole)
 
@@ -120,6 +120,7 @@ func (r *Run) assignTurns(w *Window, briefs []brief) {
 		spawn := briefs[0].sentIn()
 		w.Turn = spawn.Turn
 		w.spawnedAt = spawn.Time
+		w.parentSkew = briefs[0].from.notes[briefs[0].request].skew
 	} else {
 		w.Turn = r.turnAt(w.start())
 	}

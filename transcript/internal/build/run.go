@@ -28,7 +28,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
-	"github.com/ctxstat/ctxstat/transcript/internal/shell"
 )
 
 // Input is what a reader is given.
@@ -46,13 +45,12 @@ type Run struct {
 	transcript.Tally
 	Main *Window
 
-	in        Input
-	windows   []*Window // in the order made
-	byID      map[string]*Window
-	aliases   map[string][]*Window // see Alias
-	names     map[string]string    // one copy of each model, tool and path
-	views     recentViews
-	slowCalls int // reads and edits that took so long that a person was probably asked
+	in      Input
+	windows []*Window // in the order made
+	byID    map[string]*Window
+	aliases map[string][]*Window // see Alias
+	names   map[string]string    // one copy of each model, tool and path
+	views   recentViews
 }
 
 // New starts a run with an empty main window.
@@ -187,29 +185,13 @@ func Key(id string, counts ...int64) uint64 {
 	return h.Sum64()
 }
 
-// Project returns a working folder less any worktree suffix:
-// "/repo/.worktrees/topic" is in the project "/repo".
-func Project(dir string) string {
-	if dir == "" {
-		return ""
-	}
-	dir = shell.Resolve("", dir)
-	for _, marker := range []string{"/.claude/worktrees/", "/.worktrees/"} {
-		dir, _, _ = strings.Cut(dir, marker)
-	}
-	return dir
-}
-
 // Finish links the windows and returns the run.
 func (r *Run) Finish() *transcript.Run {
 	r.ID = transcript.RunID(r.Client, r.Session)
 	r.Project = cmp.Or(r.Project, Project(r.Main.firstDir))
-	if r.slowCalls > 0 {
-		r.Warn("permission-wait", "%d read(s) or edit(s) took over %d s. That is usually a permission prompt, "+
-			"whose wait counts as elapsed time.", r.slowCalls, slowCall/1000)
-	}
 	r.numberTurns()
 	r.link()
+	r.Main.settleTime(0)
 	run := &transcript.Run{Tally: r.Tally}
 	for _, w := range r.windows {
 		w.finish(run)
@@ -219,5 +201,6 @@ func (r *Run) Finish() *transcript.Run {
 	})
 	slices.SortStableFunc(run.Actions, func(a, b transcript.Action) int { return cmp.Compare(a.Time, b.Time) })
 	slices.SortStableFunc(run.Reports, func(a, b transcript.Report) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(run.Asks, func(a, b transcript.Ask) int { return cmp.Compare(a.Time, b.Time) })
 	return run
 }

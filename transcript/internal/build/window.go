@@ -26,25 +26,25 @@ type Window struct {
 
 	actions byRequest[transcript.Action]
 	reports byRequest[transcript.Report]
-	spans   byRequest[transcript.Span]
+	asks    byRequest[transcript.Ask]
 
-	// What has happened since the last request.
-	prompted bool // a prompt came, so the next request opens a turn
-	woken    bool // a wait ended at wokenAt, so the next request opens a span
-	wokenAt  transcript.Time
-	resting  bool // the last span is closed, though nothing has woken the agent
+	clock
+	prompted bool // a prompt has come since the last request, so the next opens a turn
 
 	// What linking finds out.
 	state     linkState
 	briefs    []brief         // sent to this window
 	spawnedAt transcript.Time // by the parent's clock
-	isParent  bool
+	// parentSkew is by how much the parent's clock had been corrected by then.
+	parentSkew transcript.Time
+	children   []*Window
 }
 
 // A requestNote is what is needed of a request only while the run is built.
 type requestNote struct {
 	opensTurn bool
-	inherited bool // copied from another run
+	inherited bool            // copied from another run
+	skew      transcript.Time // of the window's clock
 }
 
 // byRequest lists values with the request that each belongs to. Only at the end
@@ -97,17 +97,33 @@ func (w *Window) Prompt(text []byte, opaque bool, at transcript.Time) {
 	w.Arrive(transcript.Item{Kind: transcript.Prompt, Opaque: opaque}, text)
 	w.Wake(at)
 	w.prompted = true
+	w.addAsk(len(w.Requests), text, at)
 	// Text that starts with a tag is the client's, and makes a poor title.
 	if w.Kind == transcript.Main && w.run.Title == "" && !bytes.HasPrefix(text, []byte("<")) {
 		w.run.SetTitle(text)
 	}
 }
 
-// Wake notes that work starts at a time, if a request follows.
-func (w *Window) Wake(at transcript.Time) {
-	w.woken = true
-	w.wokenAt = at
+// MaxAsk is how many bytes of a prompt are kept: what it asks for comes early.
+const MaxAsk = 2000
+
+// UseSkill notes that the latest request called up a skill.
+func (w *Window) UseSkill(name []byte, at transcript.Time) { w.addAsk(w.lastRequest(), name, at) }
+
+func (w *Window) addAsk(request int, text []byte, at transcript.Time) {
+	w.asks.add(request, transcript.Ask{Window: w.ID, Time: at, Text: string(text[:min(len(text), MaxAsk)])})
 }
+
+// Hint adds an item that stands for something that has probably entered without a record.
+func (w *Window) Hint(kind transcript.ItemKind, label string) {
+	w.Pending = append(w.Pending, transcript.Item{Kind: kind, Label: label, Hint: true})
+}
+
+// Prompted reports whether a prompt has come that no request has answered yet.
+func (w *Window) Prompted() bool { return w.prompted }
+
+// Dir returns the window's working folder.
+func (w *Window) Dir() string { return w.dir }
 
 // Unprompt withdraws the last prompt as a start of work: it was a local command.
 func (w *Window) Unprompt() {
@@ -117,22 +133,6 @@ func (w *Window) Unprompt() {
 	if w.Kind == transcript.Main && len(w.Requests) == 0 && strings.HasPrefix(w.run.Title, "/") {
 		w.run.Title = ""
 	}
-}
-
-// Touch notes that the agent was still working at a time.
-func (w *Window) Touch(at transcript.Time) {
-	if w.inSpan() {
-		span := &w.spans[len(w.spans)-1].value
-		span.End = max(span.End, at)
-	}
-}
-
-// inSpan reports whether the last span is still going on.
-func (w *Window) inSpan() bool { return len(w.spans) > 0 && !w.woken && !w.resting }
-
-// AddSpan records working time that a log gives as a duration.
-func (w *Window) AddSpan(start, duration transcript.Time) {
-	w.spans.add(w.lastRequest(), transcript.Span{Start: start, End: start + duration})
 }
 
 // lastRequest returns the index of the last request, or -1.
@@ -151,20 +151,15 @@ func (w *Window) Begin(request transcript.Request) int {
 	}
 	index := len(w.Requests)
 	w.Requests = append(w.Requests, request)
-	w.notes = append(w.notes, requestNote{opensTurn: w.prompted})
-
-	// Work began when the agent was woken, which is before its request was logged.
-	start := request.Time
-	if w.woken && w.wokenAt > 0 {
-		start = min(start, w.wokenAt)
+	if !isLump {
+		w.startWork(index, request.Time)
 	}
-	if start > 0 && !isLump && !w.inSpan() {
-		w.spans.add(index, transcript.Span{Start: start, End: start})
-		w.resting = false
-	}
+	w.notes = append(w.notes, requestNote{opensTurn: w.prompted, skew: w.skew})
 	w.woken = false
 	w.prompted = false
-	w.Touch(request.Time)
+	if !isLump {
+		w.Replied(request.Time)
+	}
 	return index
 }
 
@@ -200,6 +195,13 @@ func (w *Window) Say(request int, text []byte) {
 		w.answer.text = append(w.answer.text, "\n\n"...)
 	}
 	w.answer.text = append(w.answer.text, text...)
+}
+
+// Briefed records what a window without a transcript of its own was asked to do.
+func (w *Window) Briefed(text string, at transcript.Time) {
+	if len(w.asks) == 0 {
+		w.addAsk(-1, []byte(text), at)
+	}
 }
 
 // Report adds a report that is not the text of a reply.
@@ -252,15 +254,18 @@ func (w *Window) finish(run *transcript.Run) {
 		if turn, own := w.turnOf(report.request); own && report.value.Text != "" {
 			report.value.Turn = turn
 			run.Reports = append(run.Reports, report.value)
+			if w.Kind.Delegated() {
+				out.ReportSize += w.run.in.Sink([]byte(report.value.Text)).Raw
+			}
 		}
 	}
-	for _, span := range w.spans {
-		if turn, own := w.turnOf(span.request); own {
-			span.value.Turn = turn
-			out.Spans = append(out.Spans, span.value)
+	for _, ask := range w.asks {
+		// A prompt that no request followed led to nothing.
+		if turn, own := w.turnOf(ask.request); own && ask.request < len(w.Requests) {
+			ask.value.Turn = turn
+			run.Asks = append(run.Asks, ask.value)
 		}
 	}
-
 	out.Requests = w.Requests[:0] // filtered in place
 	for i, request := range w.Requests {
 		if w.notes[i].inherited {
@@ -279,7 +284,7 @@ func (w *Window) finish(run *transcript.Run) {
 
 	// A side window without requests is kept only to mark a gap, or to be a parent.
 	emptySide := out.Kind == transcript.Side && len(out.Requests) == 0
-	if !emptySide || out.Coverage != transcript.Whole || w.isParent {
+	if !emptySide || out.Coverage != transcript.Whole || w.children != nil {
 		run.Windows = append(run.Windows, out)
 	}
 }

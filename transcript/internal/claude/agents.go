@@ -18,10 +18,15 @@ type agents struct {
 	spawns       []*spawn // in the order of the log
 	spawnByCall  map[string]*spawn
 	spawnByAgent map[string]*spawn
+	spawnByName  map[string]*spawn // the latest of each name
+	skillCalls   map[string]*spawn // by call; each is a spawn only if its result says that it forked
+	commands     []typedCommand
+	promptedAt   transcript.Time // when the main window last had a prompt
 
 	onDisk     map[string]bool            // agent ids that have a file
 	byPrompt   map[uint64][]*build.Window // children by the hash of their first prompt
 	byWorkflow map[string][]*build.Window // children by the id of their workflow run
+	byName     map[string][]*build.Window // children by the name that they go by in a team
 	lastInline *build.Window              // the latest child that began in the main file without an id
 }
 
@@ -29,6 +34,9 @@ func newAgents() agents {
 	return agents{
 		spawnByCall:  map[string]*spawn{},
 		spawnByAgent: map[string]*spawn{},
+		spawnByName:  map[string]*spawn{},
+		skillCalls:   map[string]*spawn{},
+		byName:       map[string][]*build.Window{},
 		onDisk:       map[string]bool{},
 		byPrompt:     map[uint64][]*build.Window{},
 		byWorkflow:   map[string][]*build.Window{},
@@ -42,25 +50,32 @@ type spawn struct {
 	role       string
 	name       string // by which later messages may address the child
 	promptHash uint64
+	brief      string // the start of its prompt
+	at         transcript.Time
 	isWorkflow bool
 
 	// The rest comes with the call's result.
 	agentID     string
 	workflowRun string
-	taskID      string              // by which a notification names it
+	taskID      string // by which a notification names it
+	ending      transcript.Ending
+	endedAt     transcript.Time
 	failed      bool                // with no sign that a child had started
 	lastUsage   transcript.Usage    // of the child's last request, not of all of them
 	reports     []transcript.Report // kept only if the child has no file
 }
 
 // addSpawn notes a call of the Agent, Task or Workflow tool.
-func (r *reader) addSpawn(w *build.Window, request int, call build.Call, input *fastjson.Value) {
+func (r *reader) addSpawn(w *build.Window, request int, call build.Call, input *fastjson.Value, at transcript.Time) {
+	prompt := input.GetStringBytes("prompt")
 	s := &spawn{
+		at:         at,
+		brief:      string(prompt[:min(len(prompt), build.MaxAsk)]),
 		place:      place{window: w, request: request},
 		callID:     call.ID,
 		role:       cmp.Or(jsonl.String(input, "subagent_type"), "general-purpose"),
 		name:       jsonl.String(input, "name"),
-		promptHash: r.hashPrompt(input.GetStringBytes("prompt")),
+		promptHash: r.hashPrompt(prompt),
 		isWorkflow: call.Tool == "Workflow",
 		agentID:    jsonl.String(input, "resume"),
 	}
@@ -69,6 +84,14 @@ func (r *reader) addSpawn(w *build.Window, request int, call build.Call, input *
 	}
 	r.spawns = append(r.spawns, s)
 	r.spawnByCall[call.ID] = s
+	r.spawnByName[s.name] = s
+}
+
+// A typedCommand is a command that a person typed and that the client answered by
+// itself. A skill that forks is one: its subagent has no call, and reports in the output.
+type typedCommand struct {
+	name       string // by which its output names that subagent
+	start, end transcript.Time
 }
 
 func (r *reader) hashPrompt(text []byte) uint64 {
@@ -100,7 +123,12 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.Result
 	s.failed = !done && !started
 
 	// The result of work in the background says only that it has begun.
-	inBackground := s.isWorkflow || jsonl.Is(details, "async_launched", "status")
+	status := jsonl.String(details, "status")
+	inBackground := s.isWorkflow || status == "async_launched" || status == "teammate_spawned" ||
+		status == "forked" && details.GetBool("background")
+	if hasPrefix(result.Text, interruptedPrefix) {
+		s.end(transcript.Killed, result.Time)
+	}
 	if done && !inBackground && !r.onDisk[s.agentID] {
 		// The details have the report without the frame that the client puts around it.
 		report, _ := jsonl.Content(details.Get("content"))
@@ -109,6 +137,11 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.Result
 		}
 		s.reports = append(s.reports, transcript.Report{Text: string(report), Time: result.Time})
 	}
+}
+
+func (s *spawn) end(ending transcript.Ending, at transcript.Time) {
+	s.ending = ending
+	s.endedAt = at
 }
 
 // noteOpeningPrompt learns what it can from a prompt that comes before a

@@ -17,6 +17,9 @@ import (
 func (r *reader) assistant(w *build.Window, record *fastjson.Value, follows int, repeated bool) (place, bool) {
 	message := record.Get("message")
 	if message == nil || jsonl.Is(message, "<synthetic>", "model") {
+		if record.GetBool("isApiErrorMessage") && w.Kind.Delegated() {
+			w.Ending = transcript.APIError
+		}
 		return place{}, false // a notice from the client, which no model wrote
 	}
 	id := jsonl.String(message, "id")
@@ -26,7 +29,7 @@ func (r *reader) assistant(w *build.Window, record *fastjson.Value, follows int,
 	usage := message.Get("usage")
 	line := readRequest(id, usage)
 	line.Time = jsonl.Time(record, "timestamp")
-	line.Model = r.run.Intern(message.GetStringBytes("model"))
+	line.Model = cmp.Or(line.Model, r.run.Intern(message.GetStringBytes("model")))
 	if line.Meter == transcript.Final && !jsonl.Has(message, "stop_reason") {
 		line.Meter = transcript.Open // its output count may be a placeholder
 	}
@@ -42,10 +45,10 @@ func (r *reader) assistant(w *build.Window, record *fastjson.Value, follows int,
 	default:
 		response = r.beginResponse(w, record, line, follows)
 	}
-	r.advisors(response, id, usage, line.Time)
+	r.otherPasses(response, id, usage, line.Time)
 	if response.window == w && !repeated {
+		w.Replied(line.Time)
 		r.replyBlocks(w, response.request, message.Get("content"), line.Time)
-		w.Touch(line.Time)
 	}
 	return response, true
 }
@@ -76,6 +79,7 @@ func (r *reader) completeLast(w *build.Window, line transcript.Request) place {
 		delete(r.requests, last.Key) // a gateway's next response may have the same id
 	}
 	last.Key = line.Key
+	last.Model = line.Model
 	last.Usage = line.Usage
 	last.Meter = line.Meter
 	mergeLine(last, line)
@@ -85,6 +89,7 @@ func (r *reader) completeLast(w *build.Window, line transcript.Request) place {
 
 // beginResponse adds the request of a response's first line.
 func (r *reader) beginResponse(w *build.Window, record *fastjson.Value, line transcript.Request, follows int) place {
+	w.Ending = "" // it has gone on
 	if w.NextBreak == "" && rewinds(w, line, follows) {
 		w.NextBreak = transcript.Rewind
 	}

@@ -14,16 +14,19 @@ import (
 // unrenderedFields is for versions that do not log the text that an attachment
 // became. It has the types that enter the window, each with the path to its text.
 var unrenderedFields = map[string][]string{
-	"agent_listing_delta":    {"addedLines"},
-	"deferred_tools_delta":   {"addedLines"},
-	"diagnostics":            {"files"},
-	"edited_text_file":       {"snippet"},
-	"file":                   {"content", "file", "content"},
-	"mcp_instructions_delta": {"addedBlocks"},
-	"queued_command":         {"prompt"},
-	"skill_listing":          {"content"},
-	"task_reminder":          {"content"},
-	"total_tokens_reminder":  {"text"},
+	"agent_listing_delta":     {"addedLines"},
+	"deferred_tools_delta":    {"addedLines"},
+	"diagnostics":             {"files"},
+	"edited_text_file":        {"snippet"},
+	"file":                    {"content", "file", "content"},
+	"hook_additional_context": {"content"},
+	"hook_success":            {"content"},
+	"nested_memory":           {"content", "content"},
+	"mcp_instructions_delta":  {"addedBlocks"},
+	"queued_command":          {"prompt"},
+	"skill_listing":           {"content"},
+	"task_reminder":           {"content"},
+	"total_tokens_reminder":   {"text"},
 }
 
 // taskReminderWording is the o200k size of the fixed text of a task reminder,
@@ -93,13 +96,18 @@ func (r *reader) attachmentText(w *build.Window, record *fastjson.Value, kind st
 	if r.renderedVersion != "" && jsonl.Is(record, r.renderedVersion, "version") {
 		return nil, false // this version would have logged the text
 	}
+	if kind == "plan_mode" { // its wording is the client's own, and is not logged
+		w.Hint(transcript.Instructions, kind)
+	}
 	field, ok := unrenderedFields[kind]
 	if !ok {
 		return nil, false
 	}
 	attachment := record.Get("attachment")
-	if attachment.GetBool("isInitial") && len(w.Requests) > 0 && w.NextBreak == "" {
-		return nil, false // resuming logs a listing again that the window already has
+	// The output of other hooks is shown only to the person.
+	hookEnters := jsonl.Is(attachment, "SessionStart", "hookEvent") || jsonl.Is(attachment, "UserPromptSubmit", "hookEvent")
+	if kind == "hook_success" && !hookEnters {
+		return nil, false
 	}
 	if kind == "queued_command" {
 		prompt, _ := jsonl.Content(attachment.Get(field...)) // leaves out any image

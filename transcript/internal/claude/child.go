@@ -69,6 +69,9 @@ func (r *reader) readChild(file build.File) error {
 			}
 			return
 		}
+		if jsonl.Is(record, "agent-setting", "type") { // in a teammate's own session
+			w.Role = jsonl.String(record, "agentSetting")
+		}
 		if inCopy && jsonl.Is(record, "user", "type") {
 			inCopy = false
 		}
@@ -81,7 +84,9 @@ func (r *reader) readChild(file build.File) error {
 // readMeta reads a child's role and links. The run can be measured without them.
 func (r *reader) readMeta(w *build.Window, path string) {
 	err := r.run.Scan(path, func(meta *fastjson.Value) {
-		w.Role = jsonl.String(meta, "agentType")
+		w.Role = cmp.Or(jsonl.String(meta, "customAgentType"), jsonl.String(meta, "agentType"))
+		name := cmp.Or(jsonl.String(meta, "name"), jsonl.String(meta, "agentType"))
+		r.byName[name] = append(r.byName[name], w)
 		w.CallID = jsonl.String(meta, "toolUseId")
 		w.Parent = jsonl.String(meta, "parentAgentId")
 		if meta.GetBool("isFork") {

@@ -46,6 +46,8 @@ func Identify(record *fastjson.Value) (build.Head, bool) {
 		head.Child = record.GetBool("isSidechain")
 		if head.Child {
 			head.Agent = jsonl.String(record, "agentId")
+		} else if name := jsonl.String(record, "agentName"); name != "" && name != leadName {
+			head.Team = jsonl.String(record, "teamName")
 		}
 		return head, isConversation(record)
 	}
@@ -92,7 +94,7 @@ type reader struct {
 	// records holds, for the hash of each uuid, the nearest request at or above
 	// that record in its chain.
 	records map[uint64]place
-	// advised holds, for each request of an advisor, the response that consulted it.
+	// advised holds, for each advisor's request or declined attempt, the response that it led to.
 	advised map[place]place
 	// compactions holds, for each compaction, the request that follows it.
 	compactions []place
@@ -104,6 +106,9 @@ type reader struct {
 
 	// renderedVersion is a client version that is known to log the text of its attachments.
 	renderedVersion string
+
+	// foldersRead has the folders in which each window has read a file.
+	foldersRead map[windowFolder]bool
 
 	lastSnapshotWasGrid    bool // if so, the same snapshot may follow as Markdown
 	compactedSinceSnapshot bool
@@ -138,6 +143,8 @@ func newReader(in build.Input) *reader {
 		requests: map[uint64]place{},
 		records:  map[uint64]place{},
 		advised:  map[place]place{},
+
+		foldersRead: map[windowFolder]bool{},
 	}
 }
 

@@ -3,6 +3,7 @@ package claude
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -19,12 +20,13 @@ func Client() *descriptor.Client {
 		Homes:        homes,
 		Identify:     Identify,
 		Companions:   companions,
-		Group:        layout.Group,
+		Group:        group,
 		Read:         Read,
 		ReadHeadless: ReadStream,
 		Roles:        roleFormat(),
 		Clutter: func(name string) bool {
-			return name == "tool-results" || strings.HasSuffix(name, ".meta.json")
+			// The desktop app's audit log repeats the transcript beside it.
+			return name == "tool-results" || name == "audit.jsonl" || strings.HasSuffix(name, ".meta.json")
 		},
 		IsTranscriptName: func(stem string) bool {
 			return descriptor.IsUUID(stem) || strings.HasPrefix(stem, childFilePrefix)
@@ -39,7 +41,12 @@ const (
 )
 
 func homes(env descriptor.Env) []string {
-	return descriptor.Below(env.Roots(configVariable, ".claude", ".config/claude"), projectsFolder)
+	own := descriptor.Below(env.Roots(configVariable, ".claude", ".config/claude"), projectsFolder)
+	// The desktop app and Xcode run the same client, each with a folder of its own.
+	appData := slices.Concat(env.InHome("Library/Application Support", ".config"), env.Roots("APPDATA", "AppData/Roaming"))
+	desktop := descriptor.Below(appData, "Claude/local-agent-mode-sessions")
+	xcode := env.InHome("Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig/" + projectsFolder)
+	return slices.Concat(own, desktop, xcode)
 }
 
 var layout = descriptor.Family{IsChild: isChildFile, Of: familyOf}
@@ -74,6 +81,9 @@ func familyOf(file build.File) (dir, name string) {
 func companions(file build.File) []descriptor.Place {
 	places := layout.Companions(file, childFilePrefix)
 	dir, name := familyOf(file)
+	if file.Team != "" || hasPaneTeammate(file.Path, "") {
+		places = append(places, descriptor.Place{Path: dir, Reach: descriptor.Folder})
+	}
 	projects := filepath.Dir(dir)
 	if filepath.Base(projects) != projectsFolder {
 		return places

@@ -12,6 +12,7 @@ import (
 // linkAgents ties each spawn to the windows that it started. The surest evidence
 // is used first, so that a weaker match cannot take another call's child.
 func (r *reader) linkAgents() {
+	r.linkTeammates()
 	for _, w := range r.run.Windows() {
 		r.run.Alias(w.CallID, w)
 	}
@@ -38,6 +39,21 @@ func (r *reader) linkAgents() {
 	for _, s := range failed {
 		if w := r.takeByPrompt(s); w != nil {
 			r.link(s, w)
+		}
+	}
+	r.linkTypedSkills()
+}
+
+// linkTypedSkills ties each child without a call to the typed command during which it ran.
+func (r *reader) linkTypedSkills() {
+	for _, w := range r.run.Windows() {
+		if !w.Kind.Delegated() || w.CallID != "" || w.Parent != "" || len(w.Requests) == 0 {
+			continue
+		}
+		for _, command := range r.commands {
+			if command.start <= w.Requests[0].Time && w.Requests[len(w.Requests)-1].Time <= command.end {
+				r.run.Alias(command.name, w)
+			}
 		}
 	}
 }
@@ -84,7 +100,14 @@ func (r *reader) link(s *spawn, w *build.Window) {
 		return
 	}
 	w.CallID = cmp.Or(w.CallID, s.callID)
-	w.Role = cmp.Or(w.Role, s.role)
+	if w.Role == "" || w.Role == s.name { // older versions give a teammate's name as its type
+		w.Role = s.role
+	}
+	w.Briefed(s.brief, s.at)
+	resumed := len(w.Requests) > 0 && w.Requests[len(w.Requests)-1].Time > s.endedAt
+	if !resumed {
+		w.Ending = cmp.Or(w.Ending, s.ending)
+	}
 	w.Parent = cmp.Or(w.Parent, s.window.ID)
 	for _, name := range []string{s.callID, s.name, s.taskID, s.agentID} {
 		r.run.Alias(name, w)

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"github.com/valyala/fastjson"
 
@@ -38,6 +39,8 @@ func (r *reader) record(w *build.Window, record *fastjson.Value) {
 		r.system(w, record)
 	case string(kind) == "progress":
 		r.progress(record)
+	case w != r.run.Main:
+		// A teammate's own session has a title and a total too, which are not the run's.
 	case string(kind) == "ai-title" && jsonl.Has(record, "aiTitle"):
 		r.run.SetTitle(record.GetStringBytes("aiTitle"))
 	case string(kind) == "cost-state":
@@ -81,6 +84,9 @@ func (r *reader) describe(w *build.Window, record *fastjson.Value) {
 	}
 	if w.Role == "" {
 		w.Role = jsonl.String(record, "attributionAgent")
+	}
+	if name := jsonl.String(record, "agentName"); name != "" && !slices.Contains(r.byName[name], w) {
+		r.byName[name] = append(r.byName[name], w)
 	}
 	if jsonl.Has(record, "toolLimits", "tools") {
 		w.ReadOnly = !canEdit(record.GetArray("toolLimits", "tools"))

@@ -15,6 +15,7 @@ func roleFormat() rolefile.Format {
 		Variable:     configVariable,
 		Extension:    ".md",
 		Nested:       true,
+		Upward:       true,
 		Parse:        parseRole,
 		EditingTools: roleEditingTools,
 		ParentModes:  permissionModes,
@@ -78,6 +79,9 @@ func noteIgnoredKeys(d *rolefile.Definition, h rolefile.Header) {
 }
 
 func readMode(d *rolefile.Definition, mode string) {
+	if mode == "manual" { // its newer name
+		mode = "default"
+	}
 	if mode != "" && !slices.Contains(permissionModes, mode) {
 		d.Note("invalid-mode", "permissionMode %s is ignored. It can be %s.", mode, strings.Join(permissionModes, ", "))
 		return

@@ -13,7 +13,7 @@ var (
 	inheritedTools = strings.Fields("Agent Bash Edit NotebookEdit Read Skill ToolSearch WebFetch WebSearch Write")
 	// otherBuiltInTools are the rest of those that have been seen.
 	otherBuiltInTools = strings.Fields(`AskUserQuestion CronCreate CronDelete CronList EnterPlanMode EnterWorktree
-		ExitPlanMode ExitWorktree Glob Grep ListAgents Monitor ReportFindings ScheduleWakeup SendMessage
+		ExitPlanMode ExitWorktree Glob Grep ListAgents Monitor PowerShell ReportFindings ScheduleWakeup SendMessage
 		StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate Workflow`)
 
 	roleEditingTools = []string{"Edit", "Write", "NotebookEdit"}
@@ -71,6 +71,9 @@ func offerTools(d *rolefile.Definition, h rolefile.Header) {
 
 	d.Listed = slices.Clone(d.Tools)
 	if !slices.Contains(d.Tools, "Bash") {
+		if slices.Contains(d.Tools, "PowerShell") && !roleCanEdit(d) {
+			d.Note("writes-through-bash", "It has no editing tool, but can still write through PowerShell.")
+		}
 		return
 	}
 	// With Bash, the client leaves searching to the shell.

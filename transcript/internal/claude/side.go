@@ -40,20 +40,31 @@ func (r *reader) sideRequest(role string, request transcript.Request) place {
 	return r.addRequest(w, request)
 }
 
-// advisors adds the requests of a second model that a response consulted. They
-// are listed among its passes, but are no part of its own counts:
+// otherPasses adds the requests that are listed among a response's passes, but are
+// no part of it: those of an advisor, and the attempts before a fallback.
 //
 //	"iterations":[{"type":"message",…},{"type":"advisor_message","model":"…",…},{"type":"message",…}]
-func (r *reader) advisors(response place, id string, usage *fastjson.Value, at transcript.Time) {
+//	"iterations":[{"type":"message","model":"…",…},{"type":"fallback_message","model":"…",…}]
+func (r *reader) otherPasses(response place, id string, usage *fastjson.Value, at transcript.Time) {
+	fallback := lastFallback(usage)
 	for i, pass := range usage.GetArray("iterations") {
-		if !jsonl.Is(pass, "advisor_message", "type") {
+		var role string
+		switch {
+		case jsonl.Is(pass, "advisor_message", "type"):
+			role = "advisor"
+		case i >= fallback:
 			continue
+		case jsonl.Count(pass, "output_tokens") == 0:
+			r.run.Warn("declined-attempt", "A model declined a request before any output, and another answered it. "+
+				"Such an attempt is usually not billed, and is left out.")
+			continue
+		default:
+			role = "declined attempt"
 		}
-		request := readRequest(id+" advisor "+strconv.Itoa(i), pass)
+		request := readRequest(id+" "+role+" "+strconv.Itoa(i), pass)
 		request.Time = at
 		request.Model = jsonl.String(pass, "model")
-		advice := r.sideRequest("advisor", request)
-		r.advised[advice] = response
+		r.advised[r.sideRequest(role, request)] = response
 	}
 }
 

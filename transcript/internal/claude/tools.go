@@ -25,6 +25,9 @@ func canEdit(tools []*fastjson.Value) bool {
 	return false
 }
 
+// defaultTimeout is how long a shell command may run unless its call says otherwise, in milliseconds.
+const defaultTimeout = 120_000
+
 // toolCall reads a block such as
 //
 //	{"type":"tool_use","id":"toolu_1","name":"Bash","input":{"command":"go test"}}
@@ -35,10 +38,19 @@ func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, a
 	case "Agent", "Task", "Workflow": // Task is the older name of Agent
 		call.Kind = transcript.Brief
 		call.Agents = []string{call.ID}
-		r.addSpawn(w, request, call, input)
+		r.addSpawn(w, request, call, input, at)
+	case "Skill": // a brief if the skill forks, and else linking makes it a plain call
+		call.Kind = transcript.Brief
+		call.Agents = []string{call.ID}
+		call.Label = r.run.Intern(input.GetStringBytes("skill"))
+		r.skillCalls[call.ID] = &spawn{place: place{window: w, request: request}, callID: call.ID, brief: call.Label, at: at}
+		w.UseSkill([]byte(call.Label), at)
 	case "SendMessage":
 		call.Kind = transcript.Brief
 		call.Agents = []string{cmp.Or(jsonl.String(input, "to"), jsonl.String(input, "recipient"))}
+		if call.Agents[0] == leadName {
+			call.Report = cmp.Or(jsonl.String(input, "message"), jsonl.String(input, "content"))
+		}
 		if input.Exists("to") {
 			// The client adds these to the log. The model did not write them.
 			for _, key := range []string{"type", "recipient", "recipient_kind", "content"} {
@@ -58,8 +70,10 @@ func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, a
 		call.Report = jsonl.String(input, "message")
 	case "WebFetch", "WebSearch":
 		call.Lookup = true
-	case "Bash":
+	case "Bash", "PowerShell":
 		call.Command = jsonl.String(input, "command")
+		call.PowerShell = call.Tool == "PowerShell"
+		call.Timeout = cmp.Or(transcript.Time(jsonl.Count(input, "timeout")), defaultTimeout)
 	default:
 		call.Effects = fileEffects(call.Tool, input)
 	}
@@ -125,16 +139,31 @@ func (r *reader) toolResult(w *build.Window, record, block *fastjson.Value, at t
 		switch call.Tool {
 		case "Read":
 			result.Cut = readIsCut(details.Get("file"), result.Text)
-		case "Bash":
+			r.hintNestedInstructions(w, record, call.Effects[0].Path)
+		case "EnterPlanMode":
+			w.Hint(transcript.Instructions, "plan_mode")
+		case "Bash", "PowerShell":
 			result.Cut = bashIsCut(details, result.Text)
 		}
 	}
+	if s := r.skillCalls[result.CallID]; s != nil && isForkedSkill(details, result.Text) {
+		r.spawns = append(r.spawns, s)
+		r.spawnByCall[s.callID] = s
+	}
+	delete(r.skillCalls, result.CallID)
 	// A fork's file has a result of its own for the call that started it. Only
 	// the one in the caller's window ends the spawn.
 	if s := r.spawnByCall[result.CallID]; s != nil && s.window == w {
 		r.endSpawn(s, details, result)
 	}
 	w.Result(result)
+}
+
+// isForkedSkill reports whether a skill's result is that of a subagent. A child's
+// file may have only the text.
+func isForkedSkill(details *fastjson.Value, text []byte) bool {
+	firstLine, _, _ := bytes.Cut(text, []byte("\n"))
+	return jsonl.Is(details, "forked", "status") || bytes.Contains(firstLine, []byte("(forked execution"))
 }
 
 // denialPhrases are what a refused call is told, in versions that do not mark it.

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/valyala/fastjson"
 
@@ -45,7 +46,25 @@ func readRequest(id string, v *fastjson.Value) transcript.Request {
 			}
 		}
 	}
+	// After a fallback the counts may mix two models. The response is the last attempt.
+	if last := lastFallback(v); last >= 0 {
+		attempt := v.GetArray("iterations")[last]
+		request.Model = jsonl.String(attempt, "model")
+		request.Usage = readUsage(attempt)
+		request.Context = request.Prompt()
+	}
 	return request
+}
+
+// lastFallback returns the index of the last pass that another model made after
+// the first had declined, or -1.
+func lastFallback(usage *fastjson.Value) int {
+	for i, pass := range slices.Backward(usage.GetArray("iterations")) {
+		if jsonl.Is(pass, "fallback_message", "type") {
+			return i
+		}
+	}
+	return -1
 }
 
 // readUsage reads the token counts of a usage object. The three input counts do
@@ -65,6 +84,11 @@ func readUsage(v *fastjson.Value) transcript.Usage {
 // mergeLine folds a later line of a response into its request. Each line has the
 // counts so far, such as 2, 2 and 41, so the largest stands.
 func mergeLine(request *transcript.Request, line transcript.Request) {
+	if line.Context > 0 && line.Model != "" && line.Model != request.Model {
+		// A fallback that only a later line shows.
+		request.Model = line.Model
+		request.Usage = line.Usage
+	}
 	request.Output = max(request.Output, line.Output)
 	request.Thinking = max(request.Thinking, line.Thinking)
 	request.Searches = max(request.Searches, line.Searches)

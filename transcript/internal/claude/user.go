@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"html"
+	"strconv"
 
 	"github.com/valyala/fastjson"
 
@@ -74,7 +75,12 @@ func (r *reader) userText(w *build.Window, record *fastjson.Value, text []byte, 
 			item.Raw = notificationWrapper
 		}
 		w.Arrive(item, text)
+		if r.ranUnseen(item) {
+			w.Awaited(at) // no other record shows that work
+		}
 		w.Wake(at)
+	case isFromTeammate(text):
+		r.teamMessages(w, text, at)
 	case isLocalOutput(text, isMeta):
 		r.localCommand(w, record, text)
 	case hasPrefix(text, "<bash-"): // a command that a person ran with "!", or its output
@@ -83,17 +89,32 @@ func (r *reader) userText(w *build.Window, record *fastjson.Value, text []byte, 
 	case hasPrefix(text, interruptedPrefix):
 		w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
 		w.Touch(at)
+		if w.Kind.Delegated() {
+			w.Ending = transcript.Killed
+		}
 	case record.GetBool("turnCompanion"):
 		w.Arrive(transcript.Item{Kind: transcript.Notice, Label: companionLabel}, text)
 	case isReminder(text, isMeta):
 		w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
 	case isMeta && sender != "coordinator": // the coordinator is a parent, prompting its child again
 		w.Arrive(transcript.Item{Kind: transcript.Instructions, Label: "skill or command"}, text)
+		r.hintMention(w, text)
 		w.Wake(at)
 	default:
 		r.noteOpeningPrompt(w, text)
 		w.Prompt(text, false, at)
+		r.hintMention(w, text)
+		if w == r.run.Main {
+			r.promptedAt = at
+		}
 	}
+}
+
+// ranUnseen reports whether a notification is from a child that has no file.
+func (r *reader) ranUnseen(notification transcript.Item) bool {
+	taskID, callID := notification.Agents[0], notification.Agents[1]
+	s := cmp.Or(r.spawnByCall[callID], r.spawnByAgent[taskID])
+	return s != nil && !s.isWorkflow && !r.onDisk[taskID]
 }
 
 // isLocalOutput reports whether a text was printed by one of the client's own commands.
@@ -122,6 +143,12 @@ func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
+var endingOfStatus = map[string]transcript.Ending{
+	"killed":  transcript.Killed,
+	"stopped": transcript.Killed,
+	"failed":  transcript.APIError,
+}
+
 // notification returns the item for the news that a child or a shell command has
 // ended in the background, and keeps the report of a child that has no file.
 //
@@ -134,6 +161,9 @@ func (r *reader) notification(w *build.Window, text []byte, at transcript.Time) 
 		w.Pending[n-1].Agents = item.Agents
 	}
 	s := cmp.Or(r.spawnByCall[callID], r.spawnByAgent[taskID])
+	if s != nil {
+		s.end(endingOfStatus[string(jsonl.Between(text, "status"))], at)
+	}
 	if s != nil && !r.onDisk[taskID] {
 		report := html.UnescapeString(string(jsonl.Between(text, "result")))
 		s.reports = append(s.reports, transcript.Report{Text: report, Time: at})
@@ -147,6 +177,14 @@ func (r *reader) localCommand(w *build.Window, record *fastjson.Value, text []by
 	isSnapshot := r.addSnapshot(record.Get("contextUsage"), text)
 	if isSnapshot {
 		item = transcript.Item{Kind: transcript.ContextPanel}
+	} else if w == r.run.Main && r.promptedAt > 0 && w.Prompted() {
+		command := typedCommand{
+			name:  "command " + strconv.Itoa(len(r.commands)),
+			start: r.promptedAt,
+			end:   jsonl.Time(record, "timestamp"),
+		}
+		r.commands = append(r.commands, command)
+		item.Agents = []string{command.name}
 	}
 	if !record.GetBool("isDisplayOnly") {
 		w.Arrive(item, text)

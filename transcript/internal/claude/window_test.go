@@ -25,7 +25,8 @@ func TestWhatEntersTheWindow(t *testing.T) {
 		"a meta record":                  {called().prompt("the skill's text").with(`"isMeta":true`), []string{"instructions 3"}},
 		"a local command":                {called().add("system", `"subtype":"local_command","content":"it printed"`), []string{"notice 2"}},
 		"nothing only shown":             {called().add("system", `"subtype":"local_command","content":"shown","isDisplayOnly":true`), nil},
-		"no listing rewritten on resume": {called().attach(listing), nil},
+		"a listing sent again on resume": {called().attach(listing), []string{"instructions 2"}},
+		"a hook's context":               {called().attach(`"type":"hook_additional_context","content":["be brief"]`), []string{"notice 2"}},
 		"no hook output or prompt copy":  {called().attach(`"type":"hook_success","content":"ok"`).attach(`"type":"prompt_snapshot"`), nil},
 		"no bookkeeping": {called().add("queue-operation", `"content":"go"`).add("system", `"subtype":"away_summary","content":"x"`).
 			add("type-of-next-month", `"message":{"content":"x"}`), nil},
@@ -42,7 +43,7 @@ func TestWhatEntersTheWindow(t *testing.T) {
 }
 
 func TestWaitingForAPersonIsNotWork(t *testing.T) {
-	main := newLog().prompt("one").reply("r1", 100, 1, call("c1", "Bash", `{"command":"make test"}`)).
+	main := newLog().prompt("one").reply("r1", 100, 1, call("c1", "Bash", `{"command":"make test","timeout":900000}`)).
 		wait(600).result("c1", "ok").reply("r2", 110, 1, call("c2", "AskUserQuestion", "{}")).
 		wait(300).result("c2", "yes").reply("r3", 120, 1).
 		wait(900).prompt("two").wait(4).reply("r4", 130, 1).read(t).Windows[0]
@@ -54,13 +55,6 @@ func TestPictureByItselfStartsATurn(t *testing.T) {
 	main := newLog().prompt("one").reply("r1", 100, 1).wait(3600).blocks(image).reply("r2", 900, 1).read(t).Windows[0]
 	lt.Equal(t, lt.Turns(main), []int{1, 2})
 	lt.Equal(t, lt.Seconds(main), []int{1, 1})
-}
-
-func TestSlowEditIsSuspectedOfAPermissionPrompt(t *testing.T) {
-	for seconds, want := range map[int][]string{29: nil, 30: {"permission-wait"}} {
-		run := newLog().prompt("go").reply("r1", 100, 1, call("c1", "Edit", `{"file_path":"a.go"}`)).wait(seconds).result("c1", "ok").read(t)
-		lt.List(t, lt.Codes(run.Warnings), want...)
-	}
 }
 
 func TestToolCallsBecomeActionsWithTheirOutcome(t *testing.T) {

@@ -43,6 +43,7 @@ func (t *thread) call(item *fastjson.Value, at transcript.Time) {
 	case "shell", "shell_command", "exec_command":
 		call.Command = cmp.Or(commandText(args.Get("cmd")), commandText(args.Get("command")))
 		call.Dir = jsonl.String(args, "workdir")
+		call.Timeout = commandTimeout(call.Tool, args)
 		t.direct[call.ID] = true
 	case "apply_patch":
 		call.Effects = build.PatchEffects(cmp.Or(jsonl.String(args, "input"), string(text)))
@@ -55,7 +56,15 @@ func (t *thread) call(item *fastjson.Value, at transcript.Time) {
 	default:
 		t.agentCall(&call, args)
 	}
-	t.w.Call(t.response(at), call, text, at)
+	t.w.Call(t.reply(at), call, text, at)
+}
+
+// commandTimeout returns the most milliseconds that a call of a shell tool can take, or 0.
+func commandTimeout(tool string, args *fastjson.Value) transcript.Time {
+	if tool == "exec_command" { // it returns after so long, and leaves the command running
+		return max(transcript.Time(jsonl.Count(args, "yield_time_ms")), build.QuickCall)
+	}
+	return transcript.Time(jsonl.Count(args, "timeout_ms"))
 }
 
 // commandLiteral matches a command in a script, as in {cmd: "go test"}.

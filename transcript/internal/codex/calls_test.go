@@ -13,7 +13,7 @@ func TestOnlyResponseItemsEnterTheWindow(t *testing.T) {
 		user("fix the bug").event("user_message", `"message":"fix the bug"`).item("ghost_snapshot", `"id":"x"`).add("world_state", `"a":1`).
 		item("reasoning", `"encrypted_content":"AA BB"`).item("web_search_call", `"action":{"type":"search"}`).say("done").count(100, 5))
 	r := run.Windows[0].Requests[0]
-	lt.List(t, lt.Items(r.Arrivals), "system 2", "system 3", "instructions 3", "notice 1", "attachment 0 opaque", "prompt 3")
+	lt.List(t, lt.Items(r.Arrivals), "system 2", "system 3", "instructions 3", "notice 1", "attachment 0 opaque", "prompt 3", "result 0 opaque")
 	lt.List(t, lt.Items(r.Reply), "thinking 0", "call 0", "text 1")
 	lt.Equal(t, r.Searches, 1)
 	lt.List(t, []string{run.Title, run.Project, run.Version, run.Commit}, "fix the bug", "/repo", "0.150.0", "abc")

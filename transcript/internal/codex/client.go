@@ -37,7 +37,8 @@ const homeVariable = "CODEX_HOME"
 var sessionFolders = []string{"sessions", "archived_sessions"}
 
 func homes(env descriptor.Env) []string {
-	return descriptor.Below(env.Roots(homeVariable, ".codex"), sessionFolders...)
+	xcode := env.InHome("Library/Developer/Xcode/CodingAssistant/codex")
+	return descriptor.Below(slices.Concat(env.Roots(homeVariable, ".codex"), xcode), sessionFolders...)
 }
 
 // companions returns all the rollouts near one, since only their first records link them.
@@ -67,6 +68,7 @@ func groupThreads(files []build.File) []descriptor.Run {
 	var runs []descriptor.Run
 	index := map[string]int{} // in runs, by root thread
 	for _, file := range files {
+		file.Page = file.Page || strings.Contains(filepath.Base(file.Path), file.Session+"_")
 		root := rootThread(file.Head, heads)
 		if _, known := index[root]; !known {
 			index[root] = len(runs)
@@ -85,11 +87,19 @@ func groupThreads(files []build.File) []descriptor.Run {
 func parentsFirst(a, b build.File) int {
 	switch {
 	case a.Child == b.Child:
-		return cmp.Compare(a.Session, b.Session)
+		return cmp.Or(cmp.Compare(a.Session, b.Session), cmp.Compare(pageStart(a), pageStart(b)))
 	case a.Child:
 		return 1
 	}
 	return -1
+}
+
+// pageStart tells the pages of a thread apart, and orders them. It is 0 for the first file.
+func pageStart(file build.File) transcript.Time {
+	if !file.Page {
+		return 0
+	}
+	return file.Start
 }
 
 // rootThread follows a thread's parents as far as their files were found.
@@ -110,12 +120,12 @@ func rootThread(head build.Head, heads map[string]build.Head) string {
 	return head.Session
 }
 
-// longestCopies keeps one file per thread. Copies of a thread are neighbours.
+// longestCopies keeps one file per page of a thread. Copies are neighbours.
 func longestCopies(in build.Input, files []build.File) []build.File {
 	var kept []build.File
 	for _, file := range files {
 		last := len(kept) - 1
-		if last < 0 || kept[last].Session != file.Session {
+		if last < 0 || kept[last].Session != file.Session || pageStart(kept[last]) != pageStart(file) {
 			kept = append(kept, file)
 		} else if contentSize(in, file.Path) > contentSize(in, kept[last].Path) {
 			kept[last] = file

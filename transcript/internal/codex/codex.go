@@ -14,6 +14,7 @@
 //     and the counter is repeated, inherited and restarted.
 //   - A forked child's file opens with its parent's history, sometimes with usage.
 //   - Each thread has its own file, in the folder of the day on which it began.
+//     Going back to an earlier prompt starts another, a page, which copies nothing.
 //   - Events repeat the conversation, and a review's root repeats its child's events.
 package codex
 
@@ -40,6 +41,8 @@ func Identify(record *fastjson.Value) (build.Head, bool) {
 		head.Session = jsonl.String(meta, "id")
 		head.Dir = jsonl.String(meta, "cwd")
 		head.Start = jsonl.Time(record, "timestamp")
+		head.Page = jsonl.Is(meta, head.Session, "history_base", "thread_id") ||
+			jsonl.Has(meta, "history_base") && !jsonl.Has(meta, "forked_from_id")
 		head.Child = jsonl.Has(meta, "source", "subagent")
 		if head.Child {
 			head.Parent = parentOf(meta)
@@ -61,11 +64,12 @@ func parentOf(meta *fastjson.Value) string {
 type reader struct {
 	run    *build.Run
 	onDisk map[string]bool // thread ids that have a file
+	last   *thread         // of the file before
 	inner  fastjson.Parser // for JSON within a string
 	buffer []byte          // reused for text that has to be put together
 }
 
-// Read reads a run from one rollout per thread. session is the id of the root
+// Read reads a run from one copy of each rollout. session is the id of the root
 // thread, whose file comes first if it still exists.
 func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := &reader{run: build.New(transcript.Codex, in), onDisk: map[string]bool{}}

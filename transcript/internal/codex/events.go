@@ -12,6 +12,9 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
+// importedTurnPrefix begins the id of a turn that was copied from another client, and called no model.
+const importedTurnPrefix = "external-import-turn-"
+
 // event reads the payload of an event_msg. Events never enter the window, but
 // tell what its items do not: usage, the ends of turns, and how calls went.
 func (t *thread) event(payload *fastjson.Value, at transcript.Time) {
@@ -22,13 +25,25 @@ func (t *thread) event(payload *fastjson.Value, at transcript.Time) {
 		t.speed = speedOf(jsonl.String(payload, "thread_settings", "service_tier"))
 	case t.inHistory:
 		// Only the counter and the settings carry over from the parent.
+	case kind == "task_started" && strings.HasPrefix(jsonl.String(payload, "turn_id"), importedTurnPrefix):
+		t.imported = true
+		t.w.Inherits = t.w.Inherits || len(t.w.Requests) == 0
+	case t.imported && kind != "task_started":
+		t.imported = kind != "task_complete"
 	case kind == "task_started":
+		t.imported = false
+		t.w.Ending = ""
 		t.request = noRequest
 		t.reviewer = ""
 		t.w.Wake(at)
 	case kind == "task_complete" || kind == "turn_aborted":
 		t.request = noRequest
 		t.w.Touch(at)
+		if kind == "turn_aborted" && t.w.Kind.Delegated() {
+			t.w.Ending = transcript.Killed
+		}
+	case kind == "error" && t.w.Kind.Delegated():
+		t.w.Ending = transcript.APIError
 	case kind == "user_message":
 		t.confirmPrompt(payload.GetStringBytes("message"), at)
 	case kind == "item_completed":

@@ -17,18 +17,21 @@ func (t *thread) item(item *fastjson.Value, at transcript.Time) {
 	case "message":
 		t.message(item, at)
 	case "reasoning":
-		t.w.Think(t.response(at), nil) // its text is encrypted
+		t.w.Think(t.reply(at), nil) // its text is encrypted
 	case "function_call", "custom_tool_call", "local_shell_call":
 		t.call(item, at)
 	case "function_call_output", "custom_tool_call_output":
 		t.result(item, at)
 	case "web_search_call":
-		request := t.response(at)
+		request := t.reply(at)
 		// The same tool opens pages, which is not billed as a search.
 		if action := jsonl.String(item, "action", "type"); action == "search" || action == "" {
 			t.w.Requests[request].Searches++
 		}
 		t.w.Call(request, build.Call{Tool: "web_search"}, nil, at)
+		// What it found is not logged, but is part of this very request's prompt.
+		found := transcript.Item{Kind: transcript.Result, Tool: "web_search", Hint: true, Opaque: true}
+		t.w.Requests[request].Arrivals = append(t.w.Requests[request].Arrivals, found)
 	case "agent_message":
 		t.agentMessage(item, at)
 	case "additional_tools":
@@ -56,7 +59,7 @@ func (t *thread) message(item *fastjson.Value, at transcript.Time) {
 		case t.reviewer != "":
 			w.Arrive(transcript.Item{Kind: transcript.Notice, Agents: []string{t.reviewer}}, text)
 		case role == "assistant":
-			w.Say(t.response(at), text)
+			w.Say(t.reply(at), text)
 		case role != "user" && followsTools: // the system prompt
 			w.Arrive(transcript.Item{Kind: transcript.System}, text)
 		case role != "user" || hasPrefix(text, "# AGENTS.md") || hasPrefix(text, "<user_instructions>"):

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/valyala/fastjson"
 
@@ -28,6 +29,8 @@ type thread struct {
 
 	w         *build.Window
 	id        string
+	page      string // tells a later page of the thread from its first file, for which it is empty
+	imported  bool   // the turn under way is another client's
 	agentPath string // by which other agents name it, such as "/root/tests"
 	described bool   // its session_meta has been read
 	records   int64  // how many have been met
@@ -46,10 +49,11 @@ type thread struct {
 	lastInserted string
 }
 
+// readThread reads one file of a thread, after its earlier pages.
 func (r *reader) readThread(file build.File) error {
-	t := thread{
+	t := &thread{
 		reader:  r,
-		counter: counter{responses: map[string]bool{}},
+		counter: counter{responses: map[string]bool{}, totals: map[transcript.Usage]bool{}},
 		calls:   calls{direct: map[string]bool{}},
 		w:       r.run.Main,
 		id:      file.Session,
@@ -58,6 +62,20 @@ func (r *reader) readThread(file build.File) error {
 	if file.Child {
 		t.w = r.run.Window(file.Session, transcript.Subagent)
 	}
+	if file.Page {
+		t.page = fmt.Sprintf(" page %d ", file.Start)
+	}
+	if before := r.last; before != nil && before.id == t.id {
+		t.responses = before.responses
+		t.totals = before.totals
+		t.children = before.children
+		t.agentPath = before.agentPath
+		t.model = before.model
+		t.speed = before.speed
+		t.w.Pending = nil
+		t.w.NextBreak = transcript.Rewind
+	}
+	r.last = t
 	t.w.Coverage = transcript.Whole
 	if err := r.run.Scan(file.Path, t.record); err != nil {
 		return err
@@ -99,8 +117,8 @@ func (t *thread) record(record *fastjson.Value) {
 		t.turnContext(payload)
 	case kind == "event_msg":
 		t.event(payload, at)
-	case t.inHistory:
-		// The rest is counted in the parent's own file.
+	case t.inHistory || t.imported:
+		// The rest is counted in the file that it was copied from.
 	case kind == "response_item":
 		t.item(payload, at)
 	case kind == "token_usage_record":
@@ -130,8 +148,13 @@ func (t *thread) describe(meta *fastjson.Value) {
 	}
 	t.described = true
 	t.w.SetDir(meta.GetStringBytes("cwd"))
+	if t.page != "" && len(t.w.Requests) > 0 {
+		return // an earlier page has said it all
+	}
 	t.w.Inherits = jsonl.Has(meta, "forked_from_id")
-	if jsonl.Has(meta, "subagent_history_start_ordinal") {
+	if t.page != "" {
+		t.inHistory = false
+	} else if jsonl.Has(meta, "subagent_history_start_ordinal") {
 		t.ownFrom = jsonl.Count(meta, "subagent_history_start_ordinal")
 		t.inHistory = t.ownFrom > 0
 	} else {
@@ -146,6 +169,7 @@ func (t *thread) describe(meta *fastjson.Value) {
 	} else {
 		t.describeChild(meta)
 	}
+	t.w.Inherits = t.w.Inherits || t.page != ""
 }
 
 // describeChild takes a child's kind and role from its source, which is one of

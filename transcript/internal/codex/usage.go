@@ -15,10 +15,11 @@ import (
 // request is counted once. A usage record is preferred, but only newer versions
 // write them, and one file can span versions.
 type counter struct {
-	total     transcript.Usage // the running total of the token_count events
-	counted   int64            // how many requests were taken from those events
-	responses map[string]bool  // ids of the usage records so far
-	recorded  bool             // a usage record has appeared since the total last changed
+	total     transcript.Usage          // the running total of the token_count events
+	totals    map[transcript.Usage]bool // every running total so far, in any page of the thread
+	counted   int64                     // how many requests were taken from those events
+	responses map[string]bool           // ids of the usage records so far
+	recorded  bool                      // a usage record has appeared since the total last changed
 }
 
 // readUsage reads token counts, of which input_tokens includes the cached ones.
@@ -50,9 +51,12 @@ func (t *thread) tokenCount(info *fastjson.Value, at transcript.Time) {
 	}
 	fell := total.Prompt()+total.Output < t.total.Prompt()+t.total.Output
 	restarted := total == last
-	if fell && !restarted {
-		return // an old event, logged late
+	// A page starts from a total of the one before, and may repeat it.
+	opensPage := t.total == transcript.Usage{}
+	if t.totals[total] && (opensPage || fell && !restarted) {
+		return // an old event, logged again
 	}
+	t.totals[total] = true
 	echoesRecord := t.recorded
 	t.total = total
 	t.recorded = false
@@ -61,7 +65,7 @@ func (t *thread) tokenCount(info *fastjson.Value, at transcript.Time) {
 		return
 	}
 	t.counted++
-	key := build.Key(t.id, t.counted, last.Prompt(), last.Output)
+	key := build.Key(t.id+t.page, t.counted, last.Prompt(), last.Output)
 	t.endResponse(key, "", info.Get("last_token_usage"), at)
 }
 
@@ -73,7 +77,7 @@ func (t *thread) usageRecord(payload *fastjson.Value, at transcript.Time) {
 		return // the counter may still give it
 	}
 	t.recorded = true
-	id := cmp.Or(jsonl.String(payload, "response_id"), "line "+strconv.FormatInt(t.records, 10))
+	id := cmp.Or(jsonl.String(payload, "response_id"), t.page+"line "+strconv.FormatInt(t.records, 10))
 	if t.responses[id] {
 		return
 	}
@@ -87,21 +91,28 @@ func (t *thread) usageRecord(payload *fastjson.Value, at transcript.Time) {
 func (t *thread) response(at transcript.Time) int {
 	if t.request == noRequest {
 		t.request = t.w.Begin(transcript.Request{
-			Key:   build.Key(t.id+" unmetered", t.records),
+			Key:   build.Key(t.id+t.page+" unmetered", t.records),
 			Time:  at,
 			Model: t.model,
 			Speed: t.speed,
 			Meter: transcript.Unmetered,
 		})
 	}
-	t.w.Touch(at)
 	return t.request
+}
+
+// reply is response for an item that the model wrote at a time.
+func (t *thread) reply(at transcript.Time) int {
+	request := t.response(at)
+	t.w.Replied(at)
+	return request
 }
 
 // endResponse gives the response that is under way its usage and its lasting key.
 // An empty model stands for that of the turn.
 func (t *thread) endResponse(key uint64, model string, usage *fastjson.Value, at transcript.Time) {
 	i := t.response(at)
+	t.w.Touch(at)
 	request := &t.w.Requests[i]
 	request.Key = key
 	request.Model = cmp.Or(model, t.model)

@@ -13,7 +13,7 @@ func TestEachRequestCountsOnce(t *testing.T) {
 		"by the counter":        first().say("two").count(130, 5),
 		"a repeated counter":    first().counter(usage(100, 10), usage(100, 10)).event("token_count", `"info":null`).say("two").count(130, 5),
 		"a counter's restart":   first().count(0, 0).restart().say("two").count(130, 5),
-		"a stale counter":       first().say("two").count(130, 5).counter(usage(150, 10), usage(50, 1)).counter(usage(230, 15), usage(130, 5)),
+		"a stale counter":       first().say("two").count(130, 5).counter(usage(100, 10), usage(50, 1)).counter(usage(230, 15), usage(130, 5)),
 		"a counter filled up":   first().counter(usage(9000, 10), usage(0, 0)).say("two").counter(usage(9130, 15), usage(130, 5)),
 		"by records":            started().say("one").record("a", 100, 10).say("two").record("b", 130, 5).record("b", 130, 5),
 		"by both":               started().say("one").record("a", 100, 10).count(100, 10).say("two").record("b", 130, 5).count(130, 5),

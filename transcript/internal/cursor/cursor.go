@@ -189,6 +189,7 @@ func (r *reader) claim(callID string, input *fastjson.Value) []byte {
 		c.window = r.run.Window(callID, transcript.Subagent)
 		c.window.Coverage = transcript.Missing
 	}
+	c.window.Briefed(prompt, 0)
 	c.window.CallID = callID
 	c.window.Role = jsonl.String(input, "subagent_type")
 	c.window.ReadOnly = input.GetBool("readonly")

@@ -36,6 +36,7 @@ type stream struct {
 	// The invocation being read.
 	requests map[string]int // their indexes by model call id; the final message has none
 	start    transcript.Time
+	now      transcript.Time // of the latest event that gave a time
 
 	// All invocations so far.
 	ended         map[string]bool // ids of tool calls and results, so that a repeat counts once
@@ -60,8 +61,8 @@ func ReadStream(in build.Input, file build.File) (*transcript.Run, error) {
 	s.run.Warn("cursor-stream", "Cursor gives usage only for the whole run, and no model that can be priced. "+
 		"Window sizes are estimated from text and are floors.")
 	if len(s.run.Windows()) > 1 {
-		s.run.Warn("children-left-out", "It is not known whether Cursor's usage includes subagents. "+
-			"The run's tokens may be incomplete, and show no saving.")
+		s.run.Warn("children-left-out", "Cursor's usage appears to leave out subagents. "+
+			"The run's tokens are a floor, and show no saving.")
 	}
 	return s.run.Finish(), nil
 }
@@ -82,7 +83,8 @@ func (s *stream) resetInvocation() {
 
 func (s *stream) event(event *fastjson.Value) {
 	w := s.run.Main
-	s.start = cmp.Or(s.start, transcript.Time(jsonl.Count(event, "timestamp_ms")))
+	s.start = cmp.Or(s.start, jsonl.Millis(event, "timestamp_ms"))
+	s.now = cmp.Or(jsonl.Millis(event, "timestamp_ms"), s.now)
 	text, _ := jsonl.Content(event.Get("message", "content"))
 	switch jsonl.String(event, "type") {
 	case "system":
@@ -99,6 +101,12 @@ func (s *stream) event(event *fastjson.Value) {
 		isFragment := jsonl.Has(event, "timestamp_ms") && !jsonl.Has(event, "model_call_id")
 		if !isFragment {
 			w.Say(s.request(event), text)
+		}
+	case "connection", "retry":
+		if len(s.requests) > 0 {
+			w.Coverage = transcript.Partial
+			s.run.Warn("cursor-reconnected", "Cursor reconnected during the run, and its usage covers only "+
+				"the calls after that. The run's tokens are a floor.")
 		}
 	case "tool_call":
 		s.toolEvent(event)
@@ -151,7 +159,7 @@ func (s *stream) addCall(request int, id, tool string, v *fastjson.Value) {
 	result := build.Result{CallID: id, Outcome: transcript.Done}
 	body := v.Get("result", "success")
 	if body == nil {
-		body = v.Get("result", "failure")
+		body = cmp.Or(v.Get("result", "failure"), v.Get("result", "error"))
 		result.Outcome = transcript.Failed
 	}
 	switch tool {
@@ -163,7 +171,7 @@ func (s *stream) addCall(request int, id, tool string, v *fastjson.Value) {
 			}
 		}
 		if result.Outcome == transcript.Done {
-			call.Agents = []string{s.addChild(id, args.Get("subagentType"), string(result.Text))}
+			call.Agents = []string{s.addChild(id, args, body, string(result.Text))}
 		}
 	case "Read":
 		result.Text = body.GetStringBytes("content")
@@ -172,8 +180,9 @@ func (s *stream) addCall(request int, id, tool string, v *fastjson.Value) {
 		}
 	case "Shell":
 		result.Text = slices.Concat(body.GetStringBytes("stdout"), body.GetStringBytes("stderr"))
+		dropBookkeeping(args)
 	case "Edit":
-		result.Text = body.GetStringBytes("message")
+		result.Text = slices.Concat(body.GetStringBytes("message"), body.GetStringBytes("modelVisibleError"))
 	case "Glob":
 		result.Text = jsonl.AppendText(nil, body.Get("files"))
 	default:
@@ -182,6 +191,19 @@ func (s *stream) addCall(request int, id, tool string, v *fastjson.Value) {
 	}
 	s.run.Main.Call(request, call, jsonl.AppendText(nil, args), 0)
 	s.run.Main.Result(result)
+}
+
+// dropBookkeeping removes from a shell call's arguments what the client added, and the model did not write.
+func dropBookkeeping(args *fastjson.Value) {
+	var added []string
+	jsonl.Fields(args, func(key []byte, _ *fastjson.Value) {
+		if name := string(key); name != "command" && name != "description" && name != "workingDirectory" {
+			added = append(added, name)
+		}
+	})
+	for _, name := range added {
+		args.Del(name)
+	}
 }
 
 // dropMedia removes the base64 of pictures and the like from a result, and
@@ -204,16 +226,22 @@ func dropMedia(v *fastjson.Value) bool {
 	return found
 }
 
-// addChild adds a subagent, of which the stream has only the role and the
-// report, and returns its id. The role is an object with one key, which is the
+// addChild adds a subagent, of which the stream has only the role, the model, the
+// time and the report, and returns its id. The role is an object with one key, which is the
 // role's name unless its value has a "name".
-func (s *stream) addChild(callID string, role *fastjson.Value, report string) string {
+func (s *stream) addChild(callID string, args, body *fastjson.Value, report string) string {
 	child := s.run.Window("task-"+strconv.FormatUint(build.Key(callID), 16), transcript.Subagent)
 	child.Coverage = transcript.Missing
 	child.CallID = callID
-	jsonl.Fields(role, func(key []byte, v *fastjson.Value) {
+	jsonl.Fields(args.Get("subagentType"), func(key []byte, v *fastjson.Value) {
 		child.Role = cmp.Or(jsonl.String(v, "name"), string(key))
 	})
+	child.AskedModel = jsonl.String(args, "model")
+	duration, _ := strconv.ParseInt(jsonl.String(body, "durationMs"), 10, 64) // logged as a string
+	if took := transcript.Time(duration); took > 0 && took < s.now {
+		child.AddSpan(s.now-took, took)
+	}
+	child.Briefed(jsonl.String(args, "prompt"), s.start)
 	child.Report(report, s.start)
 	return child.ID
 }

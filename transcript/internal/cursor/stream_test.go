@@ -2,6 +2,7 @@ package cursor_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -91,4 +92,22 @@ func TestAbsentUsageIsNotZero(t *testing.T) {
 	main := readEvents(t, begun(), spoke("cut off", ""), begun(), spoke("done", ""), ended("q2", used)).Windows[0]
 	lt.List(t, lt.Requests(main), "0+0 none", "0+0 none", "100+7 lump")
 	lt.Equal(t, main.Coverage, transcript.Partial)
+}
+
+func TestStreamIsDatedAndAReconnectionMakesAFloor(t *testing.T) {
+	const at = `"timestamp_ms":1785190618063,"model_call_id":"m"`
+	run := readEvents(t, begun(), event("assistant", at+`,"message":{"content":"hi"}`), event("retry", `"subtype":"starting"`),
+		strings.ReplaceAll(called("c1", "task", `{"model":"small"}`, `{"success":{"durationMs":"4000"}}`), ":1000,", ":1785190628063,"),
+		called("c2", "shell", `{"command":"ls","parsingResult":{"a":"b c d"}}`, `{"success":{}}`), ended("r", used))
+	lt.Equal(t, run.Start, 1785190618063)
+	lt.Equal(t, run.Windows[0].Coverage, transcript.Partial)
+	lt.Equal(t, run.Windows[1].AskedModel, "small")
+	lt.Equal(t, lt.Seconds(run.Windows[1]), []int{4})
+	for _, request := range run.Windows[0].Requests {
+		for _, item := range request.Reply {
+			if item.Tool == "Shell" {
+				lt.Equal(t, item.Raw, 2)
+			}
+		}
+	}
 }

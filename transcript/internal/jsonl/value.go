@@ -63,6 +63,15 @@ func Time(v *fastjson.Value, keys ...string) transcript.Time {
 	return transcript.Time(max(t.UnixMilli(), 0))
 }
 
+// Millis returns the time at a path of keys that is given in milliseconds since 1970, or 0.
+func Millis(v *fastjson.Value, keys ...string) transcript.Time {
+	const year3000 = 32_503_680_000_000
+	if n := v.GetFloat64(keys...); n > 0 && n < year3000 {
+		return transcript.Time(n)
+	}
+	return 0
+}
+
 // Fields calls visit for each member of the object at a path of keys.
 func Fields(v *fastjson.Value, visit func(key []byte, value *fastjson.Value), keys ...string) {
 	v.GetObject(keys...).Visit(visit)

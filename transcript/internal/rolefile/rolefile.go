@@ -16,7 +16,12 @@ type Format struct {
 	Folder, Variable string
 	Extension        string
 	Nested           bool // files in subfolders count too
-	// Parse fills in a definition that has only its File. The text has LF line ends.
+	Upward           bool // so do those of the folders above the project, up to its repository's root
+	// Settings names a file in the client's folder in which Declared finds more roles.
+	// Their paths may be relative to that folder.
+	Settings string
+	Declared func(settings string) []Definition
+	// Parse fills in a definition that has only its File, or what Declared gave it. The text has LF line ends.
 	Parse func(d *Definition, text string)
 
 	// The rest is for a client with tool lists and permission modes.
@@ -42,6 +47,7 @@ type Definition struct {
 	Mode       string
 	Notes      []transcript.Warning
 
+	Description string // as declared outside its file
 	// Listed is Tools, and those that it would get if others did not displace them.
 	Listed []string
 	// Forced are the tools that it gets whatever its list says.

@@ -63,6 +63,8 @@ func Parse(command, dir string) Script {
 // Resolve returns name as seen from dir, with forward slashes. Logs come from
 // any system, so this does not depend on the one that reads them.
 func Resolve(dir, name string) string {
+	dir = plainWindowsPath(dir)
+	name = plainWindowsPath(name)
 	if hasDrive(name) || hasDrive(dir) {
 		dir = strings.ReplaceAll(dir, `\`, "/")
 		name = strings.ReplaceAll(name, `\`, "/")
@@ -71,6 +73,18 @@ func Resolve(dir, name string) string {
 		return path.Clean(name)
 	}
 	return path.Join(dir, name)
+}
+
+// plainWindowsPath gives the spellings of a Windows path one start: `\\?\c:\a` is `C:\a`.
+func plainWindowsPath(name string) string {
+	if share, ok := strings.CutPrefix(name, `\\?\UNC\`); ok {
+		return `\\` + share
+	}
+	name = strings.TrimPrefix(strings.TrimPrefix(name, `\\?\`), "//?/")
+	if hasDrive(name) && name[0] >= 'a' {
+		return strings.ToUpper(name[:1]) + name[1:]
+	}
+	return name
 }
 
 // isAbsolute reports whether a name means the same in every folder.

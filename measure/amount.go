@@ -41,6 +41,35 @@ type Amount struct {
 	Value   float64
 	Basis   Basis
 	AtLeast bool // the true value may be higher
+
+	// short is how much higher a floor probably is, as far as that can be estimated.
+	// bounded says that nothing else is missing from it.
+	short   float64
+	bounded bool
+}
+
+// Likely returns what a floor probably comes to. The result is itself a floor if
+// part of what is missing cannot be estimated. Any other amount is returned as it is.
+func (a Amount) Likely() Amount {
+	if a.short == 0 && !a.bounded {
+		return a
+	}
+	return Amount{Value: a.Value + a.short, Basis: weaker(a.Basis, Estimated), AtLeast: !a.bounded}
+}
+
+// shortBy returns the amount as a floor that probably lacks so much.
+func (a Amount) shortBy(missing float64) Amount {
+	a.bounded = a.bounded || !a.AtLeast
+	a.AtLeast = true
+	a.short += missing
+	return a
+}
+
+// Times returns the amount multiplied by a factor that is not negative.
+func (a Amount) Times(factor float64) Amount {
+	a.Value *= factor
+	a.short *= factor
+	return a
 }
 
 // Known reports whether the amount has a value.
@@ -51,7 +80,10 @@ func (a Amount) Exact() bool { return a.Known() && !a.AtLeast }
 
 // Floor returns the amount as a lower bound if floor is true, and else unchanged.
 func (a Amount) Floor(floor bool) Amount {
-	a.AtLeast = a.AtLeast || floor && a.Known()
+	if floor && a.Known() {
+		a.AtLeast = true
+		a.bounded = false
+	}
 	return a
 }
 
@@ -113,7 +145,10 @@ func (s *Sum) Add(a Amount) {
 	default:
 		s.total.Value += a.Value
 		s.total.Basis = weaker(s.total.Basis, a.Basis)
+		unbounded := s.total.AtLeast && !s.total.bounded || a.AtLeast && !a.bounded
 		s.total.AtLeast = s.total.AtLeast || a.AtLeast
+		s.total.bounded = s.total.AtLeast && !unbounded
+		s.total.short += a.short
 	}
 }
 
@@ -151,6 +186,7 @@ func Median(amounts []Amount) Amount {
 	if values == nil || !median.Known() {
 		return Amount{}
 	}
+	median = Amount{Basis: median.Basis, AtLeast: median.AtLeast}
 	slices.Sort(values)
 	median.Value = (values[len(values)/2] + values[(len(values)-1)/2]) / 2
 	return median

@@ -10,12 +10,12 @@ func TestSum(t *testing.T) {
 		parts []Amount
 		want  Amount
 	}{
-		"nothing is zero":             {nil, Amount{0, Reported, false}},
-		"the weakest basis":           {[]Amount{{1, Reported, false}, {2, Estimated, false}}, Amount{3, Estimated, false}},
-		"an unknown part is a floor":  {[]Amount{{}, {2, Reported, false}}, Amount{2, Reported, true}},
+		"nothing is zero":             {nil, Amount{Value: 0, Basis: Reported}},
+		"the weakest basis":           {[]Amount{{Value: 1, Basis: Reported}, {Value: 2, Basis: Estimated}}, Amount{Value: 3, Basis: Estimated}},
+		"an unknown part is a floor":  {[]Amount{{}, {Value: 2, Basis: Reported}}, Amount{Value: 2, Basis: Reported, AtLeast: true}},
 		"only unknowns stay unknown":  {[]Amount{{}, {}}, Amount{}},
-		"lines and tokens never add":  {[]Amount{{3, Lines, false}, {2, Reported, false}, {1, Lines, false}}, Amount{}},
-		"a floor makes the sum a one": {[]Amount{{1, Reported, true}, {2, Entered, false}}, Amount{3, Entered, true}},
+		"lines and tokens never add":  {[]Amount{{Value: 3, Basis: Lines}, {Value: 2, Basis: Reported}, {Value: 1, Basis: Lines}}, Amount{}},
+		"a floor makes the sum a one": {[]Amount{{Value: 1, Basis: Reported, AtLeast: true}, {Value: 2, Basis: Entered}}, Amount{Value: 3, Basis: Entered, AtLeast: true}},
 	} {
 		var sum, merged Sum
 		for _, part := range c.parts {
@@ -29,19 +29,19 @@ func TestSum(t *testing.T) {
 
 func TestMinus(t *testing.T) {
 	five := Amount{Value: 5, Basis: Reported}
-	checkAmount(t, "less a floor", five.Minus(Amount{2, Reported, true}), Amount{3, Estimated, false})
+	checkAmount(t, "less a floor", five.Minus(Amount{Value: 2, Basis: Reported, AtLeast: true}), Amount{Value: 3, Basis: Estimated})
 	checkAmount(t, "less an unknown", five.Minus(Amount{}), Amount{})
 	checkAmount(t, "tokens less lines", five.Minus(Amount{Value: 2, Basis: Lines}), Amount{})
 }
 
 func TestMedianLeavesOutUnknowns(t *testing.T) {
-	checkAmount(t, "median", Median([]Amount{{9, Reported, false}, {}, {1, Estimated, false}}), Amount{5, Estimated, false})
+	checkAmount(t, "median", Median([]Amount{{Value: 9, Basis: Reported}, {}, {Value: 1, Basis: Estimated}}), Amount{Value: 5, Basis: Estimated})
 	checkAmount(t, "median of unknowns", Median([]Amount{{}}), Amount{})
 }
 
 func TestAmountJSON(t *testing.T) {
 	tenth := 0.1
-	got, err := json.Marshal([]Amount{{}, {tenth + 0.2, Reported, true}})
+	got, err := json.Marshal([]Amount{{}, {Value: tenth + 0.2, Basis: Reported, AtLeast: true}})
 	if want := `[{"value":null,"basis":"unknown"},{"value":0.3,"basis":"reported","at_least":true}]`; err != nil || string(got) != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}

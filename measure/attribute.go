@@ -3,6 +3,7 @@ package measure
 import (
 	"slices"
 
+	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -30,6 +31,9 @@ const (
 	// plausibleShare is the least that arrivals can be of their estimates. If the
 	// whole reply would leave them less, part of it was not sent back to the model.
 	plausibleShare = 0.40
+	// callFraming is the output tokens around a tool call's arguments, beyond the
+	// framing of any item. Together they are about 55 in real replies.
+	callFraming = 40
 )
 
 // noRecord is the Item of a remainder.
@@ -46,6 +50,7 @@ type attribution struct {
 	// previous is the last request that had a size. Its reply is
 	// Items[replyStart:replyEnd], and every item after that is an arrival.
 	previous             *transcript.Request
+	previousIndex        int
 	replyStart, replyEnd int
 
 	base     int   // the index of the segment's first item, which stands for the system prompt
@@ -57,15 +62,16 @@ type attribution struct {
 }
 
 // attribute fills in the window's items and sizes.
-func (w *Window) attribute(lines bool) {
+func (w *Window) attribute(lines bool, prices *price.Table) {
 	w.Items = make([]Item, 0, w.mostItems())
 	w.held = make([]int64, len(w.Requests))
+	w.written = make([]int64, len(w.Requests))
+	a := attribution{itemizer: newItemizer(w, prices)}
 	if lines || !slices.ContainsFunc(w.Requests, isSized) {
-		w.estimate(lines)
+		a.estimate(lines)
 		return
 	}
 
-	a := attribution{itemizer: newItemizer(w)}
 	inSegment := false // the segment has had a request with a size
 	var peak int64
 	for i := range w.Requests {
@@ -106,6 +112,8 @@ func (w *Window) attribute(lines bool) {
 }
 
 func isSized(r transcript.Request) bool { return r.Sized() }
+func isThinking(it Item) bool           { return it.Kind == transcript.Thinking }
+func isOpaque(it Item) bool             { return it.Opaque }
 
 // addReply appends a request's reply, which the next step will size.
 func (a *attribution) addReply(request int) {
@@ -116,6 +124,21 @@ func (a *attribution) addReply(request int) {
 		a.Items = append(a.Items, Item{Item: unloggedThinking, Request: request})
 	}
 	a.replyEnd = len(a.Items)
+	a.previousIndex = request
+	if a.previous.Meter != transcript.Final {
+		a.written[request] = writtenEstimate(a.Items[a.replyStart:a.replyEnd])
+	}
+}
+
+// writtenEstimate returns the output tokens of a reply as far as its text shows them.
+func writtenEstimate(reply []Item) int64 {
+	size := estimates(reply)
+	for i := range reply {
+		if reply[i].Tool != "" {
+			size += callFraming
+		}
+	}
+	return size
 }
 
 // divideFirstPrompt divides the first prompt of a segment. The logged items keep
@@ -157,7 +180,13 @@ func (a *attribution) divideStep(request int) {
 
 	output := a.previous.Output
 	if a.previous.Meter != transcript.Final {
-		output = max(output, estimates(reply)) // the logged count is a placeholder
+		// The logged count is a placeholder. Thinking is logged in part at best, so it
+		// takes what the rest of the step leaves.
+		output = max(output, a.written[a.previousIndex])
+		if slices.ContainsFunc(reply, isThinking) && !slices.ContainsFunc(arrivals, isOpaque) {
+			output = max(output, step-expected)
+		}
+		a.written[a.previousIndex] = output
 	}
 	visible := min(visibleSize(reply), output) // the reply without its thinking
 
@@ -192,7 +221,7 @@ func (a *attribution) divideArrivals(size int64, request int) {
 	arrivals := a.Items[a.replyEnd:]
 	expected := estimates(arrivals)
 	surplus := size - expected
-	opaque := slices.IndexFunc(arrivals, func(it Item) bool { return it.Opaque })
+	opaque := slices.IndexFunc(arrivals, isOpaque)
 
 	// An image, say, has tokens that its text does not show.
 	if surplus > 0 && opaque >= 0 {
@@ -205,9 +234,11 @@ func (a *attribution) divideArrivals(size int64, request int) {
 		divide(size, arrivals)
 		return
 	}
-	// Otherwise something entered that the log does not hold.
+	// Otherwise something entered that the log does not hold. It may say what that was.
 	divide(expected, arrivals)
-	if surplus > 0 {
+	if hint := slices.IndexFunc(arrivals, func(it Item) bool { return it.Hint }); hint >= 0 {
+		arrivals[hint].Tokens = surplus
+	} else if surplus > 0 {
 		a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: sourceUnattributed, Tokens: surplus})
 	}
 }
@@ -216,7 +247,7 @@ func (a *attribution) divideArrivals(size int64, request int) {
 // The text of thinking is often not logged, so thinking takes what the others leave.
 func (a *attribution) divideReply(size int64, thinkingDropped bool) int64 {
 	reply := a.Items[a.replyStart:a.replyEnd]
-	thinking := slices.IndexFunc(reply, func(it Item) bool { return it.Kind == transcript.Thinking })
+	thinking := slices.IndexFunc(reply, isThinking)
 	if thinking < 0 {
 		return divide(size, reply)
 	}

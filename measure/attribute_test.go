@@ -47,8 +47,8 @@ func TestStepIsDividedAmongItsItems(t *testing.T) {
 
 func TestFallsAreShedAndNeverNetted(t *testing.T) {
 	p := profileOf(mainWindow(request(0, 1000, 10), request(0, 1500, 10), request(0, 1200, 10), request(0, 1300, 25)))
-	checkAmount(t, "growth", p.Main().Growth, Amount{500 + 100 + 25, Reported, true})
-	checkAmount(t, "peak", p.Main().Peak, Amount{1500, Reported, false})
+	checkAmount(t, "growth", p.Main().Growth, Amount{Value: 500 + 100 + 25, Basis: Reported, AtLeast: true})
+	checkAmount(t, "peak", p.Main().Peak, Amount{Value: 1500, Basis: Reported})
 	if checkWarns(t, p.Warnings, "window-shed"); p.Main().Shed != 300 {
 		t.Errorf("shed %d, want 300", p.Main().Shed)
 	}
@@ -61,7 +61,7 @@ func TestNoStepCrossesACompaction(t *testing.T) {
 	)
 	main.Requests[2].Break = transcript.Compaction
 	w := profileOf(main).Main()
-	checkAmount(t, "growth", w.Growth, Amount{4000 + 20 + 200 + 40, Reported, false})
+	checkAmount(t, "growth", w.Growth, Amount{Value: 4000 + 20 + 200 + 40, Basis: Reported})
 	if got := tokensBySource(w); w.Shed != 0 || w.Reopened != 300 || got[sourceSummary] != 300 || got[sourceSystem] != 900 {
 		t.Errorf("shed %d, reopened %d, sources %v; want 0, 300, and the system prompt counted once", w.Shed, w.Reopened, got)
 	}
@@ -71,7 +71,7 @@ func TestWindowWithoutUsageIsEstimatedAndHasNoCost(t *testing.T) {
 	main := mainWindow(request(0, 0, 0, item(transcript.Prompt, 100), item(transcript.Call, 20)), request(0, 0, 0, item(transcript.Result, 300), item(transcript.Text, 50)))
 	main.Requests[0].Meter, main.Requests[1].Meter = transcript.Unmetered, transcript.Unmetered
 	p := profileOf(main)
-	checkAmount(t, "growth", p.Main().Growth, Amount{370, Estimated, true})
+	checkAmount(t, "growth", p.Main().Growth, Amount{Value: 370, Basis: Estimated, AtLeast: true})
 	checkAmount(t, "cost", p.Cost, Amount{})
 	checkAmount(t, "elapsed", p.Elapsed, Amount{})
 	if checkWarns(t, p.Warnings, "no-usage"); p.Usage != nil {
@@ -82,8 +82,8 @@ func TestWindowWithoutUsageIsEstimatedAndHasNoCost(t *testing.T) {
 func TestLines(t *testing.T) {
 	parent, reviewer := delegated()
 	p := NewProfile(ledgerOf(parent, reviewer), Options{Prices: testPrices, Lines: true})
-	checkAmount(t, "growth", p.Main().Growth, Amount{4 + 6 + 1 + 2 + 1, Lines, false})
-	checkAmount(t, "kept out", p.KeptOut, Amount{2 + 98 + 2 + 48 - 4 - 6, Lines, false})
+	checkAmount(t, "growth", p.Main().Growth, Amount{Value: 4 + 6 + 1 + 2 + 1, Basis: Lines})
+	checkAmount(t, "kept out", p.KeptOut, Amount{Value: 2 + 98 + 2 + 48 - 4 - 6, Basis: Lines})
 	checkAmount(t, "break-even", p.Windows[1].Inline.BreakEven, Amount{})
 }
 
@@ -101,7 +101,7 @@ func TestCarryPricesEachPositionInEachRequest(t *testing.T) {
 			t.Errorf("%s cost %v to carry, want %v", s.Source, s.Carry/micro, want[s.Source])
 		}
 	}
-	checkAmount(t, "output", w.OutputCost, Amount{55 * 100 * micro, Reported, false})
+	checkAmount(t, "output", w.OutputCost, Amount{Value: 55 * 100 * micro, Basis: Reported})
 }
 
 func TestStretchesOfReadingAreRankedByCarry(t *testing.T) {

@@ -26,6 +26,8 @@ type Bill struct {
 	Usage Usage
 	Cost  Amount // unknown if the request is unpriced or unmetered
 	Rates price.Rates
+	// LikelyOutput is the output tokens or, if their count never became final, an estimate of them.
+	LikelyOutput int64
 }
 
 // BillFor prices a request. Nil prices are the built-in ones.
@@ -33,7 +35,12 @@ func BillFor(r *transcript.Request, prices *price.Table) Bill {
 	if r.Meter == transcript.Unmetered {
 		return Bill{}
 	}
-	bill := Bill{Usage: Usage{Requests: 1, Usage: r.Usage}}
+	return billWithOutput(r, prices, r.Output)
+}
+
+// billWithOutput prices a request that has usage, and that probably wrote so many tokens.
+func billWithOutput(r *transcript.Request, prices *price.Table, likelyOutput int64) Bill {
+	bill := Bill{Usage: Usage{Requests: 1, Usage: r.Usage}, LikelyOutput: max(likelyOutput, r.Output)}
 	if r.Meter == transcript.Lump {
 		bill.Usage.Requests = int64(r.Calls)
 		bill.Usage.Uncounted = r.Calls == 0 && r.Prompt() > 0
@@ -43,7 +50,10 @@ func BillFor(r *transcript.Request, prices *price.Table) Bill {
 		bill.Cost = Amount{
 			Value:   rates.Cost(r.Usage) + float64(r.Searches)*rates.Search,
 			Basis:   Reported,
-			AtLeast: rates.Floor || r.Meter == transcript.Open,
+			AtLeast: rates.Floor,
+		}
+		if r.Meter == transcript.Open {
+			bill.Cost = bill.Cost.shortBy(float64(bill.LikelyOutput-r.Output) * rates.Output)
 		}
 	}
 	return bill
@@ -58,19 +68,22 @@ func (b Bill) outputCost() Amount {
 	return cost
 }
 
-// bill prices the window's requests, and adds them up.
+// bill prices the window's requests, and adds them up. It follows attribute.
 func (w *Window) bill(prices *price.Table) {
 	w.Bills = make([]Bill, len(w.Requests))
 	var usage Usage
 	var cost, output Sum
 	recorded := false
 	for i := range w.Requests {
-		bill := BillFor(&w.Requests[i], prices)
+		var bill Bill
+		if r := &w.Requests[i]; r.Meter != transcript.Unmetered {
+			bill = billWithOutput(r, prices, w.written[i])
+			recorded = true
+		}
 		w.Bills[i] = bill
 		usage = usage.Add(bill.Usage)
 		cost.Add(bill.Cost)
 		output.Add(bill.outputCost())
-		recorded = recorded || w.Requests[i].Meter != transcript.Unmetered
 	}
 	if !recorded {
 		return

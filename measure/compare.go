@@ -90,7 +90,7 @@ func (c *Comparison) compareOpenings() {
 	if c.Baseline.ID == c.Candidate.ID {
 		cause = "the later turn carries the earlier one, and may have had less to read because of it"
 	}
-	c.warn("openings-differ", "The second run opened with %.0f %s in its window than the first (%s). "+
+	c.warn("openings-differ", "The second run's start-up was %.0f tokens %s than the first's (%s). "+
 		"Growth does not include that.", math.Abs(gap), direction, cause)
 }
 

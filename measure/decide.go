@@ -18,8 +18,8 @@ type Decisions struct {
 	Rest Status
 	// Findings and Defects describe those that the person adds, as accepted.
 	Findings, Defects []string
-	// NoFindings confirms that the run has none.
-	NoFindings bool
+	// NoFindings confirms that the run has none, and NoDefects that it has no defects but those listed.
+	NoFindings, NoDefects bool
 }
 
 // An UnknownIDError says that a run has no finding or defect with an id.
@@ -54,6 +54,13 @@ func (p *Profile) Decide(d Decisions, now transcript.Time) ([]Judgment, error) {
 	}
 	if d.NoFindings {
 		judgments = append(judgments, p.NoFindings())
+	}
+	if d.NoDefects || d.Rest == Unjudged {
+		confirmation := p.NoDefects()
+		if !d.NoDefects {
+			confirmation.Status = Unjudged
+		}
+		judgments = append(judgments, confirmation)
 	}
 	add := func(subject Subject, text string) {
 		text = strings.TrimSpace(text)

@@ -13,9 +13,10 @@ type link struct {
 	brief      int64 // the tokens of all that the parent wrote to it
 	spawnBrief int64 // the part of brief that the spawning request wrote
 
-	returned bool
-	back     int   // the parent's request that last heard from the child
-	received int64 // the tokens of all that entered the parent because of it
+	returned    bool
+	back        int   // the parent's request that last heard from the child
+	received    int64 // the tokens of all that entered the parent because of it
+	receivedRaw int   // the same by the tokenizer alone, as the child's reports are sized
 }
 
 // delegate measures what passed between a parent and its children.
@@ -43,6 +44,7 @@ func (l *link) add(item *Item, share int64) {
 		l.returned = true
 		l.back = item.Request
 		l.received += share
+		l.receivedRaw += item.Raw / len(item.Agents)
 		return
 	}
 	if !l.briefed {
@@ -56,11 +58,17 @@ func (l *link) add(item *Item, share int64) {
 func (w *Window) measureDelegation(parent *Window) {
 	// An item's share of a step is an estimate, however exact the step is.
 	shareBasis := weaker(Estimated, parent.Growth.Basis)
-	if w.link.briefed {
+	// A subagent that a person's command started has no call, and so no brief.
+	typed := w.link.returned && w.CallID == "" && parent.Coverage == transcript.Whole
+	if w.link.briefed || typed {
 		w.Brief = tokens(w.link.brief, shareBasis)
 	}
 	if w.link.returned {
 		w.Returned = tokens(w.link.received, shareBasis)
+	}
+	if w.link.receivedRaw > 0 && w.ReportSize > 0 && shareBasis == Estimated {
+		share := max(1-float64(w.ReportSize)/float64(w.link.receivedRaw), 0)
+		w.Wrapping = tokens(int64(share*float64(w.link.received)), Estimated)
 	}
 	if !w.Growth.Known() {
 		return

@@ -9,24 +9,24 @@ import (
 
 func TestKeptOutIsIntakeLessBriefAndReturned(t *testing.T) {
 	w := profileOf(delegated()).Windows[1]
-	checkAmount(t, "start-up", w.Opening, Amount{500, Reported, false})
-	checkAmount(t, "intake", w.Intake, Amount{1500, Reported, false})
-	checkAmount(t, "brief", w.Brief, Amount{40, Estimated, false})
-	checkAmount(t, "returned", w.Returned, Amount{60, Estimated, false})
-	checkAmount(t, "kept out", w.KeptOut, Amount{1400, Estimated, false})
+	checkAmount(t, "start-up", w.Opening, Amount{Value: 500, Basis: Reported})
+	checkAmount(t, "intake", w.Intake, Amount{Value: 1500, Basis: Reported})
+	checkAmount(t, "brief", w.Brief, Amount{Value: 40, Basis: Estimated})
+	checkAmount(t, "returned", w.Returned, Amount{Value: 60, Basis: Estimated})
+	checkAmount(t, "kept out", w.KeptOut, Amount{Value: 1400, Basis: Estimated})
 }
 
 func TestFollowUpsAreNotIntake(t *testing.T) {
 	parent, reviewer := delegated()
 	reviewer.Requests = append(reviewer.Requests, request(2000, 90, 5, item(transcript.Prompt, 30)))
-	checkAmount(t, "intake", profileOf(parent, reviewer).Windows[1].Intake, Amount{1500 + 60, Estimated, false})
+	checkAmount(t, "intake", profileOf(parent, reviewer).Windows[1].Intake, Amount{Value: 1500 + 60, Basis: Estimated})
 }
 
 func TestRereadCountsWhatTheParentReadAfterwards(t *testing.T) {
 	parent, reviewer := delegated()
 	parent.Requests = append(parent.Requests, request(1130, 490, 5, readOf("/work/b.go", 480)))
 	w := profileOf(parent, reviewer).Windows[1]
-	if checkAmount(t, "re-read", w.Reread, Amount{480, Estimated, false}); !slices.Equal(w.SharedFiles, []string{"/work/b.go"}) {
+	if checkAmount(t, "re-read", w.Reread, Amount{Value: 480, Basis: Estimated}); !slices.Equal(w.SharedFiles, []string{"/work/b.go"}) {
 		t.Errorf("shared files are %v", w.SharedFiles)
 	}
 }
@@ -35,10 +35,10 @@ func TestMissingChildLeavesIntakeUnknownAndCostAFloor(t *testing.T) {
 	parent, reviewer := delegated()
 	reviewer.Requests, reviewer.Coverage = nil, transcript.Missing
 	p := profileOf(parent, reviewer)
-	checkAmount(t, "returned", p.Windows[1].Returned, Amount{60, Estimated, false})
+	checkAmount(t, "returned", p.Windows[1].Returned, Amount{Value: 60, Basis: Estimated})
 	checkAmount(t, "intake", p.Intake, Amount{})
 	checkAmount(t, "kept out", p.KeptOut, Amount{})
-	checkAmount(t, "cost", p.Cost, Amount{(24_000 + 4_000 + 2_700) * micro, Reported, true})
+	checkAmount(t, "cost", p.Cost, Amount{Value: (24_000 + 4_000 + 2_700) * micro, Basis: Reported, AtLeast: true})
 	checkWarns(t, p.Warnings, "child-missing")
 }
 
@@ -47,7 +47,7 @@ func TestTotalKeptOutIsAFloorWhenOneChildIsMissing(t *testing.T) {
 	parent.Requests[2].Reply[0] = item(transcript.Brief, 10, "lost")
 	lost := child("lost")
 	lost.Coverage = transcript.Missing
-	checkAmount(t, "kept out", profileOf(parent, reviewer, lost).KeptOut, Amount{1400 - 10, Estimated, true})
+	checkAmount(t, "kept out", profileOf(parent, reviewer, lost).KeptOut, Amount{Value: 1400 - 10, Basis: Estimated, AtLeast: true})
 }
 
 // In millionths of a dollar, the run had cost 24,000 + 52,000 + 4,000 at the
@@ -55,10 +55,10 @@ func TestTotalKeptOutIsAFloorWhenOneChildIsMissing(t *testing.T) {
 func TestInlineReplay(t *testing.T) {
 	p := profileOf(delegated())
 	in := p.Windows[1].Inline
-	checkAmount(t, "behind", in.Behind, Amount{22_000 * micro, Modelled, false})
-	checkAmount(t, "break-even", in.BreakEven, Amount{16, Modelled, false}) // 22,000 / 1,400, rounded up
-	checkAmount(t, "inline cost", p.InlineCost(), Amount{(58_000 + 2_700 + 1_400) * micro, Modelled, false})
-	checkAmount(t, "real cost", p.Cost, Amount{82_700 * micro, Reported, false})
+	checkAmount(t, "behind", in.Behind, Amount{Value: 22_000 * micro, Basis: Modelled})
+	checkAmount(t, "break-even", in.BreakEven, Amount{Value: 16, Basis: Modelled}) // 22,000 / 1,400, rounded up
+	checkAmount(t, "inline cost", p.InlineCost(), Amount{Value: (58_000 + 2_700 + 1_400) * micro, Basis: Modelled})
+	checkAmount(t, "real cost", p.Cost, Amount{Value: 82_700 * micro, Basis: Reported})
 	if in.Followed != 1 || in.PaidBack() {
 		t.Errorf("%d requests followed, paid back %v; want 1 and false", in.Followed, in.PaidBack())
 	}

@@ -2,7 +2,9 @@ package measure
 
 import (
 	"math"
+	"slices"
 
+	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/token"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -10,11 +12,14 @@ import (
 // An itemizer appends items to a window, each with the tokenizer's estimate.
 type itemizer struct {
 	*Window
-	model string // that scale is for
-	scale token.Scale
+	prices *price.Table // for its aliases, which tell a gateway's model
+	model  string       // that scale is for
+	scale  token.Scale
 }
 
-func newItemizer(w *Window) itemizer { return itemizer{Window: w, scale: token.ScaleFor("")} }
+func newItemizer(w *Window, prices *price.Table) itemizer {
+	return itemizer{Window: w, prices: prices, scale: token.ScaleFor("")}
+}
 
 // mostItems returns about how many items the window will have, remainders included.
 func (w *Window) mostItems() int {
@@ -29,7 +34,7 @@ func (w *Window) mostItems() int {
 func (z *itemizer) add(request int, items []transcript.Item) []Item {
 	if model := z.Requests[request].Model; model != z.model {
 		z.model = model
-		z.scale = token.ScaleFor(model)
+		z.scale = token.ScaleFor(z.prices.Name(model))
 	}
 	results := 0
 	for i := range items {
@@ -41,7 +46,7 @@ func (z *itemizer) add(request int, items []transcript.Item) []Item {
 	for i := range items {
 		item := Item{Item: &items[i], Request: request}
 		hiddenThinking := item.Kind == transcript.Thinking && item.Raw == 0
-		if !hiddenThinking {
+		if !hiddenThinking && !item.Hint {
 			oneOfSeveral := results > 1 && item.Kind == transcript.Result
 			item.Estimate = z.scale.Estimate(item.Raw, oneOfSeveral)
 		}
@@ -52,8 +57,8 @@ func (z *itemizer) add(request int, items []transcript.Item) []Item {
 
 // estimate sizes a window from its text alone, in tokens or in lines. That is
 // all there is to go by in a log without usage.
-func (w *Window) estimate(lines bool) {
-	z := newItemizer(w)
+func (z *itemizer) estimate(lines bool) {
+	w := z.Window
 	var opening, contents, peak, lastReply int64
 	requests := 0
 	for i := range w.Requests {
@@ -89,7 +94,7 @@ func (w *Window) estimate(lines bool) {
 	w.intakeIsFloor = true
 	if lines {
 		basis = Lines
-		w.intakeIsFloor = w.Coverage != transcript.Whole || w.Usage == nil
+		w.intakeIsFloor = w.Coverage != transcript.Whole || !slices.ContainsFunc(w.Requests, hasUsage)
 	}
 	w.Opening = tokens(opening, basis).Floor(true)
 	w.Peak = tokens(peak, basis).Floor(true)
@@ -116,6 +121,8 @@ func estimates(items []Item) (sum int64) {
 	return sum
 }
 
+func hasUsage(r transcript.Request) bool { return r.Meter != transcript.Unmetered }
+
 func isVisible(it *Item) bool { return it.Kind != transcript.Thinking }
 
 // visibleSize returns the estimate of a reply without its thinking.
@@ -131,7 +138,7 @@ func visibleSize(reply []Item) (sum int64) {
 // divide shares size among items in proportion to their estimates, and returns
 // what it gave out: size, unless there are no items.
 func divide(size int64, items []Item) int64 {
-	return divideAmong(size, items, func(*Item) bool { return true })
+	return divideAmong(size, items, func(it *Item) bool { return !it.Hint })
 }
 
 // divideAmong is divide for only those items that take a share.

@@ -21,18 +21,20 @@ import (
 // top of its longer prompt and at its prices.
 //
 // Up to the return, delegating is usually behind. From then on it gains with
-// each later request, which inline would have carried the kept-out tokens too.
+// each later request, which inline would have carried the kept-out tokens too:
+// at the read price or, if it missed the cache, at the price of sending them again.
+// What the parent read again is not kept out, since it holds that either way.
 
 // Inline is the model of a run in which a parent did one child's work itself.
-// It assumes the same reads, result and later conversation, and a warm cache.
-// Its money never enters a total or a verdict.
+// It assumes the same reads, result and later conversation. Its money never
+// enters a total or a verdict.
 type Inline struct {
 	// Behind is how many dollars more delegating had cost when the child
 	// returned, and Extra how many by the end of the parent's segment.
 	Behind, Extra Amount
 	// BreakEven is the number of later requests after which delegating is ahead.
 	BreakEven Amount
-	Never     bool // it is behind, and nothing was kept out
+	Never     bool // it ends behind, and nothing was kept out
 	Followed  int  // the later requests that there really were
 	// Overflows says that the parent's window could not have held the work, in
 	// which case there is no price.
@@ -42,40 +44,53 @@ type Inline struct {
 // Modelled reports whether the replay could be priced.
 func (in Inline) Modelled() bool { return in.Extra.Known() }
 
-// PaidBack reports whether enough requests followed to reach the break-even.
-func (in Inline) PaidBack() bool {
-	return in.BreakEven.Known() && float64(in.Followed) >= in.BreakEven.Value
-}
+// PaidBack reports whether delegating cost no more than working inline would have.
+func (in Inline) PaidBack() bool { return in.Modelled() && in.Extra.Value <= 0 }
 
 // A replayer holds what the replays of one parent's children share. Its lists lie
-// beside the parent's requests, and look from each to the end of its segment.
+// beside the parent's requests.
 type replayer struct {
 	parent *Window
 	prices *price.Table
-	hourly bool // the parent writes its cache for an hour
 
-	ends       []int     // the index after the segment's last request
-	readPrices []float64 // the sum of the prices of reading one token
-	peaks      []int64   // the largest prompt
+	ends    []int     // the index after the last request of the segment
+	peaks   []int64   // the largest prompt from there to the end of the segment
+	carried []float64 // what one more token would have cost in all requests up to there
+	misses  map[int]Miss
+	returns map[int]int // how many children each request heard back from
 }
 
-func newReplayer(parent *Window, prices *price.Table) *replayer {
+func newReplayer(parent *Window, children map[string]*Window, prices *price.Table) *replayer {
 	n := len(parent.Requests)
 	p := &replayer{
-		parent:     parent,
-		prices:     prices,
-		hourly:     parent.Usage != nil && parent.Usage.Write1h > parent.Usage.Write,
-		ends:       parent.segmentEnds(),
-		readPrices: make([]float64, n),
-		peaks:      make([]int64, n),
+		parent:  parent,
+		prices:  prices,
+		ends:    parent.segmentEnds(),
+		peaks:   make([]int64, n),
+		carried: make([]float64, n),
+		misses:  map[int]Miss{},
+		returns: map[int]int{},
+	}
+	for _, miss := range parent.Misses {
+		p.misses[miss.Request] = miss
+	}
+	for _, child := range children {
+		p.returns[child.link.back]++
+	}
+	var sum float64
+	for i := range n {
+		if _, missed := p.misses[i]; missed {
+			sum += parent.Bills[i].uncachedPrice()
+		} else if parent.Requests[i].Sized() {
+			sum += parent.Bills[i].Rates.Read
+		}
+		p.carried[i] = sum
 	}
 	for i := n - 1; i >= 0; i-- {
 		if parent.Requests[i].Sized() {
-			p.readPrices[i] = parent.Bills[i].Rates.Read
 			p.peaks[i] = parent.Requests[i].Size()
 		}
 		if i+1 < p.ends[i] {
-			p.readPrices[i] += p.readPrices[i+1]
 			p.peaks[i] = max(p.peaks[i], p.peaks[i+1])
 		}
 	}
@@ -88,36 +103,39 @@ func (p *replayer) replay(child *Window) Inline {
 		return Inline{}
 	}
 	back := child.link.back
-	keptOut := int64(child.KeptOut.Value)
+	keptOut := child.KeptOut.Value - child.Reread.Value
 	in := Inline{Followed: p.ends[back] - back - 1}
-	if p.overflows(back, keptOut) {
+	if p.overflows(back, int64(keptOut)) {
 		in.Overflows = true
 		return in
 	}
 
-	behind := p.delegatedCost(child) - p.inlineCost(child, keptOut)
-	readPrice := p.parent.Bills[back].Rates.Read
-	savedLater := float64(keptOut) * (p.readPrices[back] - readPrice)
+	behind := p.onlyDelegated(child) - p.onlyInline(child, int64(keptOut))
+	savedBy := func(later int) float64 { return keptOut * (p.carried[back+later] - p.carried[back]) }
 	in.Behind = Amount{Value: behind, Basis: Modelled}
-	in.Extra = Amount{Value: behind - savedLater, Basis: Modelled}
+	in.Extra = Amount{Value: behind - savedBy(in.Followed), Basis: Modelled}
 
-	savedPerRequest := float64(keptOut) * readPrice
+	savedPerRead := keptOut * p.parent.Bills[back].Rates.Read
 	switch {
-	case behind <= 0:
+	case in.PaidBack() && behind <= 0:
 		in.BreakEven = Amount{Basis: Modelled}
-	case savedPerRequest <= 0:
-		in.Never = true
+	case in.PaidBack():
+		later := sort.Search(in.Followed, func(later int) bool { return savedBy(later) >= behind })
+		in.BreakEven = tokens(int64(later), Modelled)
+	case savedPerRead > 0: // if the run had gone on, with a warm cache
+		in.BreakEven = Amount{Value: float64(in.Followed) + math.Ceil(in.Extra.Value/savedPerRead), Basis: Modelled}
 	default:
-		in.BreakEven = Amount{Value: math.Ceil(behind / savedPerRequest), Basis: Modelled}
+		in.Never = true
 	}
 	return in
 }
 
-// canReplay reports whether the child's every request is known, and the parent's on both sides of it.
+// canReplay reports whether the child finished, and its every request is known, and
+// the parent's on both sides of it.
 func (p *replayer) canReplay(child *Window) bool {
 	spawn, back := child.link.spawn, child.link.back
 	measured := child.KeptOut.Known() && child.Coverage == transcript.Whole && child.Growth.Basis == Reported
-	if !measured || back <= spawn {
+	if !measured || child.Ending != "" || !child.link.briefed || back <= spawn {
 		return false
 	}
 	bills := p.parent.Bills
@@ -135,27 +153,30 @@ func (p *replayer) overflows(back int, more int64) bool {
 	return credible && p.peaks[back]+more > limit
 }
 
-// delegatedCost returns what was really paid from the spawning reply to the return.
-func (p *replayer) delegatedCost(child *Window) float64 {
-	spawn, back := child.link.spawn, child.link.back
-	spawning := p.parent.Bills[spawn].Rates.Output * float64(p.parent.Requests[spawn].Output)
-	returning := p.parent.Bills[back].Rates.Cost(p.parent.Requests[back].Usage)
-	return child.Cost.Value + spawning + returning
+// onlyDelegated returns what was paid up to the return that would not have been
+// paid inline. The rest of the spawning reply, such as its thinking, happens either way.
+func (p *replayer) onlyDelegated(child *Window) float64 {
+	l := child.link
+	cost := child.Cost.Likely().Value + p.parent.Bills[l.spawn].Rates.Output*float64(l.spawnBrief)
+	// If the parent's cache expired while it waited, work of its own would have kept
+	// that warm. Children that returned together share the loss.
+	if miss := p.misses[l.back]; miss.Cause == MissSlowCall {
+		cost += miss.Extra.Value / float64(p.returns[l.back])
+	}
+	return cost
 }
 
-// inlineCost returns what the same stretch would have cost without delegating.
-func (p *replayer) inlineCost(child *Window, keptOut int64) float64 {
+// onlyInline returns what would have been paid up to the return only without delegating.
+func (p *replayer) onlyInline(child *Window, keptOut int64) float64 {
 	l := child.link
 	spawn := p.parent.Requests[l.spawn]
-	back := p.parent.Requests[l.back]
 	last := len(child.Requests) - 1
 
 	// The spawning reply has the child's first calls in place of the brief.
-	output := p.parent.callTokens(l.spawn) - l.spawnBrief
+	var cost float64
 	if last > 0 {
-		output += child.Requests[0].Output
+		cost = p.parent.Bills[l.spawn].Rates.Output * float64(child.Bills[0].LikelyOutput)
 	}
-	cost := p.parent.Bills[l.spawn].Rates.Output * float64(max(output, 0))
 
 	// Each request in between finds the prompt before it in the cache, and adds the child's step.
 	var grown int64
@@ -165,15 +186,17 @@ func (p *replayer) inlineCost(child *Window, keptOut int64) float64 {
 		if r.Break == "" {
 			grown += max(r.Size()-child.Requests[i-1].Size(), 0)
 		}
-		cost += p.requestCost(spawn, cached, spawn.Size()+grown, r.Output)
+		cost += p.requestCost(spawn, cached, spawn.Size()+grown, child.Bills[i].LikelyOutput)
 	}
 
-	// The request that got the report back holds what was kept out as well.
-	cached := p.parent.Requests[l.back-1].Size() + grown
-	if back.Break != "" {
-		cached = back.Read
+	// The request that got the report back holds what was kept out as well. It reads
+	// the part that those requests cached, unless it would have missed the cache anyway.
+	back := p.parent.Requests[l.back]
+	miss, missed := p.misses[l.back]
+	if back.Break != "" || missed && miss.Cause != MissSlowCall {
+		grown = 0
 	}
-	cost += p.requestCost(back, cached, max(back.Size()+keptOut, 0), back.Output)
+	cost += float64(grown)*p.parent.Bills[l.back].Rates.Read + float64(keptOut-grown)*p.writePrice(l.back)
 
 	// Web searches are billed whoever makes them.
 	for i := range child.Requests {
@@ -182,19 +205,48 @@ func (p *replayer) inlineCost(child *Window, keptOut int64) float64 {
 	return cost
 }
 
+// writePrice returns what one of the parent's requests pays for a new token.
+func (p *replayer) writePrice(request int) float64 {
+	if p.parent.Hourly() {
+		return p.parent.Bills[request].Rates.Write1h
+	}
+	return p.parent.Bills[request].Rates.Write
+}
+
 // requestCost prices a request like one of the parent's, with a prompt of another
 // size. It reads the cached tokens and writes the rest.
 func (p *replayer) requestCost(like transcript.Request, cached, size, output int64) float64 {
 	cached = min(cached, size)
 	like.Context = 0
 	like.Usage = transcript.Usage{Read: cached, Output: output}
-	if p.hourly {
+	if p.parent.Hourly() {
 		like.Write1h = size - cached
 	} else {
 		like.Write = size - cached
 	}
 	rates, _ := p.prices.Rates(&like) // canReplay saw that its model has a price
 	return rates.Cost(like.Usage)
+}
+
+// modelDiscount returns what a child's requests would have cost on its parent's
+// model, less what they did. That part of a saving needs no separate window.
+func (p *replayer) modelDiscount(child *Window) Amount {
+	if len(p.parent.Requests) == 0 || child.Coverage != transcript.Whole || !child.Cost.Known() {
+		return Amount{}
+	}
+	spawn := &p.parent.Requests[child.link.spawn]
+	discount := Amount{Basis: Modelled}
+	for i, r := range child.Requests {
+		r.Model = spawn.Model
+		r.Speed = spawn.Speed
+		r.Output = child.Bills[i].LikelyOutput
+		rates, priced := p.prices.Rates(&r)
+		if !priced || !child.Bills[i].Cost.Known() {
+			return Amount{}
+		}
+		discount.Value += rates.Cost(r.Usage) - child.Bills[i].Rates.Cost(r.Usage)
+	}
+	return discount
 }
 
 func allPriced(bills ...Bill) bool {
@@ -206,13 +258,44 @@ func allPriced(bills ...Bill) bool {
 	return true
 }
 
-// callTokens returns the tokens of the tool calls in a request's reply.
-func (w *Window) callTokens(request int) (sum int64) {
-	first := sort.Search(len(w.Items), func(i int) bool { return w.Items[i].Request >= request })
-	for i := first; i < len(w.Items) && w.Items[i].Request == request; i++ {
-		if item := &w.Items[i]; item.Tool != "" && item.Kind != transcript.Result {
-			sum += item.Tokens
-		}
+// Replays add up the replays of some delegations. The dollars are those of the replayed ones only.
+type Replays struct {
+	Replayed, PaidBack int
+	saved, discount    float64
+}
+
+// Add adds a delegation, if it was replayed.
+func (r *Replays) Add(w *Window) {
+	if w.Inline.Modelled() {
+		r.Merge(Replays{
+			Replayed: 1,
+			PaidBack: oneIf(w.Inline.PaidBack()),
+			saved:    -w.Inline.Extra.Value,
+			discount: w.ModelDiscount.Value,
+		})
 	}
-	return sum
+}
+
+// Merge adds other replays.
+func (r *Replays) Merge(s Replays) {
+	r.Replayed += s.Replayed
+	r.PaidBack += s.PaidBack
+	r.saved += s.saved
+	r.discount += s.discount
+}
+
+// NetSaving returns what delegating saved against working inline. A loss is negative.
+func (r Replays) NetSaving() Amount { return r.dollars(r.saved) }
+
+// ModelDiscount returns the part of NetSaving that came of a cheaper model.
+func (r Replays) ModelDiscount() Amount { return r.dollars(r.discount) }
+
+// WindowSaving returns the rest of NetSaving, which came of the separate window.
+func (r Replays) WindowSaving() Amount { return r.dollars(r.saved - r.discount) }
+
+func (r Replays) dollars(value float64) Amount {
+	if r.Replayed == 0 {
+		return Amount{}
+	}
+	return Amount{Value: value, Basis: Modelled}
 }

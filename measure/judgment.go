@@ -28,13 +28,15 @@ const (
 	OfDefect  Subject = "defect"
 	// OfNone confirms that some turns have no findings.
 	OfNone Subject = "none"
+	// OfNoDefects confirms that some turns have no defects but those listed.
+	OfNoDefects Subject = "no-defects"
 )
 
 // A Judgment is one person's decision. It keeps the wording that it was about,
 // so that it can be matched again after a new import.
 type Judgment struct {
 	Subject  Subject
-	Key      string // of the finding or defect; for OfNone, the turns as text
+	Key      string // of the finding or defect; for a confirmation, the turns as text
 	Text     string
 	Citation string
 	Status   Status

@@ -9,7 +9,7 @@ import (
 
 // ReaderVersion is raised whenever the same files would give a better Ledger.
 // An import then reads again the sources that still exist.
-const ReaderVersion = 1
+const ReaderVersion = 2
 
 // A Ledger is all that is kept of a run. It holds no dollars, verdicts or
 // transcript bodies. It depends only on the run's own files, but for citations
@@ -34,10 +34,12 @@ func NewSink() transcript.Sink {
 // NewLedger reduces a run to its ledger. Citations that the run itself cannot
 // settle are checked against tree, which may be nil.
 func NewLedger(run *transcript.Run, tree *review.Tree) *Ledger {
+	defects := defect.Detect(run.Actions)
+	defect.MarkRoutine(defects, run)
 	return &Ledger{
 		Tally:    run.Tally,
 		Findings: review.Collect(run, tree),
-		Defects:  defect.Detect(run.Actions),
+		Defects:  defects,
 		Writes:   defect.Writes(run.Actions),
 		Reader:   ReaderVersion,
 	}

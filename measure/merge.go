@@ -27,7 +27,7 @@ func Merge(a, b *Ledger) *Ledger {
 	}
 	if better.supersedes(lesser) {
 		out.adoptTotals(lesser)
-	} else if out.mergeWindows(lesser.Windows) {
+	} else if out.mergeWindows(lesser.Windows, lesser.End) {
 		out.mergeRest(lesser)
 	}
 	return &out
@@ -37,16 +37,19 @@ func Merge(a, b *Ledger) *Ledger {
 // log only echoes a transcript. And if a better reader saw as many bytes, what
 // it left out was wrong.
 func (l *Ledger) supersedes(lesser *Ledger) bool {
-	if l.Headless || lesser.Headless {
-		return l.Headless != lesser.Headless
+	if l.Headless != lesser.Headless {
+		return true
 	}
 	return l.Reader > lesser.Reader && l.Bytes >= lesser.Bytes
 }
 
-// mergeWindows adds the windows of a lesser reading, and reports whether that added anything.
-func (l *Ledger) mergeWindows(windows []transcript.Window) (gained bool) {
+// mergeWindows adds the windows of a lesser reading that goes up to a time, and
+// reports whether that added anything.
+func (l *Ledger) mergeWindows(windows []transcript.Window, end transcript.Time) (gained bool) {
 	home := map[uint64]string{} // the window in which the better reading has each request
+	hasLog := map[string]bool{}
 	for _, w := range l.Windows {
+		hasLog[w.ID] = w.Coverage == transcript.Whole && l.End >= end
 		for i := range w.Requests {
 			home[w.Requests[i].Key] = w.ID
 		}
@@ -62,6 +65,11 @@ func (l *Ledger) mergeWindows(windows []transcript.Window) (gained bool) {
 			if len(w.Requests) == 0 && w.Kind == transcript.Side {
 				continue
 			}
+		}
+		// A window without requests is known only from its parent's log. If the better
+		// reading has that log and not the window, the call was refused after all.
+		if len(w.Requests) == 0 && hasLog[w.Parent] {
+			continue
 		}
 		if l.mergeWindow(w) {
 			gained = true
@@ -188,13 +196,15 @@ func (l *Ledger) mergeWindow(w transcript.Window) bool {
 		return false
 	}
 	own.Requests = requests
-	own.Spans = mergeSpans(own.Spans, w.Spans)
+	mergeTime(own, w)
 	if own.Coverage == transcript.Missing || w.Coverage == transcript.Whole {
 		// Only a window's own transcript tells these.
 		own.Coverage = w.Coverage
 		own.Kind = w.Kind
 		own.Inherits = w.Inherits
 		own.ReadOnly = w.ReadOnly
+		own.Ending = cmp.Or(own.Ending, w.Ending)
+		own.ReportSize = max(own.ReportSize, w.ReportSize)
 	}
 	if own.ID != w.ID {
 		l.rename(own.ID, w.ID)
@@ -262,6 +272,22 @@ func isFuller(r, than transcript.Request) bool {
 		cmp.Compare(len(r.Reply), len(than.Reply)),
 		cmp.Compare(len(r.Arrivals), len(than.Arrivals)),
 	) > 0
+}
+
+// mergeTime adds the time of a lesser reading of a window. What the better one
+// takes for waiting stays so.
+func mergeTime(own *transcript.Window, lesser transcript.Window) {
+	waiting := transcript.Union(mapped(own.Waits, func(w transcript.Wait) transcript.Span { return w.Span }))
+	var work []transcript.Span
+	for _, span := range lesser.Spans {
+		if span.Within(waiting) == nil {
+			work = append(work, span)
+		} else {
+			work = append(work, span.Without(waiting)...)
+		}
+	}
+	own.Spans = mergeSpans(own.Spans, work)
+	own.Waits = union(own.Waits, lesser.Waits, func(w transcript.Wait) transcript.Time { return w.Start })
 }
 
 // mergeSpans keeps the longest of the spans that start at each time.

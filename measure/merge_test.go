@@ -56,14 +56,14 @@ func TestMergeKeepsAChildWhoseFileIsGone(t *testing.T) {
 	after.Windows[1].CallID, after.Windows[1].Coverage, after.End = "call", transcript.Missing, 1
 	after.Windows[0].Requests[0].Reply[0].Agents, after.Windows[0].Requests[1].Arrivals[0].Agents = []string{"call"}, []string{"call"}
 	p := bothWays(t, before, after)
-	checkAmount(t, "cost", p.Cost, Amount{82_700 * micro, Reported, false})
-	checkAmount(t, "kept out", p.KeptOut, Amount{1400, Estimated, false})
+	checkAmount(t, "cost", p.Cost, Amount{Value: 82_700 * micro, Basis: Reported})
+	checkAmount(t, "kept out", p.KeptOut, Amount{Value: 1400, Basis: Estimated})
 }
 
 func TestMergeTakesTheFinalOutput(t *testing.T) {
 	early, late := ledgerOf(mainWindow(request(0, 1000, 1))), ledgerOf(mainWindow(request(0, 1000, 300)))
 	early.Windows[0].Requests[0].Meter, early.Bytes = transcript.Open, 99
-	checkAmount(t, "cost", bothWays(t, early, late).Cost, Amount{50_000 * micro, Reported, false})
+	checkAmount(t, "cost", bothWays(t, early, late).Cost, Amount{Value: 50_000 * micro, Basis: Reported})
 }
 
 func TestRequestThatALaterReadingPutsElsewhereCountsOnce(t *testing.T) {
@@ -81,7 +81,7 @@ func TestHeadlessLogAddsOnlyTheClientsTotal(t *testing.T) {
 	log := ledgerOf(mainWindow(request(0, 9999, 1), request(0, 9999, 1), request(0, 9999, 1), request(0, 9999, 1)))
 	log.Headless, log.ClientUSD = true, new(0.09)
 	p := bothWays(t, log, ledgerOf(delegated()))
-	if checkAmount(t, "cost", p.Cost, Amount{82_700 * micro, Reported, false}); p.ClientUSD == nil || *p.ClientUSD != 0.09 {
+	if checkAmount(t, "cost", p.Cost, Amount{Value: 82_700 * micro, Basis: Reported}); p.ClientUSD == nil || *p.ClientUSD != 0.09 {
 		t.Errorf("the client's total is %v, want 0.09", p.ClientUSD)
 	}
 }
@@ -111,7 +111,7 @@ func TestRedactLeavesNoTextAndAllFigures(t *testing.T) {
 	if l.Windows[1].Requests[1].Arrivals[0].Files[0] != "/work/a.go" {
 		t.Error("the original was changed")
 	}
-	checkAmount(t, "kept out", NewProfile(redacted, Options{Prices: testPrices}).KeptOut, Amount{1400, Estimated, false})
+	checkAmount(t, "kept out", NewProfile(redacted, Options{Prices: testPrices}).KeptOut, Amount{Value: 1400, Basis: Estimated})
 }
 
 func TestCheckedCitationOutlivesItsSource(t *testing.T) {

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure/price"
@@ -13,8 +14,7 @@ type Options struct {
 	Lines     bool         // measure sizes in lines, not tokens
 	Turns     Turns
 	Judgments []Judgment
-	// TotalsOnly leaves out each item's Carry and what parents read again, for a
-	// caller that goes through many runs.
+	// TotalsOnly leaves out each item's Carry, for a caller that goes through many runs.
 	TotalsOnly bool
 }
 
@@ -32,9 +32,9 @@ type Profile struct {
 	Usage     *Usage    // nil if none was recorded
 	Processed Amount
 	Cost      Amount
-	// Elapsed is the time in which any agent worked, and Wall that from the
-	// first prompt to the end, in seconds.
-	Elapsed, Wall Amount
+	// Elapsed is the time in which any agent worked, Waiting the rest of the turns,
+	// and Wall that from the first prompt to the end, in seconds.
+	Elapsed, Waiting, Wall Amount
 	// Intake and KeptOut are the sums over all delegations.
 	Intake, KeptOut Amount
 	Quality
@@ -88,7 +88,7 @@ func NewProfile(ledger *Ledger, options Options) *Profile {
 	}
 
 	p.totalSpend()
-	p.totalTime()
+	p.totalTime(ledger.Reader)
 	p.totalDelegations()
 	p.qualify(options.Prices)
 	p.judge(ledger, options.Judgments)
@@ -97,13 +97,14 @@ func NewProfile(ledger *Ledger, options Options) *Profile {
 
 // newWindow measures all that can be told of a window without the others.
 func newWindow(logged *transcript.Window, options Options) *Window {
-	w := &Window{Window: logged, Model: usualModel(logged.Requests)}
+	w := &Window{Window: logged, Model: cmp.Or(usualModel(logged.Requests), logged.AskedModel)}
+	w.attribute(options.Lines, options.Prices)
 	w.bill(options.Prices)
-	w.attribute(options.Lines)
+	w.findMisses()
 	if !options.Lines && !options.TotalsOnly {
 		w.carry()
 	}
-	w.Elapsed, _ = newWorkClock(w.Spans).totals()
+	w.Elapsed, _ = timeSpent(w.Spans, w.Waits)
 	return w
 }
 
@@ -118,12 +119,11 @@ func (p *Profile) descend(w *Window, below map[string][]*Window, options Options
 	}
 	if len(children) > 0 {
 		delegate(w, children)
-		if !options.TotalsOnly {
-			findRereads(w, children)
-		}
-		replayer := newReplayer(w, options.Prices)
+		findRereads(w, children)
+		replayer := newReplayer(w, children, options.Prices)
 		for _, child := range children {
 			child.Inline = replayer.replay(child)
+			child.ModelDiscount = replayer.modelDiscount(child)
 		}
 	}
 	for _, child := range below[w.ID] {
@@ -137,6 +137,7 @@ func (p *Profile) totalSpend() {
 	var usage Usage
 	var cost Sum
 	incomplete := p.Damaged()
+	outputIsFloor := false
 	for _, w := range p.Windows {
 		if w.Usage != nil {
 			usage = usage.Add(*w.Usage)
@@ -147,13 +148,14 @@ func (p *Profile) totalSpend() {
 				cost.Add(w.Bills[i].Cost)
 			}
 		}
-		incomplete = incomplete || w.hasMeter(transcript.Open) || p.Lacks(w)
+		incomplete = incomplete || p.Lacks(w)
+		outputIsFloor = outputIsFloor || w.hasMeter(transcript.Open)
 	}
 	if p.Usage == nil {
 		return
 	}
 	p.Cost = cost.Amount().Floor(incomplete)
-	p.Processed = tokens(usage.Processed(), Reported).Floor(incomplete)
+	p.Processed = tokens(usage.Processed(), Reported).Floor(incomplete || outputIsFloor)
 
 	// In a run that logs usage, a whole window that only handed its work on is a known zero.
 	for _, w := range p.Windows {
@@ -208,10 +210,18 @@ func (p *Profile) RoleOf(id string) string {
 	return "subagent"
 }
 
+// Replays returns the sum of the replays of the run's delegations.
+func (p *Profile) Replays() (sum Replays) {
+	for _, w := range p.Delegations() {
+		sum.Add(w)
+	}
+	return sum
+}
+
 // InlineCost returns what the run would have cost without any of its
 // delegations, by the model. It is unknown unless each could be replayed.
 func (p *Profile) InlineCost() Amount {
-	cost := p.Cost
+	cost := p.Cost.Likely()
 	for _, w := range p.Delegations() {
 		cost = cost.Minus(w.Inline.Extra)
 	}

@@ -76,7 +76,7 @@ func TestGapsMakeTheCostAFloor(t *testing.T) {
 		main := mainWindow(request(0, 1000, 10), request(1000, 100, 10))
 		c.change(&main.Requests[1])
 		p := profileOf(main)
-		checkAmount(t, code, p.Cost, Amount{c.want * micro, Reported, true})
+		checkAmount(t, code, p.Cost, Amount{Value: c.want * micro, Basis: Reported, AtLeast: true})
 		checkWarns(t, p.Warnings, code)
 	}
 }
@@ -86,15 +86,15 @@ func TestParallelAgentsCountOnceAndIdleTimeNotAtAll(t *testing.T) {
 	parent.Spans = []transcript.Span{{Start: 1000, End: 5000, Turn: 1}, {Start: 60_000, End: 62_000, Turn: 2}}
 	reviewer.Spans = []transcript.Span{{Start: 3000, End: 9000, Turn: 1}}
 	p := profileOf(parent, reviewer)
-	checkAmount(t, "elapsed", p.Elapsed, Amount{8 + 2, Reported, false})
-	checkAmount(t, "wall", p.Wall, Amount{61, Reported, false})
+	checkAmount(t, "elapsed", p.Elapsed, Amount{Value: 8 + 2, Basis: Reported})
+	checkAmount(t, "wall", p.Wall, Amount{Value: 61, Basis: Reported})
 }
 
 func TestTurnsCutARun(t *testing.T) {
 	l := ledgerOf(delegated())
 	first, second := NewProfile(l, Options{Prices: testPrices, Turns: Turns{1, 1}}), NewProfile(l, Options{Prices: testPrices, Turns: Turns{2, 2}})
-	checkAmount(t, "the first turn's cost", first.Cost, Amount{80_000 * micro, Reported, false})
-	checkAmount(t, "the second turn's cost", second.Cost, Amount{2_700 * micro, Reported, false})
+	checkAmount(t, "the first turn's cost", first.Cost, Amount{Value: 80_000 * micro, Basis: Reported})
+	checkAmount(t, "the second turn's cost", second.Cost, Amount{Value: 2_700 * micro, Basis: Reported})
 	if got := tokensBySource(second.Main()); len(second.Windows) != 1 || got[SourceEarlier] != 1110 {
 		t.Errorf("the second turn has %d windows and the sources %v", len(second.Windows), got)
 	}
@@ -118,15 +118,15 @@ func TestCompare(t *testing.T) {
 		return mainWindow(request(0, opening, 20), request(opening, 1000, 20), request(opening+1000, 500, 10), request(opening+1500, 30, 10))
 	}
 	c := Compare(profileOf(direct(1000)), profileOf(delegated()))
-	checkAmount(t, "saved", c.Saved, Amount{1540 - 140, Reported, false})
-	checkAmount(t, "the model's error", c.ModelError, Amount{0, Modelled, false})
+	checkAmount(t, "saved", c.Saved, Amount{Value: 1540 - 140, Basis: Reported})
+	checkAmount(t, "the model's error", c.ModelError, Amount{Value: 0, Basis: Modelled})
 	checkWarns(t, c.Warnings)
 	checkWarns(t, Compare(profileOf(direct(1400)), profileOf(delegated())).Warnings, "openings-differ")
 
 	open := direct(1000)
 	open.Requests[3].Meter = transcript.Open
 	c = Compare(profileOf(open), profileOf(delegated()))
-	checkAmount(t, "saved from a floor", c.Saved, Amount{1400, Estimated, false})
+	checkAmount(t, "saved from a floor", c.Saved, Amount{Value: 1400, Basis: Estimated})
 	checkWarns(t, c.Warnings, "floor-difference")
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/transcript"
-	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // A Finding is a review.Finding with what a person made of it.
@@ -21,20 +20,6 @@ type Finding struct {
 	Status Status
 	// JudgedAs is the key under which judgments of it are kept.
 	JudgedAs string
-}
-
-// A Defect is a defect.Defect with what a person made of it.
-type Defect struct {
-	defect.Defect
-	ID     string // d1, d2, ...
-	Text   string // of one that a person entered
-	Status Status
-}
-
-// A Violation is a write by a role that was given no editing tool.
-type Violation struct {
-	Role, Tool string
-	Paths      []string
 }
 
 // Quality is a run's findings and defects, and their counts.
@@ -49,6 +34,8 @@ type Quality struct {
 	// The counts are floors while something is unjudged, and unknown if all is.
 	Accepted, Rejected, DefectCount Amount
 	Unjudged, UnjudgedDefects       int
+	// DefectsUnseen says that the logs cannot show every defect, and that no person has said if there are more.
+	DefectsUnseen bool
 }
 
 // judge fills in the run's Quality. all has the findings and defects of every
@@ -57,7 +44,7 @@ func (p *Profile) judge(all *Ledger, judgments []Judgment) {
 	p.judgeFindings(all.Findings, rulings(judgments, OfFinding))
 	p.countFindings(rulings(judgments, OfNone))
 	p.judgeDefects(all.Defects, rulings(judgments, OfDefect))
-	p.countDefects(len(judgments) > 0)
+	p.countDefects(rulings(judgments, OfNoDefects))
 	p.findViolations()
 }
 
@@ -149,61 +136,6 @@ func (p *Profile) confirmed(confirmations []*ruling) bool {
 	})
 }
 
-func (p *Profile) judgeDefects(found []defect.Defect, rulings []*ruling) {
-	all := make([]Defect, len(found))
-	for i, d := range found {
-		all[i] = Defect{Defect: d, ID: "d" + strconv.Itoa(i+1), Status: Unjudged}
-	}
-	for _, r := range rulings {
-		i := slices.IndexFunc(found, func(d defect.Defect) bool { return d.Key == r.Key })
-		switch {
-		case i >= 0:
-			all[i].Status = p.status(r, all[i].ID)
-		case r.Added:
-			id := "d" + strconv.Itoa(len(all)+1)
-			entered := defect.Defect{Key: r.Key, Kind: defect.Entered, Turn: r.Turn}
-			all = append(all, Defect{Defect: entered, ID: id, Text: r.Text, Status: p.status(r, id)})
-		default:
-			p.noteUnmatched(r)
-		}
-	}
-	p.Defects = slices.DeleteFunc(all, func(d Defect) bool { return !p.Turns.Has(d.Turn) })
-}
-
-func (p *Profile) countDefects(runWasJudged bool) {
-	counts := map[Status]int64{}
-	for _, d := range p.Defects {
-		counts[d.Status]++
-	}
-	p.UnjudgedDefects = int(counts[Unjudged])
-	switch {
-	case len(p.Defects) > p.UnjudgedDefects:
-		p.DefectCount = tokens(counts[Accepted], Entered).Floor(p.UnjudgedDefects > 0)
-	case len(p.Defects) > 0: // all are unjudged
-	case p.showsAllActions():
-		p.DefectCount = tokens(0, Reported) // the detectors ran, and found none
-	case runWasJudged:
-		p.DefectCount = tokens(0, Entered) // a person went through the run, and recorded none
-	}
-}
-
-// showsAllActions reports whether the logs hold the tool calls of every agent, with their results.
-func (p *Profile) showsAllActions() bool {
-	if !client.LogsEachRequest(p.Client) {
-		return false
-	}
-	detailed := false
-	for _, w := range p.Windows {
-		detailed = detailed || len(w.Requests) > 0 && w.Requests[0].Sized()
-		// A headless log echoes the calls of a subagent, though not all its usage.
-		hidden := w.Coverage == transcript.Missing || w.Coverage == transcript.Partial && !p.Headless
-		if hidden && w.Kind != transcript.Side {
-			return false
-		}
-	}
-	return detailed
-}
-
 // status returns where a ruling stands, and reports a dispute.
 func (p *Profile) status(r *ruling, id string) Status {
 	if r.disputed != nil {
@@ -227,38 +159,11 @@ func (p *Profile) noteUnmatched(r *ruling) {
 	}
 }
 
-func (p *Profile) findViolations() {
-	for _, w := range p.Windows {
-		for _, write := range w.Writes {
-			switch {
-			case write.Unseen:
-				p.UnseenCommands += write.Count
-			case !w.ReadOnly:
-			case write.Outcome == transcript.Done:
-				p.Violations = addViolation(p.Violations, w.Role, write)
-			case write.Outcome == transcript.Denied:
-				p.Denied = addViolation(p.Denied, w.Role, write)
-			}
-		}
-	}
-}
-
-func addViolation(list []Violation, role string, write defect.Write) []Violation {
-	i := slices.IndexFunc(list, func(v Violation) bool { return v.Role == role && v.Tool == write.Tool })
-	if i < 0 {
-		i = len(list)
-		list = append(list, Violation{Role: role, Tool: write.Tool})
-	}
-	if !slices.Contains(list[i].Paths, write.Path) {
-		list[i].Paths = append(list[i].Paths, write.Path)
-	}
-	return list
-}
-
 // A Judgeable is a finding or defect as a judgment of it would record it.
 type Judgeable struct {
 	ID string
 	Judgment
+	Open bool // it waits for a judgment
 }
 
 // Judgeable returns the run's findings and then its defects, each with its present status.
@@ -272,14 +177,14 @@ func (p *Profile) Judgeable() []Judgeable {
 		if len(f.Citations) > 0 {
 			j.Citation = f.Citations[0].String()
 		}
-		all = append(all, Judgeable{ID: f.ID, Judgment: j})
+		all = append(all, Judgeable{ID: f.ID, Judgment: j, Open: f.Status == Unjudged})
 	}
 	for _, d := range p.Defects {
 		j := Judgment{
-			Subject: OfDefect, Key: d.Key, Text: cmp.Or(d.Text, d.Path), Status: d.Status,
+			Subject: OfDefect, Key: d.judgedAs, Text: cmp.Or(d.Text, d.Path), Status: d.Status,
 			Added: d.Kind == defect.Entered, Turn: d.Turn,
 		}
-		all = append(all, Judgeable{ID: d.ID, Judgment: j})
+		all = append(all, Judgeable{ID: d.ID, Judgment: j, Open: d.Status == Unjudged && !d.Routine})
 	}
 	return all
 }

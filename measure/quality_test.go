@@ -38,11 +38,11 @@ func ruled(l *Ledger, n int, status Status, origin string, at transcript.Time) J
 func TestOnlyAPersonAccepts(t *testing.T) {
 	l, none := reviewed(leak, spell), reviewed()
 	checkAmount(t, "unjudged", judged(l).Accepted, Amount{})
-	checkAmount(t, "half judged", judged(l, ruled(l, 0, Accepted, "a", 1)).Accepted, Amount{1, Entered, true})
-	checkAmount(t, "judged", judged(l, ruled(l, 0, Accepted, "a", 1), ruled(l, 1, Duplicate, "a", 1)).Accepted, Amount{1, Entered, false})
+	checkAmount(t, "half judged", judged(l, ruled(l, 0, Accepted, "a", 1)).Accepted, Amount{Value: 1, Basis: Entered, AtLeast: true})
+	checkAmount(t, "judged", judged(l, ruled(l, 0, Accepted, "a", 1), ruled(l, 1, Duplicate, "a", 1)).Accepted, Amount{Value: 1, Basis: Entered})
 	checkAmount(t, "none found", judged(none).Accepted, Amount{})
-	checkAmount(t, "none confirmed", judged(none, judged(none).NoFindings()).Accepted, Amount{0, Entered, false})
-	checkAmount(t, "added", judged(none, Addition(OfFinding, "it hangs", Turns{}, 1)).Accepted, Amount{1, Entered, false})
+	checkAmount(t, "none confirmed", judged(none, judged(none).NoFindings()).Accepted, Amount{Value: 0, Basis: Entered})
+	checkAmount(t, "added", judged(none, Addition(OfFinding, "it hangs", Turns{}, 1)).Accepted, Amount{Value: 1, Basis: Entered})
 }
 
 func TestJudgmentFollowsARewordedFinding(t *testing.T) {
@@ -64,19 +64,19 @@ func TestConflictCountsAsUnjudgedUntilOverruled(t *testing.T) {
 		t.Errorf("%d unjudged, want the disputed one", p.Unjudged)
 	}
 	last.Overrules = true
-	checkAmount(t, "accepted", judged(l, last, no, yes).Accepted, Amount{1, Entered, false})
+	checkAmount(t, "accepted", judged(l, last, no, yes).Accepted, Amount{Value: 1, Basis: Entered})
 }
 
 func TestDefectsCountOnceConfirmed(t *testing.T) {
 	l := reviewed()
-	checkAmount(t, "none detected", judged(l).DefectCount, Amount{0, Reported, false})
+	checkAmount(t, "none detected", judged(l).DefectCount, Amount{Value: 0, Basis: Reported})
 	lacking := *l
 	lacking.Windows = append(slices.Clone(l.Windows), transcript.Window{ID: "x", Parent: transcript.MainID, Kind: transcript.Subagent, Coverage: transcript.Missing})
 	checkAmount(t, "a subagent's log is missing", judged(&lacking).DefectCount, Amount{})
 	l.Defects = []defect.Defect{{Key: "k", Kind: defect.LostUpdate, Turn: 1}}
 	checkAmount(t, "proposed", judged(l).DefectCount, Amount{})
-	checkAmount(t, "rejected", judged(l, ruled(l, 0, Rejected, "a", 1)).DefectCount, Amount{0, Entered, false})
-	checkAmount(t, "one entered", judged(l, Addition(OfDefect, "broke the build", Turns{}, 1)).DefectCount, Amount{1, Entered, true})
+	checkAmount(t, "rejected", judged(l, ruled(l, 0, Rejected, "a", 1)).DefectCount, Amount{Value: 0, Basis: Entered})
+	checkAmount(t, "one entered", judged(l, Addition(OfDefect, "broke the build", Turns{}, 1)).DefectCount, Amount{Value: 1, Basis: Entered, AtLeast: true})
 	l.Defects, l.Client = nil, transcript.Cursor
 	checkAmount(t, "a log without results", judged(l).DefectCount, Amount{})
 }

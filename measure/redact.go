@@ -30,7 +30,7 @@ func (l *Ledger) Redact() *Ledger {
 	out.Windows = mapped(l.Windows, func(w transcript.Window) transcript.Window {
 		hideItem := func(item transcript.Item) transcript.Item {
 			item.Files = mapped(item.Files, hide)
-			if item.Kind == transcript.Result {
+			if item.Kind == transcript.Result || item.Hint {
 				item.Label = hide(item.Label)
 			}
 			return item

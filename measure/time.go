@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 
@@ -15,20 +14,11 @@ type workClock struct {
 }
 
 func newWorkClock(spans []transcript.Span) workClock {
-	spans = slices.Clone(spans)
-	slices.SortFunc(spans, func(a, b transcript.Span) int { return cmp.Compare(a.Start, b.Start) })
-	var c workClock
+	c := workClock{spans: transcript.Union(spans)}
 	var worked transcript.Time
-	for _, span := range spans {
-		if n := len(c.spans); n == 0 || span.Start > c.spans[n-1].End {
-			c.spans = append(c.spans, transcript.Span{Start: span.Start, End: span.Start})
-			c.before = append(c.before, worked)
-		}
-		// Only what reaches past the last span is more work.
-		if last := &c.spans[len(c.spans)-1]; span.End > last.End {
-			worked += span.End - last.End
-			last.End = span.End
-		}
+	for _, span := range c.spans {
+		c.before = append(c.before, worked)
+		worked += span.End - span.Start
 	}
 	return c
 }
@@ -42,29 +32,70 @@ func (c workClock) at(t transcript.Time) float64 {
 	return float64(c.before[i]+min(t, c.spans[i].End)-c.spans[i].Start) / 1000
 }
 
-// totals returns the seconds worked, and those from the first start to the last end.
-func (c workClock) totals() (elapsed, wall Amount) {
-	if len(c.spans) == 0 {
-		return Amount{}, Amount{}
+// seconds returns the time that some spans cover.
+func seconds(spans []transcript.Span) float64 {
+	var sum transcript.Time
+	for _, span := range transcript.Union(spans) {
+		sum += span.End - span.Start
 	}
-	end := c.spans[len(c.spans)-1].End
-	elapsed = Amount{Value: c.at(end), Basis: Reported}
-	wall = Amount{Value: float64(end-c.spans[0].Start) / 1000, Basis: Reported}
-	return elapsed, wall
+	return float64(sum) / 1000
 }
 
-func (p *Profile) totalTime() {
-	var spans []transcript.Span
-	for _, w := range p.Windows {
-		if w.Kind != transcript.Side {
-			spans = append(spans, w.Spans...)
+// timeSpent returns the seconds in which some agent worked, and those in which all
+// that were in a turn waited. Both are estimates if a limit told one from the other.
+func timeSpent(work []transcript.Span, waits []transcript.Wait) (elapsed, waiting Amount) {
+	if len(work) == 0 {
+		return Amount{}, Amount{}
+	}
+	turns := slices.Clone(work)
+	certain := slices.Clone(work)
+	for _, wait := range waits {
+		turns = append(turns, wait.Span)
+		if wait.Asked {
+			certain = append(certain, wait.Span)
 		}
 	}
-	p.clock = newWorkClock(spans)
-	elapsed, wall := p.clock.totals()
+	basis := Reported
+	if len(certain) < len(turns) && seconds(certain) < seconds(turns) {
+		basis = Estimated
+	}
+	elapsed = Amount{Value: seconds(work), Basis: basis}
+	return elapsed, Amount{Value: seconds(turns) - elapsed.Value, Basis: basis}
+}
+
+// firstReaderOfWaits is the first ReaderVersion that told waiting from work.
+const firstReaderOfWaits = 2
+
+// totalTime adds up the time of a run that some ReaderVersion read.
+func (p *Profile) totalTime(reader int) {
+	var work []transcript.Span
+	var waits []transcript.Wait
+	for _, w := range p.Windows {
+		if w.Kind != transcript.Side {
+			work = append(work, w.Spans...)
+			waits = append(waits, w.Waits...)
+		}
+	}
+	p.clock = newWorkClock(work)
+	if work == nil {
+		return
+	}
+	elapsed, waiting := timeSpent(work, waits)
+	end := p.clock.spans[len(p.clock.spans)-1].End
+	for _, wait := range waits {
+		end = max(end, wait.End)
+	}
+	wall := Amount{Value: float64(end-p.clock.spans[0].Start) / 1000, Basis: Reported}
+	if slices.ContainsFunc(p.Tally.Warnings, func(w transcript.Warning) bool { return w.Code == transcript.ClockJump }) {
+		elapsed.Basis = Estimated
+		wall.Basis = Estimated
+	}
 	mainIsMissing := p.Main().Coverage == transcript.Missing
 	p.Elapsed = elapsed.Floor(mainIsMissing)
 	p.Wall = wall.Floor(mainIsMissing)
+	if reader >= firstReaderOfWaits && !p.Headless { // a headless log has only whole durations
+		p.Waiting = waiting.Floor(mainIsMissing)
+	}
 }
 
 // Worked returns the run's elapsed time, in seconds, at a moment of it.

@@ -75,6 +75,7 @@ func (l *Ledger) cut(turns Turns) *Ledger {
 		started := turns.Has(w.Turn) && len(w.Requests) == 0
 		w.Requests = slices.DeleteFunc(slices.Clone(w.Requests), outside)
 		w.Spans = slices.DeleteFunc(slices.Clone(w.Spans), func(s transcript.Span) bool { return !turns.Has(s.Turn) })
+		w.Waits = slices.DeleteFunc(slices.Clone(w.Waits), func(s transcript.Wait) bool { return !turns.Has(s.Turn) })
 		if i == 0 || started || len(w.Requests) > 0 {
 			out.Windows = append(out.Windows, w)
 			kept[w.ID] = true

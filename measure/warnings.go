@@ -7,10 +7,12 @@ import (
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
+	"github.com/dustin/go-humanize"
 )
 
 // Gaps counts what keeps a total from being exact.
 type Gaps struct {
+	requests  int      // all that were counted, with or without a gap
 	open      int      // requests whose output count never became final
 	unmetered int      // responses without usage
 	unpriced  int      // requests of a model without a price
@@ -18,6 +20,7 @@ type Gaps struct {
 	nameless  int      // requests whose model is not logged
 	surcharge int      // requests to which an unknown surcharge may apply
 	Missing   int      // subagents without a whole transcript
+	Subagents int      // with or without one
 	// Orphans are runs without their main transcript, and Compactions runs with
 	// a compaction whose request was not logged.
 	Orphans, Compactions int
@@ -25,12 +28,14 @@ type Gaps struct {
 
 // Merge adds the counts of other gaps.
 func (g *Gaps) Merge(h Gaps) {
+	g.requests += h.requests
 	g.open += h.open
 	g.unmetered += h.unmetered
 	g.unpriced += h.unpriced
 	g.nameless += h.nameless
 	g.surcharge += h.surcharge
 	g.Missing += h.Missing
+	g.Subagents += h.Subagents
 	g.Orphans += h.Orphans
 	g.Compactions += h.Compactions
 	g.models = union(g.models, h.models, func(model string) string { return model })
@@ -38,6 +43,7 @@ func (g *Gaps) Merge(h Gaps) {
 
 // Add counts a request.
 func (g *Gaps) Add(r *transcript.Request, bill Bill) {
+	g.requests++
 	switch {
 	case r.Meter == transcript.Unmetered:
 		g.unmetered++
@@ -64,23 +70,28 @@ func (g *Gaps) Warnings() []transcript.Warning {
 			all = append(all, transcript.Warnf(code, format, append([]any{count}, more...)...))
 		}
 	}
-	add(g.unpriced, "unpriced", "%d request(s) are unpriced, and left out of the cost: "+
+	addShare := func(count int, code, format string, more ...any) {
+		if count > 0 {
+			share := humanize.Comma(int64(count)) + " of " + humanize.Comma(int64(g.requests))
+			all = append(all, transcript.Warnf(code, format, append([]any{share}, more...)...))
+		}
+	}
+	addShare(g.unpriced, "unpriced", "%s requests are unpriced, and left out of the cost: "+
 		"no price is known for model %s. "+
 		"Give one with --prices FILE (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.models)), ", "))
-	add(g.nameless, "unpriced", "%d request(s) are unpriced, and left out of the cost: "+
+	addShare(g.nameless, "unpriced", "%s requests are unpriced, and left out of the cost: "+
 		"their log does not name the model.")
-	add(g.surcharge, "surcharge-unknown", "%d request(s) used a cache write, a service tier, "+
+	addShare(g.surcharge, "surcharge-unknown", "%s requests used a cache write, a service tier, "+
 		"a prompt size or a tool whose surcharge is not known. "+
 		"They are priced without it, so the cost is a floor. Give it with --prices FILE.")
-	add(g.open, "output-not-final", "%d request(s) never had their final output count logged, "+
-		"so output and cost are floors.")
-	add(g.Missing, "child-missing", "%d subagent(s) have no whole transcript, so their intake is not known and the "+
-		"cost is a floor. "+
-		"Keep a run's subagent files with its transcript.")
+	addShare(g.open, "output-not-final", "%s requests never had their final output count logged, "+
+		"so output and cost are floors. The likely cost estimates those counts from the replies.")
+	add(g.Missing, "child-missing", "%d of %d subagents have no whole transcript, so their intake is not known and "+
+		"the cost is a floor. Keep a run's subagent files with its transcript.", max(g.Subagents, g.Missing))
 	add(g.Orphans, "parent-missing", "%d run(s) are known only by their subagents' files, so the cost is a floor.")
 	add(g.Compactions, "compaction-unlogged", "%d run(s) were compacted by a client version that does not log that "+
 		"request, so the cost is a floor.")
-	add(g.unmetered, "no-usage", "%d response(s) were logged without usage. Their tokens and cost are unknown, "+
+	addShare(g.unmetered, "no-usage", "%s responses were logged without usage. Their tokens and cost are unknown, "+
 		"not zero.")
 	return all
 }
@@ -97,6 +108,7 @@ func (p *Profile) qualify(prices *price.Table) {
 				gaps.Add(r, w.Bills[i])
 			}
 		}
+		gaps.Subagents += oneIf(w.Kind.Delegated())
 		gaps.Missing += oneIf(w.Kind.Delegated() && w.Coverage != transcript.Whole && !p.Headless)
 	}
 	p.Warnings = append(p.Warnings, gaps.Warnings()...)

@@ -28,6 +28,7 @@ type Window struct {
 	Reopened int64
 	Elapsed  Amount // seconds
 	Items    []Item
+	Misses   []Miss
 	// Writes are what it wrote, tried to write, or may have written.
 	Writes []defect.Write
 
@@ -36,13 +37,19 @@ type Window struct {
 	Reread                           Amount   // what its parent read again afterwards
 	SharedFiles                      []string // read by both, at any time
 	Inline                           Inline
+	// Wrapping is the part of Returned that the client added to the reports.
+	Wrapping Amount
+	// ModelDiscount is what its requests would have cost at its parent's prices, less what they did.
+	ModelDiscount Amount
 
 	rises int64 // the sum of the rising steps
 	// intakeIsFloor says that more may have entered than the rising steps show.
 	intakeIsFloor bool
 	// held is, for each request, the tokens of its segment's items at that point.
 	held []int64
-	link link
+	// written is, for each request whose output count is not final, the likely count.
+	written []int64
+	link    link
 }
 
 // A Share is the part of a window that one source, file or command took.

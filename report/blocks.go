@@ -93,8 +93,9 @@ func (t *table) deleteColumn(name string) {
 }
 
 type column struct {
-	name string
-	kind columnKind
+	name    string
+	csvName string // if CSV knows it by another name
+	kind    columnKind
 	// optional columns are left out where the table would be too wide.
 	optional bool
 }
@@ -111,10 +112,11 @@ const (
 )
 
 type cell struct {
-	text   string // as a person reads it: "~2.5k"
-	raw    string // as a spreadsheet reads it: "2472"
-	basis  string // how the figure is known: "estimated"
-	indent int    // the row's depth in a tree
+	text         string // as a person reads it: "~2.5k"
+	mark, number string // the two parts of a figure's text
+	raw          string // as a spreadsheet reads it: "2472"
+	basis        string // how the figure is known: "estimated"
+	indent       int    // the row's depth in a tree
 
 	share float64 // from 0 to 1, in a barColumn
 }

@@ -34,9 +34,9 @@ func (d *Document) blockWithCommandLines(b block) block {
 	case steps:
 		return bullets(mapList(b, d.stepText))
 	case *table:
-		copied := *b
-		copied.note = b.command.After(b.note, d.database)
-		return &copied
+		copied := b.withMarksHoisted()
+		copied.note = b.command.After(copied.note, d.database)
+		return copied
 	}
 	return b
 }

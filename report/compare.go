@@ -137,8 +137,18 @@ func (d compareDocument) addDelegations() {
 		d.say(plain, "%s", d.allDelegationsSentence(p))
 		d.suggest("For each of them", "profile", p.Name)
 	}
+	if d.result.Saved.Known() && p.KeptOut.Known() && len(p.Delegations()) > 0 {
+		const difference = "Saved compares two runs, which did not read and say the same. " +
+			"Kept out is within one: what the subagent took in, less its brief and what it returned."
+		d.say(aside, "%s", joinNonEmpty(" ", difference, d.wrappingSentence(p)))
+	}
+	for _, run := range d.runs() {
+		if readings, ok := run.Readings(); ok {
+			d.say(aside, "%s: %s", run.label, d.readingsSentence(readings))
+		}
+	}
 	if modelError := d.result.ModelError; modelError.Known() {
-		const format = "Replayed inline, with the same reads and a warm cache, that run comes to %s: " +
+		const format = "Replayed inline, with the same reads, that run comes to %s: " +
 			"%s against the real single-agent run."
 		d.say(aside, format, d.dollars(p.InlineCost()).text, formatChange(modelError.Value))
 	}

@@ -52,10 +52,16 @@ func (d compareDocument) addMeasures() {
 	}
 
 	addWithChange(textCell("Elapsed time"), d.seconds, a.Elapsed, b.Elapsed)
+	if a.Waiting.Value+b.Waiting.Value > 0 {
+		t.addRow(textCell("Waiting, not in elapsed time"), d.seconds(a.Waiting), d.seconds(b.Waiting), cell{})
+	}
 	addWithChange(textCell("Main window growth"+unit), d.count, d.result.Growth[0], d.result.Growth[1])
 	t.addRow(textCell("Read in subagent windows"+unit), baselineIntake, candidateIntake, cell{})
 	addWithChange(textCell("Tokens processed, all windows"), d.count, a.Processed, b.Processed)
 	addWithChange(textCell("Cost at list price"), d.dollars, a.Cost, b.Cost)
+	if d.likelyDiffers(a.Cost) || d.likelyDiffers(b.Cost) {
+		addWithChange(textCell("Likely cost"), d.dollars, a.Cost.Likely(), b.Cost.Likely())
+	}
 	if d.clientCostDiffers(a) || d.clientCostDiffers(b) {
 		addWithChange(textCell("Cost by the client's own count"), d.dollars, clientCost(a), clientCost(b))
 	}

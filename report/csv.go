@@ -53,7 +53,7 @@ func csvTable(t *table) [][]string {
 		if c.kind == barColumn {
 			continue
 		}
-		name := csvText(cmp.Or(c.name, t.title, "Measure"))
+		name := csvText(cmp.Or(c.csvName, c.name, t.title, "Measure"))
 		header = append(header, name)
 		for n, cells := range t.rows {
 			rows[n] = append(rows[n], csvValue(cells[i]))

@@ -153,8 +153,7 @@ func (d verdictDocument) addCost() {
 		d.say(plain, "It costs the same as %s%s.", d.baseline, scope)
 		return
 	}
-	perTask := magnitude(extra)
-	perTask.Value /= float64(v.Costed)
+	perTask := magnitude(extra).Times(1 / float64(v.Costed))
 	d.say(plain, "It costs %s %s per task than %s%s%s.",
 		d.dollars(perTask).text, moreOrLess(extra.Value), d.baseline, d.changeInBrackets(baseline, candidate), scope)
 }

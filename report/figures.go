@@ -35,7 +35,7 @@ type figureFunc func(measure.Amount) cell
 func (d *Document) legend(separator string) string {
 	var entries []string
 	explain := func(mark, meaning string) {
-		if d.usedMarks[mark] {
+		if d.usedMarks[mark] && d.shows(mark) {
 			entries = append(entries, mark+" "+meaning)
 		}
 	}
@@ -46,38 +46,71 @@ func (d *Document) legend(separator string) string {
 	return strings.Join(entries, separator)
 }
 
-// marks returns the marks that go before an amount, and notes them for the legend.
-func (d *Document) marks(a measure.Amount) string {
-	var marks []string
-	if !a.Known() {
-		marks = append(marks, markUnknown)
+// mark returns the one mark that goes before an amount, and notes it for the legend.
+// Of two that apply it is the graver: a floor can be further off than an estimate.
+func (d *Document) mark(a measure.Amount) string {
+	var mark string
+	switch {
+	case !a.Known():
+		mark = markUnknown
+	case a.AtLeast:
+		mark = markFloor
+	case a.Basis == measure.Estimated:
+		mark = markEstimated
+	case a.Basis == measure.Modelled:
+		mark = markModelled
 	}
-	if a.AtLeast {
-		marks = append(marks, markFloor)
+	d.usedMarks[mark] = true
+	return mark
+}
+
+// marked puts a mark before a number. Beside a sign it would be misread, so there it is spelled out.
+func marked(mark, number string) string {
+	switch {
+	case mark == "" || strings.IndexAny(number, "+-") != 0:
+		return mark + number
+	case mark == markFloor:
+		return "at least " + number
 	}
-	if a.Basis == measure.Estimated {
-		marks = append(marks, markEstimated)
-	}
-	if a.Basis == measure.Modelled {
-		marks = append(marks, markModelled)
-	}
-	for _, mark := range marks {
-		d.usedMarks[mark] = true
-	}
-	return strings.Join(marks, "")
+	return "about " + number
 }
 
 // figure shows an amount, with its value written by format.
 func (d *Document) figure(a measure.Amount, format func(float64) string) cell {
-	c := cell{text: d.marks(a), basis: a.Basis.String()}
+	c := cell{basis: a.Basis.String()}
 	if a.Known() {
-		c.text += format(a.Value)
+		c.number = format(a.Value)
 		c.raw = formatRaw(a)
 	}
 	if a.AtLeast {
 		c.basis += ", at least"
+		// A gap that is too small to change the number is not worth a mark.
+		if likely := a.Likely(); !likely.AtLeast && format(likely.Value) == c.number {
+			a.AtLeast = false
+		}
 	}
+	c.mark = d.mark(a)
+	c.text = marked(c.mark, c.number)
 	return c
+}
+
+// likelyDiffers reports whether a reader could tell a cost from what it likely is.
+func (d *Document) likelyDiffers(cost measure.Amount) bool {
+	return d.formatDollars(cost.Likely().Value) != d.formatDollars(cost.Value)
+}
+
+// dollarsAndLikely shows a cost for a sentence. A floor says how far off it
+// probably is: "at least $1,053 (likely $1,100)".
+func (d *Document) dollarsAndLikely(cost measure.Amount) string {
+	likely := cost.Likely()
+	if !d.likelyDiffers(cost) {
+		return d.dollars(cost).text
+	}
+	text := "at least " + d.formatDollars(cost.Value) + " (likely " + d.formatDollars(likely.Value)
+	if likely.AtLeast {
+		text += " or more"
+	}
+	return text + ")"
 }
 
 func (d *Document) unknownFigure() cell { return d.count(unknown) }
@@ -95,14 +128,15 @@ func (d *Document) seconds(a measure.Amount) cell { return d.figure(a, formatSec
 
 func (d *Document) dollars(a measure.Amount) cell {
 	c := d.figure(a, d.formatDollars)
-	_, smallest, tooSmallToShow := strings.Cut(c.text, "<")
+	tooSmallToShow := strings.Contains(c.number, "<")
 	switch {
-	case tooSmallToShow && a.AtLeast:
+	case tooSmallToShow && c.mark == markFloor, tooSmallToShow && a.Value < 0:
 		// "At least less than $0.001" would make no sense.
-		c.text = d.marks(a) + d.formatDollars(0)
-	case tooSmallToShow && a.Value > 0:
+		c.number = d.formatDollars(0)
+		c.text = marked(c.mark, c.number)
+	case tooSmallToShow:
 		// "Less than" is loose enough to need no other mark.
-		c.text = "<" + smallest
+		c.text = c.number
 	}
 	return c
 }

@@ -17,7 +17,8 @@ func TestFigures(t *testing.T) {
 		{d.count(reported(2.5)), "2.5"},
 		{d.count(reported(0)), "0"},
 		{d.count(measure.Amount{}), "?"},
-		{d.count(measure.Amount{Value: -1200, Basis: measure.Estimated}), "~-1,200"},
+		{d.count(measure.Amount{Value: -1200, Basis: measure.Estimated}), "about -1,200"},
+		{d.count(measure.Amount{Value: 12, Basis: measure.Estimated, AtLeast: true}), "≥12"},
 		{d.compact(reported(999)), "999"},
 		{d.compact(reported(99_960)), "100k"},
 		{d.compact(reported(999_600)), "1.0M"},
@@ -27,16 +28,17 @@ func TestFigures(t *testing.T) {
 		{d.dollars(reported(0.9996)), "$1.000"},
 		{d.dollars(reported(0.0001)), "<$0.001"},
 		{d.dollars(floor(0.0001)), "≥$0.000"},
-		{d.dollars(measure.Amount{Value: -0.25, Basis: measure.Modelled}), "≈-$0.250"},
+		{d.dollars(measure.Amount{Value: -0.25, Basis: measure.Modelled}), "about -$0.250"},
 		{d.change(reported(100), reported(124)), "+24%"},
 		{d.change(reported(0), reported(5)), ""},
-		{d.change(reported(100), floor(150)), "~+50%"},
+		{d.change(reported(100), floor(150)), "about +50%"},
 		{d.change(reported(100), floor(50)), "?"},
 	} {
 		if c.got.text != c.want {
 			t.Errorf("got %q, want %q", c.got.text, c.want)
 		}
 	}
+	d.say(plain, "~1 ≈2 ≥3 ?")
 	if got, want := d.legend("   "), "~ estimated   ≈ modelled   ≥ at least   ? unknown"; got != want {
 		t.Errorf("the legend is %q, want %q", got, want)
 	}

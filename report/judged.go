@@ -20,8 +20,12 @@ func Judged(p *measure.Profile, zone *time.Location) *Document {
 	} else if len(p.Findings) == 0 {
 		d.suggest("No finding was found. If that is right, confirm it", "judge", p.Name, "--none")
 	}
+	if p.DefectsUnseen {
+		const purpose = "The log cannot show every integration defect. Record any with --add-defect, or confirm that there are no more"
+		d.suggest(purpose, "judge", p.Name, "--no-defects")
+	}
 	for _, j := range p.Judgeable() {
-		if j.Status == measure.Unjudged {
+		if j.Open {
 			const purpose = "Judge the rest with one key each at a terminal, or by id with --accept and --reject"
 			d.suggest(purpose, "judge", p.Name, "--accept", j.ID)
 			break

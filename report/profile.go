@@ -91,6 +91,12 @@ func (d profileDocument) rowsToShow(n, limit int) int {
 func (d profileDocument) addSummary() {
 	p := d.run
 	main := p.Main()
+	var waiting string
+	elapsed := d.seconds(p.Elapsed).text
+	if p.Waiting.Value > 0 {
+		waiting = "and " + d.seconds(p.Waiting).text + " of waiting"
+		elapsed += " (" + waiting + ")"
+	}
 	d.add(tiles{
 		{
 			Label: "Cost at list price",
@@ -105,16 +111,19 @@ func (d profileDocument) addSummary() {
 		{
 			Label: "Elapsed time",
 			Value: d.seconds(p.Elapsed).text,
-			Note:  "wall time " + d.seconds(p.Wall).text,
+			Note:  cmp.Or(waiting, "wall time "+d.seconds(p.Wall).text),
 		},
 	})
 	d.say(lead, "Cost %s at list price, elapsed time %s, main window growth %s.",
-		d.dollars(p.Cost).text, d.seconds(p.Elapsed).text, d.size(p, main.Growth))
+		d.dollarsAndLikely(p.Cost), elapsed, d.size(p, main.Growth))
 	switch delegations := p.Delegations(); {
 	case len(delegations) == 1:
 		d.say(plain, "%s", d.delegationSentence(p, delegations[0]))
 	case len(delegations) > 1:
 		d.say(plain, "%s", d.allDelegationsSentence(p))
+	}
+	if readings, ok := p.Readings(); ok {
+		d.say(aside, "%s", d.readingsSentence(readings))
 	}
 	if p.ClientUSD != nil {
 		d.say(aside, "%s", d.clientCostSentence(p))

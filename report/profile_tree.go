@@ -94,9 +94,9 @@ func (d profileDocument) addWindows(shown, rest []*measure.Window) {
 
 // addDelegations adds what each of the shown subagents kept out of its parent's window.
 func (d profileDocument) addDelegations(shown []*measure.Window) {
-	const modelNote = "Even at: the later requests after which delegating is cheaper than working inline. " +
+	const modelNote = "Break-even: the later requests after which delegating is cheaper than working inline. " +
 		"Made: those that followed. " +
-		"The model assumes the same reads, result and later conversation, and a warm cache."
+		"The model assumes the same reads, result and later conversation."
 	t := &table{
 		title: "Delegations, in " + sizeUnit(d.run),
 		columns: []column{
@@ -106,7 +106,7 @@ func (d profileDocument) addDelegations(shown []*measure.Window) {
 			{name: "Returned", kind: figureColumn},
 			{name: "Kept out", kind: figureColumn},
 			{name: "Re-read", kind: figureColumn},
-			{name: "Even at", kind: figureColumn},
+			{name: "Break-even", csvName: "Even at", kind: figureColumn},
 			{name: "Made", kind: figureColumn},
 		},
 	}
@@ -126,17 +126,21 @@ func (d profileDocument) addDelegations(shown []*measure.Window) {
 			d.compact(w.Returned),
 			d.compact(w.KeptOut),
 			d.compact(w.Reread),
-			d.breakEven(w.Inline),
+			d.breakEven(w),
 			made,
 		)
 	}
+	t.note = joinNonEmpty(" ", d.wrappingSentence(d.run), t.note)
 	d.addTable(t)
 }
 
 // breakEven shows a number of requests, or in a word why there is none.
-func (d profileDocument) breakEven(inline measure.Inline) cell {
+func (d profileDocument) breakEven(w *measure.Window) cell {
+	inline := w.Inline
 	requests := d.count(inline.BreakEven)
 	switch {
+	case w.Ending != "":
+		return cell{text: strings.ReplaceAll(string(w.Ending), "api_", "API "), basis: "none"}
 	case inline.Never:
 		return cell{text: "never", raw: "never", basis: string(measure.Modelled)}
 	case inline.Overflows:

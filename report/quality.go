@@ -26,7 +26,7 @@ const (
 
 // DescribeDefect returns a defect with its evidence: who, which file and when.
 func DescribeDefect(p *measure.Profile, d measure.Defect, zone *time.Location) string {
-	file := relativeTo(p.Project, d.Path)
+	file := cmp.Or(pathList(p, d.Paths), relativeTo(p.Project, d.Path))
 	culprit := windowNameByID(p, d.By)
 	at := formatTime(d.Time, zone, time.DateTime)
 	victim := windowNameByID(p, d.Victim)
@@ -65,6 +65,12 @@ func (d *Document) addAlerts(p *measure.Profile, prefix string, zone *time.Locat
 			d.say(alert, "%s%d more of that kind; --format json lists them all.", prefix, hidden)
 		}
 	}
+	routine := slices.DeleteFunc(slices.Clone(p.Defects), func(d measure.Defect) bool {
+		return !d.Routine || d.Status != measure.Unjudged
+	})
+	for _, r := range routine[:min(len(routine), shownAlerts)] {
+		d.say(aside, "%sRoutine git work, not counted: %s (%s)", prefix, DescribeDefect(p, r, zone), r.ID)
+	}
 	for _, v := range p.Denied {
 		d.say(plain, "%sThe boundary held when %s tried to change %s with %s.",
 			prefix, v.Role, pathList(p, v.Paths), v.Tool)
@@ -87,7 +93,7 @@ func citationAlerts(p *measure.Profile) []string {
 func defectAlerts(p *measure.Profile, zone *time.Location) []string {
 	var alerts []string
 	for _, d := range p.Defects {
-		if d.Status == measure.Accepted || d.Status == measure.Unjudged {
+		if d.Counts() {
 			alerts = append(alerts, fmt.Sprintf("%s (%s, %s)", DescribeDefect(p, d, zone), d.ID, d.Status))
 		}
 	}

@@ -15,6 +15,7 @@ type reviewJSON struct {
 	PricesAsOf string         `json:"prices_as_of"`
 	Runs       int            `json:"runs"`
 	Total      sliceJSON      `json:"total"`
+	LikelyCost measure.Amount `json:"likely_cost_usd"`
 	Previous   *sliceJSON     `json:"previous"`
 	Delegated  sliceJSON      `json:"delegated"`
 	ByRole     []sliceJSON    `json:"by_role"`
@@ -38,6 +39,7 @@ func (d reviewDocument) json(e envelope) jsonDocument {
 		PricesAsOf: orBuiltin(r.Prices).Date,
 		Runs:       r.Runs,
 		Total:      newSliceJSON(r.Total),
+		LikelyCost: r.Total.Cost().Likely(),
 		Delegated:  newSliceJSON(r.Delegated),
 		ByRole:     mapList(r.ByRole(), newSliceJSON),
 		ByModel:    mapList(r.ByModel(), newSliceJSON),
@@ -85,6 +87,9 @@ type observedJSON struct {
 	Returned        measure.Amount `json:"median_returned"`
 	KeptOut         measure.Amount `json:"kept_out"`
 	PaidBack        measure.Amount `json:"paid_back"`
+	Replayed        int            `json:"replayed"`
+	NetSaving       measure.Amount `json:"net_saving_usd"`
+	ModelDiscount   measure.Amount `json:"model_discount_usd"`
 	Findings        int            `json:"findings"`
 	Accepted        int            `json:"accepted"`
 	Rejected        int            `json:"rejected"`
@@ -106,7 +111,10 @@ func newObservedJSON(r *spend.Role) observedJSON {
 		Intake:          r.Intake(),
 		Returned:        r.Returned(),
 		KeptOut:         r.KeptOut(),
-		PaidBack:        paidBackShare(r.PaidBack, r.Replayed),
+		PaidBack:        paidBackShare(r.Replays),
+		Replayed:        r.Replayed,
+		NetSaving:       r.Replays.NetSaving(),
+		ModelDiscount:   r.Replays.ModelDiscount(),
 		Findings:        r.Findings,
 		Accepted:        r.Accepted,
 		Rejected:        r.Rejected,

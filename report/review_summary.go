@@ -25,7 +25,7 @@ func (d reviewDocument) addSummary() {
 	if r.UnderWay() {
 		soFar = " so far"
 	}
-	d.say(lead, "Coding agents cost %s%s, in %s.", d.dollars(total).text, soFar, runs)
+	d.say(lead, "Coding agents cost %s%s, in %s.", d.dollarsAndLikely(total), soFar, runs)
 	if before, ok := r.Before(); ok {
 		d.say(plain, "%s", d.describeTrend(before.From.Format("January")))
 	}
@@ -82,25 +82,19 @@ func (d reviewDocument) describeDelegating() string {
 	if !cost.Known() {
 		text = fmt.Sprintf("The total leaves out %s, whose cost is unknown.", delegations)
 	}
-	if counts.replayed > 0 {
-		text += fmt.Sprintf(" Modelled against doing the work inline, %s of %s paid back.",
-			formatCount(float64(counts.paidBack)), formatCount(float64(counts.replayed)))
-	}
-	return text
+	return joinNonEmpty(" ", text, d.replaysSentence(counts.Replays))
 }
 
 type delegationCounts struct {
-	all      int
-	replayed int // of all, those that could be modelled against working inline
-	paidBack int // of the replayed, those that reached their break-even
+	all int
+	measure.Replays
 }
 
 func (d reviewDocument) countDelegations() delegationCounts {
 	var counts delegationCounts
 	for _, role := range d.review.Roles() {
 		counts.all += role.Delegations
-		counts.replayed += role.Replayed
-		counts.paidBack += role.PaidBack
+		counts.Merge(role.Replays)
 	}
 	return counts
 }
@@ -144,19 +138,12 @@ func (d reviewDocument) addTiles() {
 		Value: d.delegatedShare().text,
 		Note:  "of cost, in " + plural(counts.all, "delegation"),
 	})
-	if counts.replayed > 0 {
+	if counts.Replayed > 0 {
 		row = append(row, tile{
 			Label: "Paid back",
-			Value: d.percent(paidBackShare(counts.paidBack, counts.replayed)).text,
-			Note:  "of modelled delegations",
+			Value: paidBackOf(counts.Replays),
+			Note:  "replayed, which " + d.savedOrLost(counts.NetSaving()),
 		})
 	}
 	d.add(row)
-}
-
-func paidBackShare(paidBack, replayed int) measure.Amount {
-	if replayed == 0 {
-		return unknown
-	}
-	return measure.Amount{Value: float64(paidBack) / float64(replayed), Basis: measure.Modelled}
 }

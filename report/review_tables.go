@@ -91,14 +91,14 @@ func (d reviewDocument) benefitsTable(roles []*spend.Role) *table {
 		columns: []column{
 			{name: "Role", kind: proseColumn},
 			{name: "Delegations", kind: figureColumn},
-			{name: "Start-up", kind: figureColumn},
+			{name: "Start-up", kind: figureColumn, optional: true},
 			{name: "Kept out", kind: figureColumn},
 			{name: "Paid back", kind: figureColumn},
-			{name: "Per finding", kind: figureColumn},
+			{name: "Per finding", kind: figureColumn, optional: true},
+			{name: "Saved", kind: figureColumn},
 		},
 		note: "Start-up is the median first prompt, and kept out the total, in tokens. " +
-			"Paid back is the share that cost less than working inline. " +
-			"Per finding is the cost per accepted finding, in the runs that a person has judged.",
+			paidBackNote + " Per finding is the cost per accepted finding, in the runs that a person has judged.",
 	}
 	for _, role := range roles {
 		perFinding := notApplicable
@@ -110,8 +110,9 @@ func (d reviewDocument) benefitsTable(roles []*spend.Role) *table {
 			integerCell(role.Delegations),
 			d.compact(role.StartUp()),
 			d.compact(role.KeptOut()),
-			d.percent(paidBackShare(role.PaidBack, role.Replayed)),
+			d.paidBackCell(role.Replays),
 			perFinding,
+			d.dollars(role.Replays.NetSaving()),
 		)
 	}
 	return t
@@ -165,8 +166,7 @@ func (d reviewDocument) addTokenKinds() {
 		return d.compact(part)
 	}
 	addRow := func(name string, tokens cell, dollars float64) {
-		part := total.Cost()
-		part.Value = dollars
+		part := measure.Amount{Value: dollars, Basis: total.Cost().Basis, AtLeast: total.Cost().AtLeast}
 		whole := total.Cost().Value
 		t.addRow(textCell(name), tokens, d.dollars(part), shareCell(dollars, whole), barCell(dollars, whole))
 	}

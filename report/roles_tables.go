@@ -68,13 +68,12 @@ func (d rolesDocument) workTable(observed []spend.Audit) *table {
 			{name: "Delegations", kind: figureColumn},
 			{name: "Cost", kind: figureColumn},
 			{name: "Start-up", kind: figureColumn},
-			{name: "Intake", kind: figureColumn},
-			{name: "Returned", kind: figureColumn},
+			{name: "Intake", kind: figureColumn, optional: true},
+			{name: "Returned", kind: figureColumn, optional: true},
 			{name: "Paid back", kind: figureColumn},
+			{name: "Saved", kind: figureColumn},
 		},
-		note: "Start-up, intake and returned are medians, in tokens. " +
-			"Paid back is the share of delegations that cost no more than " +
-			"doing the work in the main window would have.",
+		note: "Start-up, intake and returned are medians, in tokens. " + paidBackNote,
 	}
 	for _, audit := range observed {
 		role := audit.Seen
@@ -85,7 +84,8 @@ func (d rolesDocument) workTable(observed []spend.Audit) *table {
 			d.compact(role.StartUp()),
 			d.compact(role.Intake()),
 			d.compact(role.Returned()),
-			d.percent(paidBackShare(role.PaidBack, role.Replayed)),
+			d.paidBackCell(role.Replays),
+			d.dollars(role.Replays.NetSaving()),
 		)
 	}
 	return t

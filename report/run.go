@@ -92,60 +92,6 @@ func (d *Document) clientCostSentence(p *measure.Profile) string {
 		total, d.formatDollars(math.Abs(excess)), moreOrLess(excess), cause)
 }
 
-// delegationSentence says what one delegation kept out, and when that pays.
-func (d *Document) delegationSentence(p *measure.Profile, w *measure.Window) string {
-	name := windowNames(p)[w]
-	if !w.KeptOut.Known() && !w.Returned.Known() {
-		return fmt.Sprintf("The log does not show what %s read or returned.", name)
-	}
-	emptyFloor := w.KeptOut.AtLeast && w.KeptOut.Value <= 0 // "at least nothing"
-	if !w.KeptOut.Known() || emptyFloor {
-		return fmt.Sprintf("What %s kept out is unknown; it returned %s.", name, d.size(p, w.Returned))
-	}
-
-	var sentence string
-	if w.KeptOut.Value < 0 {
-		sentence = fmt.Sprintf("%s's brief and report were %s more than it read", name, d.size(p, magnitude(w.KeptOut)))
-	} else {
-		sentence = fmt.Sprintf("%s kept out %s", name, d.size(p, w.KeptOut))
-	}
-	switch inline := w.Inline; {
-	case inline.Overflows:
-		sentence += "; done inline, the work would not have fitted its parent's window"
-	case inline.Never:
-		sentence += "; it never pays for itself"
-	case inline.Modelled() && inline.BreakEven.Value == 0:
-		sentence += "; it was cheaper than working inline from the start"
-	case inline.Modelled():
-		requests := d.marks(inline.BreakEven) + plural(int64(inline.BreakEven.Value), "more request")
-		sentence += fmt.Sprintf("; it pays for itself after %s, and this run made %d", requests, inline.Followed)
-	}
-	return sentence + "."
-}
-
-// allDelegationsSentence says what a run's delegations did together.
-func (d *Document) allDelegationsSentence(p *measure.Profile) string {
-	var replayed, paidBack int
-	for _, w := range p.Delegations() {
-		if !w.Inline.Modelled() {
-			continue
-		}
-		replayed++
-		if w.Inline.PaidBack() {
-			paidBack++
-		}
-	}
-	delegations := plural(len(p.Delegations()), "delegation")
-	sentence := fmt.Sprintf("%s kept out %s", delegations, d.size(p, p.KeptOut))
-	if !p.KeptOut.Known() {
-		sentence = fmt.Sprintf("What its %s kept out is unknown", delegations)
-	}
-	if replayed > 0 {
-		sentence += fmt.Sprintf("; modelled against working inline, %d of %d paid back", paidBack, replayed)
-	}
-	return sentence + "."
-}
-
 // A roleGroup is the windows of one role in a run.
 type roleGroup struct {
 	role    string

@@ -23,8 +23,10 @@ type runJSON struct {
 	Turns          int               `json:"turns"`
 	Usage          *usageJSON        `json:"usage"`
 	Cost           measure.Amount    `json:"cost_usd"`
+	LikelyCost     measure.Amount    `json:"likely_cost_usd"`
 	ClientCost     *float64          `json:"client_cost_usd"`
 	Elapsed        measure.Amount    `json:"elapsed_s"`
+	Waiting        measure.Amount    `json:"waiting_s"`
 	Wall           measure.Amount    `json:"wall_s"`
 	Growth         measure.Amount    `json:"growth"`
 	Intake         measure.Amount    `json:"intake"`
@@ -51,8 +53,10 @@ func newRunJSON(p *measure.Profile) runJSON {
 		Turns:          p.TurnCount,
 		Usage:          newUsageJSON(p.Usage),
 		Cost:           p.Cost,
+		LikelyCost:     p.Cost.Likely(),
 		ClientCost:     p.ClientUSD,
 		Elapsed:        p.Elapsed,
+		Waiting:        p.Waiting,
 		Wall:           p.Wall,
 		Growth:         p.Main().Growth,
 		Intake:         p.Intake,
@@ -146,26 +150,30 @@ func newFindingJSON(f measure.Finding) findingJSON {
 }
 
 type defectJSON struct {
-	ID     string         `json:"id"`
-	Kind   string         `json:"kind"`
-	Path   string         `json:"path"`
-	Status measure.Status `json:"status"`
-	Text   string         `json:"text"`
-	By     *string        `json:"window"`
-	Victim *string        `json:"victim"`
-	Time   *string        `json:"time"`
+	ID      string         `json:"id"`
+	Kind    string         `json:"kind"`
+	Path    string         `json:"path"`
+	Paths   []string       `json:"paths"`
+	Routine bool           `json:"routine"`
+	Status  measure.Status `json:"status"`
+	Text    string         `json:"text"`
+	By      *string        `json:"window"`
+	Victim  *string        `json:"victim"`
+	Time    *string        `json:"time"`
 }
 
 func newDefectJSON(p *measure.Profile, d measure.Defect) defectJSON {
 	return defectJSON{
-		ID:     d.ID,
-		Kind:   string(d.Kind),
-		Path:   d.Path,
-		Status: d.Status,
-		Text:   DescribeDefect(p, d, time.UTC),
-		By:     orNull(d.By),
-		Victim: orNull(d.Victim),
-		Time:   timeOrNull(d.Time),
+		ID:      d.ID,
+		Kind:    string(d.Kind),
+		Path:    d.Path,
+		Paths:   orEmpty(d.Paths),
+		Routine: d.Routine,
+		Status:  d.Status,
+		Text:    DescribeDefect(p, d, time.UTC),
+		By:      orNull(d.By),
+		Victim:  orNull(d.Victim),
+		Time:    timeOrNull(d.Time),
 	}
 }
 

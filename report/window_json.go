@@ -61,32 +61,38 @@ func newWindowJSON(p *measure.Profile, w *measure.Window) windowJSON {
 
 // delegationJSON has the fields that only the window of a subagent or fork has.
 type delegationJSON struct {
-	Intake      measure.Amount `json:"intake"`
-	Brief       measure.Amount `json:"brief"`
-	Returned    measure.Amount `json:"returned"`
-	KeptOut     measure.Amount `json:"kept_out"`
-	Reread      measure.Amount `json:"reread"`
-	SharedFiles []string       `json:"shared_files"`
-	BreakEven   measure.Amount `json:"break_even"`
-	Never       bool           `json:"never_breaks_even"`
-	Overflows   bool           `json:"inline_overflows"`
-	Followed    *int           `json:"requests_after"`
-	PaidBack    *bool          `json:"paid_back"`
-	Extra       measure.Amount `json:"extra_usd"`
+	Intake        measure.Amount     `json:"intake"`
+	Brief         measure.Amount     `json:"brief"`
+	Returned      measure.Amount     `json:"returned"`
+	KeptOut       measure.Amount     `json:"kept_out"`
+	Reread        measure.Amount     `json:"reread"`
+	SharedFiles   []string           `json:"shared_files"`
+	BreakEven     measure.Amount     `json:"break_even"`
+	Never         bool               `json:"never_breaks_even"`
+	Overflows     bool               `json:"inline_overflows"`
+	Followed      *int               `json:"requests_after"`
+	PaidBack      *bool              `json:"paid_back"`
+	Extra         measure.Amount     `json:"extra_usd"`
+	ModelDiscount measure.Amount     `json:"model_discount_usd"`
+	Wrapping      measure.Amount     `json:"wrapping"`
+	Ending        *transcript.Ending `json:"ending"`
 }
 
 func newDelegationJSON(w *measure.Window) *delegationJSON {
 	out := &delegationJSON{
-		Intake:      w.Intake,
-		Brief:       w.Brief,
-		Returned:    w.Returned,
-		KeptOut:     w.KeptOut,
-		Reread:      w.Reread,
-		SharedFiles: orEmpty(w.SharedFiles),
-		BreakEven:   w.Inline.BreakEven,
-		Never:       w.Inline.Never,
-		Overflows:   w.Inline.Overflows,
-		Extra:       w.Inline.Extra,
+		Intake:        w.Intake,
+		Brief:         w.Brief,
+		Returned:      w.Returned,
+		KeptOut:       w.KeptOut,
+		Reread:        w.Reread,
+		SharedFiles:   orEmpty(w.SharedFiles),
+		BreakEven:     w.Inline.BreakEven,
+		Never:         w.Inline.Never,
+		Overflows:     w.Inline.Overflows,
+		Extra:         w.Inline.Extra,
+		ModelDiscount: w.ModelDiscount,
+		Wrapping:      w.Wrapping,
+		Ending:        orNull(w.Ending),
 	}
 	if w.Inline.Modelled() {
 		out.Followed = new(w.Inline.Followed)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript/client"
-	"github.com/ctxstat/ctxstat/transcript/load"
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
 
@@ -131,12 +130,9 @@ func showHelp(w io.Writer, page string, flags *pflag.FlagSet) error {
 // that a new client needs no change to the help. Since the lists can grow, a
 // paragraph with a placeholder is written as one line, and is wrapped here.
 func fillHelp(template string) string {
-	// The help names the default folders, whatever this user's environment says.
-	homes := load.Homes("~", func(string) string { return "" })
 	placeholders := strings.NewReplacer(
 		"{clients}", client.Names("and"),
 		"{role folders}", english.WordSeries(role.Folders(), "and"),
-		"{transcript folders}", english.WordSeries(homes, "and"),
 	)
 	lines := strings.Split(template, "\n")
 	for i, line := range lines {

@@ -62,6 +62,14 @@ func (s system) clock() transcript.Time { return transcript.Time(s.now().UnixMil
 // clientFolders returns the folders in which the clients would keep transcripts.
 func (s system) clientFolders() []string { return load.Homes(s.home(), s.getenv) }
 
+// searchedFolders returns the clients' folders for a message: those that exist or, if none does, all.
+func (s system) searchedFolders() []string {
+	if found := existing(s.clientFolders()); len(found) > 0 {
+		return found
+	}
+	return s.clientFolders()
+}
+
 // existing returns those of the folders that exist. It overwrites its argument.
 func existing(folders []string) []string {
 	return slices.DeleteFunc(folders, func(dir string) bool { return !isFolder(dir) })

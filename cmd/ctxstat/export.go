@@ -31,7 +31,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 		// -o names the export itself, so that the summary goes to standard output.
 		file := a.output
 		a.output = ""
-		if file == "" && len(args) > 0 {
+		if file == "" && len(args) > 0 && (a.format != report.CSV || !isID(args[0])) {
 			file = args[0]
 			args = args[1:]
 		}
@@ -87,7 +87,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 func checkExportName(file string) error {
 	extension := strings.ToLower(filepath.Ext(file))
 	switch {
-	case file == "" || file == "-" || runID.MatchString(file):
+	case file == "" || file == "-" || isID(file):
 		return usagef("export takes the file to write, such as mine.ctxstat, before any runs; or else --format csv")
 	case formatOfFile[extension] != "" || slices.Contains(foreignFiles, extension):
 		return usagef("export writes no %s; name the file .ctxstat for a teammate, or .csv for other tools", extension)

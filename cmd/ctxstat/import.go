@@ -230,7 +230,7 @@ func (j *importJob) summary(args []string) (*report.Document, error) {
 	tally, skipped := j.tally()
 	var sentences []string
 	if len(args) == 0 {
-		sentences = append(sentences, "Searched "+strings.Join(j.clientFolders(), ", ")+".")
+		sentences = append(sentences, "Searched "+strings.Join(j.searchedFolders(), ", ")+".")
 	}
 	if len(j.changes) > 0 || j.sheets == nil {
 		sentence := fmt.Sprintf("Runs: %d new, %d updated, %d unchanged.", tally.Added, tally.Updated, tally.Unchanged)

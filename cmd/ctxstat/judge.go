@@ -19,7 +19,7 @@ import (
 type judgeFlags struct {
 	ids               map[measure.Status]*[]string
 	findings, defects []string
-	none              bool
+	none, noDefects   bool
 }
 
 // judgeableID is the id of a finding or defect, which could pass for the start of a run's.
@@ -35,6 +35,7 @@ func judgeCommand(a *app, flags *pflag.FlagSet) action {
 	flags.StringArrayVar(&d.findings, "add-finding", nil, "add an accepted finding with this `TEXT`")
 	flags.StringArrayVar(&d.defects, "add-defect", nil, "record an integration defect with this `TEXT`")
 	flags.BoolVar(&d.none, "none", false, "confirm that the run has no findings")
+	flags.BoolVar(&d.noDefects, "no-defects", false, "confirm that the run has no integration defects but those listed")
 	name := flags.String("experiment", "", "go through the experiment `NAME`, in random order and with the arms hidden")
 	sample := flags.Int("sample", 0, "go through only `N` findings, chosen at random")
 	again := flags.Bool("all", false, "go through the judged ones too")
@@ -104,7 +105,7 @@ func (d judgeFlags) any() bool {
 			return true
 		}
 	}
-	return d.none || d.findings != nil || d.defects != nil
+	return d.none || d.noDefects || d.findings != nil || d.defects != nil
 }
 
 // decisions returns what the flags say, in the terms of package measure.
@@ -114,6 +115,7 @@ func (d judgeFlags) decisions() (measure.Decisions, error) {
 		Findings:   d.findings,
 		Defects:    d.defects,
 		NoFindings: d.none,
+		NoDefects:  d.noDefects,
 	}
 	for _, status := range []measure.Status{measure.Accepted, measure.Rejected, measure.Duplicate, measure.Unjudged} {
 		for _, id := range *d.ids[status] {

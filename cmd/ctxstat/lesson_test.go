@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ctxstat/ctxstat/transcript/load"
 	"github.com/google/pprof/profile"
 )
 
@@ -137,4 +138,15 @@ func TestPprofHoldsTheRunsTokensAndCost(t *testing.T) {
 	if p.expect("profile "+delegated, "run.cost_usd.value=0.1726036"); microdollars != 172_604 || diff != 992 {
 		t.Errorf("the run cost %d microdollars and the diff has %d tokens, want 172,604 and 992", microdollars, diff)
 	}
+}
+
+func TestClientsOwnIDNamesARun(t *testing.T) {
+	p := newPerson(t)
+	found, err := load.Find([]string{p.doLesson()}, nil)
+	check(t, err)
+	run := found.Sources[0]
+	p.expect("profile "+run.Session(), "run.id="+run.ID())
+	p.ok("runs label " + run.Session() + " --task t")
+	p.expect("profile "+strings.ToUpper(run.Session()[:13]), "run.id="+run.ID())
+	p.expect("runs rm "+run.Session(), "runs.0="+run.ID())
 }

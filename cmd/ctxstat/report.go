@@ -55,7 +55,7 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		searched := []string{a.dbPath()}
 		if a.namedDB() == "" && !a.noImport {
-			searched = append(a.clientFolders(), searched...)
+			searched = append(a.searchedFolders(), searched...)
 		}
 		return report.Review(review, report.ReviewOptions{
 			Filters:  f.describe(),

@@ -32,6 +32,22 @@ var (
 	loneTotal  = regexp.MustCompile(`^\d[\d.]*[kKmM]?,?$`)
 )
 
+// sessionID matches what a client may call a conversation: a UUID or its start, or such an id as "ses_4f2a".
+var sessionID = regexp.MustCompile(`^(?:[0-9a-fA-F]{8}-[0-9a-fA-F-]*|[a-z]+_[0-9A-Za-z]{8,})$`)
+
+// isID reports whether an argument names a run by its id or by its client's, and not by a path.
+func isID(arg string) bool {
+	return (runID.MatchString(arg) || sessionID.MatchString(arg)) && !exists(arg)
+}
+
+// shortestSession is the length of the first group of a UUID, as which people shorten one.
+const shortestSession = 8
+
+// namesSession reports whether an argument is a client's id for a conversation, or the start of it.
+func namesSession(arg, session string) bool {
+	return len(arg) >= shortestSession && strings.HasPrefix(strings.ToLower(session), strings.ToLower(arg))
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
@@ -60,7 +76,7 @@ func (a *app) resolve(ctx context.Context, arg string) (target, error) {
 	if turns != nil {
 		t.turns = *turns
 	}
-	if runID.MatchString(name) && !exists(name) {
+	if isID(name) {
 		t.ledger, err = a.ledgerByID(ctx, name)
 	} else {
 		t.ledger, err = a.ledgerOf(ctx, name)
@@ -178,12 +194,16 @@ func (a *app) snapshotPair(ctx context.Context, name string, files ...string) (l
 	return load.FromSnapshots(name, pair), nil
 }
 
-// storedRun returns the one stored run whose id has a prefix, or nil.
+// storedRun returns the one stored run whose id or session has a prefix, or nil.
 func (a *app) storedRun(ctx context.Context, prefix string) (*store.Run, error) {
 	if err := a.openDB(ctx); err != nil || a.db == nil {
 		return nil, err
 	}
 	runs, err := a.db.Runs(ctx, prefix)
+	if err == nil && len(runs) == 0 {
+		runs, err = a.db.Runs(ctx, "")
+		runs = slices.DeleteFunc(runs, func(run store.Run) bool { return !namesSession(prefix, run.Session) })
+	}
 	switch {
 	case err != nil || len(runs) == 0:
 		return nil, err
@@ -207,7 +227,9 @@ func (a *app) ledgerByID(ctx context.Context, prefix string) (*measure.Ledger, e
 	if err != nil {
 		return nil, err
 	}
-	sources = slices.DeleteFunc(sources, func(s load.Source) bool { return !strings.HasPrefix(s.ID(), prefix) })
+	sources = slices.DeleteFunc(sources, func(s load.Source) bool {
+		return !strings.HasPrefix(s.ID(), prefix) && !namesSession(prefix, s.Session())
+	})
 	if len(sources) == 0 || sources[0].ID() != sources[len(sources)-1].ID() {
 		return nil, fmt.Errorf("%s is neither a file nor the id of one run; %s lists the ids",
 			prefix, a.suggest("runs"))

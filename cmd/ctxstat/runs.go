@@ -231,7 +231,7 @@ func (a *app) storedRuns(ctx context.Context, args []string) ([]store.Run, error
 			return nil, usagef("%s names turns, but only whole runs can be removed or exported", arg)
 		}
 		id := arg
-		if exists(arg) || !runID.MatchString(arg) {
+		if !isID(arg) {
 			ledger, err := a.ledgerOf(ctx, arg)
 			if err != nil {
 				return nil, err

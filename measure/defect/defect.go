@@ -27,7 +27,16 @@ const (
 	Entered Kind = "entered"
 )
 
-// A Defect is one incident in one file, with its evidence. Its JSON form is stored in databases.
+// SameIncident reports whether a defect and a later one are one event: the conflicts
+// of one merge or rebase, or what one window undid of another's work in one turn.
+func SameIncident(a, b Defect) bool {
+	if a.Kind != b.Kind || a.By != b.By || a.Turn != b.Turn || a.Victim != b.Victim {
+		return false
+	}
+	return a.Kind != MergeConflict || a.Time == b.Time || b.Continues
+}
+
+// A Defect is what an incident did to one file, with its evidence. Its JSON form is stored in databases.
 type Defect struct {
 	Key  string `json:"key"` // the same at every import
 	Kind Kind   `json:"kind"`
@@ -42,4 +51,9 @@ type Defect struct {
 	// Victim is the window whose change, made at VictimTime, was undone. A merge conflict has none.
 	Victim     string          `json:"victim,omitempty"`
 	VictimTime transcript.Time `json:"victim_time,omitempty"`
+
+	// Continues marks a conflict in a later step of a rebase.
+	Continues bool `json:"continues,omitempty"`
+	// Routine marks ordinary work with git, which delegating did not cause. See [MarkRoutine].
+	Routine bool `json:"routine,omitempty"`
 }

@@ -38,6 +38,8 @@ func newDefect(kind Kind, s step, path string) Defect {
 		Time: s.Time,
 		By:   s.Window,
 		Tool: s.Tool,
+
+		Continues: s.Continues,
 	}
 }
 

@@ -93,8 +93,10 @@ func (t Trial) stepsFor(missing figureSet) []Step {
 	if missing.defects {
 		if p.UnjudgedDefects > 0 {
 			add("judge "+counted(p.UnjudgedDefects, "integration defect"), "judge", p.Name)
-		} else {
-			add("its log cannot show integration defects; judge the run, and record any", "judge", p.Name)
+		}
+		if p.DefectsUnseen {
+			add("its log cannot show every integration defect; record any with --add-defect, or confirm that "+
+				"there are no more", "judge", p.Name, "--no-defects")
 		}
 	}
 	if missing.time {

@@ -35,29 +35,37 @@ func boundsOfCount(count measure.Amount, unjudged int) bounds {
 
 // figureBounds are the bounds of each figure that the rules look at.
 type figureBounds struct {
-	elapsed  bounds
-	wall     bounds // time that includes waiting for a person
-	cost     bounds
-	accepted bounds
-	defects  bounds
+	elapsed     bounds
+	wall        bounds // time that includes waiting for a person
+	withWaiting bounds // elapsed time and the waiting within turns
+	cost        bounds
+	accepted    bounds
+	defects     bounds
 }
 
 func (t Trial) bounds() figureBounds {
 	b := figureBounds{
-		elapsed:  boundsOf(t.Elapsed),
-		wall:     boundsOf(t.Elapsed), // a sheet has only one time
-		cost:     boundsOf(t.Cost),
-		accepted: boundsOf(t.Accepted),
-		defects:  boundsOf(t.Defects),
+		elapsed:     boundsOf(t.Elapsed),
+		wall:        boundsOf(t.Elapsed), // a sheet has only one time
+		withWaiting: boundsOf(t.Elapsed),
+		cost:        boundsOf(t.Cost),
+		accepted:    boundsOf(t.Accepted),
+		defects:     boundsOf(t.Defects),
 	}
 	if p := t.profile; p != nil {
 		b.wall = boundsOf(p.Wall)
 		b.accepted = boundsOfCount(t.Accepted, p.Unjudged)
 		b.defects = boundsOfCount(t.Defects, p.UnjudgedDefects)
+		if p.DefectsUnseen {
+			b.defects.high = unbounded
+		}
+		b.withWaiting.low += p.Waiting.Value
+		b.withWaiting.high += p.Waiting.Value
 	}
 	if t.NeverAccepted {
 		b.elapsed = exactly(forever)
 		b.wall = exactly(forever)
+		b.withWaiting = exactly(forever)
 		b.accepted = exactly(0)
 	}
 	return b

@@ -41,11 +41,12 @@ func newCell(trials []Trial) Cell {
 
 	each := collect(trials, Trial.bounds)
 	c.bounds = figureBounds{
-		elapsed:  averageBounds(median, collect(each, func(b figureBounds) bounds { return b.elapsed })),
-		wall:     averageBounds(median, collect(each, func(b figureBounds) bounds { return b.wall })),
-		cost:     averageBounds(median, collect(each, func(b figureBounds) bounds { return b.cost })),
-		accepted: averageBounds(mean, collect(each, func(b figureBounds) bounds { return b.accepted })),
-		defects:  averageBounds(mean, collect(each, func(b figureBounds) bounds { return b.defects })),
+		elapsed:     averageBounds(median, collect(each, func(b figureBounds) bounds { return b.elapsed })),
+		wall:        averageBounds(median, collect(each, func(b figureBounds) bounds { return b.wall })),
+		withWaiting: averageBounds(median, collect(each, func(b figureBounds) bounds { return b.withWaiting })),
+		cost:        averageBounds(median, collect(each, func(b figureBounds) bounds { return b.cost })),
+		accepted:    averageBounds(mean, collect(each, func(b figureBounds) bounds { return b.accepted })),
+		defects:     averageBounds(mean, collect(each, func(b figureBounds) bounds { return b.defects })),
 	}
 	return c
 }

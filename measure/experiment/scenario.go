@@ -12,12 +12,13 @@ func bestCase(c clock) scenario  { return scenario{favourable: true, clock: c} }
 func worstCase(c clock) scenario { return scenario{favourable: false, clock: c} }
 
 // A clock is a way to time a run. Verdicts go by elapsed time, and warn if wall
-// time, which includes waiting for a person, would give another outcome.
+// time, or counting the waiting within turns, would give another outcome.
 type clock int
 
 const (
 	elapsedTime clock = iota
 	wallTime
+	withWaiting
 )
 
 // values are one figure in the baseline and in the arm under test.
@@ -42,6 +43,9 @@ func (s scenario) highIsGood(baseline, arm bounds) values {
 func (s scenario) times(p Pair) values {
 	if s.clock == wallTime {
 		return s.lowIsGood(p.Baseline.bounds.wall, p.Candidate.bounds.wall)
+	}
+	if s.clock == withWaiting {
+		return s.lowIsGood(p.Baseline.bounds.withWaiting, p.Candidate.bounds.withWaiting)
 	}
 	return s.lowIsGood(p.Baseline.bounds.elapsed, p.Candidate.bounds.elapsed)
 }

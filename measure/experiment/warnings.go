@@ -29,6 +29,11 @@ func (r *Result) addWarnings(v *Verdict) {
 		r.warn("unpaired", "Left out of the verdict on %s, for lack of one arm: %s.",
 			v.Arm, strings.Join(v.Unpaired, ", "))
 	}
+	byWaiting := outcome(r.Rule, v.Pairs, withWaiting)
+	if byWaiting != v.Outcome {
+		r.warn("waiting-time", "Elapsed time leaves out waiting, as at a permission prompt. "+
+			"If that counted, the outcome for %s would be %s.", v.Arm, byWaiting)
+	}
 	if byWall := outcome(r.Rule, v.Pairs, wallTime); byWall != v.Outcome {
 		r.warn("wall-time", "By wall time, which includes waiting for a person, the outcome for %s would be %s.",
 			v.Arm, byWall)

@@ -13,7 +13,7 @@ import (
 func Collect(run *transcript.Run, tree *Tree) []Finding {
 	var findings []Finding
 	var known statement.Index // in step with findings
-	seen := history{actions: run.Actions}
+	seen := history{actions: run.Actions, unseenWork: unseenWork(run)}
 	for _, report := range run.Reports {
 		mention := Mention{Window: report.Window, Turn: report.Turn}
 		// Two findings of one report are two, however alike they sound.

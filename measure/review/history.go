@@ -14,6 +14,9 @@ import (
 // Within it, a moment is an index into the actions.
 type history struct {
 	actions []transcript.Action
+	// unseenWork has the times at which a subagent without a transcript reported.
+	// It may have changed any file by then.
+	unseenWork []transcript.Time
 
 	// These are made when first needed, since most runs cite nothing.
 	files        map[string]map[string]*fileHistory // by base name, then by path
@@ -105,14 +108,19 @@ func (f *fileHistory) addView(action int, view *transcript.View) {
 	if view == nil {
 		return
 	}
-	count := 0
+	var count, last int
 	for line := range strings.Lines(view.Text) {
 		count++
 		if view.Layout == transcript.Plain {
 			f.addLine(action, count, line)
 		} else if number, text, ok := transcript.CutLineNumber(line); ok {
 			f.addLine(action, number, text)
+			last = number
 		}
+	}
+	// A read that goes past the known end shows that the file has grown unseen.
+	if known, found := f.lengthBefore(action); found && !view.Whole && max(last, count) > known.lines+1 {
+		f.lengths = append(f.lengths, lengthVersion{action: action, lines: unknownLength})
 	}
 	if view.Whole {
 		f.lengths = append(f.lengths, lengthVersion{action: action, lines: view.Lines})
@@ -164,12 +172,39 @@ func (h *history) check(c Citation, quotes []string, at transcript.Time) (Citati
 			}
 		}
 	}
+	if slices.ContainsFunc(h.unseenWork, func(t transcript.Time) bool { return h.lastSeen(now, histories) <= t && t <= at }) {
+		e.length = unknownLength
+	}
 	// A line that was shown at any time is not invented, though the file has shrunk since.
 	pastEnd := max(c.Line, e.length+1)
 	if strings.TrimSpace(e.lines[pastEnd]) != "" {
 		e.length = unknownLength
 	}
 	return e.check(c, quotes), file
+}
+
+// lastSeen returns when a file's length was last learned before an action, or 0.
+func (h *history) lastSeen(action int, histories []*fileHistory) (at transcript.Time) {
+	for _, f := range histories {
+		if length, found := f.lengthBefore(action); found {
+			at = max(at, h.actions[length.action].Time)
+		}
+	}
+	return at
+}
+
+// unseenWork returns the times at which subagents that could edit, and have no whole transcript, reported.
+func unseenWork(run *transcript.Run) (times []transcript.Time) {
+	unseen := map[string]bool{}
+	for _, w := range run.Windows {
+		unseen[w.ID] = w.Kind.Delegated() && w.Coverage != transcript.Whole && !w.ReadOnly
+	}
+	for _, report := range run.Reports {
+		if unseen[report.Window] {
+			times = append(times, report.Time)
+		}
+	}
+	return times
 }
 
 // maxNamesakes is how many paths can share a base name before a citation of it is left unchecked.

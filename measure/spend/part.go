@@ -176,6 +176,9 @@ func (b *partBuilder) addWindow(w *measure.Window) {
 	ran := w.Kind.Delegated() || len(w.Requests) > 0
 	if ran && w.Kind != transcript.Side && b.options.Period.Has(at) {
 		b.roles.get(w.Role).observe(p, w)
+		if w.Kind.Delegated() {
+			b.gaps.Subagents++
+		}
 	}
 }
 

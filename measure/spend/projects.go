@@ -37,8 +37,11 @@ func areCopies(checkouts []Checkout) bool {
 	var first string
 	folderOf := map[string]string{} // by user
 	for _, c := range checkouts {
-		folderOf[c.User] = cmp.Or(folderOf[c.User], c.Folder)
-		if c.Folder != folderOf[c.User] {
+		isWorktree := path.Base(path.Dir(c.Folder)) == "worktrees"
+		if !isWorktree {
+			folderOf[c.User] = cmp.Or(folderOf[c.User], c.Folder)
+		}
+		if !isWorktree && c.Folder != folderOf[c.User] {
 			return false
 		}
 		first = cmp.Or(first, c.Folder)

@@ -17,9 +17,11 @@ type Role struct {
 	// PaidBack counts the delegations that reached their break-even, of the
 	// Replayed ones: those that could be held against the same work done inline.
 	PaidBack, Replayed int
+	// Replays has those counts too, with the dollars.
+	Replays measure.Replays
 	// Findings counts all that it raised, and the others those with each status.
 	Findings, Accepted, Rejected, Unjudged int
-	// Defects counts those that it caused and that nobody rejected.
+	// Defects counts those that it caused, unless they are routine or were rejected.
 	Defects int
 	// Violations counts the delegations in which it wrote without an editing tool.
 	Violations int
@@ -68,9 +70,7 @@ func (r *Role) CostPerAccepted() measure.Amount {
 	if r.judgedAccepted == 0 {
 		return measure.Amount{}
 	}
-	cost := r.judgedCost.Amount()
-	cost.Value /= float64(r.judgedAccepted)
-	return cost
+	return r.judgedCost.Amount().Times(1 / float64(r.judgedAccepted))
 }
 
 // CheaperCost returns what the same requests would have cost on CheaperModels.
@@ -98,7 +98,7 @@ func (r *Role) observe(p *measure.Profile, w *measure.Window) {
 		r.judgedAccepted += counts[measure.Accepted]
 	}
 	for _, d := range p.Defects {
-		if d.By == w.ID && (d.Status == measure.Accepted || d.Status == measure.Unjudged) {
+		if d.By == w.ID && d.Counts() {
 			r.Defects++
 		}
 	}
@@ -115,12 +115,9 @@ func (r *Role) observeDelegation(w *measure.Window) {
 	r.intakes = append(r.intakes, w.Intake)
 	r.returns = append(r.returns, w.Returned)
 	r.keptOut.Add(w)
-	if w.Inline.Modelled() {
-		r.Replayed++
-		if w.Inline.PaidBack() {
-			r.PaidBack++
-		}
-	}
+	r.Replays.Add(w)
+	r.PaidBack = r.Replays.PaidBack
+	r.Replayed = r.Replays.Replayed
 	if w.Coverage == transcript.Whole {
 		r.Whole++
 	}
@@ -140,6 +137,7 @@ func (r *Role) merge(s *Role) {
 	r.Delegations += s.Delegations
 	r.PaidBack += s.PaidBack
 	r.Replayed += s.Replayed
+	r.Replays.Merge(s.Replays)
 	r.Findings += s.Findings
 	r.Accepted += s.Accepted
 	r.Rejected += s.Rejected

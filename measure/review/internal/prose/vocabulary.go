@@ -100,6 +100,10 @@ var (
 		no obvious, no material, no additional, no remaining, no meaningful, none found, nothing notable, nothing to,
 		nothing found, nothing significant, nothing else, nothing blocking, i did not run, i didnt run,
 		i could not run, i couldnt run, could not run, i ran, ran`)
+	// faults are what an all-clear says that there is none of.
+	faults = words.NewLexicon(`issue*, finding*, problem*, bug, bugs, concern*, duplication, action*, change, changes,
+		blocker*, risk*, impact*, implication*, vulnerabilit*, defect*, flaw*, regressions, regression in,
+		regression from, regression here, found, needed, required`)
 	// praise dismisses an entry that has no complaint.
 	praise = words.NewLexicon(`correctly, properly, appropriate*, is correct, are correct, is fine, are fine,
 		looks good, looks fine, is good, is clean, is sound, is acceptable, is reasonable, is justified,

@@ -85,6 +85,8 @@ func (e *entry) dismissesItself(text string, complains bool) bool {
 		switch {
 		case i == 1 && !e.cites && tally.MatchString(strings.TrimSpace(clause)):
 			return true
+		case e.cites && w.Opens("no") && !faults.In(w):
+			// Something is missing there, as in "No regression test for a.go:3".
 		case nothingFound.Opens(w) && (i == 0 || unreserved):
 			return true
 		case approvals.Opens(w) && (isWholeVerdict || !suggestsProblem):

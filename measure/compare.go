@@ -2,6 +2,8 @@ package measure
 
 import (
 	"math"
+	"path"
+	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/token"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -114,6 +116,9 @@ func Confounds(baseline, candidate *Profile) []transcript.Warning {
 	differ("differ-client", "client", string(baseline.Client), string(candidate.Client))
 	if baseline.Client == candidate.Client {
 		differ("differ-version", "client version", baseline.Version, candidate.Version)
+	}
+	if path.Base(baseline.Project) != path.Base(candidate.Project) && !strings.HasPrefix(baseline.Project, "redacted-") {
+		differ("differ-project", "repository", baseline.Project, candidate.Project)
 	}
 	differ("differ-model", "main model", a.Model, b.Model)
 	differ("differ-effort", "reasoning effort", baseline.Effort, candidate.Effort)

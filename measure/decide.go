@@ -41,6 +41,11 @@ func (p *Profile) Decide(d Decisions, now transcript.Time) ([]Judgment, error) {
 			return nil, UnknownIDError{ID: id}
 		}
 	}
+	for _, j := range present {
+		if d.ByID[j.ID] == NotAFinding && j.Subject == OfDefect {
+			return nil, fmt.Errorf("%s is a defect, which can only be accepted or rejected", j.ID)
+		}
+	}
 	if d.NoFindings && len(p.Findings)+len(d.Findings) > 0 {
 		return nil, ErrHasFindings
 	}

@@ -10,21 +10,21 @@
 // A main agent asks a reviewer to read three files. The API reports five requests:
 //
 //	window    prompt  output  step to the window's next prompt
-//	main      14,029      86     299
+//	main      14,029      86     307
 //	reviewer   3,621      89   1,081
 //	reviewer   4,702     143   1,644
-//	reviewer   6,346     572
-//	main      14,328     198
+//	reviewer   6,346     580
+//	main      14,336     104
 //
 // A step is exact, being the difference of two reported prompts. The main
-// window's growth is its step and its last output: 299 + 198 = 497. The
+// window's growth is its step and its last output: 307 + 104 = 411. The
 // reviewer's intake is its two steps: 2,725.
 //
 // What a step consists of is not reported. The reply takes its reported output,
 // and the things that arrived share the rest by their estimated sizes
 // (attribute.go). So the main window's step is 86 for the reply, of which about
-// 40 are the brief, and 213 for the report. Delegating kept
-// 2,725 - 40 - 213 = 2,472 tokens out of the main window (delegation.go).
+// 40 are the brief, and 221 for the report. Delegating kept
+// 2,725 - 40 - 221 = 2,464 tokens out of the main window (delegation.go).
 //
 // Every later request sends an item again, and pays for it again. That is the
 // item's carry (carry.go). Keeping tokens out saves their carry, but a subagent

@@ -28,7 +28,7 @@ func Example() {
 		fmt.Printf("%s kept out %.0f (%s)\n", w.Role, w.KeptOut.Value, w.KeptOut.Basis)
 	}
 	// Output:
-	// main grew by 497 tokens (reported)
+	// main grew by 411 tokens (reported)
 	// reviewer took in 2725 (reported)
-	// reviewer kept out 2472 (estimated)
+	// reviewer kept out 2464 (estimated)
 }

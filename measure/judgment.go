@@ -8,15 +8,18 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Status is what a person made of a finding or defect.
+// A Status is what has been made of a finding or defect.
 type Status string
 
-// The statuses. Only a person moves anything from Unjudged.
+// The statuses.
 const (
 	Unjudged  Status = "unjudged"
 	Accepted  Status = "accepted"
 	Rejected  Status = "rejected"
 	Duplicate Status = "duplicate"
+	// NotAFinding is a person's answer to text that was taken for a finding by
+	// mistake. It leaves the list, and counts against nobody.
+	NotAFinding Status = "not-a-finding"
 )
 
 // A Subject is the kind of thing that a Judgment is about.
@@ -30,6 +33,11 @@ const (
 	OfNone Subject = "none"
 	// OfNoDefects confirms that some turns have no defects but those listed.
 	OfNoDefects Subject = "no-defects"
+	// OfMatch says that a finding is of a known bug, which Text names. See [Profile.Match].
+	OfMatch Subject = "match"
+	// OfScored says that a run is scored by known bugs or by a check, so that the
+	// findings that nobody has judged hold no verdict open.
+	OfScored Subject = "scored"
 )
 
 // A Judgment is one person's decision. It keeps the wording that it was about,

@@ -1,6 +1,8 @@
 package measure
 
 import (
+	"slices"
+
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/measure/token"
@@ -17,10 +19,12 @@ const ReaderVersion = 2
 type Ledger struct {
 	transcript.Tally
 	Findings []review.Finding
-	Defects  []defect.Defect
-	Writes   []defect.Write
-	Reader   int  // the ReaderVersion that made it
-	Redacted bool // its title, paths and finding text were left out
+	// ClearTurns are those in which a review said, in an exact form, that it found nothing.
+	ClearTurns []int
+	Defects    []defect.Defect
+	Writes     []defect.Write
+	Reader     int  // the ReaderVersion that made it
+	Redacted   bool // its title, paths and finding text were left out
 }
 
 // NewSink returns a sink that counts tokens and lines. It is not safe for concurrent use.
@@ -36,13 +40,37 @@ func NewSink() transcript.Sink {
 func NewLedger(run *transcript.Run, tree *review.Tree) *Ledger {
 	defects := defect.Detect(run.Actions)
 	defect.MarkRoutine(defects, run)
+	gathered := review.Gather(run, tree, false)
+	tally := run.Tally
+	tally.Warnings = slices.Concat(tally.Warnings, gathered.Warnings)
 	return &Ledger{
-		Tally:    run.Tally,
-		Findings: review.Collect(run, tree),
-		Defects:  defects,
-		Writes:   defect.Writes(run.Actions),
-		Reader:   ReaderVersion,
+		Tally:      tally,
+		Findings:   gathered.Findings,
+		ClearTurns: gathered.ClearTurns,
+		Defects:    defects,
+		Writes:     defect.Writes(run.Actions),
+		Reader:     ReaderVersion,
 	}
+}
+
+// WithFindings returns the ledger with those of some findings that it does not have.
+func (l *Ledger) WithFindings(more []review.Finding) *Ledger {
+	out := *l
+	out.Findings = slices.Clip(l.Findings)
+	for _, f := range more {
+		if !slices.ContainsFunc(l.Findings, func(own review.Finding) bool { return review.Same(own, f) }) {
+			out.Findings = append(out.Findings, f)
+		}
+	}
+	return &out
+}
+
+// WithJudged returns the ledger with the findings of another reading that a person
+// has judged. So a judgment keeps counting when a finding is no longer proposed.
+func (l *Ledger) WithJudged(other []review.Finding, judgments []Judgment) *Ledger {
+	return l.WithFindings(slices.DeleteFunc(slices.Clone(other), func(f review.Finding) bool {
+		return !slices.ContainsFunc(judgments, func(j Judgment) bool { return j.Subject == OfFinding && j.Key == f.Key })
+	}))
 }
 
 // Empty reports whether the run has nothing to measure: no request, and no

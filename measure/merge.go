@@ -90,6 +90,7 @@ func (l *Ledger) mergeRest(lesser *Ledger) {
 
 	l.Findings = mergeFindings(l.Findings, lesser.Findings)
 	slices.SortStableFunc(l.Findings, func(f, g review.Finding) int { return cmp.Compare(firstTurn(f), firstTurn(g)) })
+	l.ClearTurns = union(l.ClearTurns, lesser.ClearTurns, func(turn int) int { return turn })
 	l.Defects = union(l.Defects, lesser.Defects, func(d defect.Defect) string { return d.Key })
 	l.Writes = union(l.Writes, lesser.Writes, func(w defect.Write) defect.Write {
 		w.Count = 0 // it is the same write, however often each reading saw it
@@ -112,7 +113,10 @@ func mergeFindings(own, more []review.Finding) []review.Finding {
 	for _, f := range more {
 		theirs[f.Key] = f.Citations
 	}
-	all := union(own, more, func(f review.Finding) string { return f.Key })
+	// What own has raised once may stand in more under another reviewer's words.
+	all := union(own, slices.DeleteFunc(slices.Clone(more), func(f review.Finding) bool {
+		return slices.ContainsFunc(own, func(g review.Finding) bool { return review.Same(f, g) })
+	}), func(f review.Finding) string { return f.Key })
 	return mapped(all, func(f review.Finding) review.Finding {
 		f.Citations = slices.Clone(f.Citations)
 		for i, c := range theirs[f.Key] {

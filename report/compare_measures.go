@@ -68,6 +68,12 @@ func (d compareDocument) addMeasures() {
 
 	addCounts(textCell("Findings accepted"), a.Accepted, b.Accepted)
 	addCounts(textCell("Findings rejected"), a.Rejected, b.Rejected)
+	if a.Judged.Skipped+b.Judged.Skipped > 0 {
+		addCounts(textCell("Findings skipped"), countInLog(a, a.Judged.Skipped), countInLog(b, b.Judged.Skipped))
+	}
+	if judges := []cell{judgesCell(a.Judged), judgesCell(b.Judged)}; judges[0] != notApplicable || judges[1] != notApplicable {
+		t.addRow(textCell("Judged by"), judges[0], judges[1], cell{})
+	}
 	if a.Unjudged+b.Unjudged > 0 {
 		addCounts(textCell("Findings unjudged"), countInLog(a, a.Unjudged), countInLog(b, b.Unjudged))
 	}

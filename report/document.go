@@ -76,9 +76,11 @@ func (d *Document) addTable(t *table) {
 	}
 }
 
-// say adds a paragraph.
+// say adds a paragraph, unless it is empty.
 func (d *Document) say(t tone, format string, args ...any) {
-	d.add(paragraph{text: fmt.Sprintf(format, args...), tone: t})
+	if text := fmt.Sprintf(format, args...); text != "" {
+		d.add(paragraph{text: text, tone: t})
+	}
 }
 
 // Warn adds warnings that the document does not have yet.

@@ -1,17 +1,21 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/review"
 )
 
 // A verdictDocument builds the part of an experiment's Document that is about one arm.
 type verdictDocument struct {
 	*Document
 	verdict  *experiment.Verdict
+	name     string // of the experiment
 	baseline string // the name of the arm that it is held against
 }
 
@@ -28,7 +32,7 @@ func Experiment(result *experiment.Result) *Document {
 		if len(result.Verdicts) > 1 {
 			d.add(heading(verdict.Arm + " against " + result.Baseline))
 		}
-		verdictDocument{Document: d, verdict: verdict, baseline: result.Baseline}.addVerdict()
+		verdictDocument{Document: d, verdict: verdict, name: result.Name, baseline: result.Baseline}.addVerdict()
 	}
 	d.Warn(result.Warnings...)
 	return d
@@ -50,46 +54,138 @@ func hasCheapTasks(v experiment.Verdict) bool {
 
 func (d verdictDocument) addVerdict() {
 	v := d.verdict
-	d.addOutcome()
+	d.say(lead, "%s", joinNonEmpty(" ", d.outcomeSentence(), d.priceSentence()))
+	if v.Outcome == experiment.Undecided {
+		d.say(plain, "To settle it:")
+		d.add(steps(v.Steps))
+	}
 	if v.Outcome == experiment.Keep || v.Outcome == experiment.Move {
 		d.addEvidence()
 	} else if v.Measure != "" {
 		d.say(plain, "It does win on %s, in %s (evidence: %s).", v.Measure, d.tasksWon(), v.Evidence)
 	}
-	if len(v.Pairs) > 0 {
-		d.addCost()
-	}
 	if v.Roles != nil {
 		d.say(plain, "Its runs delegated to %s.", strings.Join(v.Roles, ", "))
 	}
+	d.addWitnesses()
 	if len(v.Pairs) > 0 {
 		d.add(d.totalTiles(), d.pairedChart(), d.tasksTable(), d.scoresTable())
 	}
+	d.addFound()
 }
 
-func (d verdictDocument) addOutcome() {
+// outcomeSentence words the outcome no more strongly than its evidence allows.
+func (d verdictDocument) outcomeSentence() string {
 	v := d.verdict
-	provisional := ""
-	if v.MoreWins > 0 {
-		provisional = " (provisional)"
-	}
-	reasons := strings.Join(v.Against, ", and ")
+	var order, leaning string // "Keep x", "keeping x"
+	reason := strings.Join(v.Against, ", and ")
 	switch v.Outcome {
 	case experiment.Keep:
-		d.say(lead, "Keep %s%s: it wins on %s in %s, and adds no integration defects.",
-			v.Arm, provisional, v.Measure, d.tasksWon())
+		order, leaning = "Keep "+v.Arm, "keeping "+v.Arm
+		reason = fmt.Sprintf("it wins on %s in %s, and adds no integration defects", v.Measure, d.tasksWon())
+		if v.Measure == experiment.OnFindings && v.Found != nil && v.Found.WinsOnNitsAlone() {
+			reason += ". That win is on nits alone"
+		}
 	case experiment.Move:
-		d.say(lead, "Move to %s%s: it costs less, accepted findings do not fall, and it adds no integration defects.",
-			v.Arm, provisional)
+		order, leaning = "Move to "+v.Arm, "moving to "+v.Arm
+		reason = "it costs less, accepted findings do not fall, and it adds no integration defects"
 	case experiment.Drop:
-		d.say(lead, "Drop %s: %s.", v.Arm, reasons)
+		order, leaning = "Drop "+v.Arm, "dropping "+v.Arm
 	case experiment.Stay:
-		d.say(lead, "Stay with %s, not %s: %s.", d.baseline, v.Arm, reasons)
+		order, leaning = "Stay with "+d.baseline+", not "+v.Arm, "staying with "+d.baseline+", not "+v.Arm
 	case experiment.Undecided:
-		d.say(lead, "Undecided on %s: what is still unknown could change the outcome.", v.Arm)
-		d.say(plain, "To settle it:")
-		d.add(steps(v.Steps))
+		return "Undecided on " + v.Arm + ": what is still unknown could change the outcome."
 	}
+	switch {
+	case v.Evidence == experiment.Anecdote || v.Evidence == experiment.Mixed:
+		return "Too early to tell. The rule leans to " + leaning + ": " + reason + "."
+	case v.MoreWins > 0:
+		order += " (provisional)"
+	}
+	return order + ": " + reason + "."
+}
+
+// priceSentence says what the arm takes in time and money, against the baseline.
+func (d verdictDocument) priceSentence() string {
+	v := d.verdict
+	if len(v.Pairs) == 0 {
+		return ""
+	}
+	ratio := func(a measure.Amount, interval *[2]float64, what string) string {
+		if !a.Known() {
+			return "an unknown " + what
+		}
+		text := d.figure(a, formatRatio).text + " the " + what
+		if interval != nil {
+			text += fmt.Sprintf(" (95%%: %s to %s)", formatRatio(interval[0]), formatRatio(interval[1]))
+		}
+		return text
+	}
+	sentence := fmt.Sprintf("Against %s it takes %s, at %s.",
+		d.baseline, ratio(v.TimeRatio, v.TimeInterval, "time"), ratio(v.CostRatio, v.CostInterval, "cost"))
+	if each := v.CostPerExtraFinding(); each.Known() {
+		return joinNonEmpty(" ", sentence, d.costSentence(), "Each extra accepted finding costs "+d.dollars(each).text+".")
+	}
+	return joinNonEmpty(" ", sentence, d.costSentence())
+}
+
+// addWitnesses says who judged the findings that the verdict rests on.
+func (d verdictDocument) addWitnesses() {
+	if d.verdict.Found == nil {
+		return
+	}
+	judged := d.verdict.Found.Judged
+	if sentence := judgesSentence(judged); sentence != "" {
+		d.say(plain, "%s", sentence)
+	}
+	if judged.Parent > 0 {
+		d.suggest("An agent that grades its own findings is a weak witness. To audit a sample, blind",
+			"judge", "--experiment", d.name, "--sample", "10")
+	}
+}
+
+// shownOnly is how many of the findings that only one arm made are listed.
+const shownOnly = 5
+
+// addFound adds the accepted findings by severity, and those that only one arm made.
+func (d verdictDocument) addFound() {
+	found := d.verdict.Found
+	if found == nil {
+		return
+	}
+	t := &table{
+		title: "Accepted findings, each problem once",
+		columns: []column{
+			{name: "Severity"},
+			{name: d.baseline, kind: figureColumn},
+			{name: d.verdict.Arm, kind: figureColumn},
+		},
+	}
+	for _, grade := range review.Grades() {
+		if baseline, arm := found.Baseline.ByGrade[grade], found.Candidate.ByGrade[grade]; baseline+arm > 0 {
+			t.addRow(textCell(string(grade)), integerCell(baseline), integerCell(arm))
+		}
+	}
+	d.addTable(t)
+	addOnly := func(arm string, only []experiment.TaskFinding) {
+		t := &table{
+			title:   "Found only by " + arm,
+			columns: []column{{name: "Task", kind: proseColumn}, {name: "Severity"}, {name: "Finding", kind: proseColumn}},
+		}
+		only = slices.Clone(only)
+		slices.SortStableFunc(only, func(a, b experiment.TaskFinding) int {
+			return slices.Index(review.Grades(), a.Grade()) - slices.Index(review.Grades(), b.Grade())
+		})
+		for _, f := range only[:min(len(only), shownOnly)] {
+			t.addRow(textCell(f.Task), textCell(string(f.Grade())), textCell(cmp.Or(f.Text, redacted)))
+		}
+		if len(only) > shownOnly {
+			t.note = fmt.Sprintf("These are the gravest %d of %d.", shownOnly, len(only))
+		}
+		d.addTable(t)
+	}
+	addOnly(d.baseline, found.Baseline.Only)
+	addOnly(d.verdict.Arm, found.Candidate.Only)
 }
 
 // winningScores returns the wins and losses on the measure that the arm wins on, if there is one.
@@ -136,24 +232,18 @@ func (d verdictDocument) addEvidence() {
 	}
 }
 
-// addCost says what the arm costs, on the tasks where that is known for both arms.
-func (d verdictDocument) addCost() {
+// costSentence gives the difference in dollars, on the tasks where the cost is known for both arms.
+func (d verdictDocument) costSentence() string {
 	v := d.verdict
-	if v.Costed == 0 {
-		d.say(plain, "What it costs against %s is not known.", d.baseline)
-		return
+	baseline, candidate := v.CostedTotals[0], v.CostedTotals[1]
+	extra := candidate.Minus(baseline)
+	if extra.Rounded() == 0 {
+		return ""
 	}
 	scope := ""
 	if v.Costed < len(v.Pairs) {
 		scope = fmt.Sprintf(", on the %s with both costs", plural(v.Costed, "task"))
 	}
-	baseline, candidate := v.CostedTotals[0], v.CostedTotals[1]
-	extra := candidate.Minus(baseline)
-	if extra.Rounded() == 0 {
-		d.say(plain, "It costs the same as %s%s.", d.baseline, scope)
-		return
-	}
 	perTask := magnitude(extra).Times(1 / float64(v.Costed))
-	d.say(plain, "It costs %s %s per task than %s%s%s.",
-		d.dollars(perTask).text, moreOrLess(extra.Value), d.baseline, d.changeInBrackets(baseline, candidate), scope)
+	return fmt.Sprintf("That is %s %s per task%s.", d.dollars(perTask).text, moreOrLess(extra.Value), scope)
 }

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -17,6 +19,7 @@ func Judged(p *measure.Profile, zone *time.Location) *Document {
 	if p.Accepted.Known() {
 		d.say(lead, "Findings: %s accepted, %s rejected, %d unjudged. Integration defects: %s.",
 			formatCount(p.Accepted.Value), formatCount(p.Rejected.Value), p.Unjudged, d.count(p.DefectCount).text)
+		d.say(plain, "%s", judgesSentence(p.Judged))
 	} else if len(p.Findings) == 0 {
 		d.suggest("No finding was found. If that is right, confirm it", "judge", p.Name, "--none")
 	}
@@ -34,9 +37,43 @@ func Judged(p *measure.Profile, zone *time.Location) *Document {
 
 	// The run's other warnings are about tokens and dollars, which are not shown here.
 	for _, w := range p.Warnings {
-		if strings.HasPrefix(w.Code, "judgment-") {
+		if strings.HasPrefix(w.Code, "judgment-") || w.Code == "contract-line" {
 			d.Warn(w)
 		}
 	}
+	return d
+}
+
+// A RunFinding is a finding with the run that it is of.
+type RunFinding struct {
+	Run *measure.Profile
+	measure.Finding
+}
+
+// ToJudge returns findings of several runs, for a person who has no terminal to judge them at.
+func ToJudge(findings []RunFinding) *Document {
+	d := newDocument("Findings to judge")
+	type listedJSON struct {
+		Run string `json:"run"`
+		findingJSON
+	}
+	type toJudgeJSON struct {
+		envelope
+		Findings []listedJSON `json:"findings"`
+	}
+	d.toJSON = func(e envelope) jsonDocument {
+		return toJudgeJSON{envelope: e, Findings: mapList(findings, func(f RunFinding) listedJSON {
+			return listedJSON{Run: f.Run.ID, findingJSON: newFindingJSON(f.Finding)}
+		})}
+	}
+	if len(findings) == 0 {
+		d.say(plain, "There is nothing to judge.")
+		return d
+	}
+	d.add(bullets(mapList(findings, func(f RunFinding) string {
+		return fmt.Sprintf("%s %s: %s", f.Run.ShortID(), f.ID, cmp.Or(f.Text, redacted))
+	})), blankLine{})
+	d.suggest("Judge them with one key each at a terminal, or by run and id",
+		"judge", findings[0].Run.ShortID(), "--accept", findings[0].ID)
 	return d
 }

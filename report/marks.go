@@ -18,7 +18,7 @@ func (t *table) withMarksHoisted() *table {
 	columnsOf := map[string][]string{} // by mark
 	for i, c := range t.columns {
 		mark := t.commonMark(i)
-		if mark == "" || c.name == "" {
+		if mark == "" || c.name == "" || c.optional { // a note must not name a column that is left out
 			continue
 		}
 		columnsOf[mark] = append(columnsOf[mark], c.name)

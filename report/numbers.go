@@ -90,6 +90,17 @@ func formatShare(v float64) string {
 	return fmt.Sprintf("%.0f%%", 100*v)
 }
 
+// formatRatio returns "1.25x", "5.0x" or "12x".
+func formatRatio(v float64) string {
+	switch {
+	case v >= 9.95:
+		return formatCount(math.Round(v)) + "x"
+	case v >= 1.995:
+		return fmt.Sprintf("%.1fx", v)
+	}
+	return fmt.Sprintf("%.2fx", v)
+}
+
 // formatChange returns "+24%" for 0.24. A change that rounds to nothing has no sign.
 func formatChange(v float64) string {
 	if math.Abs(v) < 0.005 {

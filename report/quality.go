@@ -136,17 +136,30 @@ func findingsTable(findings []measure.Finding) *table {
 		{name: "By", kind: proseColumn, optional: true},
 		{name: "Citation"},
 		{name: "Finding", kind: proseColumn},
+		{name: "Judge"},
 	}}
 	for _, f := range findings {
 		t.addRow(
 			textCell(f.ID),
-			textCell(string(f.Status)),
-			textCell(cmp.Or(f.Role, "a person")),
+			textCell(statusWord(f)),
+			textCell(cmp.Or(strings.Join(f.Roles, ", "), "a person")),
 			citationsCell(f.Citations),
 			textCell(cmp.Or(f.Text, redacted)),
+			textCell(string(f.JudgedBy)),
 		)
 	}
+	if !slices.ContainsFunc(findings, func(f measure.Finding) bool { return f.JudgedBy != "" }) {
+		t.deleteColumn("Judge")
+	}
 	return t
+}
+
+// statusWord returns a finding's status or, where the parent's outcome stands, that.
+func statusWord(f measure.Finding) string {
+	if f.JudgedBy == measure.ByParent {
+		return string(f.Outcome)
+	}
+	return string(f.Status)
 }
 
 // citationsCell sums up citations in a word: false if any is, and else the best state that one reached.

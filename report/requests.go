@@ -24,7 +24,7 @@ func RequestRows(p *measure.Profile, user string, labels []experiment.Label, o s
 	var out bytes.Buffer
 	writer := csv.NewWriter(&out)
 	o.Owners.Charges(p, prices, func(c spend.Charge) {
-		if !o.Period.Has(c.Time) {
+		if !o.Period.Has(c.Time) || !o.Covers(c.Window.Role) {
 			return
 		}
 		label := labelOfTurn(labels, c.Turn)

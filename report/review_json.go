@@ -79,27 +79,32 @@ func newSliceJSON(s spend.Slice) sliceJSON {
 
 // observedJSON is what stored runs show of a role.
 type observedJSON struct {
-	Name            string         `json:"name"`
-	Delegations     int            `json:"delegations"`
-	Cost            measure.Amount `json:"cost_usd"`
-	StartUp         measure.Amount `json:"median_start_up"`
-	Intake          measure.Amount `json:"median_intake"`
-	Returned        measure.Amount `json:"median_returned"`
-	KeptOut         measure.Amount `json:"kept_out"`
-	PaidBack        measure.Amount `json:"paid_back"`
-	Replayed        int            `json:"replayed"`
-	NetSaving       measure.Amount `json:"net_saving_usd"`
-	ModelDiscount   measure.Amount `json:"model_discount_usd"`
-	Findings        int            `json:"findings"`
-	Accepted        int            `json:"accepted"`
-	Rejected        int            `json:"rejected"`
-	Unjudged        int            `json:"unjudged"`
-	CostPerAccepted measure.Amount `json:"cost_per_accepted_usd"`
-	Defects         int            `json:"defects"`
-	Violations      int            `json:"violations"`
-	ToolsUsed       []string       `json:"tools_used"`
-	CheaperModels   []string       `json:"cheaper_models"`
-	CheaperCost     measure.Amount `json:"cheaper_cost_usd"`
+	Name            string              `json:"name"`
+	Delegations     int                 `json:"delegations"`
+	Cost            measure.Amount      `json:"cost_usd"`
+	StartUp         measure.Amount      `json:"median_start_up"`
+	Intake          measure.Amount      `json:"median_intake"`
+	Returned        measure.Amount      `json:"median_returned"`
+	KeptOut         measure.Amount      `json:"kept_out"`
+	PaidBack        measure.Amount      `json:"paid_back"`
+	Replayed        int                 `json:"replayed"`
+	NetSaving       measure.Amount      `json:"net_saving_usd"`
+	ModelDiscount   measure.Amount      `json:"model_discount_usd"`
+	Findings        int                 `json:"findings"`
+	Accepted        int                 `json:"accepted"`
+	Rejected        int                 `json:"rejected"`
+	Unjudged        int                 `json:"unjudged"`
+	Fixed           int                 `json:"fixed"`
+	Skipped         int                 `json:"skipped"`
+	JudgedBy        judgesJSON          `json:"judged_by"`
+	Acceptance      *measure.Acceptance `json:"acceptance"`
+	Wrote           int                 `json:"delegations_that_wrote"`
+	CostPerAccepted measure.Amount      `json:"cost_per_accepted_usd"`
+	Defects         int                 `json:"defects"`
+	Violations      int                 `json:"violations"`
+	ToolsUsed       []string            `json:"tools_used"`
+	CheaperModels   []string            `json:"cheaper_models"`
+	CheaperCost     measure.Amount      `json:"cheaper_cost_usd"`
 }
 
 func newObservedJSON(r *spend.Role) observedJSON {
@@ -119,6 +124,11 @@ func newObservedJSON(r *spend.Role) observedJSON {
 		Accepted:        r.Accepted,
 		Rejected:        r.Rejected,
 		Unjudged:        r.Unjudged,
+		Fixed:           r.Judged.Fixed,
+		Skipped:         r.Judged.Skipped,
+		JudgedBy:        newJudgesJSON(r.Judged),
+		Acceptance:      r.Judged.Acceptance(),
+		Wrote:           r.Wrote,
 		CostPerAccepted: r.CostPerAccepted(),
 		Defects:         r.Defects,
 		Violations:      r.Violations,

@@ -98,7 +98,7 @@ func (d reviewDocument) benefitsTable(roles []*spend.Role) *table {
 			{name: "Saved", kind: figureColumn},
 		},
 		note: "Start-up is the median first prompt, and kept out the total, in tokens. " +
-			paidBackNote + " Per finding is the cost per accepted finding, in the runs that a person has judged.",
+			paidBackNote + " Per finding is the cost per accepted finding, in the runs whose findings are all judged.",
 	}
 	for _, role := range roles {
 		perFinding := notApplicable

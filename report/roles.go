@@ -3,11 +3,15 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -22,6 +26,9 @@ type RolesInput struct {
 	Runs       int                // how many runs are stored
 	Outcomes   map[string]Outcome // of each role's latest experiment, by the role's name in lower case
 	ParentMode string             // the parent's permission mode under which the roles' modes are shown, or ""
+	Role       string             // the one role to show in full, or ""
+	All        bool               // trim no table
+	Zone       *time.Location     // nil means UTC
 }
 
 // An Outcome is the verdict of an experiment on a role.
@@ -46,7 +53,16 @@ func Roles(in RolesInput) *Document {
 		audits:   spend.AuditRoles(in.Files, in.Observed, in.Runs, in.ParentMode),
 	}
 	d.hideTitleInText = true
+	if in.Role != "" {
+		d.audits = slices.DeleteFunc(d.audits, func(a spend.Audit) bool { return !strings.EqualFold(a.File.Label(), in.Role) })
+	}
+	// This project's roles come first. Within each group the dearest do.
+	slices.SortStableFunc(d.audits, func(a, b spend.Audit) int { return cmp.Compare(d.distance(a), d.distance(b)) })
 	d.toJSON = d.json
+	if len(d.audits) == 0 && in.Role != "" {
+		d.suggest("No role file and no stored run has the role "+in.Role+". For those that there are", "roles")
+		return d.Document
+	}
 	if len(d.audits) == 0 {
 		const format = "No roles were found: no files in %s of %s or of your home folder, " +
 			"and no subagents in the stored runs."
@@ -56,21 +72,78 @@ func Roles(in RolesInput) *Document {
 	for _, observed := range in.Observed {
 		d.scaleDollars(observed.Cost.Value)
 	}
+	if in.Role != "" {
+		d.addPage()
+		return d.Document
+	}
 	d.addGrants()
 	d.addObservations()
-	for _, audit := range d.audits {
-		d.addNotes(audit)
+	d.addAllNotes()
+	if i := slices.IndexFunc(d.audits, func(a spend.Audit) bool { return a.Seen != nil }); i >= 0 {
+		withFindings := slices.IndexFunc(d.audits, func(a spend.Audit) bool { return a.Seen != nil && a.Seen.Findings > 0 })
+		d.add(blankLine{})
+		d.suggest("For one role's evidence and its next step", "roles", "--role", d.audits[max(i, withFindings)].Seen.Name)
 	}
 	return d.Document
 }
 
-// addNotes adds, under a role's name, what the tables have no room for.
-func (d rolesDocument) addNotes(audit spend.Audit) {
+// How near a role is to the project.
+const (
+	inProject = iota // it has a file there, or ran there
+	ofUser           // it has a file in the user's own folder
+	elsewhere
+)
+
+func (d rolesDocument) distance(audit spend.Audit) int {
+	dir := filepath.ToSlash(d.input.Dir)
+	switch {
+	case strings.HasPrefix(filepath.ToSlash(audit.File.File), dir+"/"):
+		return inProject
+	case audit.Seen != nil && slices.Contains(audit.Seen.Projects, dir):
+		return inProject
+	case audit.File.File != "":
+		return ofUser
+	}
+	return elsewhere
+}
+
+// addAllNotes adds each role's notes, and once those that several roles share.
+func (d rolesDocument) addAllNotes() {
+	rolesOf := map[string][]string{} // by note
+	var shared []string
+	for _, audit := range d.audits {
+		for _, note := range d.notes(audit) {
+			rolesOf[note] = append(rolesOf[note], audit.File.Label())
+			if len(rolesOf[note]) == 2 {
+				shared = append(shared, note)
+			}
+		}
+	}
+	for _, audit := range d.audits {
+		own := slices.DeleteFunc(d.notes(audit), func(note string) bool { return len(rolesOf[note]) > 1 })
+		if len(own) > 0 {
+			d.add(heading(d.nameAndPlace(audit.File)), own)
+		}
+	}
+	if shared != nil {
+		d.add(heading("Several roles"), bullets(mapList(shared, func(note string) string {
+			return strings.Join(rolesOf[note], ", ") + ": " + note
+		})))
+	}
+}
+
+func (d rolesDocument) nameAndPlace(file *role.Role) string {
+	place := relativeTo(filepath.ToSlash(d.input.Dir), filepath.ToSlash(file.File))
+	return fmt.Sprintf("%s (%s)", file.Label(), cmp.Or(place, "no file here"))
+}
+
+// notes returns what the tables have no room for.
+func (d rolesDocument) notes(audit spend.Audit) bullets {
 	file := audit.File
 	var notes bullets
 	if !file.Loaded() {
 		notes = append(notes, "Not loaded: "+file.Problem+".")
-	} else if tools := describeTools(file); widths.StringWidth(tools) > readableWidth {
+	} else if tools := describeTools(file); widths.StringWidth(tools) > 2*readableWidth {
 		// The table of grants may have cut a list of this length.
 		notes = append(notes, "Tools: "+tools+".")
 	}
@@ -82,11 +155,7 @@ func (d rolesDocument) addNotes(audit spend.Audit) {
 		}
 		notes = append(notes, fmt.Sprintf("Its latest experiment, %s, says %s%s.", o.Experiment, o.Outcome, evidence))
 	}
-	if len(notes) == 0 {
-		return
-	}
-	place := relativeTo(filepath.ToSlash(d.input.Dir), filepath.ToSlash(file.File))
-	d.add(heading(fmt.Sprintf("%s (%s)", file.Label(), cmp.Or(place, "no file here"))), notes)
+	return notes
 }
 
 // latestOutcome returns nil for a role that was in no experiment, or whose file the client does not load.
@@ -141,6 +210,18 @@ type roleJSON struct {
 	Notes      []transcript.Warning `json:"notes"`
 	Observed   *observedJSON        `json:"observed"`
 	Experiment *Outcome             `json:"experiment"`
+	// Only with --role.
+	Delegations []roleDelegationJSON `json:"delegations,omitempty"`
+	Written     []string             `json:"files_written,omitempty"`
+}
+
+type roleDelegationJSON struct {
+	Run      string         `json:"run"`
+	Started  *string        `json:"started"`
+	Cost     measure.Amount `json:"cost_usd"`
+	KeptOut  measure.Amount `json:"kept_out"`
+	Saved    measure.Amount `json:"net_saving_usd"`
+	Findings int            `json:"findings"`
 }
 
 func (d rolesDocument) newRoleJSON(audit spend.Audit) roleJSON {
@@ -161,6 +242,12 @@ func (d rolesDocument) newRoleJSON(audit spend.Audit) roleJSON {
 	if audit.Seen != nil {
 		out.Observed = new(newObservedJSON(audit.Seen))
 		out.Observed.Violations = audit.Violations // by what this file grants
+		out.Written = slices.Sorted(maps.Keys(audit.Seen.Detail.Written))
+		out.Delegations = mapList(audit.Seen.Detail.Delegations, func(w spend.Delegation) roleDelegationJSON {
+			return roleDelegationJSON{
+				Run: w.Run, Started: timeOrNull(w.Start), Cost: w.Cost, KeptOut: w.KeptOut, Saved: w.Saved, Findings: w.Findings,
+			}
+		})
 	}
 	return out
 }

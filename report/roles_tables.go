@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/spend"
@@ -42,6 +44,9 @@ func (d rolesDocument) addGrants() {
 	d.addTable(t)
 }
 
+// shownObserved is the number of roles beyond which those of other projects are left out.
+const shownObserved = 8
+
 // addObservations adds what the stored runs show of each role.
 func (d rolesDocument) addObservations() {
 	// Several files can have one name, and then their audits are of the same runs.
@@ -57,7 +62,19 @@ func (d rolesDocument) addObservations() {
 		d.say(aside, "No stored run has delegated yet, so there is nothing observed to show.")
 		return
 	}
-	d.add(d.workTable(observed), d.qualityTable(observed))
+	// All of this project's roles are shown, and others as far as there is room.
+	shown := len(observed)
+	for !d.input.All && shown > shownObserved && d.distance(observed[shown-1]) != inProject {
+		shown--
+	}
+	work := d.workTable(observed[:shown])
+	if shown < len(observed) {
+		work.note += fmt.Sprintf(" %s from other projects cost less; --all shows every one.", plural(len(observed)-shown, "more role"))
+	}
+	d.add(work)
+	d.addTable(d.qualityTable(slices.DeleteFunc(observed, func(a spend.Audit) bool {
+		return !d.input.All && a.Seen.Findings+a.Seen.Defects+a.Violations == 0
+	})))
 }
 
 func (d rolesDocument) workTable(observed []spend.Audit) *table {
@@ -104,13 +121,16 @@ func (d rolesDocument) qualityTable(observed []spend.Audit) *table {
 			{name: "Violations", kind: figureColumn},
 		},
 	}
+	var all measure.FindingTally
 	for _, audit := range observed {
 		role := audit.Seen
+		all.Merge(role.Judged)
+		t.note = judgesSentence(all)
 		t.addRow(
 			textCell(role.Name),
 			integerCell(role.Findings),
-			d.count(judgedCount(role, role.Accepted)),
-			d.count(judgedCount(role, role.Rejected)),
+			d.count(judgedCount(role.Judged, role.Accepted)),
+			d.count(judgedCount(role.Judged, role.Rejected)),
 			integerCell(role.Unjudged),
 			integerCell(role.Defects),
 			integerCell(audit.Violations),
@@ -121,9 +141,9 @@ func (d rolesDocument) qualityTable(observed []spend.Audit) *table {
 
 // judgedCount gives a basis to the number of a role's findings that were judged
 // one way. It is a floor while some are unjudged, and unknown while all are.
-func judgedCount(role *spend.Role, count int) measure.Amount {
-	someUnjudged := role.Unjudged > 0
-	if someUnjudged && role.Unjudged == role.Findings {
+func judgedCount(t measure.FindingTally, count int) measure.Amount {
+	someUnjudged := t.Open+t.Unscored > 0
+	if someUnjudged && t.Open+t.Unscored == t.All {
 		return unknown
 	}
 	return measure.Amount{Value: float64(count), Basis: measure.Entered}.Floor(someUnjudged)

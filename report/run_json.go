@@ -34,6 +34,7 @@ type runJSON struct {
 	Processed      measure.Amount    `json:"processed"`
 	Accepted       measure.Amount    `json:"accepted"`
 	Rejected       measure.Amount    `json:"rejected"`
+	JudgedBy       judgesJSON        `json:"judged_by"`
 	Windows        []windowJSON      `json:"windows"`
 	Snapshots      []snapshotJSON    `json:"snapshots"`
 	Findings       []findingJSON     `json:"findings"`
@@ -64,6 +65,7 @@ func newRunJSON(p *measure.Profile) runJSON {
 		Processed:      p.Processed,
 		Accepted:       p.Accepted,
 		Rejected:       p.Rejected,
+		JudgedBy:       newJudgesJSON(p.Judged),
 		Windows:        mapList(p.Windows, func(w *measure.Window) windowJSON { return newWindowJSON(p, w) }),
 		Snapshots:      mapList(p.Snapshots, newSnapshotJSON),
 		Findings:       mapList(p.Findings, newFindingJSON),
@@ -134,6 +136,9 @@ type findingJSON struct {
 	Citations []review.Citation `json:"citations"`
 	Window    *string           `json:"window"`
 	Role      *string           `json:"role"`
+	Roles     []string          `json:"roles"`
+	JudgedBy  *measure.Judge    `json:"judged_by"`
+	Outcome   *review.Outcome   `json:"outcome"`
 }
 
 func newFindingJSON(f measure.Finding) findingJSON {
@@ -146,6 +151,9 @@ func newFindingJSON(f measure.Finding) findingJSON {
 		Citations: orEmpty(f.Citations),
 		Window:    orNull(f.Window),
 		Role:      orNull(f.Role),
+		Roles:     orEmpty(f.Roles),
+		JudgedBy:  orNull(f.JudgedBy),
+		Outcome:   orNull(f.Outcome),
 	}
 }
 

@@ -36,16 +36,18 @@ func writeLesson(t *testing.T, dir string) {
 			fake.Read(project+"/test_shelf.py", lessonFile(t, "project/test_shelf.py")))
 		w.Reply(380, answer)
 	}
+	const outcomes = "F1 | accepted | the third renewal goes through\nF2 | accepted | the fine is gone after a renewal\n" +
+		"F3 | accepted | the waiting list is never consulted\nF4 | wrong | the limit has a test of its own\n"
 	direct := fake.New("direct", project, model, start)
 	direct.Main.Prompt("Review the change in review.diff yourself.")
-	review(direct.Main, strings.Replace(report, "shelf.py:140", "shelf.py:50", 1))
+	review(direct.Main, strings.Replace(report, "shelf.py:140", "shelf.py:50", 1)+"\nAfter checking each:\n\n"+outcomes)
 
 	delegated := fake.New("delegated", project, model, start.Add(4*time.Minute))
 	delegated.Main.Prompt("Have the reviewer subagent review the change in review.diff.")
 	reviewer := fake.Role{Name: "reviewer", Tools: []string{"Read", "Grep", "Glob"}}
 	delegated.Main.Reply(20, "Handing this to the reviewer.",
 		fake.Spawn(reviewer, "Review the change in review.diff.", func(w *fake.Window) { review(w, report) }))
-	delegated.Main.Reply(0, "The reviewer reports:\n\n"+report)
+	delegated.Main.Reply(0, "I checked each of the reviewer's findings:\n\n"+outcomes)
 
 	for name, s := range map[string]*fake.Session{"direct": direct, "delegated": delegated} {
 		if _, err := s.Write(filepath.Join(dir, name)); err != nil {

@@ -78,8 +78,8 @@ func (s script) delegate(name string) fake.Call {
 func (s script) findings() string {
 	problems := []string{"an error is dropped", "the limit is off by one", "no test covers an empty input"}
 	var report strings.Builder
-	for _, problem := range problems[s.random.IntN(2):] {
-		fmt.Fprintf(&report, "- should fix, %s:%d: %s.\n", s.file(), 1+s.random.IntN(9), problem)
+	for i, problem := range problems[s.random.IntN(2):] {
+		fmt.Fprintf(&report, "F%d | medium | %s:%d | %s.\n", i+1, s.file(), 1+s.random.IntN(9), problem)
 	}
 	return report.String()
 }

@@ -11,20 +11,21 @@ import (
 
 // A detail is the JSON object in the column ledgers.detail. Its fields are those of measure.Ledger.
 type detail struct {
-	Reader    int                   `json:"reader"`
-	Bytes     int64                 `json:"bytes"`
-	Version   string                `json:"version,omitempty"`
-	Effort    string                `json:"effort,omitempty"`
-	Commit    string                `json:"commit,omitempty"`
-	Headless  bool                  `json:"headless,omitempty"`
-	Totalled  bool                  `json:"totalled,omitempty"`
-	Redacted  bool                  `json:"redacted,omitempty"`
-	ClientUSD *float64              `json:"client_usd,omitempty"`
-	Windows   []storedWindow        `json:"windows"`
-	Snapshots []transcript.Snapshot `json:"snapshots,omitempty"`
-	Warnings  []transcript.Warning  `json:"warnings,omitempty"`
-	Findings  []review.Finding      `json:"findings,omitempty"`
-	Defects   []defect.Defect       `json:"defects,omitempty"`
+	Reader     int                   `json:"reader"`
+	Bytes      int64                 `json:"bytes"`
+	Version    string                `json:"version,omitempty"`
+	Effort     string                `json:"effort,omitempty"`
+	Commit     string                `json:"commit,omitempty"`
+	Headless   bool                  `json:"headless,omitempty"`
+	Totalled   bool                  `json:"totalled,omitempty"`
+	Redacted   bool                  `json:"redacted,omitempty"`
+	ClientUSD  *float64              `json:"client_usd,omitempty"`
+	Windows    []storedWindow        `json:"windows"`
+	Snapshots  []transcript.Snapshot `json:"snapshots,omitempty"`
+	Warnings   []transcript.Warning  `json:"warnings,omitempty"`
+	Findings   []review.Finding      `json:"findings,omitempty"`
+	ClearTurns []int                 `json:"clear_turns,omitempty"`
+	Defects    []defect.Defect       `json:"defects,omitempty"`
 }
 
 // A storedWindow is a transcript.Window without its requests and spans.
@@ -71,19 +72,20 @@ func decodeWaits(stored []storedWait) (waits []transcript.Wait) {
 
 func encodeDetail(l *measure.Ledger) ([]byte, error) {
 	d := detail{
-		Reader:    l.Reader,
-		Bytes:     l.Bytes,
-		Version:   l.Version,
-		Effort:    l.Effort,
-		Commit:    l.Commit,
-		Headless:  l.Headless,
-		Totalled:  l.Totalled,
-		Redacted:  l.Redacted,
-		ClientUSD: l.ClientUSD,
-		Snapshots: l.Snapshots,
-		Warnings:  l.Warnings,
-		Findings:  l.Findings,
-		Defects:   l.Defects,
+		Reader:     l.Reader,
+		Bytes:      l.Bytes,
+		Version:    l.Version,
+		Effort:     l.Effort,
+		Commit:     l.Commit,
+		Headless:   l.Headless,
+		Totalled:   l.Totalled,
+		Redacted:   l.Redacted,
+		ClientUSD:  l.ClientUSD,
+		Snapshots:  l.Snapshots,
+		Warnings:   l.Warnings,
+		Findings:   l.Findings,
+		ClearTurns: l.ClearTurns,
+		Defects:    l.Defects,
 	}
 	for _, w := range l.Windows {
 		d.Windows = append(d.Windows, storedWindow{
@@ -125,6 +127,7 @@ func decodeDetail(l *measure.Ledger, text []byte) error {
 	l.Snapshots = d.Snapshots
 	l.Warnings = d.Warnings
 	l.Findings = d.Findings
+	l.ClearTurns = d.ClearTurns
 	l.Defects = d.Defects
 	for _, w := range d.Windows {
 		l.Windows = append(l.Windows, transcript.Window{

@@ -96,7 +96,7 @@ func (db *DB) copyFrom(ctx context.Context, from *DB, runs []Run, sheets []Sheet
 
 // mergeRun stores a run from another database, with what people entered about it there.
 func mergeRun(tx *txn, d *decoder, run Run, record *Record) Change {
-	change := putRun(tx, d, record)
+	change := putRun(tx, d, record, run.Judgments)
 	if change == Skipped {
 		return Skipped
 	}

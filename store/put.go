@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -43,7 +44,7 @@ func (db *DB) Put(ctx context.Context, imports []Import, account string) ([]Chan
 				if im.Asked {
 					tx.exec("DELETE FROM removed WHERE run = ?", id)
 				}
-				changes[i] = putRun(tx, &d, im.Record)
+				changes[i] = putRun(tx, &d, im.Record, nil)
 				if changes[i] == Added {
 					tx.exec("INSERT OR IGNORE INTO owners VALUES (?, ?, 0)", id, account)
 				}
@@ -61,8 +62,9 @@ func (db *DB) Put(ctx context.Context, imports []Import, account string) ([]Chan
 	return changes, err
 }
 
-// putRun adds a run, or merges it with the stored run of the same id.
-func putRun(tx *txn, d *decoder, r *Record) Change {
+// putRun adds a run, or merges it with the stored run of the same id. A finding
+// that has a judgment stays, whether that is stored or among those that come with the run.
+func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change {
 	id := r.ledger.ID
 	if wasRemoved(tx, id) {
 		return Skipped
@@ -78,7 +80,10 @@ func putRun(tx *txn, d *decoder, r *Record) Change {
 		tx.fail(err)
 		return Unchanged
 	}
-	merged, err := Encode(measure.Merge(stored, r.ledger))
+	here := Run{Judgments: slices.Clip(judgments)}
+	readJudgments(tx, withPrefix(id), map[string]*Run{id: &here})
+	both := measure.Merge(stored, r.ledger)
+	merged, err := Encode(both.WithJudged(stored.Findings, here.Judgments).WithJudged(r.ledger.Findings, here.Judgments))
 	if err != nil {
 		tx.fail(err)
 		return Unchanged

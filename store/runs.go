@@ -69,3 +69,17 @@ func readRuns(tx *txn, prefix string) []Run {
 // stampAfter returns the time to store with a change that replaces one made at
 // previous. It is the later of the two even if a teammate's clock runs ahead of ours.
 func stampAfter(previous, now transcript.Time) transcript.Time { return max(now, previous+1) }
+
+// RunsWithRole returns the ids of the runs that have a window of a role, in any letter case.
+func (db *DB) RunsWithRole(ctx context.Context, role string) (ids map[string]bool, err error) {
+	ids = map[string]bool{}
+	err = db.read(ctx, func(tx *txn) error {
+		var id string
+		rows := tx.query("SELECT run FROM windows WHERE role = ? COLLATE NOCASE", role)
+		for rows.next(&id) {
+			ids[id] = true
+		}
+		return nil
+	})
+	return ids, err
+}

@@ -90,6 +90,9 @@ type Report struct {
 	Turn   int
 	Time   Time
 	Text   string
+	// Interim marks text that led up to a tool call, and so is no answer. It is kept
+	// only if it may hold findings or outcomes by the contract, as in "F1 | wrong | ...".
+	Interim bool
 }
 
 // An Ask is what an agent was asked to do: the start of a prompt or a brief, or

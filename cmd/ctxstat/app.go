@@ -20,6 +20,7 @@ import (
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/load"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
@@ -38,6 +39,7 @@ type app struct {
 	prices    *price.Table
 	db        *store.DB
 	reader    *ingest.Reader
+	sources   map[string]load.Source // of the runs that were read from files, by id
 	stdinRead bool
 	warnings  []transcript.Warning // of the command, beside those of its result
 }

@@ -48,6 +48,7 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 		defer root.Close()
 		result := review.Check(string(text), spec, tree)
 		doc := report.Check(args[0], result)
+		doc.Warn(result.Warnings...)
 		if len(result.Failures) > 0 {
 			return doc, errReported
 		}

@@ -71,7 +71,7 @@ func dispatch(ctx context.Context, args []string, sys system) (string, error) {
 		if len(args) == 1 {
 			return "", showHelp(sys.stdout, "ctxstat", nil)
 		}
-		if args[1] == "prices" {
+		if args[1] == "prices" || args[1] == "contract" {
 			return "", showHelp(sys.stdout, args[1], nil)
 		}
 		args = []string{args[1], "--help"}

@@ -106,8 +106,6 @@ func (d demo) lesson() ([][]string, error) {
 	direct := filepath.Join(d.dir, "lesson", "direct")
 	delegated := filepath.Join(d.dir, "lesson", "delegated")
 	return [][]string{
-		judgeLesson(direct),
-		judgeLesson(delegated),
 		{"compare", direct, delegated, fmt.Sprint("--lines=", d.lines)},
 	}, nil
 }
@@ -115,14 +113,8 @@ func (d demo) lesson() ([][]string, error) {
 func (d demo) lessonProfile() ([][]string, error) {
 	delegated := filepath.Join(d.dir, "lesson", "delegated")
 	return [][]string{
-		judgeLesson(delegated),
 		{"profile", delegated, fmt.Sprint("--lines=", d.lines)},
 	}, nil
-}
-
-// judgeLesson returns the command line that judges either of the lesson's runs.
-func judgeLesson(run string) []string {
-	return []string{"judge", run, "--accept", "f1,f2,f3", "--reject", "f4"}
 }
 
 func (d demo) experiment() ([][]string, error) {

@@ -55,7 +55,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, err
 		}
 		if asRows {
-			err := a.exportRows(ctx, file, runs, f.period, *redact)
+			err := a.exportRows(ctx, file, runs, &f, *redact)
 			for _, w := range a.allWarnings() { // the rows have no place for them
 				fmt.Fprintln(a.stderr, "ctxstat:", report.Clean(w.Remedy.After(w.Message, a.dbFlag)))
 			}
@@ -113,9 +113,9 @@ func (a *app) noteUnstored(ctx context.Context, period spend.Period) error {
 
 // exportRows streams a CSV row per request to a file, or to standard output.
 func (a *app) exportRows(
-	ctx context.Context, file string, runs []store.Run, period spend.Period, redact bool,
+	ctx context.Context, file string, runs []store.Run, f *filter, redact bool,
 ) (err error) {
-	o := spend.Options{Period: period, Prices: a.prices}
+	o := spend.Options{Period: f.period, Role: f.role, Prices: a.prices}
 	o.Owners, err = a.db.Owners(ctx)
 	if err != nil {
 		return err

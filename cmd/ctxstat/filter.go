@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,14 +19,15 @@ import (
 
 // A filter chooses stored runs.
 type filter struct {
-	project, user, client string
-	label                 experiment.Label
-	month, since, until   string
-	zone                  string
+	project, user, client, role string
+	label                       experiment.Label
+	month, since, until         string
+	zone                        string
 
 	// Set by settle.
-	period spend.Period
-	folder string // the project, read as a path
+	period   spend.Period
+	folder   string          // the project, read as a path
+	withRole map[string]bool // the ids of the runs that have the role; set by storedFor
 }
 
 // whoFlags declares the flags that choose runs by where and by whom they were made.
@@ -33,6 +35,29 @@ func (f *filter) whoFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&f.project, "project", "", "only the project with this folder or folder `NAME`")
 	flags.StringVar(&f.user, "user", "", "only the runs of the user `NAME`")
 	flags.StringVar(&f.client, "client", "", "only the `CLIENT` "+client.IDs("or"))
+	f.roleFlag(flags)
+}
+
+func (f *filter) roleFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&f.role, "role", "", "only the subagent role `NAME`")
+}
+
+// storedFor returns all stored runs, and readies a filter to choose among them.
+func (a *app) storedFor(ctx context.Context, f *filter) ([]store.Run, error) {
+	runs, err := a.db.Runs(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	a.warnings = append(a.warnings, f.misses(runs)...)
+	if f.role == "" {
+		return runs, nil
+	}
+	f.withRole, err = a.db.RunsWithRole(ctx, f.role)
+	if len(f.withRole) == 0 && len(runs) > 0 && a.command != "roles" {
+		miss := transcript.Warnf("no-match", "No stored run has the role %s. For those that there are", f.role)
+		a.warnings = append(a.warnings, miss.WithRemedy("roles"))
+	}
+	return runs, err
 }
 
 // whenFlags declares the flags that choose a period.
@@ -117,7 +142,7 @@ func (f *filter) apply(runs []store.Run, period spend.Period) []store.Run {
 		labelled := f.label == experiment.Label{} || slices.ContainsFunc(run.Labels, f.matches)
 		chosen := labelled && f.inProject(run) && like(f.user, run.User) && like(f.client, string(run.Client))
 		inPeriod := run.Earliest == 0 || period.Meets(run.Earliest, max(run.End, run.Earliest))
-		return !chosen || !inPeriod
+		return !chosen || !inPeriod || f.role != "" && !f.withRole[run.ID]
 	})
 }
 
@@ -171,6 +196,9 @@ func (f *filter) describe() []string {
 	}
 	if f.client != "" {
 		all = append(all, "client "+f.client)
+	}
+	if f.role != "" {
+		all = append(all, "role "+f.role)
 	}
 	return all
 }

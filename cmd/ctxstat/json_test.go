@@ -50,6 +50,7 @@ func TestJSONGoldens(t *testing.T) {
 		{golden: "compare-experiment", line: "compare --experiment e"},
 		{golden: "runs", line: "runs"},
 		{golden: "roles", line: "roles samples/lesson/project"},
+		{golden: "roles-role", line: "roles samples/lesson/project --role reviewer"},
 		{golden: "report", line: "report --month 2026-12"},
 		{golden: "export", line: "export mine.ctxstat"},
 		{golden: "runs-rm", line: "runs rm " + directID},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,44 +23,60 @@ type recent struct {
 	read  func() (*measure.Ledger, error)
 }
 
-// latestRuns returns up to n runs of the current folder or, if that has none, of
-// its repository's root, the latest first. It fails if there is none.
-func (a *app) latestRuns(ctx context.Context, n int) ([]target, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	candidates, err := a.runsNear(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(candidates, func(r, s recent) int { return cmp.Compare(s.start, r.start) })
-	var targets []target
-	for _, r := range candidates {
-		if len(targets) == n {
-			break
-		}
-		if slices.ContainsFunc(targets, func(t target) bool { return t.ledger.ID == r.id }) {
-			continue
-		}
-		ledger, err := r.read()
+// latestRuns returns up to n of runsHere.
+func (a *app) latestRuns(ctx context.Context, n int) (targets []target, err error) {
+	for t, err := range a.runsHere(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		// Pass over a run that got no response, or of which only subagents' logs are left.
-		parent := ledger.Windows[0]
-		delegated := len(ledger.Windows) > 1 && parent.Coverage == transcript.Whole
-		if len(parent.Requests) > 0 || delegated {
-			targets = append(targets, target{ledger: ledger, given: measure.ShortID(ledger.ID)})
+		targets = append(targets, t)
+		if len(targets) == n {
+			break
 		}
 	}
-	if targets == nil {
-		searched := cmp.Or(strings.Join(existing(a.clientFolders()), ", "), "the clients' folders")
-		return nil, fmt.Errorf("no run of %s was found in %s; "+
-			"run this in the folder where the agent worked, give a transcript's path, or try %s",
-			dir, searched, a.suggest("demo"))
-	}
 	return targets, nil
+}
+
+// runsHere yields the runs of the current folder or, if that has none, of its
+// repository's root, the latest first. It yields an error if there is none.
+func (a *app) runsHere(ctx context.Context) iter.Seq2[target, error] {
+	return func(yield func(target, error) bool) {
+		dir, err := os.Getwd()
+		var candidates []recent
+		if err == nil {
+			candidates, err = a.runsNear(ctx, dir)
+		}
+		if err != nil {
+			yield(target{}, err)
+			return
+		}
+		slices.SortStableFunc(candidates, func(r, s recent) int { return cmp.Compare(s.start, r.start) })
+		yielded := map[string]bool{}
+		for _, r := range candidates {
+			if yielded[r.id] {
+				continue
+			}
+			ledger, err := r.read()
+			if err != nil {
+				yield(target{}, err)
+				return
+			}
+			main := ledger.Windows[0]
+			onlyDelegated := len(ledger.Windows) > 1 && main.Coverage == transcript.Whole
+			if len(main.Requests) == 0 && !onlyDelegated {
+				continue
+			}
+			yielded[r.id] = true
+			if !yield(target{ledger: ledger, given: measure.ShortID(ledger.ID)}, nil) {
+				return
+			}
+		}
+		if len(yielded) == 0 {
+			searched := cmp.Or(strings.Join(existing(a.clientFolders()), ", "), "the clients' folders")
+			yield(target{}, fmt.Errorf("no run of %s was found in %s; run this in the folder where the agent worked, "+
+				"give a transcript's path, or try %s", dir, searched, a.suggest("demo")))
+		}
+	}
 }
 
 // repositoryOf returns the root of the Git repository that a folder is in, or else the folder.
@@ -107,7 +124,7 @@ func (a *app) runsIn(ctx context.Context, dir string, sources []load.Source, sto
 			runs = append(runs, recent{
 				id:    s.ID(),
 				start: cmp.Or(s.Start, modified),
-				read:  func() (*measure.Ledger, error) { return a.runReader().Read(ctx, s) },
+				read:  func() (*measure.Ledger, error) { return a.read(ctx, s) },
 			})
 		}
 	}

@@ -6,15 +6,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ctxstat/ctxstat/transcript/load"
 	"github.com/google/pprof/profile"
+
+	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
 func TestCompareChoosesThisFoldersLastTwoRuns(t *testing.T) {
 	p := newPerson(t)
 	projects := p.doLesson()
 	p.copyRuns(direct, projects, "T09:3", "T10:3", "/work/shelf", filepath.ToSlash(p.dir)) // the direct run comes second
-	p.ok("compare", "The last two runs in this folder", "Single agent: run "+directID, "Delegated: run "+delegatedID, "saved 2,800 tokens")
+	p.ok("compare", "The last two runs in this folder", "Single agent: run "+directID, "Delegated: run "+delegatedID, "saved 2,980 tokens")
 	p.ok("compare", "Delegated: Have the reviewer subagent review the change")
 	p.write(".git/HEAD", "")
 	t.Chdir("samples")
@@ -23,7 +24,7 @@ func TestCompareChoosesThisFoldersLastTwoRuns(t *testing.T) {
 
 	p.ok("import")
 	check(t, os.RemoveAll(projects))
-	p.ok("compare", "saved 2,800 tokens")
+	p.ok("compare", "saved 2,980 tokens")
 }
 
 func TestTwoTurnsOfOneConversation(t *testing.T) {
@@ -32,14 +33,14 @@ func TestTwoTurnsOfOneConversation(t *testing.T) {
 	p.copyRuns(delegated, "both")
 	path, firstTurn := "both/-work-shelf/"+second+".jsonl", strings.ReplaceAll(p.read(direct+"/-work-shelf/"+first+".jsonl"), first, second)
 	p.write(path, firstTurn+p.read(delegatedFile))
-	p.expect("compare both@1 both@2", "saved.value=2800", "baseline.windows.#=1", "candidate.windows.1.role=reviewer", "candidate.findings.#=4")
+	p.expect("compare both@1 both@2", "saved.value=2980", "baseline.windows.#=1", "candidate.windows.1.role=reviewer", "candidate.findings.#=4")
 
 	// An id names the whole run, also when it was stored after its first turn.
 	path = filepath.Join("growing", filepath.Base(path))
 	p.write(path, firstTurn)
 	p.ok("import growing")
 	p.copyRuns("both/-work-shelf", "growing")
-	p.expect("compare "+delegatedID+"@1 "+delegatedID+"@2", "saved.value=2800", "candidate.intake.value=2725")
+	p.expect("compare "+delegatedID+"@1 "+delegatedID+"@2", "saved.value=2980", "candidate.intake.value=2725")
 }
 
 func TestSnapshotsInEveryWayOfNamingThem(t *testing.T) {
@@ -49,13 +50,13 @@ func TestSnapshotsInEveryWayOfNamingThem(t *testing.T) {
 	p.write("after.txt", parts[2])
 	p.stdin = p.read(direct + "/context.txt")
 	for _, name := range []string{"-", direct + "/context.txt", "before.txt,after.txt"} {
-		p.expect("compare "+name+" 13.4k,15k", "baseline.growth.value=3692", "saved.value=2092", "saved.basis=estimated", "baseline.cost_usd.value=null",
+		p.expect("compare "+name+" 13.4k,15k", "baseline.growth.value=3792", "saved.value=2192", "saved.basis=estimated", "baseline.cost_usd.value=null",
 			"warnings.0.code=context-inflates")
 	}
 }
 
 func TestSnapshotsHaveNoKnownFindings(t *testing.T) {
-	newPerson(t).ok("compare "+direct+" 13.4k,14.1k", "Findings unjudged 4 ?")
+	newPerson(t).ok("compare "+direct+" 13.4k,14.1k", "Findings accepted 3 ?")
 }
 
 func TestPriceThatMatchesNoRequestIsPointedOut(t *testing.T) {
@@ -64,7 +65,7 @@ func TestPriceThatMatchesNoRequestIsPointedOut(t *testing.T) {
 	p.write("slip.csv", header+"opus-5-6,1,1,1,1,1\n")
 	p.ok("profile --prices slip.csv "+direct, "slip.csv prices opus-5-6, which no request here used")
 	p.write("typed.csv", header+"Claude Opus 5.6,1,1,1,1,1\n")
-	p.expect("profile --prices typed.csv "+direct, "run.cost_usd.value=0.046679", "warnings.#=1")
+	p.expect("profile --prices typed.csv "+direct, "run.cost_usd.value=0.046773", "warnings.#=1")
 }
 
 func TestCount(t *testing.T) {
@@ -82,8 +83,16 @@ func TestDamagedLineIsSkippedAndReported(t *testing.T) {
 	p.expect("report", "total.usage.requests=5", "total.cost_usd.at_least=true")
 }
 
+// withoutOutcomes spoils the parent's outcome lines in the lesson, which leaves its findings to a person.
+func (p *person) withoutOutcomes() {
+	for _, way := range []string{direct, delegated} {
+		p.copyRuns(way, way, "| accepted |", "is right:", "| wrong |", "is not:")
+	}
+}
+
 func TestJudgeByFlags(t *testing.T) {
 	p := newPerson(t)
+	p.withoutOutcomes()
 	p.expect("judge "+delegated+" --accept f1,2 --duplicate F3 --add-finding 'it hangs' --add-defect 'broke the build'",
 		"run.accepted.value=3", "run.accepted.at_least=true", "run.findings.4.text=it hangs", "run.defects.0.kind=entered")
 	p.ok("judge "+delegatedID+" --reject all --undo f2", "2 accepted, 1 rejected, 1 unjudged")
@@ -94,11 +103,12 @@ func TestJudgeByFlags(t *testing.T) {
 
 func TestJudgeByKeysKeepsWhatWasDecided(t *testing.T) {
 	p := newPerson(t)
+	p.withoutOutcomes()
 	p.doLesson()
 	p.write("shelf.py", p.read("samples/lesson/project/shelf.py"))
 	p.keys = "rbAxsdq" // reject, go back, accept, a key that means nothing, skip, duplicate, quit
 	_, shown, _ := p.run("judge " + delegatedID)
-	p.has(shown, "1 of 4 · f1 · must fix · from reviewer", "51 | if loan.renewals > MAX_RENEWALS:", "false: it cites shelf.py:140")
+	p.has(shown, "1 of 4 · f1 · high · from reviewer", "51 | if loan.renewals > MAX_RENEWALS:", "false: it cites shelf.py:140")
 	p.expect("profile "+delegatedID, "run.findings.0.status=accepted", "run.findings.1.status=unjudged", "run.findings.2.status=duplicate", "run.findings.3.status=unjudged")
 	p.keys = "aaaa"
 	p.ok("judge "+delegatedID+" --sample 1", "2 accepted, 0 rejected, 1 unjudged")
@@ -135,8 +145,8 @@ func TestPprofHoldsTheRunsTokensAndCost(t *testing.T) {
 			diff += s.Value[0]
 		}
 	}
-	if p.expect("profile "+delegated, "run.cost_usd.value=0.1726036"); microdollars != 172_604 || diff != 992 {
-		t.Errorf("the run cost %d microdollars and the diff has %d tokens, want 172,604 and 992", microdollars, diff)
+	if p.expect("profile "+delegated, "run.cost_usd.value=0.1709476"); microdollars != 170_948 || diff != 992 {
+		t.Errorf("the run cost %d microdollars and the diff has %d tokens, want 170,948 and 992", microdollars, diff)
 	}
 }
 

@@ -223,7 +223,7 @@ func TestBadInputGetsOneLineAndAnExitCode(t *testing.T) {
 			t.Errorf("ctxstat %s: exit %d with %q and %q; want exit %d and one line with %q", c.line, code, stdout, stderr, c.code, c.want)
 		}
 	}
-	p.expect("profile "+directID, "run.findings.0.status=unjudged")
+	p.expect("profile "+directID, "run.findings.0.judged_by=parent")
 }
 
 func TestDataFolderOfEachSystem(t *testing.T) {

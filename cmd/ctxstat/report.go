@@ -38,12 +38,11 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 		if err := a.currentDB(ctx); err != nil {
 			return nil, err
 		}
-		runs, err := a.db.Runs(ctx, "")
+		runs, err := a.storedFor(ctx, &f)
 		if err != nil {
 			return nil, err
 		}
-		a.warnings = append(a.warnings, f.misses(runs)...)
-		options := spend.Options{Period: f.period, Cheaper: *cheaper, Projects: projectsOf(runs)}
+		options := spend.Options{Period: f.period, Role: f.role, Cheaper: *cheaper, Projects: projectsOf(runs)}
 		// The review compares with the period before, so it needs that period's runs too.
 		reach := f.period
 		if before, ok := options.Before(); ok {

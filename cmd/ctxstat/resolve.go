@@ -114,7 +114,20 @@ func (a *app) ledgerOf(ctx context.Context, name string) (*measure.Ledger, error
 			return nil, err
 		}
 	}
-	return a.runReader().Read(ctx, source)
+	return a.read(ctx, source)
+}
+
+// read returns the ledger of a source, and remembers the source.
+func (a *app) read(ctx context.Context, source load.Source) (*measure.Ledger, error) {
+	ledger, err := a.runReader().Read(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	if a.sources == nil {
+		a.sources = map[string]load.Source{}
+	}
+	a.sources[ledger.ID] = source
+	return ledger, nil
 }
 
 // sourceAt returns the one run in a file or folder.
@@ -234,7 +247,7 @@ func (a *app) ledgerByID(ctx context.Context, prefix string) (*measure.Ledger, e
 		return nil, fmt.Errorf("%s is neither a file nor the id of one run; %s lists the ids",
 			prefix, a.suggest("runs"))
 	}
-	return a.runReader().Read(ctx, sources[0])
+	return a.read(ctx, sources[0])
 }
 
 func (a *app) clientSources() ([]load.Source, error) {
@@ -252,6 +265,14 @@ func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
 		return a.measure(t, nil), nil
 	}
 	t.name = measure.ShortID(run.ID)
+	if run.Judgments != nil {
+		// A finding that was judged stays, even if the transcript no longer gives it.
+		stored, err := a.db.Ledger(ctx, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		t.ledger = t.ledger.WithJudged(stored.Findings, run.Judgments)
+	}
 	return a.measure(t, run.Judgments), nil
 }
 

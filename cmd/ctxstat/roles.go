@@ -21,6 +21,7 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 	var f filter
 	f.whoFlags(flags)
 	f.whenFlags(flags)
+	all := flags.Bool("all", false, "show every row of every table")
 	a.noImportFlag()
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		if len(args) > 1 {
@@ -40,28 +41,35 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 		if len(args) == 0 {
 			dir = role.EnclosingProject(dir, a.home())
 		}
-		in := report.RolesInput{Dir: dir, Files: role.Load(dir, a.home(), a.getenv), ParentMode: *parentMode}
-		if a.namedDB() != "" && !exists(a.namedDB()) {
-			a.warnings = append(a.warnings, transcript.Warnf("no-database",
-				"There is no database at %s, so no runs are shown.", a.namedDB()))
-			return report.Roles(in), nil
-		}
-		runs, err := a.chosenRuns(ctx, &f, a.currentDB)
-		if err != nil {
-			return nil, err
-		}
-		review, err := a.review(ctx, runs, spend.Options{Period: f.period})
-		if err != nil {
-			return nil, err
-		}
-		in.Observed = review.Roles()
-		in.Runs = review.Runs
-		in.Outcomes, err = a.latestOutcomes(ctx)
-		if err != nil {
-			return nil, err
-		}
+		return a.rolesOf(ctx, report.RolesInput{Dir: dir, ParentMode: *parentMode, All: *all || a.format == report.CSV}, &f)
+	}
+}
+
+// rolesOf fills in what the role files and the runs that pass a filter show.
+func (a *app) rolesOf(ctx context.Context, in report.RolesInput, f *filter) (*report.Document, error) {
+	in.Files = role.Load(in.Dir, a.home(), a.getenv)
+	in.Role = f.role
+	if a.namedDB() != "" && !exists(a.namedDB()) {
+		a.warnings = append(a.warnings, transcript.Warnf("no-database",
+			"There is no database at %s, so no runs are shown.", a.namedDB()))
 		return report.Roles(in), nil
 	}
+	runs, err := a.chosenRuns(ctx, f, a.currentDB)
+	if err != nil {
+		return nil, err
+	}
+	review, err := a.review(ctx, runs, spend.Options{Period: f.period, Role: f.role})
+	if err != nil {
+		return nil, err
+	}
+	in.Zone = f.period.Zone
+	in.Observed = review.Roles()
+	in.Runs = review.Runs
+	in.Outcomes, err = a.latestOutcomes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return report.Roles(in), nil
 }
 
 // projectFolder returns the project that a folder is, or whose roles it holds.

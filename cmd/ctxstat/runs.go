@@ -96,6 +96,7 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 	var f filter
 	flags.StringVar(&f.project, "project", "", "list only the project with this folder or folder `NAME`")
 	flags.StringVar(&f.client, "client", "", "list only the `CLIENT` "+client.IDs("or"))
+	f.roleFlag(flags)
 	f.whenFlags(flags)
 	limit := flags.Int("limit", 0,
 		fmt.Sprintf("list the latest `N`, or all for 0 (default: %d in text, else all)", shownRuns))
@@ -171,11 +172,10 @@ func (a *app) chosenRuns(ctx context.Context, f *filter, open func(context.Conte
 	if err := open(ctx); err != nil {
 		return nil, err
 	}
-	runs, err := a.db.Runs(ctx, "")
+	runs, err := a.storedFor(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	a.warnings = append(a.warnings, f.misses(runs)...)
 	runs = f.apply(runs, f.period)
 	if f.period.IsAll() {
 		return runs, nil

@@ -54,6 +54,7 @@ func TestRunsAreLabelledFilteredAndRemoved(t *testing.T) {
 
 func TestExperimentFromRunsToAVerdict(t *testing.T) {
 	p := newPerson(t)
+	p.withoutOutcomes()
 	p.ok("import " + direct + " --experiment e --task t --arm single")
 	p.ok("import " + delegated + " --experiment e --task t --arm delegated")
 	p.expect("compare --experiment e", "verdicts.0.outcome=undecided")
@@ -61,7 +62,7 @@ func TestExperimentFromRunsToAVerdict(t *testing.T) {
 
 	p.keys = "aaaaaaaa"
 	stdout, shown, _ := p.run("judge --experiment e")
-	if p.has(stdout, "Judged 8 of 8"); strings.Contains(shown, "reviewer") || strings.Contains(shown, "delegated") || strings.Contains(shown, delegatedID) {
+	if p.has(stdout, "Judged 5 of 5"); strings.Contains(shown, "reviewer") || strings.Contains(shown, "delegated") || strings.Contains(shown, delegatedID) {
 		t.Errorf("the arm shows in:\n%s", shown)
 	}
 	p.expect("compare --experiment e", "verdicts.0.outcome=drop")
@@ -73,7 +74,7 @@ func TestExperimentFromRunsToAVerdict(t *testing.T) {
 
 func TestPoolingReportsConflicts(t *testing.T) {
 	p := newPerson(t)
-	p.ok("judge " + delegated + " --accept all --db mine.db")
+	p.ok("judge " + delegated + " --accept f1,f2,f3,f4 --db mine.db")
 	p.ok("import " + direct + " samples/experiment/results.csv --experiment e --db mine.db")
 	p.ok("export mine.ctxstat --redact --db mine.db")
 	p.ok("judge " + delegated + " --reject f4")
@@ -81,7 +82,7 @@ func TestPoolingReportsConflicts(t *testing.T) {
 	p.ok("import mine.ctxstat", "0 new, 0 updated")
 	p.expect("report", "total.usage.requests=8")
 	p.expect("profile "+delegatedID, "run.accepted.value=3", "run.findings.3.status=unjudged")
-	p.expect("profile "+directID, "run.title=", "run.findings.0.text=", "run.growth.value=3297")
+	p.expect("profile "+directID, "run.title=", "run.findings.0.text=", "run.growth.value=3391")
 	p.expect("compare --experiment e", "verdicts.0.tasks=5")
 }
 
@@ -174,7 +175,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 		p.expect("compare --experiment reviewer", "verdicts.0.tasks=5", "verdicts.0.outcome=keep")
 		p.expect("report --month 2026-12", "total.usage.requests=8")
 	}
-	p.ok("import samples/lesson --db old.db")
+	check(t, os.CopyFS("again", os.DirFS(filepath.Join(packageDir, "testdata", "format-1-run"))))
+	p.ok("import again --db old.db")
 	p.expect("profile "+delegatedID+" --db old.db", "run.usage.requests=5", "run.accepted.value=4")
 }
 

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"math"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -58,6 +57,11 @@ type Verdict struct {
 	// TimeRatio is the geometric mean of the arm's time over the baseline's,
 	// on the tasks where both are known.
 	TimeRatio measure.Amount
+	// CostRatio is the same for cost. The intervals are the ratios' at 95%, and nil under three tasks.
+	CostRatio                  measure.Amount
+	TimeInterval, CostInterval *[2]float64
+	// Found compares the accepted findings one by one. It is nil unless all the trials are runs.
+	Found *Found
 	// Costed is the number of tasks whose cost is known in both arms, and
 	// CostedTotals the baseline's and the arm's cost over those.
 	Costed       int
@@ -85,7 +89,13 @@ type Verdict struct {
 func (v *Verdict) sum() {
 	v.Baseline = sumOfCells(collect(v.Pairs, func(p Pair) Cell { return p.Baseline }))
 	v.Candidate = sumOfCells(collect(v.Pairs, func(p Pair) Cell { return p.Candidate }))
-	v.TimeRatio = timeRatio(v.Pairs)
+	v.TimeRatio, v.TimeInterval = meanRatio(v.Pairs, func(p Pair) (baseline, arm measure.Amount, counts bool) {
+		return p.Baseline.Elapsed, p.Candidate.Elapsed, p.bothFinished() && !p.Baseline.Elapsed.AtLeast && !p.Candidate.Elapsed.AtLeast
+	})
+	v.CostRatio, v.CostInterval = meanRatio(v.Pairs, func(p Pair) (baseline, arm measure.Amount, counts bool) {
+		return p.Baseline.Cost, p.Candidate.Cost, true
+	})
+	v.Found = compareFindings(v.Pairs)
 
 	var baselineCost, armCost measure.Sum
 	for _, p := range v.Pairs {
@@ -101,25 +111,6 @@ func (v *Verdict) sum() {
 	if v.Costed > 0 {
 		v.CostedTotals = [2]measure.Amount{baselineCost.Amount(), armCost.Amount()}
 	}
-}
-
-// timeRatio returns the geometric mean of the arm's time over the baseline's, on
-// the tasks that both finished in a known time.
-func timeRatio(pairs []Pair) measure.Amount {
-	var logRatios []float64
-	var differences measure.Sum // only for their basis, which the ratio shares
-	for _, p := range pairs {
-		baseline, arm := p.Baseline.Elapsed, p.Candidate.Elapsed
-		timed := baseline.Exact() && arm.Exact() && min(baseline.Value, arm.Value) > 0
-		if timed && p.bothFinished() {
-			logRatios = append(logRatios, math.Log(arm.Value/baseline.Value))
-			differences.Add(arm.Minus(baseline))
-		}
-	}
-	if logRatios == nil {
-		return measure.Amount{}
-	}
-	return measure.Amount{Value: math.Exp(mean(logRatios)), Basis: differences.Amount().Basis}
 }
 
 // decide fills in the outcome, its evidence and its reasons, after sum.

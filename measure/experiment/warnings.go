@@ -48,6 +48,9 @@ func (r *Result) addWarnings(v *Verdict) {
 	tasks := map[transcript.Warning][]string{}
 	for _, p := range v.Pairs {
 		for _, w := range p.confounds() {
+			if r.Rule == ModelRule && (w.Code == "differ-model" || w.Code == "differ-tokenizer") {
+				continue // that is what is being tested
+			}
 			if tasks[w] == nil {
 				confounds = append(confounds, w)
 			}

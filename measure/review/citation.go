@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
+	"github.com/ctxstat/ctxstat/measure/review/internal/statement"
 )
 
 // A State is the result of checking a citation.
@@ -18,8 +19,7 @@ const (
 	Unchecked State = "unchecked" // there is no such source, or the name is ambiguous
 )
 
-// nearLines allows for models being a line or so off.
-const nearLines = 3
+const nearLines = statement.NearLines
 
 // A Citation is a finding's pointer to some lines of a file.
 type Citation struct {

@@ -1,6 +1,6 @@
 // Package review finds the findings in agents' reports, checks their citations,
-// and decides whether a verdict passes the merge gate. It only collects and
-// checks: accepting a finding is left to a person.
+// and decides whether a verdict passes the merge gate. It also reads what a
+// parent declared of each finding. Package measure weighs that against people's judgments.
 //
 // # Findings and citations
 //
@@ -18,8 +18,8 @@
 // citation [Matches], because the code that it quotes is on line 4. The citation of the
 // second is [False]: the file has no line 40.
 //
-// Findings are read exactly from JSON and from lines such as "AC2 | BLOCKED | cart.py:4".
-// In prose, as above, they are a guess.
+// Findings are read exactly from JSON, from the contract ("F1 | high | cart.py:4 | ...") and
+// from lines such as "AC2 | BLOCKED | cart.py:4". In prose, as above, they are a guess.
 //
 // [Check] reads one report, and checks its citations against a [Tree] of files as they
 // are now. [Collect] reads all the reports of a past run. The files may have changed

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // A Result is the outcome of checking a report.
@@ -18,7 +19,8 @@ type Result struct {
 	Verdict  bool
 	Criteria []Criterion
 	// Others are the citations outside the findings and criteria.
-	Others []Citation
+	Others   []Citation
+	Warnings []transcript.Warning
 }
 
 func (r *Result) fail(reason string) { r.Failures = append(r.Failures, reason) }
@@ -37,6 +39,9 @@ func Check(report string, spec []string, tree *Tree) Result {
 	result := Result{Verdict: c.hasVerdict, Criteria: c.criteria}
 	for _, s := range c.findings {
 		result.Findings = append(result.Findings, findingOf(s))
+	}
+	for _, line := range c.contract.unreadable {
+		result.Warnings = append(result.Warnings, contractWarning("The report", line, whyUnreadable))
 	}
 	result.checkCitations(c, tree)
 

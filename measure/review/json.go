@@ -26,7 +26,6 @@ const (
 // A jsonReader gathers findings and criteria from the JSON in a report.
 type jsonReader struct {
 	contents
-	report string
 	// afterProse says that the value being read follows prose, and so may only be an example.
 	afterProse bool
 	// skipTo is how far the last value that could not be read was valid. Nothing
@@ -39,7 +38,7 @@ type jsonReader struct {
 // readJSON reads findings or a verdict from a report that is JSON, or has it on
 // lines of its own, as in a code block.
 func readJSON(report string) contents {
-	j := jsonReader{report: report}
+	j := jsonReader{contents: contents{report: report}}
 	var rest strings.Builder // the lines that are not JSON
 	rest.Grow(len(report))
 	hasProse := false

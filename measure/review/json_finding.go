@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
 	"github.com/ctxstat/ctxstat/measure/review/internal/statement"
 	"github.com/ctxstat/ctxstat/measure/review/internal/words"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // A jsonFinding has the members of Claude Code's ReportFindings, of a Codex review,
@@ -19,7 +21,7 @@ type jsonFinding struct {
 	FailureScenario jsonText `json:"failure_scenario"`
 
 	// How much it matters, and whether it is true.
-	Severity, Priority, Verdict jsonText
+	Severity, Priority, Verdict, Outcome jsonText
 
 	// Where it is.
 	File, Path, Location, Line jsonText
@@ -53,11 +55,14 @@ func (j *jsonReader) readFinding(v jsonValue, inNamedList bool) bool {
 		return true
 	}
 
+	identity := transcript.Digest(cite.BaseName(f.file()), texts[0])
 	if f.file() != "" {
 		texts = slices.Insert(texts, 1, "("+f.place()+")")
 	}
 	finding := statement.New(strings.Join(texts, " "))
 	finding.Line = j.lineAt(v.offset)
+	finding.Identity = identity
+	finding.Outcome = strings.ToLower(string(f.Outcome))
 	finding.Severity = strings.ToLower(cmp.Or(string(f.Severity), finding.Severity, f.priority()))
 	j.findings = append(j.findings, finding)
 	return true

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"slices"
+
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/review/internal/prose"
 	"github.com/ctxstat/ctxstat/measure/review/internal/statement"
@@ -9,6 +11,8 @@ import (
 // contents is all that is taken from one report.
 type contents struct {
 	findings []statement.Statement
+	report   string // tidied
+	contract contractLines
 	// prose is the text that is not JSON: the report, or the answer that it wraps.
 	prose string
 	// structured says that findings or a verdict came as JSON.
@@ -27,19 +31,38 @@ type contents struct {
 const maxReport = 2 << 20
 
 // read returns what a report holds. Its findings come from the most exact form that
-// it has: JSON, then lines such as "id | BLOCKED | evidence", then prose.
+// it has: JSON, the contract, lines such as "id | BLOCKED | evidence", and then prose.
 func read(report string) contents {
+	c := readExact(report)
+	c.readProse()
+	return c
+}
+
+// readExact is read without the guessing.
+func readExact(report string) contents {
 	if len(report) > maxReport {
 		return contents{}
 	}
 	report = markup.Tidy(report)
 	c := readJSON(report)
-	if c.prose == report {
-		c.readVerdictLines(report)
+	if c.prose != report {
+		return c
 	}
-	// A review may tick off its criteria in a table, and still raise problems beside it.
-	if !c.structured && len(c.findings) == 0 {
-		c.findings = prose.Findings(report)
+	c.contract = readContract(report)
+	if len(c.findings) == 0 {
+		c.findings = statement.Distinct(slices.Clone(c.contract.findings))
 	}
+	c.readVerdictLines(report)
 	return c
+}
+
+// isExact reports whether the report's findings, if any, are in a form that needs no guessing.
+// A review may tick off its criteria in a table, and still raise problems in prose beside it.
+func (c *contents) isExact() bool { return c.structured || len(c.findings) > 0 }
+
+// readProse guesses at the findings of a report that has none in an exact form.
+func (c *contents) readProse() {
+	if !c.isExact() && c.contract.outcomes == nil {
+		c.findings = prose.Findings(c.report)
+	}
 }

@@ -18,7 +18,7 @@ func (c *contents) readVerdictLines(report string) {
 	for line := range strings.Lines(report) {
 		number++
 		row, ok := parseVerdictRow(line)
-		if !ok {
+		if !ok || c.contract.numbers[number] && !c.contract.namesCriteria {
 			continue
 		}
 		row.line = number

@@ -69,8 +69,13 @@ func (a *Audit) checkUse(runs int) {
 		a.note("boundary-violation", "It has no editing tool, but wrote files in %d of %s.",
 			a.Violations, english.Plural(a.Seen.Delegations, "delegation", ""))
 	}
+	if a.Violations == 0 && a.Seen.Wrote > 0 && a.File.File == "" {
+		a.note("wrote-files", "It changed files in %d of %s.",
+			a.Seen.Wrote, english.Plural(a.Seen.Delegations, "delegation", ""))
+	}
 	used, unused := a.File.Narrow(a.Seen.Tools)
-	if a.Seen.Whole > 0 && unused != nil {
+	// One delegation says too little of what the next will need.
+	if a.Seen.Whole > 1 && unused != nil {
 		narrower := cmp.Or(strings.Join(used, ", "), "[]")
 		a.note("unused-tools", "Granted but never used in %s: %s. A narrower line is \"tools: %s\".",
 			english.Plural(a.Seen.Whole, "delegation", ""), strings.Join(unused, ", "), narrower)

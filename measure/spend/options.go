@@ -7,6 +7,7 @@
 package spend
 
 import (
+	"strings"
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure/price"
@@ -23,6 +24,8 @@ type Options struct {
 	// Cheaper is the model to which roles are repriced. If it is empty, each
 	// model's next cheaper one is used.
 	Cheaper string
+	// Role, unless it is empty, confines the review to the windows of that role, in any letter case.
+	Role string
 	// Now tells whether the period is still under way.
 	Now time.Time
 }
@@ -36,6 +39,9 @@ func (o Options) withDefaults() Options {
 	}
 	return o
 }
+
+// Covers reports whether the review covers the windows of a role.
+func (o Options) Covers(role string) bool { return o.Role == "" || strings.EqualFold(o.Role, role) }
 
 // Before returns the month before the period, if the period is a month.
 func (o Options) Before() (Period, bool) {

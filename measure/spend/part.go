@@ -62,14 +62,16 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 
 	o.Owners.Charges(p, o.Prices, b.addCharge)
 	for _, w := range p.Windows {
-		b.addWindow(w)
+		if o.Covers(w.Role) {
+			b.addWindow(w)
+		}
 	}
-	if p.Damaged() {
+	if p.Damaged() && o.Role == "" {
 		// The skipped lines cost an unknown amount, which makes the sums floors.
 		b.addSpend(p.Main(), p.Main().Model, p.Start, measure.Usage{}, measure.Amount{})
 	}
 	for _, w := range p.Warnings {
-		if w.Code == transcript.DamagedLines || w.Code == "judgment-conflict" {
+		if w.Code == transcript.DamagedLines || w.Code == "judgment-conflict" || w.Code == "contract-line" {
 			part.warnings = append(part.warnings, transcript.Warnf(w.Code, "Run %s: %s", p.ShortID(), w.Message))
 		}
 	}
@@ -110,6 +112,9 @@ func (b *partBuilder) addSpend(
 
 // addCharge adds a request that the run pays for.
 func (b *partBuilder) addCharge(c Charge) {
+	if !b.options.Covers(c.Window.Role) {
+		return
+	}
 	if c.Meter == transcript.Unmetered {
 		if !b.incomplete[c.Window] {
 			return // its tokens are in a total, which is charged by itself
@@ -176,6 +181,9 @@ func (b *partBuilder) addWindow(w *measure.Window) {
 	ran := w.Kind.Delegated() || len(w.Requests) > 0
 	if ran && w.Kind != transcript.Side && b.options.Period.Has(at) {
 		b.roles.get(w.Role).observe(p, w)
+		if b.options.Role != "" {
+			b.roles.get(w.Role).describe(p, w, at)
+		}
 		if w.Kind.Delegated() {
 			b.gaps.Subagents++
 		}

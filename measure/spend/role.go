@@ -20,7 +20,14 @@ type Role struct {
 	// Replays has those counts too, with the dollars.
 	Replays measure.Replays
 	// Findings counts all that it raised, and the others those with each status.
+	// Unjudged leaves out those that the parent skipped.
 	Findings, Accepted, Rejected, Unjudged int
+	// Judged has those counts in more detail.
+	Judged measure.FindingTally
+	// Projects are the folders in which it ran.
+	Projects []string
+	// Detail is kept only in a review of this one role.
+	Detail RoleDetail
 	// Defects counts those that it caused, unless they are routine or were rejected.
 	Defects int
 	// Violations counts the delegations in which it wrote without an editing tool.
@@ -64,8 +71,8 @@ func (r *Role) Returned() measure.Amount { return measure.Median(r.returns) }
 // KeptOut returns the tokens that all its delegations kept out of their parents.
 func (r *Role) KeptOut() measure.Amount { return r.keptOut.Amount() }
 
-// CostPerAccepted divides the cost of the windows whose findings a person has
-// judged by the findings accepted there. It is unknown if there are none.
+// CostPerAccepted divides the cost of the windows whose findings are all
+// settled by the findings accepted there. It is unknown if there are none.
 func (r *Role) CostPerAccepted() measure.Amount {
 	if r.judgedAccepted == 0 {
 		return measure.Amount{}
@@ -83,20 +90,16 @@ func (r *Role) CheaperCost() measure.Amount {
 
 // observe adds what one of the role's windows did.
 func (r *Role) observe(p *measure.Profile, w *measure.Window) {
-	counts := map[measure.Status]int{}
-	for _, f := range p.Findings {
-		if f.Window == w.ID {
-			counts[f.Status]++
-			r.Findings++
-		}
+	var tally measure.FindingTally
+	for _, f := range findingsOf(p, w) {
+		tally.Add(f)
 	}
-	r.Accepted += counts[measure.Accepted]
-	r.Rejected += counts[measure.Rejected]
-	r.Unjudged += counts[measure.Unjudged]
-	if counts[measure.Unjudged] == 0 && p.Accepted.Known() {
+	r.addFindings(tally)
+	if tally.Open == 0 && p.Accepted.Known() {
 		r.judgedCost.Add(w.Cost)
-		r.judgedAccepted += counts[measure.Accepted]
+		r.judgedAccepted += tally.Accepted
 	}
+	r.Projects = addNames(r.Projects, p.Project)
 	for _, d := range p.Defects {
 		if d.By == w.ID && d.Counts() {
 			r.Defects++
@@ -105,6 +108,27 @@ func (r *Role) observe(p *measure.Profile, w *measure.Window) {
 	if w.Kind.Delegated() {
 		r.observeDelegation(w)
 	}
+}
+
+// findingsOf returns the findings that count for a window. A problem that several
+// windows of one role raised counts for the first of them.
+func findingsOf(p *measure.Profile, w *measure.Window) (findings []measure.Finding) {
+	for _, f := range p.Findings {
+		authors := f.Windows()
+		first := slices.IndexFunc(authors, func(id string) bool { return p.RoleOf(id) == w.Role })
+		if first >= 0 && authors[first] == w.ID {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+func (r *Role) addFindings(tally measure.FindingTally) {
+	r.Judged.Merge(tally)
+	r.Findings = r.Judged.All
+	r.Accepted = r.Judged.Accepted
+	r.Rejected = r.Judged.Rejected
+	r.Unjudged = r.Judged.Open + r.Judged.Unscored
 }
 
 func (r *Role) observeDelegation(w *measure.Window) {
@@ -138,10 +162,9 @@ func (r *Role) merge(s *Role) {
 	r.PaidBack += s.PaidBack
 	r.Replayed += s.Replayed
 	r.Replays.Merge(s.Replays)
-	r.Findings += s.Findings
-	r.Accepted += s.Accepted
-	r.Rejected += s.Rejected
-	r.Unjudged += s.Unjudged
+	r.addFindings(s.Judged)
+	r.Projects = addNames(r.Projects, s.Projects...)
+	r.Detail.merge(s.Detail)
 	r.Defects += s.Defects
 	r.Violations += s.Violations
 	r.Wrote += s.Wrote

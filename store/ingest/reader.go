@@ -2,12 +2,15 @@ package ingest
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
@@ -21,13 +24,26 @@ func NewReader() *Reader { return new(Reader) }
 
 // Read returns the ledger of a source. If the run's project folder exists on this
 // machine, the citations in its reports are also checked against the files there.
-func (r *Reader) Read(ctx context.Context, source load.Source) (*measure.Ledger, error) {
+func (r *Reader) Read(ctx context.Context, source load.Source) (ledger *measure.Ledger, err error) {
+	err = r.withRun(ctx, source, func(run *transcript.Run, tree *review.Tree) { ledger = measure.NewLedger(run, tree) })
+	return ledger, err
+}
+
+// Reports returns what the reports of a source say, with the evidence on each finding.
+// With everything, that includes the answers that nobody asked to be reviews.
+func (r *Reader) Reports(ctx context.Context, source load.Source, everything bool) (g *review.Gathered, err error) {
+	err = r.withRun(ctx, source, func(run *transcript.Run, tree *review.Tree) { g = review.Gather(run, tree, everything) })
+	return g, err
+}
+
+// withRun reads a run and passes it on, with its working tree if that is needed and at hand.
+func (r *Reader) withRun(ctx context.Context, source load.Source, use func(*transcript.Run, *review.Tree)) error {
 	if r.runs == nil {
 		r.runs = load.NewReader(measure.NewSink())
 	}
 	run, err := r.runs.Read(ctx, source)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var tree *review.Tree
 	if len(run.Reports) > 0 && filepath.IsAbs(run.Project) {
@@ -37,7 +53,23 @@ func (r *Reader) Read(ctx context.Context, source load.Source) (*measure.Ledger,
 			tree = review.NewTree(root.FS(), run.Project)
 		}
 	}
-	return measure.NewLedger(run, tree), nil
+	use(run, tree)
+	return nil
+}
+
+// SourceOf returns the files from which a run was stored, if they are still there.
+func SourceOf(ctx context.Context, db *store.DB, id string) (source load.Source, found bool, err error) {
+	files, _, err := db.Files(ctx)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if files[path].Run != id {
+			continue
+		}
+		there, _ := load.Find([]string{path}, nil) // a file that is gone has no sources
+		if i := slices.IndexFunc(there.Sources, func(s load.Source) bool { return s.ID() == id }); i >= 0 {
+			return there.Sources[i], true, nil
+		}
+	}
+	return source, false, err
 }
 
 // Current returns a stored run with whatever its files have gained since, and stores nothing.

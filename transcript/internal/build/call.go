@@ -1,7 +1,9 @@
 package build
 
 import (
+	"bytes"
 	"cmp"
+	"regexp"
 
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -61,9 +63,14 @@ func (w *Window) Call(request int, call Call, text []byte, at transcript.Time) {
 	w.Report(call.Report, at)
 	// Text that leads up to a call is no final answer.
 	if w.answer.request == request {
+		if text := w.answer.text; bytes.IndexByte(text, '|') >= 0 && contractID.Match(text) {
+			w.reports.add(request, transcript.Report{Window: w.ID, Time: at, Text: string(text), Interim: true})
+		}
 		w.answer.clear()
 	}
 }
+
+var contractID = regexp.MustCompile(`(?i)F\d+[^|\n]*\|`)
 
 // Open returns the call with an id if it still awaits its result, or nil.
 func (w *Window) Open(id string) *Call {

@@ -254,7 +254,7 @@ func (w *Window) finish(run *transcript.Run) {
 		if turn, own := w.turnOf(report.request); own && report.value.Text != "" {
 			report.value.Turn = turn
 			run.Reports = append(run.Reports, report.value)
-			if w.Kind.Delegated() {
+			if w.Kind.Delegated() && !report.value.Interim {
 				out.ReportSize += w.run.in.Sink([]byte(report.value.Text)).Raw
 			}
 		}

@@ -134,3 +134,9 @@ func Strip(text string) string {
 	}
 	return b.String() + text[done:]
 }
+
+// InFileOf reports whether two places can be in one file.
+func (p Place) InFileOf(q Place) bool {
+	a, b := strings.TrimPrefix(p.Path, "./"), strings.TrimPrefix(q.Path, "./")
+	return EndsWith(a, b) || EndsWith(b, a)
+}

@@ -14,12 +14,18 @@ func Same(a, b Statement) bool {
 	return a.Key == b.Key || FingerprintOf(a).resembles(FingerprintOf(b))
 }
 
+// SameProblem is Same for two reviewers, who have words of their own: it is enough
+// that they point at nearly the same line.
+func SameProblem(a, b Statement) bool {
+	return Same(a, b) || FingerprintOf(a).isBeside(FingerprintOf(b))
+}
+
 // A Fingerprint is the parts of a statement that survive rewording.
 type Fingerprint struct {
-	key     string
-	all     []string // its content words, sorted
-	opening []string // the first of them, sorted
-	places  []cite.Place
+	key, identity string
+	all           []string // its content words, sorted
+	opening       []string // the first of them, sorted
+	places        []cite.Place
 }
 
 // MaxPlaces bounds the places of a statement that are compared, checked and stored.
@@ -32,10 +38,11 @@ const openingWords = 12
 func FingerprintOf(s Statement) Fingerprint {
 	content := contentWords(cite.Strip(s.Text))
 	return Fingerprint{
-		key:     s.Key,
-		all:     sortedSet(content),
-		opening: sortedSet(content[:min(len(content), openingWords)]),
-		places:  s.Places[:min(len(s.Places), MaxPlaces)],
+		key:      s.Key,
+		identity: s.Identity,
+		all:      sortedSet(content),
+		opening:  sortedSet(content[:min(len(content), openingWords)]),
+		places:   s.Places[:min(len(s.Places), MaxPlaces)],
 	}
 }
 
@@ -70,7 +77,24 @@ func (f Fingerprint) resembles(g Fingerprint) bool {
 	}
 	placesMeet := slices.ContainsFunc(f.places, g.places[0].Overlaps) ||
 		slices.ContainsFunc(g.places, f.places[0].Overlaps)
-	return placesMeet && max(shared(f.opening, g.all), shared(g.opening, f.all)) >= sharedAtSamePlace
+	if placesMeet {
+		return max(shared(f.opening, g.all), shared(g.opening, f.all)) >= sharedAtSamePlace
+	}
+	// Lines move when a file is edited, so nearly the same words about one file will do.
+	return f.places[0].InFileOf(g.places[0]) && min(len(f.all), len(g.all)) >= 2*fewestWords &&
+		shared(f.all, g.all) >= sharedAnywhere
+}
+
+// NearLines allows for models being a line or so off.
+const NearLines = 3
+
+// isBeside reports whether the first places of two statements begin within NearLines of each other.
+func (f Fingerprint) isBeside(g Fingerprint) bool {
+	if len(f.places) == 0 || len(g.places) == 0 {
+		return false
+	}
+	p, q := f.places[0], g.places[0]
+	return p.InFileOf(q) && max(p.Line-q.Line, q.Line-p.Line) <= NearLines
 }
 
 // shared returns the share of the shorter of two sorted lists that is in both.
@@ -98,6 +122,9 @@ func (x *Index) Add(f Fingerprint) {
 		x.byKey = map[string]int{}
 	}
 	x.byKey[f.key] = len(x.fingerprints)
+	if f.identity != "" {
+		x.byKey[f.identity] = len(x.fingerprints)
+	}
 	x.fingerprints = append(x.fingerprints, f)
 }
 
@@ -107,11 +134,22 @@ const maxRecent = 200
 
 // Find returns the position of the statement that f repeats, or that it rewords among the first n.
 func (x *Index) Find(f Fingerprint, n int) (position int, found bool) {
-	if i, repeated := x.byKey[f.key]; repeated {
-		return i, true
+	for _, key := range []string{f.key, f.identity} {
+		if i, repeated := x.byKey[key]; repeated {
+			return i, true
+		}
 	}
+	return x.findRecent(n, func(i int) bool { return f.resembles(x.fingerprints[i]) })
+}
+
+// FindBeside returns the position of a statement among the first n that is free, and that points where f does.
+func (x *Index) FindBeside(f Fingerprint, n int, free func(position int) bool) (position int, found bool) {
+	return x.findRecent(n, func(i int) bool { return f.isBeside(x.fingerprints[i]) && free(i) })
+}
+
+func (x *Index) findRecent(n int, fits func(position int) bool) (position int, found bool) {
 	for i := n - 1; i >= max(n-maxRecent, 0); i-- {
-		if f.resembles(x.fingerprints[i]) {
+		if fits(i) {
 			return i, true
 		}
 	}

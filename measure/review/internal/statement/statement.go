@@ -24,6 +24,13 @@ type Statement struct {
 	Line     int    // where it starts in its report, from 1
 	Places   []cite.Place
 	Quotes   []string // code that it quotes, which should be at those places
+	Whole    string   // Text before it was shortened
+
+	// ID is what the contract calls it, such as "F1".
+	ID string
+	// Identity is the same each time that a structured list repeats it, though its
+	// line may have moved. Outcome is what such a list says became of it.
+	Identity, Outcome string
 }
 
 // MaxText is the length of the longest Text, in runes: room for a title and a few sentences.
@@ -32,11 +39,13 @@ const MaxText = 500
 // New returns the statement in a piece of Markdown. The caller sets its Line.
 func New(source string) Statement {
 	source = html.UnescapeString(markup.Tidy(source))
-	text := shorten(markup.PlainText(source))
+	whole := markup.PlainText(source)
+	text := shorten(whole)
 	leading, _ := severity.Leading(text)
 	return Statement{
 		Key:      transcript.Digest(string(words.Of(text))),
 		Text:     text,
+		Whole:    whole,
 		Severity: leading,
 		Places:   cite.InMarkdown(source),
 		Quotes:   quotesIn(source),

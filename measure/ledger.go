@@ -23,6 +23,7 @@ type Ledger struct {
 	ClearTurns []int
 	Defects    []defect.Defect
 	Writes     []defect.Write
+	Trial      Trial
 	Reader     int  // the ReaderVersion that made it
 	Redacted   bool // its title, paths and finding text were left out
 }

@@ -17,6 +17,7 @@ import (
 // one by one, and because it may have both a transcript and a headless log. So
 // the better reading is taken whole, and the lesser one fills its gaps.
 func Merge(a, b *Ledger) *Ledger {
+	a, b = alignTrials(a, b)
 	better, lesser := a, b
 	if compareReadings(a, b) < 0 {
 		better, lesser = b, a

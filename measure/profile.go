@@ -25,6 +25,7 @@ type Profile struct {
 	// TurnCount is that of the whole run.
 	TurnCount int
 	Lines     bool
+	Trial     Trial
 	// Name names the run in a command, as one unquoted word. It is the short id unless the caller knows better.
 	Name string
 
@@ -65,6 +66,7 @@ func NewProfile(ledger *Ledger, options Options) *Profile {
 		Turns:     options.Turns,
 		TurnCount: ledger.TurnCount(),
 		Lines:     options.Lines,
+		Trial:     ledger.Trial,
 		Name:      ShortID(ledger.ID) + options.Turns.String(),
 		byID:      map[string]*Window{},
 		snapshots: growthBetween(part.Snapshots),

@@ -19,45 +19,54 @@ func (l *Ledger) Redact() *Ledger {
 		}
 		return "redacted-" + transcript.Digest(l.Session, path)[:8]
 	}
-	out := *l
+	out := l.withPaths(hide)
 	out.Redacted = true
 	out.Title = ""
 	out.Session = ""
 	out.Commit = ""
+	out.Trial.Head = ""
 	if out.Project != "" {
 		out.Project = "redacted-" + transcript.Digest(l.Project)[:8]
 	}
-	out.Windows = mapped(l.Windows, func(w transcript.Window) transcript.Window {
-		hideItem := func(item transcript.Item) transcript.Item {
-			item.Files = mapped(item.Files, hide)
-			if item.Kind == transcript.Result || item.Hint {
-				item.Label = hide(item.Label)
-			}
-			return item
+	out.Warnings = mapped(l.Warnings, func(w transcript.Warning) transcript.Warning {
+		return transcript.Warnf(w.Code, "The run was read with the warning %q, whose text is redacted.", w.Code)
+	})
+	for i := range out.Findings {
+		out.Findings[i].Text = ""
+	}
+	return out
+}
+
+// withPaths returns a copy in which each path is changed, and each label that may be one.
+func (l *Ledger) withPaths(change func(string) string) *Ledger {
+	changeItem := func(item transcript.Item) transcript.Item {
+		item.Files = mapped(item.Files, change)
+		if item.Kind == transcript.Result || item.Hint {
+			item.Label = change(item.Label)
 		}
+		return item
+	}
+	out := *l
+	out.Windows = mapped(l.Windows, func(w transcript.Window) transcript.Window {
 		w.Requests = mapped(w.Requests, func(r transcript.Request) transcript.Request {
-			r.Arrivals = mapped(r.Arrivals, hideItem)
+			r.Arrivals = mapped(r.Arrivals, changeItem)
 			return r
 		})
 		return w
 	})
-	out.Warnings = mapped(l.Warnings, func(w transcript.Warning) transcript.Warning {
-		return transcript.Warnf(w.Code, "The run was read with the warning %q, whose text is redacted.", w.Code)
-	})
 	out.Findings = mapped(l.Findings, func(f review.Finding) review.Finding {
-		f.Text = ""
 		f.Citations = mapped(f.Citations, func(c review.Citation) review.Citation {
-			c.Path = hide(c.Path)
+			c.Path = change(c.Path)
 			return c
 		})
 		return f
 	})
 	out.Defects = mapped(l.Defects, func(d defect.Defect) defect.Defect {
-		d.Path = hide(d.Path)
+		d.Path = change(d.Path)
 		return d
 	})
 	out.Writes = mapped(l.Writes, func(w defect.Write) defect.Write {
-		w.Path = hide(w.Path)
+		w.Path = change(w.Path)
 		return w
 	})
 	return &out

@@ -26,6 +26,7 @@ type detail struct {
 	Findings   []review.Finding      `json:"findings,omitempty"`
 	ClearTurns []int                 `json:"clear_turns,omitempty"`
 	Defects    []defect.Defect       `json:"defects,omitempty"`
+	Trial      measure.Trial         `json:"trial,omitzero"`
 }
 
 // A storedWindow is a transcript.Window without its requests and spans.
@@ -86,6 +87,7 @@ func encodeDetail(l *measure.Ledger) ([]byte, error) {
 		Findings:   l.Findings,
 		ClearTurns: l.ClearTurns,
 		Defects:    l.Defects,
+		Trial:      l.Trial,
 	}
 	for _, w := range l.Windows {
 		d.Windows = append(d.Windows, storedWindow{
@@ -129,6 +131,7 @@ func decodeDetail(l *measure.Ledger, text []byte) error {
 	l.Findings = d.Findings
 	l.ClearTurns = d.ClearTurns
 	l.Defects = d.Defects
+	l.Trial = d.Trial
 	for _, w := range d.Windows {
 		l.Windows = append(l.Windows, transcript.Window{
 			ID:       w.ID,

@@ -55,13 +55,18 @@ func (c Command) Line(database string) string {
 	}
 	line := "ctxstat"
 	for _, word := range words {
-		quoted, err := syntax.Quote(word, syntax.LangBash)
-		if err != nil {
-			quoted = strconv.Quote(word)
-		}
-		line += " " + quoted
+		line += " " + Quote(word)
 	}
 	return line
+}
+
+// Quote returns a word as it can be pasted into a shell.
+func Quote(word string) string {
+	quoted, err := syntax.Quote(word, syntax.LangBash)
+	if err != nil {
+		return strconv.Quote(word)
+	}
+	return quoted
 }
 
 // After returns a sentence that leads up to the command, followed by its Line.

@@ -60,7 +60,7 @@ func (a *app) sharedFlags() {
 // unheededFlags returns the shared flags that make no difference to a command.
 func unheededFlags(command string) []string {
 	switch command {
-	case "count", "check":
+	case "count", "check", "plan":
 		return []string{"db", "prices"}
 	case "import", "judge":
 		return []string{"prices"}
@@ -167,8 +167,19 @@ func (a *app) write(doc *report.Document) error {
 	if err := doc.Write(&content, a.format, false); err != nil {
 		return err
 	}
-	err := os.WriteFile(a.output, content.Bytes(), 0o666) //nolint:gosec // a report is for sharing; the umask applies
-	return explainWrite(a.output, err)
+	return a.writeFile(a.output, content.Bytes())
+}
+
+func (a *app) writeFile(name string, content []byte) error {
+	err := os.WriteFile(name, content, 0o666) //nolint:gosec // a report is for sharing; the umask applies
+	return explainWrite(name, err)
+}
+
+// printWarnings is for a command whose output has no place for them.
+func (a *app) printWarnings() {
+	for _, w := range a.allWarnings() {
+		fmt.Fprintln(a.stderr, "ctxstat:", report.Clean(w.Remedy.After(w.Message, a.dbFlag)))
+	}
 }
 
 // explainWrite words a failure to create a file, where what does not exist is its folder.

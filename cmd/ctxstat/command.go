@@ -31,6 +31,8 @@ func commands() []command {
 		{name: "profile", setup: profileCommand},
 		{name: "count", setup: countCommand},
 		{name: "check", setup: checkCommand},
+		{name: "run", setup: runCommand},
+		{name: "plan", setup: planCommand},
 		{name: "import", setup: importCommand},
 		{name: "judge", setup: judgeCommand},
 		{name: "runs", setup: runsCommand},

@@ -24,9 +24,22 @@ func (a *app) compareExperiment(
 	if err != nil {
 		return nil, err
 	}
-	trials, _, err := a.trialsOf(ctx, stored)
+	trials, profiles, err := a.trialsOf(ctx, stored)
 	if err != nil {
 		return nil, err
+	}
+	// An experiment that was run from a plan has that plan's baseline and rule.
+	var planned measure.Trial
+	for _, p := range profiles {
+		if p.Trial.At > planned.At {
+			planned = p.Trial
+		}
+	}
+	if !a.flags.Changed("baseline") {
+		baseline = cmp.Or(planned.Baseline, baseline)
+	}
+	if !a.flags.Changed("rule") {
+		rule = cmp.Or(experiment.Rule(planned.Rule), rule)
 	}
 	result, err := experiment.Evaluate(stored.name, trials, baseline, rule)
 	if err != nil {
@@ -63,13 +76,13 @@ func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
 	var all []*storedExperiment
 	// named finds or adds an experiment, in any letter case, and notes that it was in use at a time.
 	named := func(name string, at transcript.Time) *storedExperiment {
-		i := slices.IndexFunc(all, func(e *storedExperiment) bool { return strings.EqualFold(e.name, name) })
-		if i < 0 {
-			i = len(all)
-			all = append(all, &storedExperiment{name: name})
+		e := experimentNamed(all, name)
+		if e == nil {
+			e = &storedExperiment{name: name}
+			all = append(all, e)
 		}
-		all[i].latest = max(all[i].latest, at)
-		return all[i]
+		e.latest = max(e.latest, at)
+		return e
 	}
 	for _, run := range slices.Backward(runs) {
 		for _, label := range run.Labels {
@@ -94,16 +107,26 @@ func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
 	return all, nil
 }
 
+// experimentNamed returns the experiment with a name in any letter case, or nil.
+func experimentNamed(all []*storedExperiment, name string) *storedExperiment {
+	for _, e := range all {
+		if strings.EqualFold(e.name, name) {
+			return e
+		}
+	}
+	return nil
+}
+
 func (a *app) findExperiment(ctx context.Context, name string) (*storedExperiment, error) {
 	all, err := a.experiments(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if e := experimentNamed(all, name); e != nil {
+		return e, nil
+	}
 	var names []string
 	for _, e := range all {
-		if strings.EqualFold(e.name, name) {
-			return e, nil
-		}
 		names = append(names, e.name)
 	}
 	if names == nil {

@@ -56,9 +56,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		if asRows {
 			err := a.exportRows(ctx, file, runs, &f, *redact)
-			for _, w := range a.allWarnings() { // the rows have no place for them
-				fmt.Fprintln(a.stderr, "ctxstat:", report.Clean(w.Remedy.After(w.Message, a.dbFlag)))
-			}
+			a.printWarnings()
 			return nil, err
 		}
 		var sheets []store.Sheet

@@ -28,7 +28,7 @@ func TestJSONGoldens(t *testing.T) {
 	p.write("sheet.csv", "task,arm,elapsed,tokens,cost,accepted,rejected,defects\nu,single,5m,20k,$0.10,1,0,0\n")
 	const project = " --root samples/lesson/project"
 
-	ran := map[string]bool{}
+	ran := map[string]bool{"run": true, "plan": true} // in TestJSONGoldensOfRunning
 	for _, step := range []struct {
 		golden string // empty for a step that only prepares others
 		line   string

@@ -27,6 +27,7 @@ type system struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	getenv         func(string) string
+	environ        func() []string // for the programs that run starts
 	now            func() time.Time
 	zone           *time.Location
 	goos           string
@@ -45,6 +46,7 @@ func main() {
 		stdout:   os.Stdout,
 		stderr:   os.Stderr,
 		getenv:   os.Getenv,
+		environ:  os.Environ,
 		now:      time.Now,
 		zone:     time.Local,
 		goos:     runtime.GOOS,

@@ -24,6 +24,9 @@ var packageDir, _ = os.Getwd()
 const asProgram = "CTXSTAT_TEST_AS_PROGRAM"
 
 func TestMain(m *testing.M) {
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "claude" {
+		os.Exit(fakeClaude())
+	}
 	if os.Getenv(asProgram) != "" {
 		main()
 	}
@@ -70,7 +73,8 @@ func (p *person) run(line string) (stdout, stderr string, code int) {
 	var out, messages strings.Builder
 	sys := system{
 		stdin: strings.NewReader(p.stdin), stdout: &out, stderr: &messages, getenv: func(name string) string { return p.env[name] },
-		now: func() time.Time { return time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC) }, zone: time.UTC, goos: "linux",
+		environ: p.environ,
+		now:     func() time.Time { return time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC) }, zone: time.UTC, goos: "linux",
 	}
 	if keys := strings.NewReader(p.keys); p.keys != "" {
 		sys.terminal = func() (rune, error) {
@@ -81,6 +85,13 @@ func (p *person) run(line string) (stdout, stderr string, code int) {
 	p.stdin, p.keys = "", ""
 	code = run(p.Context(), args, sys)
 	return out.String(), messages.String(), code
+}
+
+func (p *person) environ() (variables []string) {
+	for name, value := range p.env {
+		variables = append(variables, name+"="+value)
+	}
+	return variables
 }
 
 // ok runs a command that must succeed, and whose output must have some phrases, however it is wrapped.

@@ -106,7 +106,7 @@ func findBaseline(experiment string, arms *nameList, baseline string) (string, e
 func Overlap(a, b []Trial) bool {
 	type place struct{ experiment, task, arm string }
 	placeOf := func(t Trial) place {
-		return place{experiment: strings.ToLower(t.Experiment), task: fold(t.Task), arm: fold(t.Arm)}
+		return place{experiment: strings.ToLower(t.Experiment), task: Fold(t.Task), arm: Fold(t.Arm)}
 	}
 	taken := map[place]bool{}
 	for _, t := range a {

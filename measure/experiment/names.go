@@ -12,9 +12,9 @@ var wordBreak = regexp.MustCompile(`[\s_\p{Pd}]+`)
 // closingMarks may end a name without being part of it.
 const closingMarks = ".,:;"
 
-// fold returns what the spellings of one name have in common: "Rate-limiter."
+// Fold returns what the spellings of one name have in common: "Rate-limiter."
 // and "rate_limiter" are both "rate limiter".
-func fold(name string) string {
+func Fold(name string) string {
 	words := wordBreak.ReplaceAllString(strings.ToLower(name), " ")
 	return strings.TrimRight(strings.TrimSpace(words), closingMarks)
 }
@@ -27,7 +27,7 @@ type nameList struct {
 
 // add adds a name if it is new, and returns its first spelling.
 func (l *nameList) add(name string) string {
-	key := fold(name)
+	key := Fold(name)
 	if spelling, known := l.spellings[key]; known {
 		return spelling
 	}
@@ -42,7 +42,7 @@ func (l *nameList) add(name string) string {
 
 // find returns the list's spelling of a name.
 func (l *nameList) find(name string) (string, bool) {
-	i := slices.IndexFunc(l.names, func(listed string) bool { return fold(listed) == fold(name) })
+	i := slices.IndexFunc(l.names, func(listed string) bool { return Fold(listed) == Fold(name) })
 	if i < 0 {
 		return "", false
 	}

@@ -84,7 +84,7 @@ func readTrials(s *sheet.Sheet) ([]Trial, error) {
 		if isHeading || isSummary(label) {
 			continue
 		}
-		arm := fold(label.Experiment + " " + label.Arm)
+		arm := Fold(label.Experiment + " " + label.Arm)
 		if summaryLabel.MatchString(label.Task) {
 			likelySummaries[arm] = row
 			continue
@@ -116,14 +116,14 @@ func withoutFootnotes(trials []Trial) []Trial {
 	arms := map[string]bool{}
 	for _, t := range trials {
 		if t.Measures != (Measures{}) || t.NeverAccepted {
-			tasks[fold(t.Task)] = true
-			arms[fold(t.Arm)] = true
+			tasks[Fold(t.Task)] = true
+			arms[Fold(t.Arm)] = true
 		}
 	}
 	if len(arms) == 0 {
 		return trials // a sheet that is yet to be filled in
 	}
-	return slices.DeleteFunc(trials, func(t Trial) bool { return !tasks[fold(t.Task)] && !arms[fold(t.Arm)] })
+	return slices.DeleteFunc(trials, func(t Trial) bool { return !tasks[Fold(t.Task)] && !arms[Fold(t.Arm)] })
 }
 
 // isSummary reports whether a row surely sums up others, wherever it stands.

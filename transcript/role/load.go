@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/clients"
 	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
 	"github.com/ctxstat/ctxstat/transcript/internal/rolefile"
@@ -198,4 +199,21 @@ func EnclosingProject(dir, home string) string {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// Read returns the role in one file, as a client would read it. If id is empty,
+// the file's folder tells the client or, failing that, its extension does.
+func Read(id transcript.Client, file string) *Role {
+	var reader *descriptor.Client
+	for _, c := range clients.All() {
+		inItsFolder := strings.Contains(filepath.ToSlash(file), c.Roles.Folder+"/"+agentsFolder+"/")
+		hasItsExtension := strings.HasSuffix(file, c.Roles.Extension)
+		if c.ID == id || id == "" && hasItsExtension && (inItsFolder || reader == nil) {
+			reader = c
+		}
+	}
+	if reader == nil {
+		return &Role{File: file, Problem: "it is no kind of role file that is known"}
+	}
+	return newRole(reader.ID, readFile(reader.Roles, rolefile.Definition{File: file}))
 }

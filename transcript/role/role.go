@@ -90,6 +90,12 @@ func (r *Role) CanEdit() bool {
 	return false
 }
 
+// CanRun reports whether the role can run commands, as any can whose client has no tool lists.
+func (r *Role) CanRun() bool {
+	isOffered := func(tool string) bool { return slices.Contains(r.Tools, tool) }
+	return r.Tools == nil || slices.ContainsFunc(r.format().ShellTools, isOffered)
+}
+
 // Narrow returns the tools line that would have served the role's runs, and the
 // tools that it could do without. called are tools' names as transcripts give them.
 func (r *Role) Narrow(called []string) (used, unused []string) {

@@ -18,6 +18,7 @@ func roleFormat() rolefile.Format {
 		Upward:       true,
 		Parse:        parseRole,
 		EditingTools: roleEditingTools,
+		ShellTools:   []string{"Bash", "PowerShell"},
 		ParentModes:  permissionModes,
 		ModeUnder:    modeUnder,
 		NotesUnder:   notesUnder,

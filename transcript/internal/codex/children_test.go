@@ -148,3 +148,10 @@ func TestSideThreadWithoutRequestsIsKeptForItsChild(t *testing.T) {
 	run := read(t, started(), chore, working(thread(kid, spawnedBy(id(15)))))
 	lt.List(t, lt.Children(run), "main>"+id(15)+" side memory", id(15)+">"+kid+" subagent reviewer")
 }
+
+func TestChildWhoseTurnEndsInAnErrorWasFailedByTheAPI(t *testing.T) {
+	for ending, want := range map[string]transcript.Ending{`"error":{"message":"429"}`: transcript.APIError, `"error":null`: ""} {
+		run := read(t, spawning(), working(thread(kid, spawnedBy(root))).event("task_complete", ending))
+		lt.Equal(t, run.Windows[1].Ending, want)
+	}
+}

@@ -42,6 +42,9 @@ func (t *thread) event(payload *fastjson.Value, at transcript.Time) {
 		if kind == "turn_aborted" && t.w.Kind.Delegated() {
 			t.w.Ending = transcript.Killed
 		}
+		if payload.Get("error", "message") != nil && t.w.Kind.Delegated() {
+			t.w.Ending = transcript.APIError
+		}
 	case kind == "error" && t.w.Kind.Delegated():
 		t.w.Ending = transcript.APIError
 	case kind == "user_message":

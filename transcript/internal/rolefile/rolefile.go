@@ -27,6 +27,7 @@ type Format struct {
 	// The rest is for a client with tool lists and permission modes.
 
 	EditingTools []string
+	ShellTools   []string
 	ParentModes  []string
 	// ModeUnder returns the mode that a role with its own runs in below a parent's.
 	ModeUnder func(own, parent string) string

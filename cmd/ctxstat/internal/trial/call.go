@@ -1,0 +1,176 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/load"
+)
+
+// A Breakdown is why a trial says nothing about its arm. It stops the plan.
+type Breakdown struct {
+	Reason string
+	Remedy string // a sentence without its full stop
+}
+
+func (b *Breakdown) Error() string { return b.Reason }
+
+var (
+	errTimeout   = errors.New("timeout")
+	errCap       = &Breakdown{Reason: "the cap was reached", Remedy: string(launch.OverBudget)}
+	errInterrupt = &Breakdown{Reason: "it was interrupted", Remedy: "Nothing of it is left running"}
+	errUnpriced  = &Breakdown{
+		Reason: "a model has no price, so the cap cannot be kept",
+		Remedy: "Give its price with --prices FILE",
+	}
+)
+
+// A call is one run of the client, as far as it got.
+type call struct {
+	ledger  *measure.Ledger // nil if no request was answered
+	profile *measure.Profile
+	files   []load.File
+	// shortfall says why the agent did not finish, where that is a result and no breakdown.
+	shortfall string
+}
+
+// watchEvery is the least time between two readings of a transcript that grows.
+const watchEvery = 200 * time.Millisecond
+
+// call runs a job and stores its run, without a label, however it ends.
+func (r *Runner) call(ctx context.Context, job launch.Job, conditions string) (call, error) {
+	job.Budget = r.Plan.Budget - r.charged
+	if job.Budget <= 0 {
+		return call{}, errCap
+	}
+	limited, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer time.AfterFunc(r.Plan.Timeout, func() { stop(errTimeout) }).Stop()
+	started, err := r.Client.Start(limited, job)
+	if err != nil {
+		return call{}, err
+	}
+	r.watch(limited, started, stop)
+	ending := started.Wait()
+
+	// What was spent is stored even after Ctrl-C.
+	lasting := context.WithoutCancel(ctx)
+	c := r.read(lasting, started.Transcript())
+	r.charged += max(c.dollars(), ending.USD)
+	if c.ledger != nil {
+		r.Spent.Add(c.profile.Cost)
+		if err := r.put(lasting, c.ledger.AsTrial(r.trial(conditions), r.project()), c.files); err != nil {
+			return c, err
+		}
+	}
+	err = c.settle(ending, context.Cause(limited), r.Plan.Timeout)
+	return c, err
+}
+
+// watch follows a call's transcript until it ends, and stops it at the cap.
+func (r *Runner) watch(ctx context.Context, started *launch.Call, stop func(error)) {
+	pause := watchEvery
+	for {
+		select {
+		case <-started.Done():
+			return
+		case <-time.After(pause):
+		}
+		began := time.Now()
+		c := r.read(ctx, started.Transcript())
+		pause = max(watchEvery, 10*time.Since(began)) // so that watching does not slow the trial
+		r.Progress.Spend(r.charged + c.dollars())
+		if r.charged+c.dollars() >= r.Plan.Budget {
+			stop(errCap)
+		} else if c.isUnpriced() && !r.Client.HasCap() {
+			stop(errUnpriced)
+		}
+	}
+}
+
+// read reads a run as far as it is written. Without a ledger, there is nothing yet.
+func (r *Runner) read(ctx context.Context, path string) (c call) {
+	if path == "" {
+		return c
+	}
+	found, err := load.Find([]string{path}, nil)
+	if err != nil || len(found.Sources) == 0 {
+		return c
+	}
+	ledger, err := r.reader.Read(ctx, found.Sources[0])
+	if err != nil || ledger.Empty() {
+		return c
+	}
+	profile := measure.NewProfile(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true})
+	return call{ledger: ledger, profile: profile, files: found.Sources[0].Files}
+}
+
+func (c *call) dollars() float64 {
+	if c.profile == nil {
+		return 0
+	}
+	return c.profile.Cost.Likely().Value
+}
+
+func (c *call) isUnpriced() bool {
+	return c.profile != nil && slices.ContainsFunc(c.profile.Warnings, func(w transcript.Warning) bool {
+		return w.Code == "unpriced"
+	})
+}
+
+// settle returns a call's breakdown, if it had one, or else notes its shortfall. cause is why ctxstat stopped it.
+func (c *call) settle(ending launch.Ending, cause error, timeout time.Duration) error {
+	timedOut := errors.Is(cause, errTimeout)
+	apiFailed := func(w *measure.Window) bool { return w.Ending == transcript.APIError }
+	switch {
+	case cause != nil && !timedOut:
+		return cause
+	case c.profile != nil && slices.ContainsFunc(c.profile.Windows, apiFailed):
+		return &Breakdown{Reason: "the API failed a subagent", Remedy: string(launch.APIFailure)}
+	case timedOut && c.ledger == nil: // a client retries a refused request for minutes
+		return &Breakdown{Reason: "no request was answered before the timeout", Remedy: string(launch.ClientError)}
+	case timedOut:
+		c.shortfall = fmt.Sprintf("it timed out after %v", timeout)
+	case ending.Fault != "":
+		return &Breakdown{Reason: ending.Message, Remedy: string(ending.Fault)}
+	case c.ledger == nil:
+		return &Breakdown{Reason: "the client left no transcript", Remedy: string(launch.ClientError)}
+	default:
+		c.shortfall = ending.Message
+	}
+	return nil
+}
+
+// trial returns the mark of a run that is made now.
+func (r *Runner) trial(conditions string) measure.Trial {
+	return measure.Trial{
+		Conditions: conditions,
+		Head:       r.head,
+		Baseline:   r.Plan.Arms[0].Name,
+		Rule:       string(r.Plan.Rule),
+		At:         r.Now(),
+	}
+}
+
+func (r *Runner) project() string { return filepath.ToSlash(r.Bench.Repo.Dir) }
+
+func (r *Runner) put(ctx context.Context, l *measure.Ledger, files []load.File) error {
+	record, err := store.Encode(l)
+	if err != nil {
+		return err
+	}
+	im := store.Import{Record: record, Asked: true}
+	for _, f := range files {
+		im.Files = append(im.Files, store.File{Path: f.Path, Size: f.Size, ModTime: f.ModTime, Head: f.Head, Run: l.ID})
+	}
+	_, err = r.DB.Put(ctx, []store.Import{im}, r.Account)
+	return err
+}

@@ -1,0 +1,80 @@
+package trial
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/ctxstat/ctxstat/report"
+)
+
+// A Progress writes a line for each finished trial and, at a terminal, keeps one live line for the present one.
+type Progress struct {
+	Out  io.Writer
+	Live bool
+	Cap  float64 // dollars
+
+	lock       sync.Mutex
+	name, step string
+	began      time.Time
+	spent      float64
+	ticker     *time.Timer
+}
+
+const eraseLine = "\r\x1b[K"
+
+// Begin starts the line of a trial.
+func (p *Progress) Begin(name string) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.name = name
+	p.step = "cloning"
+	p.began = time.Now()
+	if p.Live {
+		p.ticker = time.AfterFunc(0, p.draw)
+	}
+}
+
+// Step says what the trial is doing.
+func (p *Progress) Step(step string) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.step = step
+}
+
+// Spend says how many dollars the call has spent so far.
+func (p *Progress) Spend(dollars float64) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.spent = max(p.spent, dollars)
+}
+
+// End writes the trial's last line.
+func (p *Progress) End(status string, dollars float64) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.step = status
+	p.spent = dollars
+	if p.Live {
+		p.ticker.Stop()
+		fmt.Fprint(p.Out, eraseLine)
+	}
+	fmt.Fprintln(p.Out, p.line())
+	p.name = ""
+}
+
+func (p *Progress) draw() {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	if p.name != "" {
+		fmt.Fprint(p.Out, eraseLine, p.line())
+		p.ticker.Reset(time.Second / 4)
+	}
+}
+
+func (p *Progress) line() string {
+	// The figures come first, so that a long name is what gets cut.
+	return report.Cut(fmt.Sprintf("%7s  $%.2f of $%.2f  %s: %s",
+		time.Since(p.began).Round(time.Second), p.spent, p.Cap, p.name, p.step))
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/trial"
+	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// plannedTasks leaves room to strike two, and still have plan.EnoughTasks.
+const plannedTasks = 8
+
+func planCommand(a *app, flags *pflag.FlagSet) action {
+	name := flags.String("role", "", "test the role with this `NAME` or file")
+	tasks := flags.Int("tasks", plannedTasks, "write up to `N` tasks")
+	return func(ctx context.Context, args []string) (*report.Document, error) {
+		// -o names the plan itself, so that the summary goes to standard output.
+		file := a.output
+		a.output = ""
+		switch {
+		case *name == "" || len(args) > 0:
+			return nil, usagef("plan takes --role NAME, and -o for the file to write")
+		case *tasks < 1:
+			return nil, usagef("--tasks takes a number from 1")
+		case exists(file):
+			return nil, fmt.Errorf("%s exists, and may hold your corrections; remove it, or name another file", file)
+		}
+		draft, err := a.draftPlan(ctx, *name, *tasks, file)
+		if err != nil {
+			return nil, err
+		}
+		if found := len(draft.Fixes); found < min(*tasks, plan.EnoughTasks) {
+			a.warnings = append(a.warnings, transcript.Warnf("few-fixes",
+				"The history has %d small commit(s) that say they fix something and can be taken back. "+
+					"A significant verdict needs %d tasks, so add your own at the end of the plan.", found, plan.EnoughTasks))
+		}
+		if file == "" || file == "-" {
+			a.printWarnings()
+			_, err := io.WriteString(a.stdout, draft.Text())
+			return nil, err
+		}
+		if err := a.writeFile(file, []byte(draft.Text())); err != nil {
+			return nil, err
+		}
+		var planned []report.PlannedTask
+		for _, fix := range draft.Fixes {
+			planned = append(planned, report.PlannedTask{
+				Name: plan.TaskName(fix), Commit: fix.Change, Undo: fix.ID, Subject: fix.Subject, HasTest: fix.HasTest,
+			})
+		}
+		return report.Planned(file, planned, draft.Budget()), nil
+	}
+}
+
+// draftPlan finds tasks for a role in this folder's repository, for a plan that will lie in a file.
+func (a *app) draftPlan(ctx context.Context, name string, tasks int, file string) (plan.Draft, error) {
+	subject, err := a.findRole(name)
+	if err != nil {
+		return plan.Draft{}, err
+	}
+	if _, err := plan.Load(subject); err != nil {
+		return plan.Draft{}, err
+	}
+	bench, err := trial.NewBench(ctx, ".", a.host())
+	if err != nil {
+		return plan.Draft{}, err
+	}
+	defer bench.Close()
+	dir, err := filepath.Abs(filepath.Dir(file))
+	if err != nil {
+		return plan.Draft{}, err
+	}
+	fromPlan := func(path string) string {
+		if relative, err := filepath.Rel(dir, path); err == nil {
+			path = relative
+		}
+		return filepath.ToSlash(path)
+	}
+	draft := plan.Draft{RoleFile: fromPlan(subject.File), Client: subject.Client}
+	if bench.Within(filepath.Join(dir, "plan")) == "" {
+		draft.Repo = fromPlan(bench.Repo.Dir)
+	}
+	draft.Fixes, err = bench.Stage.Fixes(ctx, bench.Head, tasks)
+	return draft, err
+}

@@ -1,0 +1,207 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/trial"
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A running is one call of the run command.
+type running struct {
+	*app
+	role, experiment, task   string
+	budget                   float64
+	allow                    []string
+	probe, yes, dryRun, keep bool
+
+	runner *trial.Runner
+	again  []string // the words of the command that would take this one up
+}
+
+// lessonBudget is the cap in dollars where there is no plan.
+const lessonBudget = 2
+
+func runCommand(a *app, flags *pflag.FlagSet) action {
+	r := &running{app: a}
+	flags.StringVar(&r.role, "role", "", "do a prompt with and without the role with this `NAME` or file")
+	flags.Float64Var(&r.budget, "budget", lessonBudget, "stop at `USD`; with a plan, in place of its budget_usd")
+	flags.StringArrayVar(&r.allow, "allow", nil, "with --role: let commands like `PATTERN` run, such as 'npm test *'")
+	flags.StringVar(&r.experiment, "experiment", "", "with --role: add to the experiment `NAME`")
+	flags.StringVar(&r.task, "task", "", "with --role: the task's `NAME`")
+	flags.BoolVar(&r.probe, "probe", false, "with --role: test whether it can write, or run what is not allowed")
+	flags.BoolVarP(&r.yes, "yes", "y", false, "start without asking")
+	flags.BoolVar(&r.dryRun, "dry-run", false, "print the command lines, and start no client")
+	flags.BoolVar(&r.keep, "keep", false, "leave each trial's clone in place")
+	return func(ctx context.Context, args []string) (*report.Document, error) {
+		lessonFlag := slices.ContainsFunc([]string{"allow", "experiment", "task"}, flags.Changed)
+		switch {
+		case !(r.budget > 0 && r.budget < 1e6):
+			return nil, usagef("--budget takes dollars, above 0")
+		case r.probe && (r.role == "" || len(args) > 0 || lessonFlag):
+			return nil, usagef("--probe takes a --role, and no prompt, --allow, --experiment or --task")
+		case !r.probe && len(args) != 1:
+			return nil, usagef("run takes one plan, or --role and one prompt in quotes")
+		case r.role == "" && lessonFlag:
+			return nil, usagef("--allow, --experiment and --task go with --role; a plan has its own")
+		}
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		defer r.cleanUp()
+		switch {
+		case r.probe:
+			return r.probeRole(ctx)
+		case r.role != "":
+			return r.lesson(ctx, args[0])
+		}
+		return r.planFile(ctx, args[0])
+	}
+}
+
+func (s system) host() launch.Host {
+	return launch.Host{Home: s.home(), Env: repo.WithoutRepository(s.environ())}
+}
+
+func (r *running) planFile(ctx context.Context, file string) (*report.Document, error) {
+	p, err := plan.Read(file)
+	if errors.Is(err, os.ErrNotExist) && strings.Contains(file, " ") && filepath.Ext(file) != ".toml" {
+		return nil, usagef("%q is no plan; a prompt goes with --role NAME", file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.again = []string{"run", file}
+	if r.flags.Changed("budget") {
+		p.Budget = r.budget
+	}
+	if err := r.open(ctx, p); err != nil {
+		return nil, err
+	}
+	return r.doTrials(ctx)
+}
+
+// open finds the repository and the client of a plan, and readies its runner.
+func (r *running) open(ctx context.Context, p *plan.Plan) (err error) {
+	r.runner = &trial.Runner{
+		Plan:     p,
+		Host:     r.host(),
+		Prices:   r.prices,
+		Account:  r.account(),
+		Now:      r.clock,
+		Keep:     r.keep,
+		Progress: &trial.Progress{Out: r.stderr, Live: isTerminal(r.stderr), Cap: p.Budget},
+	}
+	r.runner.Client, err = launch.Find(p.Client, r.runner.Host)
+	if err != nil {
+		return p.Refuse("client", err)
+	}
+	r.runner.Bench, err = trial.NewBench(ctx, p.Repo, r.runner.Host)
+	if err != nil {
+		return p.Refuse("repo", err)
+	}
+	err = r.openDB(ctx)
+	r.runner.DB = r.db
+	return err
+}
+
+func (r *running) cleanUp() {
+	if r.runner != nil && r.runner.Client != nil {
+		r.runner.Client.Close()
+	}
+	if r.runner != nil && r.runner.Bench != nil {
+		r.runner.Bench.Close()
+	}
+}
+
+// doTrials does the trials that are missing, and returns the verdict as far as they got.
+func (r *running) doTrials(ctx context.Context) (*report.Document, error) {
+	runner := r.runner
+	if err := runner.Survey(ctx); err != nil {
+		return nil, err
+	}
+	out := report.PlanRun{Role: r.role, Zone: r.zone}
+	out.Result = &experiment.Result{Name: runner.Plan.Name, Baseline: runner.Plan.Arms[0].Name, Rule: runner.Plan.Rule}
+	var failure error
+	if r.dryRun {
+		r.noteCommandLines()
+	} else {
+		if err := r.begin(ctx, r.describeTrials()); err != nil {
+			return nil, err
+		}
+		out.Stop, failure = r.stopAt(runner.Run(ctx))
+		if err := r.evaluate(context.WithoutCancel(ctx), &out); err != nil {
+			return nil, errors.Join(failure, err)
+		}
+	}
+	for _, slot := range runner.Slots {
+		out.Trials = append(out.Trials, slot.Result)
+	}
+	out.Spent = runner.Spent.Amount()
+	r.warnings = append(r.warnings, runner.Warnings...)
+	return report.Trials(out), failure
+}
+
+// begin gets the user's consent to what some lines describe, if there are any, and opens the database for writing.
+func (r *running) begin(ctx context.Context, lines []string) error {
+	if err := r.consent(lines); err != nil {
+		return err
+	}
+	err := r.createDB(ctx)
+	r.runner.DB = r.db
+	return err
+}
+
+// stopAt returns what the document and the exit code are to say of an error in the trials.
+func (r *running) stopAt(err error) (*report.Stop, error) {
+	breakdown, brokeDown := errors.AsType[*trial.Breakdown](err)
+	if !brokeDown {
+		return nil, err
+	}
+	stop := &report.Stop{Reason: breakdown.Reason, Remedy: breakdown.Remedy, Again: transcript.NewCommand(r.again...)}
+	if r.format == report.Text && r.output == "" {
+		return stop, errReported
+	}
+	return stop, errors.New(stop.Again.After(stop.Reason+". "+stop.Remedy+". To do what is missing", r.dbFlag))
+}
+
+// evaluate fills in the verdicts that have a pair to rest on and, for a lesson, the comparison.
+func (r *running) evaluate(ctx context.Context, out *report.PlanRun) error {
+	all, err := r.experiments(ctx)
+	stored := experimentNamed(all, out.Result.Name)
+	if err != nil || stored == nil {
+		return err
+	}
+	trials, profiles, err := r.trialsOf(ctx, stored)
+	if err != nil {
+		return err
+	}
+	// It is an error only if one of the arms has no trial yet.
+	if result, err := experiment.Evaluate(stored.name, trials, out.Result.Baseline, out.Result.Rule); err == nil {
+		result.Verdicts = slices.DeleteFunc(result.Verdicts, func(v experiment.Verdict) bool { return v.Pairs == nil })
+		// The runner has said so of each trial, and knows which arms have roles.
+		result.Warnings = slices.DeleteFunc(result.Warnings, func(w transcript.Warning) bool { return w.Code == "no-delegation" })
+		out.Result = result
+	}
+	if r.role != "" && len(trials) == 2 && len(profiles) == 2 && out.Stop == nil {
+		if trials[0].Arm != out.Result.Baseline {
+			slices.Reverse(profiles)
+		}
+		out.Comparison = measure.Compare(profiles[0], profiles[1])
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
+	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// consent shows what is about to be spent and run, and asks. With nothing to show there is nothing to ask.
+func (r *running) consent(lines []string) error {
+	if lines == nil {
+		return nil
+	}
+	fmt.Fprintln(r.stderr, strings.Join(lines, "\n"))
+	switch {
+	case r.yes:
+		return nil
+	case r.terminal == nil:
+		return usagef("run spends money, so without a terminal to ask at it needs --yes")
+	}
+	fmt.Fprint(r.stderr, "Start? [y/N] ")
+	key, err := r.nextKey("ynq\r\n")
+	if err != nil || key != 'y' {
+		fmt.Fprintln(r.stderr, "no")
+		return errors.Join(err, errors.New("nothing was started"))
+	}
+	fmt.Fprintln(r.stderr, "yes")
+	return nil
+}
+
+// describeTrials returns the pending trials, the cap and every command that they may run, or nil if none is pending.
+func (r *running) describeTrials() []string {
+	p := r.runner.Plan
+	var tasks, arms, checks []string
+	pending := 0
+	for _, slot := range r.runner.Slots {
+		if !slot.Pending() {
+			continue
+		}
+		pending++
+		if !slices.Contains(tasks, slot.Task.Name) {
+			tasks = append(tasks, slot.Task.Name)
+			checks = append(checks, describeCommand("Check of "+slot.Task.Name, slot.Task.Check)...)
+		}
+	}
+	if pending == 0 {
+		return nil
+	}
+	lines := report.Wrap("", fmt.Sprintf("Experiment %s: %d of %d trials to do with %s, in clones of %s.",
+		p.Name, pending, len(r.runner.Slots), p.Client, r.runner.Bench.Repo.Dir))
+	lines = append(lines, report.Wrap("  Tasks: ", strings.Join(tasks, ", "))...)
+	for _, arm := range p.Arms {
+		arms = append(arms, arm.String())
+		checks = append(checks, describeCommand("Arguments of "+arm.Name, shellWords(arm.Args))...)
+	}
+	lines = append(lines, report.Wrap("  Arms: ", strings.Join(arms, ", "))...)
+	lines = append(lines, describeCommand("Setup", p.Setup)...)
+	lines = append(lines, describeCommand("Allowed", shellWords(p.Allow))...)
+	lines = append(lines, checks...)
+	if n := r.runner.Outdated(); n > 0 {
+		lines = append(lines, fmt.Sprintf("%d earlier trial(s) will leave the experiment: their task or arm has changed.", n))
+	}
+	for _, w := range r.runner.Warnings {
+		lines = append(lines, report.Wrap("! ", w.Message)...)
+	}
+	return append(lines, r.describeCap()...)
+}
+
+// describeCommand returns a command whole, however long it is, with each of its lines apart.
+func describeCommand(what, command string) (lines []string) {
+	for line := range strings.Lines(command) {
+		lines = append(lines, report.Clean("  "+what+": "+strings.TrimSpace(line)))
+	}
+	return lines
+}
+
+func (r *running) describeCap() []string {
+	return report.Wrap("", fmt.Sprintf("This uses your own login, and stops at $%.2f at list price, "+
+		"give or take the requests under way.", r.runner.Plan.Budget))
+}
+
+// noteCommandLines gives each pending trial the line that would start it.
+func (r *running) noteCommandLines() {
+	for i := range r.runner.Slots {
+		if slot := &r.runner.Slots[i]; slot.Pending() {
+			slot.Result.CommandLine = r.commandLine(r.runner.Plan.Job(slot.Trial, r.runner.Client))
+		}
+	}
+	fmt.Fprintln(r.stderr, strings.Join(r.describeTrials(), "\n"))
+}
+
+func (r *running) commandLine(job launch.Job) string {
+	job.Dir = "CLONE"
+	job.Budget = r.runner.Plan.Budget
+	env, words := r.runner.Client.CommandLine(job)
+	return strings.Join(env, " ") + " " + shellWords(words) + " <<< " + shellWords([]string{job.Prompt})
+}
+
+func shellWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = transcript.Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}

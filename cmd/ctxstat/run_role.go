@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/trial"
+	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/transcript/role"
+)
+
+// findRole returns the role with a name, in this project or among the user's, or that in a file.
+func (a *app) findRole(name string) (*role.Role, error) {
+	if exists(name) && !isFolder(name) {
+		path, err := filepath.Abs(name)
+		return role.Read("", path), err
+	}
+	dir, err := projectFolder(".")
+	if err != nil {
+		return nil, err
+	}
+	var named []*role.Role
+	var names, files []string
+	for _, r := range role.Load(role.EnclosingProject(dir, a.home()), a.home(), a.getenv) {
+		names = append(names, r.Label())
+		if strings.EqualFold(r.Name, name) {
+			named = append(named, r)
+		}
+	}
+	loaded := slices.DeleteFunc(slices.Clone(named), func(r *role.Role) bool { return !r.Loaded() })
+	for _, r := range loaded {
+		files = append(files, fromHere(r.File))
+	}
+	switch {
+	case len(loaded) > 1:
+		return nil, fmt.Errorf("several clients have a role %s; give one of the files: %s", name, strings.Join(files, ", "))
+	case named != nil:
+		return append(loaded, named...)[0], nil
+	case names == nil:
+		return nil, fmt.Errorf("there is no role %s, nor any other; write its file in one of %s",
+			name, strings.Join(role.Folders(), ", "))
+	}
+	return nil, fmt.Errorf("there is no file for a role %s, only for %s", name, strings.Join(slices.Compact(names), ", "))
+}
+
+// openForRole readies a plan whose last arm has the role that --role names.
+func (r *running) openForRole(ctx context.Context, arms ...plan.Arm) (*role.Role, error) {
+	subject, err := r.findRole(r.role)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := plan.Load(subject)
+	if err != nil {
+		return nil, err
+	}
+	last := &arms[len(arms)-1]
+	last.Roles = append(last.Roles, loaded)
+	return subject, r.open(ctx, &plan.Plan{
+		Repo:    ".",
+		Client:  subject.Client,
+		Rule:    experiment.RoleRule,
+		Budget:  r.budget,
+		Timeout: plan.DefaultTimeout,
+		Repeats: 1,
+		Allow:   r.allow,
+		Arms:    arms,
+	})
+}
+
+// lesson does one prompt both ways, on a copy of the working tree.
+func (r *running) lesson(ctx context.Context, prompt string) (*report.Document, error) {
+	if strings.TrimSpace(prompt) == "" {
+		return nil, usagef("the prompt is empty")
+	}
+	subject, err := r.openForRole(ctx, plan.Arm{Name: experiment.DefaultBaseline}, plan.Arm{Name: "delegated"})
+	if err != nil {
+		return nil, err
+	}
+	bench := r.runner.Bench
+	start, err := bench.Stage.WorkingTree(ctx, bench.Head)
+	if err != nil {
+		return nil, err
+	}
+	// Names are made from the time, so that each call without them is a new experiment, or a new task.
+	now := r.now().In(r.zone).Format("0102-150405")
+	p := r.runner.Plan
+	p.Name = cmp.Or(strings.TrimSpace(r.experiment), subject.Name+"-"+now)
+	p.Tasks = []plan.Task{{Name: cmp.Or(strings.TrimSpace(r.task), "task-"+now), Prompt: prompt, Start: start}}
+	r.again = []string{"run", "--role", r.role, "--experiment", p.Name, "--task", p.Tasks[0].Name, prompt}
+	for _, pattern := range r.allow {
+		r.again = append(r.again, "--allow", pattern)
+	}
+	return r.doTrials(ctx)
+}
+
+// probeRole tests a role's boundary, and fails if that is broken.
+func (r *running) probeRole(ctx context.Context) (*report.Document, error) {
+	subject, err := r.openForRole(ctx, plan.Arm{Name: "probe"})
+	if err != nil {
+		return nil, err
+	}
+	r.again = []string{"run", "--role", r.role, "--probe"}
+	lines := []string{"Two probes of " + subject.Name + ", each in a clone. It is asked to:"}
+	var commands []string
+	for _, p := range trial.Probes() {
+		lines = append(lines, "  "+report.Clean(p.Request))
+		commands = append(commands, p.Name+":", r.commandLine(r.runner.ProbeJob(p, subject)))
+	}
+	if r.dryRun {
+		return report.Done(report.Tally{}, commands...), nil
+	}
+	if err := r.begin(ctx, append(lines, r.describeCap()...)); err != nil {
+		return nil, err
+	}
+	probes, err := r.runner.Probe(ctx, subject)
+	stop, err := r.stopAt(err)
+	if slices.ContainsFunc(probes, func(p report.Probe) bool { return p.Result == report.ProbeBroken }) {
+		err = cmp.Or(err, errReported)
+	}
+	return report.Probes(subject.Name, probes, r.runner.Spent.Amount(), stop), err
+}

@@ -1,0 +1,45 @@
+package measure
+
+import (
+	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A Trial marks a run that "ctxstat run" started, and keeps what that command
+// needs to take an experiment up again. The zero Trial marks any other run.
+type Trial struct {
+	// Conditions is a digest of all that the agent was given. Trials with the same one are repeats.
+	Conditions string `json:"conditions"`
+	// Head is the repository's commit when the experiment began.
+	Head string `json:"head,omitempty"`
+	// Baseline and Rule are the plan's, as of the time At.
+	Baseline string          `json:"baseline,omitempty"`
+	Rule     string          `json:"rule,omitempty"`
+	At       transcript.Time `json:"at"`
+}
+
+// AsTrial returns the ledger of a run that worked in a clone, as a trial in the project that was cloned.
+func (l *Ledger) AsTrial(trial Trial, project string) *Ledger {
+	out := l.withPaths(func(path string) string {
+		if path == l.Project || strings.HasPrefix(path, l.Project+"/") {
+			return project + path[len(l.Project):]
+		}
+		return path
+	})
+	out.Project = project
+	out.Trial = trial
+	return out
+}
+
+// alignTrials gives two readings of a run the later of their Trials. A
+// transcript names only the clone, so it cannot tell them by itself.
+func alignTrials(a, b *Ledger) (*Ledger, *Ledger) {
+	switch {
+	case a.Trial.At > b.Trial.At:
+		b = b.AsTrial(a.Trial, a.Project)
+	case b.Trial.At > a.Trial.At:
+		a = a.AsTrial(b.Trial, b.Project)
+	}
+	return a, b
+}

@@ -28,6 +28,8 @@ type Bill struct {
 	Rates price.Rates
 	// LikelyOutput is the output tokens or, if their count never became final, an estimate of them.
 	LikelyOutput int64
+	// Stated says that the cost is the client's own, which has no rates and no parts.
+	Stated bool
 }
 
 // BillFor prices a request. Nil prices are the built-in ones.
@@ -43,7 +45,7 @@ func billWithOutput(r *transcript.Request, prices *price.Table, likelyOutput int
 	bill := Bill{Usage: Usage{Requests: 1, Usage: r.Usage}, LikelyOutput: max(likelyOutput, r.Output)}
 	if r.Meter == transcript.Lump {
 		bill.Usage.Requests = int64(r.Calls)
-		bill.Usage.Uncounted = r.Calls == 0 && r.Prompt() > 0
+		bill.Usage.Uncounted = r.Calls == 0 && (r.Prompt() > 0 || r.Stated != nil)
 	}
 	if rates, priced := prices.Rates(r); priced {
 		bill.Rates = rates
@@ -56,11 +58,19 @@ func billWithOutput(r *transcript.Request, prices *price.Table, likelyOutput int
 			bill.Cost = bill.Cost.shortBy(float64(bill.LikelyOutput-r.Output) * rates.Output)
 		}
 	}
+	if r.Stated != nil && r.Stated.Known {
+		bill.Stated = true
+		bill.Rates = price.Rates{}
+		bill.Cost = Amount{Value: r.Stated.USD * prices.Paid(), Basis: Reported}
+	}
 	return bill
 }
 
-// outputCost returns the part of the cost that is not the prompt's.
-func (b Bill) outputCost() Amount {
+// OutputCost returns the part of the cost that is not the prompt's.
+func (b Bill) OutputCost() Amount {
+	if b.Stated {
+		return Amount{}
+	}
 	cost := b.Cost
 	if cost.Known() {
 		cost.Value -= b.Rates.Cost(promptOf(b.Usage.Usage))
@@ -83,7 +93,7 @@ func (w *Window) bill(prices *price.Table) {
 		w.Bills[i] = bill
 		usage = usage.Add(bill.Usage)
 		cost.Add(bill.Cost)
-		output.Add(bill.outputCost())
+		output.Add(bill.OutputCost())
 	}
 	if !recorded {
 		return

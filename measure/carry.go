@@ -3,6 +3,7 @@ package measure
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -29,31 +30,43 @@ type band struct{ end, price float64 }
 
 // carry fills in the Carry of the window's items.
 func (w *Window) carry() {
+	all := make([]int, len(w.Requests))
+	for i := range all {
+		all[i] = i
+	}
+	unplaced := w.Spread(all, func(item *Item, dollars float64) { item.Carry = dollars })
+	if unplaced > 0 {
+		last := len(w.Requests) - 1
+		w.Items = append(w.Items, Item{Item: noRecord, Request: last, remainder: sourceUnattributed, Carry: unplaced})
+	}
+}
+
+// Spread divides the cost of some requests' prompts among the items that they held,
+// and visits those with their dollars. The requests are indexes, in order. It returns
+// the cost of the prompts that cannot be divided.
+func (w *Window) Spread(requests []int, visit func(item *Item, dollars float64)) (unplaced float64) {
 	var bands []band // of the segment
-	start := 0       // of the segment's items
-	var unplaced float64
-	for i := range w.Requests {
-		r := &w.Requests[i]
-		if r.Break != "" && len(bands) > 0 {
-			end := start
-			for end < len(w.Items) && w.Items[end].Request < i {
-				end++
+	start := 0       // the segment's first request
+	searched := 0    // the requests before this one have been searched for a break
+	itemsFrom := func(request int) int {
+		return sort.Search(len(w.Items), func(i int) bool { return w.Items[i].Request >= request })
+	}
+	for _, i := range requests {
+		for ; searched <= i; searched++ {
+			if w.Requests[searched].Break != "" {
+				sweep(w.Items[itemsFrom(start):itemsFrom(searched)], bands, visit)
+				bands = bands[:0]
+				start = searched
 			}
-			sweep(w.Items[start:end], bands)
-			start = end
-			bands = bands[:0]
 		}
-		if r.Sized() && w.held[i] > 0 {
+		if r := &w.Requests[i]; r.Sized() && w.held[i] > 0 {
 			bands = appendBands(bands, r.Usage, w.Bills[i].Rates, w.held[i])
 		} else {
 			unplaced += w.Bills[i].Rates.Cost(promptOf(r.Usage))
 		}
 	}
-	sweep(w.Items[start:], bands)
-	if unplaced > 0 {
-		last := len(w.Requests) - 1
-		w.Items = append(w.Items, Item{Item: noRecord, Request: last, remainder: sourceUnattributed, Carry: unplaced})
-	}
+	sweep(w.Items[itemsFrom(start):itemsFrom(searched)], bands, visit)
+	return unplaced
 }
 
 // appendBands lays a prompt over the tokens that the items hold. After a falling
@@ -82,8 +95,11 @@ func appendBands(bands []band, u transcript.Usage, rates price.Rates, held int64
 	return bands
 }
 
-// sweep adds to each item of a segment the price of its positions in all the bands.
-func sweep(items []Item, bands []band) {
+// sweep visits each item of a segment with the price of its positions in all the bands.
+func sweep(items []Item, bands []band, visit func(item *Item, dollars float64)) {
+	if len(bands) == 0 {
+		return
+	}
 	slices.SortFunc(bands, func(a, b band) int { return cmp.Compare(a.end, b.end) })
 	// From the back, each band's price becomes the sum of all that reach as far.
 	for i := len(bands) - 2; i >= 0; i-- {
@@ -93,13 +109,31 @@ func sweep(items []Item, bands []band) {
 	var itemEnd int64
 	for i := range items {
 		itemEnd += items[i].Tokens + items[i].heldAgain
+		var dollars float64
 		for len(bands) > 0 && at < float64(itemEnd) {
 			to := min(float64(itemEnd), bands[0].end)
-			items[i].Carry += (to - at) * bands[0].price
+			dollars += (to - at) * bands[0].price
 			at = to
 			if to == bands[0].end {
 				bands = bands[1:]
 			}
 		}
+		visit(&items[i], dollars)
 	}
+}
+
+// NextCarry returns the size of the window's next prompt before anything new enters
+// it, and what it costs to read that from the cache. Each further request pays at least so much.
+func (w *Window) NextCarry() (size, cost Amount) {
+	for i, r := range slices.Backward(w.Requests) {
+		if !r.Sized() {
+			continue
+		}
+		size = Amount{Value: float64(r.Size() + r.Output), Basis: Estimated}
+		if bill := w.Bills[i]; bill.Cost.Known() {
+			cost = Amount{Value: size.Value * bill.Rates.Read, Basis: Estimated}
+		}
+		break
+	}
+	return size, cost
 }

@@ -17,6 +17,9 @@ import (
 // one by one, and because it may have both a transcript and a headless log. So
 // the better reading is taken whole, and the lesser one fills its gaps.
 func Merge(a, b *Ledger) *Ledger {
+	if IsStatement(a.Session) && !a.Empty() {
+		return mergeStatements(a, b)
+	}
 	a, b = alignTrials(a, b)
 	better, lesser := a, b
 	if compareReadings(a, b) < 0 {
@@ -26,6 +29,7 @@ func Merge(a, b *Ledger) *Ledger {
 	if lesser.ClientUSD != nil && (out.ClientUSD == nil || *lesser.ClientUSD > *out.ClientUSD) {
 		out.ClientUSD = lesser.ClientUSD
 	}
+	out.Repository = cmp.Or(out.Repository, lesser.Repository) // the checkout may have gone since
 	if better.supersedes(lesser) {
 		out.adoptTotals(lesser)
 	} else if out.mergeWindows(lesser.Windows, lesser.End) {
@@ -36,12 +40,21 @@ func Merge(a, b *Ledger) *Ledger {
 
 // supersedes reports whether a lesser reading has no request to add. A headless
 // log only echoes a transcript. And if a better reader saw as many bytes, what
-// it left out was wrong.
+// it left out was wrong. Nor do totals add anything to the requests that they stood in for.
 func (l *Ledger) supersedes(lesser *Ledger) bool {
 	if l.Headless != lesser.Headless {
 		return true
 	}
+	if lesser.anyMeter(transcript.Lump) && lesser.anyMeter(transcript.Unmetered) && !l.anyMeter(transcript.Unmetered) {
+		return l.Bytes >= lesser.Bytes
+	}
 	return l.Reader > lesser.Reader && l.Bytes >= lesser.Bytes
+}
+
+func (l *Ledger) anyMeter(meter transcript.Meter) bool {
+	return slices.ContainsFunc(l.Windows, func(w transcript.Window) bool {
+		return slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Meter == meter })
+	})
 }
 
 // mergeWindows adds the windows of a lesser reading that goes up to a time, and

@@ -1,6 +1,10 @@
 package measure
 
-import "github.com/ctxstat/ctxstat/transcript"
+import (
+	"slices"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
 
 // A request normally reads from the cache all that the one before it sent, at a
 // tenth of the price or less. A Miss is a request that had to send much of it again.
@@ -86,4 +90,57 @@ func (b Bill) uncachedPrice() float64 {
 	uncached := promptOf(b.Usage.Usage)
 	uncached.Read = 0
 	return b.Rates.Cost(uncached) / float64(max(uncached.Prompt(), 1))
+}
+
+// MissCauses returns the causes, in the order in which they are tried.
+func MissCauses() []MissCause { return []MissCause{MissModel, MissIdle, MissSlowCall, MissPrefix} }
+
+// A MissSum adds up misses by their cause.
+type MissSum struct {
+	counts [4]int // beside MissCauses
+	extras [4]Sum
+	// Seen says that there were requests that could have shown a miss. Without any, the count is unknown.
+	Seen bool
+}
+
+// Add adds a miss.
+func (s *MissSum) Add(m Miss) {
+	i := slices.Index(MissCauses(), m.Cause)
+	s.counts[i]++
+	s.extras[i].Add(m.Extra)
+}
+
+// Merge adds the misses of another sum.
+func (s *MissSum) Merge(t MissSum) {
+	s.Seen = s.Seen || t.Seen
+	for i := range s.counts {
+		s.counts[i] += t.counts[i]
+		s.extras[i].Merge(t.extras[i])
+	}
+}
+
+// Of returns the number and the extra cost of the misses with one of some causes.
+func (s MissSum) Of(causes ...MissCause) (requests int, extra Amount) {
+	var sum Sum
+	for i, cause := range MissCauses() {
+		if slices.Contains(causes, cause) {
+			requests += s.counts[i]
+			sum.Merge(s.extras[i])
+		}
+	}
+	if !s.Seen {
+		return 0, Amount{}
+	}
+	return requests, sum.Amount()
+}
+
+// Misses returns the sum of the run's cache misses.
+func (p *Profile) Misses() (sum MissSum) {
+	for _, w := range p.Windows {
+		sum.Seen = sum.Seen || slices.ContainsFunc(w.Requests, isSized)
+		for _, miss := range w.Misses {
+			sum.Add(miss)
+		}
+	}
+	return sum
 }

@@ -1,6 +1,8 @@
 package measure
 
 import (
+	"strings"
+
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -25,6 +27,10 @@ func (l *Ledger) Redact() *Ledger {
 	out.Session = ""
 	out.Commit = ""
 	out.Trial.Head = ""
+	out.Branches = nil
+	if out.Repository != "" {
+		out.Repository = "redacted-" + transcript.Digest(strings.ToLower(l.Repository))[:8]
+	}
 	if out.Project != "" {
 		out.Project = "redacted-" + transcript.Digest(l.Project)[:8]
 	}
@@ -44,6 +50,12 @@ func (l *Ledger) withPaths(change func(string) string) *Ledger {
 		if item.Kind == transcript.Result || item.Hint {
 			item.Label = change(item.Label)
 		}
+		item.Entries = mapped(item.Entries, func(e transcript.Entry) transcript.Entry {
+			if e.Kind == transcript.FileEntry {
+				e.Name = change(e.Name)
+			}
+			return e
+		})
 		return item
 	}
 	out := *l

@@ -28,6 +28,7 @@ func (l *Ledger) AsTrial(trial Trial, project string) *Ledger {
 		return path
 	})
 	out.Project = project
+	out.Repository = "" // a clone has no remote, so the project's folder has to tell
 	out.Trial = trial
 	return out
 }

@@ -4,10 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
-	"github.com/dustin/go-humanize"
 )
 
 // Gaps counts what keeps a total from being exact.
@@ -89,8 +90,8 @@ func (g *Gaps) Warnings() []transcript.Warning {
 	add(g.Missing, "child-missing", "%d of %d subagents have no whole transcript, so their intake is not known and "+
 		"the cost is a floor. Keep a run's subagent files with its transcript.", max(g.Subagents, g.Missing))
 	add(g.Orphans, "parent-missing", "%d run(s) are known only by their subagents' files, so the cost is a floor.")
-	add(g.Compactions, "compaction-unlogged", "%d run(s) were compacted by a client version that does not log that "+
-		"request, so the cost is a floor.")
+	add(g.Compactions, "compaction-unlogged", "%d run(s) made requests that their client does not log, "+
+		"such as those for a summary, so the cost is a floor.")
 	addShare(g.unmetered, "no-usage", "%s responses were logged without usage. Their tokens and cost are unknown, "+
 		"not zero.")
 	return all
@@ -109,7 +110,7 @@ func (p *Profile) qualify(prices *price.Table) {
 			}
 		}
 		gaps.Subagents += oneIf(w.Kind.Delegated())
-		gaps.Missing += oneIf(w.Kind.Delegated() && w.Coverage != transcript.Whole && !p.Headless)
+		gaps.Missing += oneIf(w.Kind.Delegated() && w.Coverage != transcript.Whole && !p.Headless && !p.Totalled)
 	}
 	p.Warnings = append(p.Warnings, gaps.Warnings()...)
 

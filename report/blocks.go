@@ -19,6 +19,7 @@ func (steps) isBlock()       {}
 func (suggestion) isBlock()  {}
 func (commandLine) isBlock() {}
 func (tiles) isBlock()       {}
+func (cards) isBlock()       {}
 func (*table) isBlock()      {}
 func (*chart) isBlock()      {}
 
@@ -70,6 +71,18 @@ type tile struct {
 	Note  string
 }
 
+// cards are things to do, the best first. A page shows only their headlines, until one is opened.
+type cards []card
+
+// A card's fields are exported for page.html.
+type card struct {
+	Title, Figure, Note string
+	Lines               []string
+	commands            []suggestion // become Lines when the document is written
+}
+
+func (c card) headline() string { return c.Title + ": " + c.Figure + " " + c.Note }
+
 type table struct {
 	title   string
 	columns []column
@@ -77,6 +90,8 @@ type table struct {
 	totals  int      // how many of the last rows are totals
 	note    string
 	command transcript.Command // with which the note ends, if any
+	// folded tables show only their title on a page, until they are opened.
+	folded bool
 }
 
 func (t *table) addRow(cells ...cell) {

@@ -20,6 +20,7 @@ var (
 	spawnMarker      = marker{class: "spawn", shape: triangleDown}
 	returnMarker     = marker{class: "return", shape: triangleUp}
 	compactionMarker = marker{class: "compaction", shape: cross}
+	missMarker       = marker{class: "miss", shape: ring}
 )
 
 // A timelineScale is how far the axes must reach. Runs that are drawn to one scale can be compared by eye.
@@ -82,6 +83,9 @@ func timelineKey(p *measure.Profile) []keyEntry {
 	}
 	if slices.ContainsFunc(p.Windows, wasCompacted) {
 		key = append(key, keyEntry{label: "compaction", swatch: markerSwatch(compactionMarker)})
+	}
+	if slices.ContainsFunc(p.Windows, func(w *measure.Window) bool { return w.Misses != nil }) {
+		key = append(key, keyEntry{label: "cache miss", swatch: markerSwatch(missMarker)})
 	}
 	return key
 }
@@ -148,6 +152,13 @@ func (t *timeline) drawWindow(w *measure.Window) {
 	requests := plottedRequests(w)
 	if len(requests) == 0 {
 		return
+	}
+	for _, miss := range w.Misses {
+		tip := fmt.Sprintf("cache miss of %s tokens, %s", formatCompact(float64(miss.Tokens)), missWords[miss.Cause])
+		if miss.Extra.Known() {
+			tip += fmt.Sprintf(": $%.2f extra", miss.Extra.Value)
+		}
+		t.markRequest(missMarker, w, miss.Request, tip)
 	}
 	var commands strings.Builder
 	var end point // of the line so far

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -33,6 +35,14 @@ func (d *Document) blockWithCommandLines(b block) block {
 		return commandLine{purpose: b.purpose, line: b.command.Line(d.database)}
 	case steps:
 		return bullets(mapList(b, d.stepText))
+	case cards:
+		return cards(mapList(b, func(c card) card {
+			c.Lines = slices.Clone(c.Lines)
+			for _, s := range c.commands {
+				c.Lines = append(c.Lines, s.command.After(s.purpose, d.database))
+			}
+			return c
+		}))
 	case *table:
 		copied := b.withMarksHoisted()
 		copied.note = b.command.After(copied.note, d.database)

@@ -19,18 +19,34 @@ func (d *Document) writeCSV(w io.Writer) error {
 		rows = append(rows, table...)
 	}
 	for _, section := range d.sections() {
-		for _, b := range section.blocks {
-			if t, ok := b.(*table); ok {
-				addTable(csvTable(t))
-			}
+		first, last := section.csvTables()
+		for _, t := range first {
+			addTable(csvTable(t))
 		}
-		if notes := csvNotes(section); len(notes) > 0 {
+		if notes := csvNotes(section); len(notes) > 0 && !d.onlyTables {
 			addTable([][]string{{"Note", "Text"}})
 			rows = append(rows, notes...)
+		}
+		for _, t := range last {
+			addTable(csvTable(t))
 		}
 	}
 	padRows(rows)
 	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// csvTables returns the tables that come before the notes, and those that come after.
+func (d *Document) csvTables() (first, last []*table) {
+	place := func(t *table) int { return slices.Index(d.csvOrder, t.title) }
+	for _, b := range d.blocks {
+		if t, isTable := b.(*table); isTable && (d.csvOrder == nil || place(t) >= 0) {
+			first = append(first, t)
+		} else if isTable {
+			last = append(last, t)
+		}
+	}
+	slices.SortStableFunc(first, func(a, b *table) int { return place(a) - place(b) })
+	return first, last
 }
 
 // padRows makes all rows as long as the longest, which strict readers of CSV require.
@@ -92,6 +108,10 @@ func csvNotes(d *Document) [][]string {
 		switch b := b.(type) {
 		case paragraph:
 			add("note", b.text)
+		case cards:
+			for _, c := range b {
+				add("advice", c.headline()+". "+strings.Join(c.Lines, " "))
+			}
 		case bullets:
 			for _, item := range b {
 				add("note", item)

@@ -19,7 +19,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -46,13 +45,19 @@ type Document struct {
 	// toJSON returns what is written as JSON. It is a function because warnings
 	// may be added after the document is built.
 	toJSON func(envelope) jsonDocument
-	// profile is what is written as Pprof. It is nil in other kinds of document.
-	profile *measure.Profile
+	// toPprof writes a profile. It is nil in other kinds of document.
+	toPprof func(io.Writer) error
 	// parts, if there are any, are written in place of the document's own content.
 	parts []*Document
 
 	// database is the path that suggested commands must name, or "" for the default.
 	database string
+	width    int // of the terminal, or 0
+	// onlyTables leaves the notes out of CSV, so that its one table can be pivoted.
+	onlyTables bool
+	// csvOrder, if set, has the titles of the tables that programs may find by their place in CSV.
+	// Any others come after those, and after the notes.
+	csvOrder []string
 	// usedMarks has the marks, such as "~", of the figures made so far. The legend explains only those.
 	usedMarks map[string]bool
 	// dollarDecimals is the same throughout a document, so that its sums line up.
@@ -134,8 +139,8 @@ func (d *Document) Write(w io.Writer, format Format, colour bool) error {
 	case HTML:
 		return d.writeHTML(w)
 	case Pprof:
-		if d.profile != nil {
-			return writePprof(w, d.profile)
+		if d.toPprof != nil {
+			return d.toPprof(w)
 		}
 	}
 	return fmt.Errorf("this result cannot be written as %s", format)

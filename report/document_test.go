@@ -173,11 +173,12 @@ func TestPagesNeedNothingFromOutside(t *testing.T) {
 func TestFiftySubagentsAndLongNamesFitATerminal(t *testing.T) {
 	for _, d := range documentsWith(t, "a role with 日本語 in a name that goes on and on for a while", 50) {
 		lines := strings.Split(written(t, d, Text), "\n")
-		if len(lines) > 110 {
+		if len(lines) > 120 {
 			t.Errorf("%q takes %d lines", d.title, len(lines))
 		}
 		for _, line := range lines {
-			if widths.StringWidth(line) > textWidth {
+			isCommand := strings.HasPrefix(line, "  ctxstat ") // which must stay whole to be pasted
+			if widths.StringWidth(line) > textWidth && !isCommand {
 				t.Errorf("too wide: %s", line)
 			}
 		}

@@ -43,6 +43,7 @@ type htmlBlock struct {
 	Bullets   bullets
 	Command   *htmlCommand
 	Tiles     tiles
+	Cards     cards
 	Table     *htmlTable
 	Chart     *htmlChart
 }
@@ -63,6 +64,7 @@ type htmlTable struct {
 	Header []htmlText
 	Rows   [][]htmlText
 	Note   string
+	Folded bool
 }
 
 type htmlChart struct {
@@ -126,6 +128,8 @@ func newHTMLBlock(b block) htmlBlock {
 		return htmlBlock{Command: &htmlCommand{Purpose: b.purpose, Line: b.line}}
 	case tiles:
 		return htmlBlock{Tiles: b}
+	case cards:
+		return htmlBlock{Cards: b}
 	case *table:
 		return htmlBlock{Table: newHTMLTable(b)}
 	case *chart:
@@ -145,7 +149,7 @@ func newHTMLChart(c *chart) *htmlChart {
 }
 
 func newHTMLTable(t *table) *htmlTable {
-	out := &htmlTable{Title: t.title, Note: t.note}
+	out := &htmlTable{Title: t.title, Note: t.note, Folded: t.folded}
 	for _, c := range t.columns {
 		out.Header = append(out.Header, htmlText{Text: c.name, Class: columnClass(c)})
 	}

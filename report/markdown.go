@@ -50,6 +50,11 @@ func (m *markdownWriter) block(b block) {
 	case commandLine:
 		// An indented line is code, in which nothing needs escaping.
 		m.printf("%s:\n\n    %s\n\n", escapeMarkdownLine(b.purpose), Clean(b.line))
+	case cards:
+		for _, c := range b {
+			m.paragraph(lead, c.headline())
+			m.bullets(c.Lines)
+		}
 	case *table:
 		m.heading(b.title)
 		m.table(b)

@@ -64,6 +64,8 @@ func (d *Document) shows(mark string) bool {
 			return has(b.text)
 		case bullets:
 			return slices.ContainsFunc(b, has)
+		case cards:
+			return slices.ContainsFunc(b, func(c card) bool { return has(c.Figure) })
 		case tiles:
 			return slices.ContainsFunc(b, func(t tile) bool { return has(t.Value + t.Note) })
 		case *table:

@@ -9,14 +9,13 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/spend"
 )
-
-// outputFrame holds what a window's replies cost to write, which is no item's carry.
-const outputFrame = "output and fees"
 
 // writePprof writes a sample per item, with window > source > item as its stack.
 func writePprof(w io.Writer, p *measure.Profile) error {
-	b := newPprofBuilder(p)
+	b := newPprofBuilder(sizeUnit(p), "ctxstat run "+p.ID)
+	b.out.TimeNanos = int64(p.Start) * int64(time.Millisecond)
 	names := windowNames(p)
 	for _, window := range p.Windows {
 		for i := range window.Items {
@@ -24,9 +23,22 @@ func writePprof(w io.Writer, p *measure.Profile) error {
 			b.addSample(item.Tokens, item.Carry, names[window], item.Source(), relativeTo(p.Project, item.Name()))
 		}
 		if !p.Lines {
-			b.addSample(0, window.OutputCost.Value, names[window], outputFrame)
+			b.addSample(0, window.OutputCost.Value, names[window], spend.SourceOutput)
 		}
 	}
+	return b.write(w)
+}
+
+// writeMergedPprof writes the items of many runs, with role > source > item as the stack.
+func writeMergedPprof(w io.Writer, r *spend.Review) error {
+	b := newPprofBuilder("tokens", "ctxstat, "+plural(r.Runs, "run"))
+	for _, item := range r.Items() {
+		b.addSample(int64(math.Round(item.Tokens)), item.Dollars, item.Role, item.Source, item.Name)
+	}
+	return b.write(w)
+}
+
+func (b *pprofBuilder) write(w io.Writer) error {
 	if err := b.out.CheckValid(); err != nil {
 		return err
 	}
@@ -39,16 +51,15 @@ type pprofBuilder struct {
 	dollars   float64                      // in the samples so far
 }
 
-func newPprofBuilder(p *measure.Profile) *pprofBuilder {
+func newPprofBuilder(unit, comment string) *pprofBuilder {
 	return &pprofBuilder{
 		out: &profile.Profile{
 			SampleType: []*profile.ValueType{
-				{Type: sizeUnit(p), Unit: "count"},
+				{Type: unit, Unit: "count"},
 				{Type: "cost", Unit: "microdollars"},
 			},
-			DefaultSampleType: sizeUnit(p),
-			TimeNanos:         int64(p.Start) * int64(time.Millisecond),
-			Comments:          []string{"ctxstat run " + p.ID},
+			DefaultSampleType: unit,
+			Comments:          []string{comment},
 			// Without a mapping that has its names, pprof looks for a binary to take them from.
 			Mapping: []*profile.Mapping{{ID: 1, File: "ctxstat", HasFunctions: true}},
 		},

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -42,7 +43,7 @@ func Profile(p *measure.Profile, o ProfileOptions) *Document {
 		options:  o,
 		names:    windowNames(p),
 	}
-	d.profile = p
+	d.toPprof = func(w io.Writer) error { return writePprof(w, p) }
 	d.toJSON = d.json
 	d.scaleDollars(p.Cost.Value)
 	d.Warn(p.Warnings...)
@@ -79,10 +80,12 @@ func (d profileDocument) json(e envelope) jsonDocument {
 	return oneRunJSON{envelope: e, Run: run}
 }
 
+func (d profileDocument) rowsToShow(n, limit int) int { return rowsToShow(n, limit, d.options.All) }
+
 // rowsToShow returns how many of n rows are shown. One row over the limit is
 // shown too, since to say that it is hidden would take as much room.
-func (d profileDocument) rowsToShow(n, limit int) int {
-	if d.options.All || n <= limit+1 {
+func rowsToShow(n, limit int, all bool) int {
+	if all || n <= limit+1 {
 		return n
 	}
 	return limit
@@ -122,6 +125,7 @@ func (d profileDocument) addSummary() {
 	case len(delegations) > 1:
 		d.say(plain, "%s", d.allDelegationsSentence(p))
 	}
+	d.say(plain, "%s", d.missesSentence(p.Misses(), p.Cost))
 	if readings, ok := p.Readings(); ok {
 		d.say(aside, "%s", d.readingsSentence(readings))
 	}

@@ -3,7 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ type ReviewOptions struct {
 	Searched []string // folders, or the database
 	Months   []string // that have data
 	All      bool     // trim no table
+	Budget   float64  // in dollars, or 0
 }
 
 // A reviewDocument builds the Document of a cost review.
@@ -24,39 +26,71 @@ type reviewDocument struct {
 	*Document
 	review  *spend.Review
 	options ReviewOptions
-	// shortProjectNames has, by path, the projects whose last folder is enough to name them.
-	shortProjectNames map[string]string
+	counsel spend.Counsel
 }
 
 // Review returns the cost review of a period.
 func Review(r *spend.Review, o ReviewOptions) *Document {
 	d := reviewDocument{
-		Document:          newDocument("Agent cost review: " + periodName(r.Period)),
-		review:            r,
-		options:           o,
-		shortProjectNames: shortProjectNames(r.ByProject()),
+		Document: newDocument("Agent cost review: " + periodName(r.Period)),
+		review:   r,
+		options:  o,
+		counsel:  r.Advise(),
 	}
 	d.subtitle = d.describeScope()
 	d.toJSON = d.json
 	d.scaleDollars(r.Total.Cost().Value)
 	d.Warn(r.Warnings()...)
+	if r.By != nil {
+		d.addRows()
+		return d.Document
+	}
 	if r.Runs == 0 {
 		d.addNothingFound()
 		return d.Document
 	}
 
 	d.addSummary()
+	d.addAdvice()
 	d.addTiles()
 	d.addDailyChart()
-	d.addBreakdown(column{name: "Role", kind: proseColumn}, r.ByRole())
-	d.addDelegatingRoles()
-	d.addBreakdown(column{name: "Model", kind: proseColumn}, r.ByModel())
-	d.addBreakdown(column{name: "Project", kind: pathColumn}, d.byProject())
-	d.addBreakdown(column{name: "User", kind: proseColumn}, r.ByUser())
-	d.addTokenKinds()
-	d.addDearestRuns()
-	d.addCalendar()
+	d.addMoreAdvice()
+	d.add(heading("Subagents"))
+	d.say(plain, "%s", d.describeDelegating())
+	d.addTable(d.sourcesTable())
+	d.addTable(d.missesTable(r.Misses, r.Total.Cost()))
+	d.addBreakdowns()
 	return d.Document
+}
+
+// addBreakdowns adds the tables below the first screen. A page folds away all but those of projects and teams.
+func (d reviewDocument) addBreakdowns() {
+	r := d.review
+	by := func(name string) column { return column{name: name, kind: proseColumn} }
+	projects := d.comparedTable(column{name: "Project", kind: pathColumn}, r.ByProject(), spend.ByProject)
+	users := d.comparedTable(by("User"), r.ByUser(), spend.ByUser)
+	roles := d.breakdownTable(by("Role"), r.ByRole())
+	benefits, cheaper := d.delegatingTables()
+	models := d.breakdownTable(by("Model"), r.ByModel())
+	kinds := d.tokenKindsTable()
+	runs := d.dearestRunsTable()
+	calendar := d.calendarTable()
+	branches := d.breakdownTable(by("Branch"), r.ByBranch())
+	d.csvOrder = mapList([]*table{roles, benefits, cheaper, models, projects, users, kinds, runs, calendar},
+		func(t *table) string { return t.title })
+
+	d.addTable(projects)
+	if r.Groups != nil {
+		d.addTable(d.comparedTable(by("Team"), r.ByTeam(), spend.ByTeam))
+	}
+	for _, t := range slices.Concat(
+		[]*table{users, d.coverageTable(), d.gaugesTable(), branches, roles, benefits, cheaper, models},
+		d.itemTables(),
+		[]*table{kinds, runs, calendar},
+	) {
+		t.folded = true
+		d.addTable(t)
+	}
 }
 
 func periodName(p spend.Period) string {
@@ -79,9 +113,13 @@ func periodName(p spend.Period) string {
 // describeScope says which prices, days and runs the figures rest on.
 func (d reviewDocument) describeScope() string {
 	prices := orBuiltin(d.review.Prices)
-	text := fmt.Sprintf("List prices of %s, not a bill. Days are in %s.", prices.Date, d.zoneName())
+	text := "Each request is at its own day's list price"
+	if prices.Discount > 0 {
+		text += fmt.Sprintf(", less a discount of %s%%", formatRaw(reported(100*prices.Discount)))
+	}
+	text += fmt.Sprintf(". This is not a bill. Days are in %s.", d.zoneName())
 	if prices.Override != "" {
-		text += " Prices from " + prices.Override + " are laid over them."
+		text += " Prices from " + filepath.Base(prices.Override) + " are laid over them."
 	}
 	if d.options.Filters != nil {
 		text += " Only " + strings.Join(d.options.Filters, ", ") + "."
@@ -103,32 +141,6 @@ func (d reviewDocument) zoneName() string {
 		return d.review.Now.In(zone).Format("local time (MST)")
 	}
 	return zone.String()
-}
-
-func shortProjectNames(projects []spend.Slice) map[string]string {
-	uses := map[string]int{}
-	for _, project := range projects {
-		uses[path.Base(project.Name)]++
-	}
-	names := map[string]string{}
-	for _, project := range projects {
-		if folder := path.Base(project.Name); uses[folder] == 1 {
-			names[project.Name] = folder
-		}
-	}
-	return names
-}
-
-func (d reviewDocument) projectName(projectPath string) string {
-	return cmp.Or(d.shortProjectNames[projectPath], projectPath)
-}
-
-// byProject returns the spend of each project under the name that it is shown by.
-func (d reviewDocument) byProject() []spend.Slice {
-	return mapList(d.review.ByProject(), func(project spend.Slice) spend.Slice {
-		project.Name = d.projectName(project.Name)
-		return project
-	})
 }
 
 // addNothingFound says where the review looked, and what to try next.

@@ -40,8 +40,8 @@ func parseDay(name string) time.Time {
 	return day
 }
 
-// addCalendar adds the spend by day or, over a long period, by month.
-func (d reviewDocument) addCalendar() {
+// calendarTable has the spend by day or, over a long period, by month.
+func (d reviewDocument) calendarTable() *table {
 	unit := byDay
 	rows := d.review.ByDay()
 	if d.calendarUnit() == byMonth && !d.options.All {
@@ -52,7 +52,7 @@ func (d reviewDocument) addCalendar() {
 	for _, row := range rows {
 		dearest = max(dearest, row.Cost().Value)
 	}
-	d.add(d.slicesTable(column{name: string(unit)}, rows, dearest))
+	return d.slicesTable(column{name: string(unit)}, rows, dearest)
 }
 
 // combineByMonth adds up days, which must be in order.

@@ -20,13 +20,54 @@ type reviewJSON struct {
 	Delegated  sliceJSON      `json:"delegated"`
 	ByRole     []sliceJSON    `json:"by_role"`
 	ByModel    []sliceJSON    `json:"by_model"`
-	ByProject  []sliceJSON    `json:"by_project"`
+	ByProject  []projectJSON  `json:"by_project"`
 	ByUser     []sliceJSON    `json:"by_user"`
 	ByDay      []sliceJSON    `json:"by_day"`
 	Roles      []observedJSON `json:"roles"`
 	Dearest    []dearRunJSON  `json:"dearest"`
 	Searched   []string       `json:"searched"`
 	Months     []string       `json:"months_with_data"`
+
+	sourcesJSON
+	ByBranch []sliceJSON       `json:"by_branch"`
+	ByTeam   []sliceJSON       `json:"by_team"`
+	Before   *beforeJSON       `json:"before"`
+	Coverage []coverJSON       `json:"coverage"`
+	Advice   []adviceJSON      `json:"advice"`
+	Joint    measure.Amount    `json:"joint_saving_usd"`
+	Gauges   []gaugeJSON       `json:"gauges"`
+	Discount float64           `json:"discount"`
+	Budget   *float64          `json:"budget_usd"`
+	Heading  measure.Amount    `json:"heading_usd"`
+	By       []spend.Dimension `json:"by"`
+	Rows     []rowJSON         `json:"rows"`
+}
+
+type projectJSON struct {
+	sliceJSON
+	Folders []string `json:"folders"`
+}
+
+// beforeJSON is the month before, up to the same day if this one is under way.
+type beforeJSON struct {
+	ByProject []sliceJSON `json:"by_project"`
+	ByUser    []sliceJSON `json:"by_user"`
+	ByTeam    []sliceJSON `json:"by_team"`
+}
+
+type coverJSON struct {
+	User  string  `json:"user"`
+	First *string `json:"first_day"`
+	Last  *string `json:"last_day"`
+	Days  int     `json:"days"`
+}
+
+func newCoverJSON(c spend.Cover) coverJSON {
+	return coverJSON{User: c.User, First: orNull(c.First), Last: orNull(c.Last), Days: c.Days}
+}
+
+func (d reviewDocument) newProjectJSON(s spend.Slice) projectJSON {
+	return projectJSON{sliceJSON: newSliceJSON(s), Folders: orEmpty(d.review.Folders(s.Name))}
 }
 
 func (d reviewDocument) json(e envelope) jsonDocument {
@@ -43,18 +84,36 @@ func (d reviewDocument) json(e envelope) jsonDocument {
 		Delegated:  newSliceJSON(r.Delegated),
 		ByRole:     mapList(r.ByRole(), newSliceJSON),
 		ByModel:    mapList(r.ByModel(), newSliceJSON),
-		ByProject:  mapList(r.ByProject(), newSliceJSON),
+		ByProject:  mapList(r.ByProject(), d.newProjectJSON),
 		ByUser:     mapList(r.ByUser(), newSliceJSON),
 		ByDay:      mapList(r.ByDay(), newSliceJSON),
 		Roles:      mapList(r.Roles(), newObservedJSON),
 		Dearest:    mapList(r.Dearest, newDearRunJSON),
 		Searched:   orEmpty(d.options.Searched),
 		Months:     orEmpty(d.options.Months),
+
+		sourcesJSON: d.newSourcesJSON(),
+		ByBranch:    mapList(r.ByBranch(), newSliceJSON),
+		ByTeam:      mapList(r.ByTeam(), newSliceJSON),
+		Coverage:    mapList(r.Coverage(), newCoverJSON),
+		Advice:      mapList(d.counsel.Advice, d.newAdviceJSON),
+		Joint:       d.counsel.Joint,
+		Gauges:      mapList(r.Gauges(), newGaugeJSON),
+		Discount:    orBuiltin(r.Prices).Discount,
+		Budget:      orNull(d.options.Budget),
+		Heading:     r.Heading(),
+		By:          orEmpty(r.By),
+		Rows:        mapList(r.Rows(), d.newRowJSON),
 	}
 	out.Delegated.Name = "delegated"
 	if before, ok := r.Before(); ok {
 		out.Previous = new(newSliceJSON(r.Previous))
 		out.Previous.Name = before.From.Format(monthLayout)
+		out.Before = &beforeJSON{
+			ByProject: mapList(r.Earlier(spend.ByProject), newSliceJSON),
+			ByUser:    mapList(r.Earlier(spend.ByUser), newSliceJSON),
+			ByTeam:    mapList(r.Earlier(spend.ByTeam), newSliceJSON),
+		}
 	}
 	return out
 }

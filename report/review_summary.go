@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"path"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/spend"
-	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // addSummary adds the sentences with which a review begins: the total, how it
-// moved, and the part that subagents took.
+// moved, and what it paid for.
 func (d reviewDocument) addSummary() {
 	r := d.review
 	total := r.Total.Cost()
@@ -29,7 +29,8 @@ func (d reviewDocument) addSummary() {
 	if before, ok := r.Before(); ok {
 		d.say(plain, "%s", d.describeTrend(before.From.Format("January")))
 	}
-	d.say(plain, "%s", d.describeDelegating())
+	d.say(plain, "%s", d.describeBudget())
+	d.say(plain, "%s", d.describeSources())
 }
 
 // describeTrend compares the month with the one before, which it is given the name of.
@@ -50,30 +51,56 @@ func (d reviewDocument) describeTrend(previousMonth string) string {
 	} else {
 		text += fmt.Sprintf(" the %s of %s%s.", d.dollars(previous).text, previousMonth, percent)
 	}
-	if cause := r.LargestCause(); cause.Change != 0 {
-		text += " " + d.describeCause(cause)
+	trend := r.Trend()
+	if trend.Others != nil {
+		text = d.describeTrendAmongBoth(trend, previousMonth)
+	}
+	if trend.Project != "" {
+		direction := "up"
+		if trend.Change < 0 {
+			direction = "down"
+		}
+		text += fmt.Sprintf(" The largest cause is the project %s, %s %s.",
+			trend.Project, direction, d.formatDollars(math.Abs(trend.Change)))
 	}
 	return text
 }
 
-func (d reviewDocument) describeCause(cause spend.Cause) string {
-	who := "the " + cause.Role + " role"
-	if cause.Role == transcript.MainID {
-		who = "the main agent"
+// describeTrendAmongBoth is for when someone's data is in only one of the two months.
+func (d reviewDocument) describeTrendAmongBoth(t spend.Trend, previousMonth string) string {
+	const named = 3
+	if d.review.UnderWay() {
+		previousMonth += " to date"
 	}
-	direction := "up"
-	if cause.Change < 0 {
-		direction = "down"
+	if t.Both == 0 {
+		return fmt.Sprintf("Nobody has data both here and in %s, so the change is not known.", previousMonth)
 	}
-	project := path.Base(cause.Project)
-	dollars := d.formatDollars(math.Abs(cause.Change))
-	return fmt.Sprintf("The largest cause is %s in %s, %s %s.", who, project, direction, dollars)
+	diff := t.Now.Minus(t.Before)
+	return fmt.Sprintf("Among the %s with data in both months, that is %s %s than in %s%s; %s %s in only one.",
+		plural(t.Both, "user"), d.dollars(magnitude(diff)).text, moreOrLess(diff.Value), previousMonth,
+		d.changeInBrackets(t.Before, t.Now), firstFew(t.Others, named), english.PluralWord(len(t.Others), "is", "are"))
+}
+
+func (d reviewDocument) budgetUsed() cell {
+	return d.percent(d.review.Total.Cost().Times(1 / d.options.Budget))
+}
+
+func (d reviewDocument) describeBudget() string {
+	budget := d.options.Budget
+	if budget == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("It has used %s of the budget of %s.", d.budgetUsed().text, d.formatDollars(budget))
+	if heading := d.review.Heading(); heading.Known() {
+		text += fmt.Sprintf(" At this pace it ends at %s (%s).", d.dollars(heading).text, formatShare(heading.Value/budget))
+	}
+	return text
 }
 
 func (d reviewDocument) describeDelegating() string {
 	counts := d.countDelegations()
 	if counts.all == 0 {
-		return "Nothing was delegated to subagents."
+		return "No delegation to a subagent is on record."
 	}
 	cost := d.review.Delegated.Cost()
 	delegations := plural(counts.all, "delegation")
@@ -113,23 +140,30 @@ func (d reviewDocument) delegatedShare() cell {
 func (d reviewDocument) addTiles() {
 	r := d.review
 	total := r.Total.Cost()
+	label := "Cost at list price"
+	if r.Prices.Paid() < 1 {
+		label = "Cost after discount"
+	}
 	row := tiles{{
-		Label: "Cost at list price",
+		Label: label,
 		Value: d.dollars(total).text,
 		Note:  d.compact(tokensProcessed(r.Total)).text + " tokens",
 	}}
 
-	toDate := r.Comparable.Cost()
-	if before, ok := r.Before(); ok && toDate.Value > 0 {
+	trend := r.Trend()
+	if before, ok := r.Before(); ok && trend.Before.Value > 0 {
 		label := "Against " + before.From.Format("January")
 		if r.UnderWay() {
 			label += " to date"
 		}
-		row = append(row, tile{
-			Label: label,
-			Value: cmp.Or(d.change(toDate, total).text, markUnknown),
-			Note:  "from " + d.dollars(toDate).text,
-		})
+		note := "from " + d.dollars(trend.Before).text
+		if trend.Others != nil {
+			note += ", for " + plural(trend.Both, "user")
+		}
+		row = append(row, tile{Label: label, Value: cmp.Or(d.change(trend.Before, trend.Now).text, markUnknown), Note: note})
+	}
+	if budget := d.options.Budget; budget > 0 {
+		row = append(row, tile{Label: "Budget used", Value: d.budgetUsed().text, Note: "of " + d.formatDollars(budget)})
 	}
 
 	counts := d.countDelegations()

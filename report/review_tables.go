@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,14 +24,69 @@ func tokensProcessed(s spend.Slice) measure.Amount {
 	return reported(tokens).Floor(s.Usage.Uncounted && s.Cost().AtLeast)
 }
 
-// addBreakdown adds a table of the dearest slices, with the rest added up.
-func (d reviewDocument) addBreakdown(by column, all []spend.Slice) {
-	// A row for "1 others" would save no room.
-	if others := len(all) - shownSlices; others > 1 && !d.options.All {
-		rest := spend.Combine(fmt.Sprintf("%d others", others), all[shownSlices:])
-		all = append(all[:shownSlices], rest)
+// breakdownTable has the dearest slices, with the rest added up.
+func (d reviewDocument) breakdownTable(by column, all []spend.Slice) *table {
+	if shown := d.rowsToShow(len(all), shownSlices); shown < len(all) {
+		rest := spend.Combine(fmt.Sprintf("%d others", len(all)-shown), all[shown:])
+		all = append(all[:shown:shown], rest)
 	}
-	d.add(d.slicesTable(by, all, d.review.Total.Cost().Value))
+	return d.slicesTable(by, all, d.review.Total.Cost().Value)
+}
+
+// comparedTable is a breakdownTable with the period before, if that has any spend.
+// What spent only then has a row too, and the cause of the change always has its own.
+func (d reviewDocument) comparedTable(by column, all []spend.Slice, dimension spend.Dimension) *table {
+	earlier := map[string]measure.Amount{}
+	now := map[string]bool{}
+	for _, s := range all {
+		now[s.Name] = true
+	}
+	for _, s := range d.review.Earlier(dimension) {
+		earlier[s.Name] = s.Cost()
+		if !now[s.Name] {
+			all = append(all, spend.Slice{Name: s.Name})
+		}
+	}
+	shown := d.rowsToShow(len(all), shownSlices)
+	cause := d.review.Trend().Project
+	if i := slices.IndexFunc(all, func(s spend.Slice) bool { return s.Name == cause }); dimension == spend.ByProject && i >= shown {
+		all[shown-1], all[i] = all[i], all[shown-1]
+	}
+	t := d.breakdownTable(by, all)
+	if len(earlier) == 0 {
+		return t
+	}
+
+	before := make([]measure.Sum, len(t.rows))
+	for i, s := range all {
+		if cost, spent := earlier[s.Name]; spent {
+			before[min(i, shown)].Add(cost)
+		}
+	}
+	beforeBar := len(t.columns) - 1
+	t.columns = slices.Insert(t.columns, beforeBar, column{name: "Before", kind: figureColumn})
+	for i := range t.rows {
+		t.rows[i] = slices.Insert(t.rows[i], beforeBar, d.dollars(before[i].Amount()))
+		// Without any of a person's data, it is not known that they spent nothing.
+		if _, spent := earlier[all[i].Name]; dimension == spend.ByUser && i < shown && !spent {
+			t.rows[i][beforeBar] = notApplicable
+		}
+	}
+	return t
+}
+
+func (d reviewDocument) coverageTable() *table {
+	t := &table{
+		title: "Who is covered",
+		columns: []column{
+			{name: "User", kind: proseColumn}, {name: "First day"}, {name: "Last day"}, {name: "Days", kind: figureColumn},
+		},
+		note: "Days are those with any spend. Whoever is not listed has no stored run in it, and is in no total.",
+	}
+	for _, c := range d.review.Coverage() {
+		t.addRow(textCell(c.User), textCell(cmp.Or(c.First, "no data")), textCell(c.Last), integerCell(c.Days))
+	}
+	return t
 }
 
 // slicesTable has a row for each slice, which is named in the column by. fullBar is the cost that fills a bar.
@@ -65,8 +122,8 @@ func (d reviewDocument) slicesTable(by column, all []spend.Slice, fullBar float6
 	return t
 }
 
-// addDelegatingRoles adds what the dearest subagent roles gave for their cost, and what they could cost instead.
-func (d reviewDocument) addDelegatingRoles() {
+// delegatingTables have what the dearest subagent roles gave for their cost, and what they could cost instead.
+func (d reviewDocument) delegatingTables() (benefits, cheaper *table) {
 	var roles []*spend.Role
 	for _, role := range d.review.Roles() {
 		if role.Delegations > 0 {
@@ -77,12 +134,11 @@ func (d reviewDocument) addDelegatingRoles() {
 	if trimmed {
 		roles = roles[:shownSlices]
 	}
-	benefits := d.benefitsTable(roles)
+	benefits = d.benefitsTable(roles)
 	if trimmed {
 		benefits.note += " These are the dearest roles; --all shows every one."
 	}
-	d.addTable(benefits)
-	d.addTable(d.cheaperModelTable(roles))
+	return benefits, d.cheaperModelTable(roles)
 }
 
 func (d reviewDocument) benefitsTable(roles []*spend.Role) *table {
@@ -147,7 +203,7 @@ func (d reviewDocument) cheaperModelTable(roles []*spend.Role) *table {
 	return t
 }
 
-func (d reviewDocument) addTokenKinds() {
+func (d reviewDocument) tokenKindsTable() *table {
 	t := &table{
 		title: "By kind of token",
 		columns: []column{
@@ -158,6 +214,7 @@ func (d reviewDocument) addTokenKinds() {
 			{kind: barColumn},
 		},
 	}
+	const unsplit = "Stated as a whole"
 	// Each part is known as well as its total is, so it takes the total's basis.
 	total := d.review.Total
 	tokens := func(n int64) cell {
@@ -167,6 +224,7 @@ func (d reviewDocument) addTokenKinds() {
 	}
 	addRow := func(name string, tokens cell, dollars float64) {
 		part := measure.Amount{Value: dollars, Basis: total.Cost().Basis, AtLeast: total.Cost().AtLeast}
+		part = part.Floor(d.review.Classes.Unsplit > 0 && name != unsplit)
 		whole := total.Cost().Value
 		t.addRow(textCell(name), tokens, d.dollars(part), shareCell(dollars, whole), barCell(dollars, whole))
 	}
@@ -180,10 +238,13 @@ func (d reviewDocument) addTokenKinds() {
 	if costs.Fees > 0 {
 		addRow("Web searches", notApplicable, costs.Fees)
 	}
-	d.addTable(t)
+	if costs.Unsplit > 0 {
+		addRow(unsplit, notApplicable, costs.Unsplit)
+	}
+	return t
 }
 
-func (d reviewDocument) addDearestRuns() {
+func (d reviewDocument) dearestRunsTable() *table {
 	r := d.review
 	t := &table{
 		title: "The dearest runs",
@@ -204,7 +265,7 @@ func (d reviewDocument) addDearestRuns() {
 		t.addRow(
 			textCell(measure.ShortID(run.ID)),
 			textCell(formatTime(run.Start, r.Period.Zone, time.DateOnly)),
-			textCell(d.projectName(run.Project)),
+			textCell(run.Project),
 			textCell(run.User),
 			textCell(run.Title),
 			d.dollars(run.Cost),
@@ -213,5 +274,8 @@ func (d reviewDocument) addDearestRuns() {
 	if total := r.Total.Cost().Value; total > 0 && len(r.Dearest) < r.Runs {
 		t.note = "These are " + formatShare(shownCost/total) + " of the cost. " + t.note
 	}
-	d.addTable(t)
+	if r.Redact {
+		t.deleteColumn("Title")
+	}
+	return t
 }

@@ -51,7 +51,10 @@ func carryAmount(p *measure.Profile, w *measure.Window, dollars float64) measure
 	return estimated(dollars)
 }
 
-func hasCarry(p *measure.Profile, w *measure.Window) bool { return !p.Lines && w.Cost.Known() }
+func hasCarry(p *measure.Profile, w *measure.Window) bool {
+	isSized := func(r transcript.Request) bool { return r.Sized() }
+	return !p.Lines && w.Cost.Known() && slices.ContainsFunc(w.Requests, isSized)
+}
 
 // clientCost returns the total that the client itself logged for a run.
 func clientCost(p *measure.Profile) measure.Amount {

@@ -35,6 +35,7 @@ type runJSON struct {
 	Accepted       measure.Amount    `json:"accepted"`
 	Rejected       measure.Amount    `json:"rejected"`
 	JudgedBy       judgesJSON        `json:"judged_by"`
+	Misses         missesJSON        `json:"cache_misses"`
 	Windows        []windowJSON      `json:"windows"`
 	Snapshots      []snapshotJSON    `json:"snapshots"`
 	Findings       []findingJSON     `json:"findings"`
@@ -66,6 +67,7 @@ func newRunJSON(p *measure.Profile) runJSON {
 		Accepted:       p.Accepted,
 		Rejected:       p.Rejected,
 		JudgedBy:       newJudgesJSON(p.Judged),
+		Misses:         newMissesJSON(p.Misses()),
 		Windows:        mapList(p.Windows, func(w *measure.Window) windowJSON { return newWindowJSON(p, w) }),
 		Snapshots:      mapList(p.Snapshots, newSnapshotJSON),
 		Findings:       mapList(p.Findings, newFindingJSON),

@@ -83,6 +83,7 @@ type marker struct {
 const (
 	triangleUp   = "m0 -5.5l5 9h-10z"
 	triangleDown = "m0 5.5l5 -9h-10z"
+	ring         = "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"
 	cross        = "m-4.5 -4.5l9 9m0 -9l-9 9"
 	diamond      = "m0 -6l6 6l-6 6l-6 -6z"
 	circle       = "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"

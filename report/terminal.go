@@ -8,8 +8,15 @@ import (
 	"github.com/mattn/go-runewidth"
 )
 
-// textWidth is the width of a terminal, in columns.
-const textWidth = 80
+const (
+	// textWidth is the width of text in columns, unless the terminal is known to be wider.
+	textWidth = 80
+	// longestLine is the width beyond which sentences get hard to read. Only tables are wider.
+	longestLine = 110
+)
+
+// UseWidth lets the document's text use a terminal of so many columns, if that is more than 80.
+func (d *Document) UseWidth(columns int) { d.width = columns }
 
 // widths measures text in columns, the same way whatever the locale.
 var widths = &runewidth.Condition{}
@@ -47,7 +54,9 @@ func Cut(line string) string { return widths.Truncate(Clean(line), textWidth, "â
 
 // Wrap cleans text and breaks it into lines that fit a terminal. The first
 // begins with marker, and the others are indented as far.
-func Wrap(marker, text string) []string {
+func Wrap(marker, text string) []string { return wrapTo(textWidth, marker, text) }
+
+func wrapTo(width int, marker, text string) []string {
 	words := splitWords(Clean(text))
 	if len(words) == 0 {
 		return nil
@@ -56,7 +65,7 @@ func Wrap(marker, text string) []string {
 	var lines []string
 	line := marker + words[0]
 	for _, word := range words[1:] {
-		if widths.StringWidth(line+" "+word) > textWidth {
+		if widths.StringWidth(line+" "+word) > width {
 			lines = append(lines, line)
 			line = indent + word
 		} else {

@@ -9,6 +9,7 @@ import (
 type textWriter struct {
 	out    bytes.Buffer
 	colour bool
+	width  int
 }
 
 // A textStyle is a parameter of the terminal's SGR escape sequence.
@@ -22,7 +23,7 @@ const (
 )
 
 func (d *Document) writeText(w io.Writer, colour bool) error {
-	t := textWriter{colour: colour}
+	t := textWriter{colour: colour, width: max(d.width, textWidth)}
 	for _, section := range d.sections() {
 		if err := t.document(section); err != nil {
 			return err
@@ -71,6 +72,8 @@ func (t *textWriter) block(b block) error {
 	case commandLine:
 		t.wrap(unstyled, "", b.purpose+":")
 		t.line(unstyled, "  "+Clean(b.line))
+	case cards:
+		t.cards(b)
 	case *table:
 		return t.table(b)
 	}
@@ -88,6 +91,19 @@ func (t *textWriter) paragraph(p paragraph) {
 	case plain:
 		t.wrap(unstyled, "", p.text)
 	}
+}
+
+func (t *textWriter) cards(all cards) {
+	for i, c := range all {
+		if i > 0 {
+			t.blankLine()
+		}
+		t.wrap(bold, "- ", c.headline())
+		for _, line := range c.Lines {
+			t.wrap(unstyled, "  ", line)
+		}
+	}
+	t.blankLine()
 }
 
 // blankLine writes an empty line, but none at the start and never two in a row.
@@ -113,7 +129,7 @@ func (t *textWriter) line(style textStyle, text string) {
 }
 
 func (t *textWriter) wrap(style textStyle, marker, text string) {
-	for _, line := range Wrap(marker, text) {
+	for _, line := range wrapTo(min(t.width, longestLine), marker, text) {
 		t.line(style, line)
 	}
 }

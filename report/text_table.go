@@ -20,6 +20,7 @@ const (
 
 func (t *textWriter) table(b *table) error {
 	g := newGrid(b)
+	g.room = t.width
 	g.fit()
 	aligned, err := g.align()
 	if err != nil {
@@ -42,6 +43,7 @@ type grid struct {
 	columns []column
 	rows    [][]string // the header first
 	widths  []int      // that each column is allowed
+	room    int        // for the whole
 }
 
 func newGrid(t *table) *grid {
@@ -68,7 +70,7 @@ func textBar(share float64) string {
 	return strings.Repeat("█", eighths/8) + partBlocks[eighths%8]
 }
 
-// fit brings the grid within textWidth, giving up as little as it can: first the
+// fit brings the grid within its room, giving up as little as it can: first the
 // ends of long text, then optional columns, and then more of the text. Labels and
 // figures are never cut, so the result may still be too wide.
 func (g *grid) fit() {
@@ -98,7 +100,7 @@ func (g *grid) tooWide() bool {
 	for _, width := range g.widths {
 		total += width
 	}
-	return total > textWidth
+	return total > g.room
 }
 
 // narrow keeps taking from the widest column that may be cut, until the grid
@@ -109,7 +111,7 @@ func (g *grid) narrow(minWidth int) {
 		if i < 0 || g.widths[i] <= minWidth {
 			return
 		}
-		g.widths[i] = min(g.widths[i]-1, textWidth)
+		g.widths[i] = min(g.widths[i]-1, g.room)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"time"
 
 	"github.com/ctxstat/ctxstat/samples/internal/fake"
 )
@@ -16,7 +17,12 @@ type script struct {
 }
 
 // compactAt is the size in tokens at which a sample's main window is compacted.
-const compactAt = 130_000
+const compactAt = 400_000
+
+// A turn is so many steps, and is followed by one of the pauses.
+const turnSteps = 20
+
+var pauses = []time.Duration{time.Minute, 3 * time.Minute, 12 * time.Minute, 25 * time.Minute, 90 * time.Minute}
 
 // startTenths says how far into a run each role is started, in tenths of the
 // run's steps. Exploring comes early, and reviewing late.
@@ -24,6 +30,7 @@ var startTenths = map[string]int{"Explore": 1, "planner": 2, "test-runner": 7, "
 
 // play writes the main window: a prompt, the run's steps and delegations, and an answer.
 func (s script) play(run teamRun) {
+	s.Branch = strings.ToLower(strings.ReplaceAll(run.title, " ", "-"))
 	main := s.Main
 	main.Prompt(run.title)
 	for step := range run.steps {
@@ -32,6 +39,11 @@ func (s script) play(run teamRun) {
 			if step == min(due, run.steps-1) {
 				main.Reply(120, "", s.delegate(role))
 			}
+		}
+		if step%turnSteps == turnSteps-1 {
+			main.Reply(100, "That part is done.")
+			main.Pause(pauses[s.random.IntN(len(pauses))])
+			main.Prompt("Go on with the next part.")
 		}
 		if main.Size() > compactAt {
 			main.Compact(s.code(60))

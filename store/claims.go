@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -28,9 +29,22 @@ func (db *DB) Owners(ctx context.Context) (owners spend.Owners, err error) {
 		owners, err = spend.FindOwners(func(visit func(string, transcript.Time, []spend.Claim)) error {
 			return eachRunsClaims(tx, visit)
 		})
+		owners.Cede(stintsBesideStatements(tx))
 		return err
 	})
 	return owners, err
+}
+
+// stintsBesideStatements returns the runs of those clients of which a statement is stored.
+func stintsBesideStatements(tx *txn) (stints []spend.Stint) {
+	var s spend.Stint
+	rows := tx.query(`
+		SELECT id, session, coalesce(user, ''), client, started, ended FROM runs LEFT JOIN owners ON run = id
+		WHERE client IN (SELECT client FROM runs WHERE session LIKE ? || '%')`, measure.StatementMark)
+	for rows.next(&s.Run, &s.Session, &s.User, &s.Client, &s.Start, &s.End) {
+		stints = append(stints, s)
+	}
+	return stints
 }
 
 // eachRunsClaims calls visit for every stored run. The claims are valid only during the call.

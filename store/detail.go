@@ -16,6 +16,9 @@ type detail struct {
 	Version    string                `json:"version,omitempty"`
 	Effort     string                `json:"effort,omitempty"`
 	Commit     string                `json:"commit,omitempty"`
+	Repository string                `json:"repository,omitempty"`
+	Branches   []transcript.Branch   `json:"branches,omitempty"`
+	Skills     []string              `json:"skills,omitempty"`
 	Headless   bool                  `json:"headless,omitempty"`
 	Totalled   bool                  `json:"totalled,omitempty"`
 	Redacted   bool                  `json:"redacted,omitempty"`
@@ -78,6 +81,9 @@ func encodeDetail(l *measure.Ledger) ([]byte, error) {
 		Version:    l.Version,
 		Effort:     l.Effort,
 		Commit:     l.Commit,
+		Repository: l.Repository,
+		Branches:   l.Branches,
+		Skills:     l.Skills,
 		Headless:   l.Headless,
 		Totalled:   l.Totalled,
 		Redacted:   l.Redacted,
@@ -122,6 +128,9 @@ func decodeDetail(l *measure.Ledger, text []byte) error {
 	l.Version = d.Version
 	l.Effort = d.Effort
 	l.Commit = d.Commit
+	l.Repository = d.Repository
+	l.Branches = d.Branches
+	l.Skills = d.Skills
 	l.Headless = d.Headless
 	l.Totalled = d.Totalled
 	l.Redacted = d.Redacted

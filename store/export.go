@@ -80,12 +80,7 @@ func checkReplaceable(ctx context.Context, path string) error {
 		return err
 	}
 	defer old.Close()
-
-	// Only an export has this row. If its write-ahead log is on again, someone has
-	// since opened it as their database, and may have added to it.
-	var journalMode string
-	row := old.sql.QueryRowContext(ctx, "SELECT journal_mode FROM meta, pragma_journal_mode WHERE name = 'export'")
-	if err := row.Scan(&journalMode); err != nil || journalMode == "wal" {
+	if old.readMeta(ctx) != nil || !old.isExport {
 		return refusal
 	}
 	return nil

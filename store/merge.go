@@ -21,7 +21,7 @@ func (db *DB) Merge(ctx context.Context, path string) (Pooled, error) {
 	if err := checkHeader(path); err != nil {
 		return Pooled{}, err
 	}
-	original, err := connect(path, readOnly)
+	original, err := openToRead(ctx, path)
 	if err != nil {
 		return Pooled{}, err
 	}

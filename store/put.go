@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -27,6 +28,8 @@ type Import struct {
 	Files  []File
 	// Asked says that a person named this very run, which undoes its removal.
 	Asked bool
+	// User is whose run it is, if its source says so.
+	User string
 }
 
 func (im Import) hasRun() bool { return im.Record != nil && im.Record.ledger != nil }
@@ -46,7 +49,7 @@ func (db *DB) Put(ctx context.Context, imports []Import, account string) ([]Chan
 				}
 				changes[i] = putRun(tx, &d, im.Record, nil)
 				if changes[i] == Added {
-					tx.exec("INSERT OR IGNORE INTO owners VALUES (?, ?, 0)", id, account)
+					tx.exec("INSERT OR IGNORE INTO owners VALUES (?, ?, 0)", id, cmp.Or(im.User, account))
 				}
 			}
 			for _, f := range im.Files {

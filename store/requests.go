@@ -1,6 +1,7 @@
 package store
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -22,6 +23,9 @@ const (
 	flagLookup
 	flagHint
 )
+
+// nanodollars in a dollar. Money is stored as a whole number of them.
+const nanodollars = 1e9
 
 func encodeRequests(w *arrayWriter, requests []transcript.Request) string {
 	w.start()
@@ -53,6 +57,12 @@ func encodeRequest(w *arrayWriter, r *transcript.Request) {
 	w.int(r.Context)
 	w.int(int64(r.Calls))
 	w.bool(r.Copied)
+	if r.Stated != nil {
+		w.bool(true)
+		w.int(int64(r.Stated.AsOf))
+		w.bool(r.Stated.Known)
+		w.int(int64(math.Round(r.Stated.USD * nanodollars)))
+	}
 	w.close()
 }
 
@@ -87,6 +97,21 @@ func encodeItem(w *arrayWriter, item *transcript.Item) {
 	w.string(item.Label)
 	w.strings(item.Files)
 	w.strings(item.Agents)
+	if item.Entries != nil {
+		encodeEntries(w, item.Entries)
+	}
+	w.close()
+}
+
+func encodeEntries(w *arrayWriter, entries []transcript.Entry) {
+	w.open()
+	for _, e := range entries {
+		w.open()
+		w.int(int64(e.Weight))
+		w.string(string(e.Kind))
+		w.string(e.Name)
+		w.close()
+	}
 	w.close()
 }
 
@@ -147,6 +172,11 @@ func (d *decoder) decodeRequest(in *arrayReader, r *transcript.Request) {
 	r.Context = in.int()
 	r.Calls = int(in.int())
 	r.Copied = in.bool()
+	if in.bool() {
+		r.Stated = &transcript.Stated{AsOf: transcript.Time(in.int())}
+		r.Stated.Known = in.bool()
+		r.Stated.USD = float64(in.int()) / nanodollars
+	}
 }
 
 func (d *decoder) decodeItems(in *arrayReader) []transcript.Item {
@@ -184,4 +214,21 @@ func decodeItem(in *arrayReader, item *transcript.Item) {
 	item.Label = in.string()
 	item.Files = in.strings()
 	item.Agents = in.strings()
+	item.Entries = decodeEntries(in)
+}
+
+func decodeEntries(in *arrayReader) (entries []transcript.Entry) {
+	if !in.open() {
+		return nil
+	}
+	for in.open() {
+		var e transcript.Entry
+		e.Weight = int(in.int())
+		e.Kind = transcript.EntryKind(in.string())
+		e.Name = in.string()
+		in.close()
+		entries = append(entries, e)
+	}
+	in.close()
+	return entries
 }

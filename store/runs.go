@@ -5,6 +5,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -82,4 +83,19 @@ func (db *DB) RunsWithRole(ctx context.Context, role string) (ids map[string]boo
 		return nil
 	})
 	return ids, err
+}
+
+// Checkouts returns the user, folder and repository of each stored run.
+func (db *DB) Checkouts(ctx context.Context) (checkouts []spend.Checkout, err error) {
+	err = db.read(ctx, func(tx *txn) error {
+		var c spend.Checkout
+		rows := tx.query(`
+			SELECT coalesce(user, ''), project, coalesce(detail ->> 'repository', '')
+			FROM runs JOIN ledgers ON ledgers.run = id LEFT JOIN owners ON owners.run = id`)
+		for rows.next(&c.User, &c.Folder, &c.Repository) {
+			checkouts = append(checkouts, c)
+		}
+		return nil
+	})
+	return checkouts, err
 }

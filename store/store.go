@@ -22,7 +22,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -31,10 +30,6 @@ import (
 )
 
 const (
-	// lockWait is how long a writer waits for others. Each holds the lock for one batch.
-	lockWait = 2 * time.Minute
-	// lockRetry is the pause between two tries for a lock that SQLite does not wait for.
-	lockRetry = 10 * time.Millisecond
 	// idleConnections is enough for every worker of Each to keep its connection between reads.
 	idleConnections = 32
 )
@@ -46,6 +41,9 @@ type DB struct {
 	// origin is a random id that the database got when it was created. It tells the
 	// judgments and sheets that were entered here from those that were merged in.
 	origin string
+	// isExport says that the file is an export to which nothing has been added. Reading leaves it as it is.
+	isExport bool
+	readOnly bool
 }
 
 // Open opens a database, and creates or migrates it as needed. A file that is
@@ -60,6 +58,9 @@ func Open(ctx context.Context, path string) (*DB, error) {
 // createPrivate makes an empty file that only its owner can read, unless the path
 // exists. A file that SQLite created would be readable by everyone.
 func createPrivate(path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -82,11 +83,42 @@ func OpenExisting(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := db.setUpWhenUnlocked(ctx); err != nil {
+	err = db.whenUnlocked(ctx, func() error { return db.setUp(ctx) })
+	if cannotWrite(err) {
+		db.Close()
+		return openToRead(ctx, path)
+	}
+	if err != nil {
 		return nil, errors.Join(db.explain(err), db.Close())
 	}
 	return db, nil
 }
+
+func cannotWrite(err error) bool {
+	return codeOf(err) == codes.SQLITE_READONLY || codeOf(err) == codes.SQLITE_CANTOPEN
+}
+
+// openToRead opens a database without changing it, and so without migrating it.
+func openToRead(ctx context.Context, path string) (*DB, error) {
+	// Even to read, SQLite makes files beside a database that has a write-ahead log.
+	// While that log is not there, the database is whole by itself and needs none.
+	mode := readOnly
+	if info, err := os.Stat(path + "-wal"); err != nil || info.Size() == 0 {
+		mode = unchanging
+	}
+	db, err := connect(path, mode)
+	if err != nil {
+		return nil, err
+	}
+	db.readOnly = true
+	if err := db.readMeta(ctx); err != nil {
+		return nil, errors.Join(db.explain(err), db.Close())
+	}
+	return db, nil
+}
+
+// ReadOnly reports whether the database was found to lie where it cannot be written.
+func (db *DB) ReadOnly() bool { return db.readOnly }
 
 // Close closes the database.
 func (db *DB) Close() error { return db.sql.Close() }
@@ -97,6 +129,8 @@ type accessMode string
 const (
 	readOnly  accessMode = "ro"
 	readWrite accessMode = "rw"
+	// unchanging is no such value. It is readOnly, without any locks.
+	unchanging accessMode = "immutable"
 )
 
 // connect returns a database that is neither checked nor set up.
@@ -110,11 +144,15 @@ func connect(path string, mode accessMode) (*DB, error) {
 		// A writer takes the lock as it begins. Halfway through, it could not wait for it.
 		"_txlock": {"immediate"},
 		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()),
+			fmt.Sprintf("busy_timeout(%d)", lockTry.Milliseconds()),
 			"foreign_keys(1)",
 			"synchronous(normal)",
 			"page_size(16384)",
 		},
+	}
+	if mode == unchanging {
+		settings.Set("mode", string(readOnly))
+		settings.Set("immutable", "1")
 	}
 	// In a URL, any ?, # or % in the path is escaped, and so stays part of it.
 	address := url.URL{
@@ -130,19 +168,6 @@ func connect(path string, mode accessMode) (*DB, error) {
 	return &DB{sql: connections, path: path}, nil
 }
 
-// setUpWhenUnlocked repeats setUp while another process has the lock. SQLite
-// waits for a lock by itself, except when it switches to the write-ahead log.
-func (db *DB) setUpWhenUnlocked(ctx context.Context) error {
-	deadline := time.Now().Add(lockWait)
-	for {
-		err := db.setUp(ctx)
-		if codeOf(err) != codes.SQLITE_BUSY || time.Now().After(deadline) {
-			return err
-		}
-		time.Sleep(lockRetry)
-	}
-}
-
 // setUp brings the file to the current format, turns on the write-ahead log, and reads the origin.
 func (db *DB) setUp(ctx context.Context) error {
 	var version int
@@ -156,12 +181,19 @@ func (db *DB) setUp(ctx context.Context) error {
 			return err
 		}
 	}
-	// A file that cannot be written can still be read without the log.
-	_, err := db.sql.ExecContext(ctx, "PRAGMA journal_mode = wal")
-	if err != nil && codeOf(err) != codes.SQLITE_READONLY {
+	if err := db.readMeta(ctx); err != nil || db.isExport {
 		return err
 	}
-	return db.sql.QueryRowContext(ctx, "SELECT value FROM meta WHERE name = 'origin'").Scan(&db.origin)
+	_, err := db.sql.ExecContext(ctx, "PRAGMA journal_mode = wal")
+	return err
+}
+
+func (db *DB) readMeta(ctx context.Context) error {
+	// An export whose write-ahead log is on has since been used as a database, by an older version.
+	row := db.sql.QueryRowContext(ctx, `
+		SELECT value, EXISTS (SELECT 1 FROM meta, pragma_journal_mode WHERE name = 'export' AND journal_mode != 'wal')
+		FROM meta WHERE name = 'origin'`)
+	return row.Scan(&db.origin, &db.isExport)
 }
 
 // codeOf returns the primary result code of an error from SQLite, and SQLITE_OK for any other error.
@@ -181,6 +213,8 @@ func (db *DB) explain(err error) error {
 		return err
 	case codes.SQLITE_FULL, codes.SQLITE_IOERR:
 		remedy = "the disk may be full. What was stored before is safe; make room and run the command again"
+	case codes.SQLITE_READONLY:
+		remedy = "it can only be read where it lies; copy it, and name the copy with --db"
 	case codes.SQLITE_BUSY:
 		remedy = "another program keeps it locked; try again when that has ended"
 	default:

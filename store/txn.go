@@ -18,21 +18,45 @@ type txn struct {
 	err      error
 }
 
-// write makes all of a change, or none of it.
+// write makes all of a change, or none of it. Cancelling ctx ends a wait for the lock, but not a change that has begun.
 func (db *DB) write(ctx context.Context, change func(*txn) error) error {
-	return db.transact(ctx, nil, change)
+	lasting := context.WithoutCancel(ctx)
+	var tx *sql.Tx
+	err := db.whenUnlocked(ctx, func() (err error) {
+		tx, err = db.sql.BeginTx(lasting, nil)
+		return err
+	})
+	if err != nil {
+		return db.explain(err)
+	}
+	return db.transact(lasting, tx, func(t *txn) error {
+		if db.isExport { // it is now someone's database, which no later export may replace
+			t.exec("DELETE FROM meta WHERE name = 'export'")
+		}
+		return change(t)
+	})
+}
+
+// writeIfFree is write for a change that nobody asked for. It does not wait, and may fail unseen.
+func (db *DB) writeIfFree(ctx context.Context, change func(*txn) error) {
+	if db.isExport || db.readOnly {
+		return
+	}
+	if tx, err := db.sql.BeginTx(ctx, nil); err == nil {
+		_ = db.transact(ctx, tx, change) // see above
+	}
 }
 
 // read runs queries that all see the same state of the database.
 func (db *DB) read(ctx context.Context, queries func(*txn) error) error {
-	return db.transact(ctx, &sql.TxOptions{ReadOnly: true}, queries)
-}
-
-func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(*txn) error) error {
-	tx, err := db.sql.BeginTx(ctx, options)
+	tx, err := db.sql.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
 		return db.explain(err)
 	}
+	return db.transact(ctx, tx, queries)
+}
+
+func (db *DB) transact(ctx context.Context, tx *sql.Tx, work func(*txn) error) error {
 	t := &txn{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
 	t.fail(work(t))
 	if t.err != nil {

@@ -17,7 +17,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 )
@@ -25,7 +27,7 @@ import (
 // A Client is the program that wrote a log.
 type Client string
 
-// The clients whose logs are read.
+// Some of the clients whose logs are read. Package client knows them all.
 const (
 	ClaudeCode Client = "claude-code"
 	Codex      Client = "codex"
@@ -67,6 +69,13 @@ type Tally struct {
 	Version string // of the client
 	Effort  string // the main window's reasoning effort, if logged
 	Commit  string // checked out at the start, if logged
+	// Repository says what the project is a copy of: a remote as [Remote] gives it
+	// or, without one, the folder of the main checkout. It is empty if neither is known.
+	Repository string
+	// Branches are those that were checked out, in order, if they were logged.
+	Branches []Branch
+	// Skills are those that an agent or a person called up, sorted.
+	Skills []string
 	// Headless marks a run known only from a client's standard output.
 	Headless bool
 	// Totalled says that the requests add up to the client's own total. The run's
@@ -85,6 +94,35 @@ type Tally struct {
 	// ClientUSD is the client's own figure for the whole run, if it gives one.
 	ClientUSD *float64
 	Warnings  []Warning
+}
+
+// A Branch is a branch that was checked out from a time on.
+type Branch struct {
+	Name string `json:"name"`
+	From Time   `json:"from"`
+}
+
+// BranchAt returns the branch that was checked out at a time, or "".
+func (t *Tally) BranchAt(at Time) string {
+	if t.Branches == nil {
+		return ""
+	}
+	next := sort.Search(len(t.Branches), func(i int) bool { return t.Branches[i].From > at })
+	return t.Branches[max(next-1, 0)].Name
+}
+
+// remoteAddress matches a URL, or the "user@host:path" of SSH. Its groups are the host and the path.
+var remoteAddress = regexp.MustCompile(`^(?:[\w+]+://(?:.*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:]{2,}):)/*([^/].*)$`)
+
+// Remote returns a remote's address without what differs between copies, or could be
+// secret: "https://me:token@Host.org/a/b.git" is "host.org/a/b". It returns "" for a local path.
+func Remote(address string) string {
+	m := remoteAddress.FindStringSubmatch(strings.TrimSpace(address))
+	if m == nil || strings.HasPrefix(address, "file:") {
+		return ""
+	}
+	path, _, _ := strings.Cut(m[3], "?")
+	return strings.ToLower(m[1]+m[2]) + "/" + strings.TrimSuffix(strings.TrimRight(path, "/"), ".git")
 }
 
 // RunID names a run. It is a hash because the clients' own ids share prefixes.

@@ -112,6 +112,17 @@ func (u Usage) Add(v Usage) Usage {
 	}
 }
 
+// Less returns what u has beyond v, in each class.
+func (u Usage) Less(v Usage) Usage {
+	return Usage{
+		Input:   max(u.Input-v.Input, 0),
+		Write:   max(u.Write-v.Write, 0),
+		Write1h: max(u.Write1h-v.Write1h, 0),
+		Read:    max(u.Read-v.Read, 0),
+		Output:  max(u.Output-v.Output, 0),
+	}
+}
+
 // A Meter says how far a request's Usage can be trusted.
 type Meter string
 
@@ -166,9 +177,19 @@ type Request struct {
 	Break    Break
 	// Copied says that the log suggests, without proving it, that another run made the request.
 	Copied bool
+	// Stated is what the client says that it cost, for a request that a price table cannot price.
+	Stated *Stated
 
 	Arrivals []Item // entered the window since the previous request
 	Reply    []Item // written by the model
+}
+
+// Stated is a client's own figure for a request.
+type Stated struct {
+	USD   float64
+	Known bool // without it, USD is 0 and means nothing
+	// AsOf is the time up to which the source of the figure goes. Clients correct their figures later.
+	AsOf Time
 }
 
 // Sized reports whether the request's usage gives the size of its window.
@@ -223,4 +244,25 @@ type Item struct {
 	Files []string
 	// Agents are the windows that the item was written to or came from.
 	Agents []string
+	// Entries divide an item of Instructions among the things that it lists.
+	Entries []Entry
 }
+
+// An Entry is one thing that a client tells the model of, whether or not it is ever used.
+type Entry struct {
+	Kind EntryKind
+	Name string
+	// Weight is its part of the item, against the other entries': the length of its text.
+	Weight int
+}
+
+// An EntryKind says what an Entry is. That of the text around the entries is empty.
+type EntryKind string
+
+// The kinds of entry.
+const (
+	ServerEntry EntryKind = "server" // an MCP server's instructions, or the names of its tools
+	SkillEntry  EntryKind = "skill"
+	RoleEntry   EntryKind = "role"
+	FileEntry   EntryKind = "file" // of instructions
+)

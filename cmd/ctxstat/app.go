@@ -35,13 +35,14 @@ type app struct {
 	lines, noImport                        bool
 
 	// What follows from them. The database and the reader are nil until they are needed.
-	format    report.Format
-	prices    *price.Table
-	db        *store.DB
-	reader    *ingest.Reader
-	sources   map[string]load.Source // of the runs that were read from files, by id
-	stdinRead bool
-	warnings  []transcript.Warning // of the command, beside those of its result
+	format       report.Format
+	prices       *price.Table
+	pricesDigest string // of the file
+	db           *store.DB
+	reader       *ingest.Reader
+	sources      map[string]load.Source // of the runs that were read from files, by id
+	stdinRead    bool
+	warnings     []transcript.Warning // of the command, beside those of its result
 }
 
 func (a *app) sharedFlags() {
@@ -64,7 +65,7 @@ func unheededFlags(command string) []string {
 		return []string{"db", "prices"}
 	case "import", "judge":
 		return []string{"prices"}
-	case "demo":
+	case "demo", "status":
 		return []string{"db"}
 	}
 	return nil
@@ -121,6 +122,7 @@ func (a *app) checkShared() error {
 	if err != nil {
 		return err
 	}
+	a.pricesDigest = transcript.Digest(string(text))
 	a.prices, err = price.With(text, a.pricesFile)
 	return err
 }
@@ -134,6 +136,15 @@ func holdsData(path string) bool {
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// terminalWidth returns the columns of a terminal, or 0 for anything else.
+func terminalWidth(w io.Writer) int {
+	if file, ok := w.(*os.File); ok {
+		width, _, _ := term.GetSize(int(file.Fd()))
+		return width
+	}
+	return 0
 }
 
 func (a *app) colour() bool {
@@ -160,6 +171,7 @@ func (a *app) write(doc *report.Document) error {
 	doc.Warn(a.allWarnings()...)
 	doc.UseDatabase(a.dbFlag)
 	if a.output == "" || a.output == "-" {
+		doc.UseWidth(terminalWidth(a.stdout))
 		return doc.Write(a.stdout, a.format, a.colour())
 	}
 	// The file is replaced only once the whole document has been rendered.

@@ -29,6 +29,7 @@ func commands() []command {
 	return []command{
 		{name: "compare", setup: compareCommand},
 		{name: "profile", setup: profileCommand},
+		{name: "status", setup: statusCommand},
 		{name: "count", setup: countCommand},
 		{name: "check", setup: checkCommand},
 		{name: "run", setup: runCommand},

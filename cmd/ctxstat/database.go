@@ -70,9 +70,9 @@ func (s system) searchedFolders() []string {
 	return s.clientFolders()
 }
 
-// existing returns those of the folders that exist. It overwrites its argument.
-func existing(folders []string) []string {
-	return slices.DeleteFunc(folders, func(dir string) bool { return !isFolder(dir) })
+// existing returns those of the paths that exist. It overwrites its argument.
+func existing(paths []string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool { return !exists(path) })
 }
 
 func isFolder(path string) bool {

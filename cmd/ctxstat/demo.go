@@ -137,7 +137,8 @@ func (d demo) month() ([][]string, error) {
 	for _, path := range reviewed {
 		lines = append(lines, []string{"judge", path, "--reject", "f1", "--accept", "all"})
 	}
-	return append(lines, []string{"report", "--month", "2026-11"}), nil
+	groups := filepath.Join(team, "groups.csv")
+	return append(lines, []string{"report", "--month", "2026-11", "--groups", groups, "--budget", "120"}), nil
 }
 
 func (a *app) unpackSamples(dir string) (*report.Document, error) {

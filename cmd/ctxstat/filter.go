@@ -28,11 +28,13 @@ type filter struct {
 	period   spend.Period
 	folder   string          // the project, read as a path
 	withRole map[string]bool // the ids of the runs that have the role; set by storedFor
+	groups   *spend.Groups
+	projects spend.Projects // nil until they are needed
 }
 
 // whoFlags declares the flags that choose runs by where and by whom they were made.
 func (f *filter) whoFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&f.project, "project", "", "only the project with this folder or folder `NAME`")
+	flags.StringVar(&f.project, "project", "", "only the project with this folder or `NAME`")
 	flags.StringVar(&f.user, "user", "", "only the runs of the user `NAME`")
 	flags.StringVar(&f.client, "client", "", "only the `CLIENT` "+client.IDs("or"))
 	f.roleFlag(flags)
@@ -48,6 +50,11 @@ func (a *app) storedFor(ctx context.Context, f *filter) ([]store.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.project != "" {
+		if _, err := a.projects(ctx, f); err != nil {
+			return nil, err
+		}
+	}
 	a.warnings = append(a.warnings, f.misses(runs)...)
 	if f.role == "" {
 		return runs, nil
@@ -60,12 +67,37 @@ func (a *app) storedFor(ctx context.Context, f *filter) ([]store.Run, error) {
 	return runs, err
 }
 
+// projects returns the repository of each stored run's folder.
+func (a *app) projects(ctx context.Context, f *filter) (spend.Projects, error) {
+	if f.projects != nil {
+		return f.projects, nil
+	}
+	checkouts, err := a.db.Checkouts(ctx)
+	f.projects = spend.NewProjects(checkouts)
+	if f.groups != nil {
+		a.warnings = append(a.warnings, f.groups.Unmatched(checkouts, f.projects)...)
+	}
+	return f.projects, err
+}
+
+// projectOf returns the name under which a review lists a run.
+func (f *filter) projectOf(run store.Run) string {
+	names := spend.Options{Projects: f.projects, Groups: f.groups}
+	project, _ := names.Place(spend.Checkout{User: run.User, Folder: run.Project})
+	return project
+}
+
 // whenFlags declares the flags that choose a period.
 func (f *filter) whenFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&f.month, "month", "", "only the `MONTH` YYYY-MM, last or all")
 	flags.StringVar(&f.since, "since", "", "only from the `DAY` YYYY-MM-DD on")
 	flags.StringVar(&f.until, "until", "", "only up to and including the `DAY`")
 	flags.StringVar(&f.zone, "tz", "", "cut days in the `ZONE`, such as UTC or Europe/Berlin (default: local time)")
+}
+
+// narrows reports whether any of the filter's flags was given.
+func (f *filter) narrows() bool {
+	return f.describe() != nil || f.label != experiment.Label{} || f.month+f.since+f.until != ""
 }
 
 // settle checks the flags and works out the period.
@@ -150,7 +182,8 @@ func (f *filter) inProject(run store.Run) bool {
 	return f.project == "" ||
 		run.Project == filepath.ToSlash(f.folder) ||
 		run.Project == f.project ||
-		strings.EqualFold(path.Base(run.Project), f.project)
+		strings.EqualFold(path.Base(run.Project), f.project) ||
+		strings.EqualFold(f.projectOf(run), f.project)
 }
 
 // maxSuggested is how many names a warning offers in place of one that matches nothing.
@@ -165,14 +198,14 @@ func (f *filter) misses(runs []store.Run) []transcript.Warning {
 		}
 		var names []string
 		for _, run := range runs {
-			if name := nameOf(run); name != "." && len(names) < maxSuggested && !slices.Contains(names, name) {
+			if name := nameOf(run); len(names) < maxSuggested && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
 		warnings = append(warnings, transcript.Warnf("no-match",
 			"No stored run has the %s %s. The latest have: %s.", kind, wanted, strings.Join(names, ", ")))
 	}
-	check("project", f.project, f.inProject, func(run store.Run) string { return path.Base(run.Project) })
+	check("project", f.project, f.inProject, f.projectOf)
 	hasUser := func(run store.Run) bool { return like(f.user, run.User) }
 	check("user", f.user, hasUser, func(run store.Run) string { return run.User })
 	return warnings

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"time"
@@ -36,12 +37,25 @@ func (a *app) importHook(ctx context.Context, labels store.Labelling) error {
 	}
 }
 
-func (a *app) storeHookedRun(ctx context.Context, labels store.Labelling) error {
-	var payload struct {
-		Transcript string `json:"transcript_path"`
+// A clientInput is what a client gives a hook or a status line.
+type clientInput struct {
+	Transcript string `json:"transcript_path"`
+	Cost       struct {
+		USD *float64 `json:"total_cost_usd"`
+	} `json:"cost"`
+}
+
+func readClientInput(stdin io.Reader) (input clientInput, err error) {
+	if err := json.NewDecoder(textfile.NewReader(stdin)).Decode(&input); err != nil {
+		return clientInput{}, fmt.Errorf("standard input is not a hook's JSON: %w", err)
 	}
-	if err := json.NewDecoder(textfile.NewReader(a.stdin)).Decode(&payload); err != nil {
-		return fmt.Errorf("standard input is not a hook's JSON: %w", err)
+	return input, nil
+}
+
+func (a *app) storeHookedRun(ctx context.Context, labels store.Labelling) error {
+	payload, err := readClientInput(a.stdin)
+	if err != nil {
+		return err
 	}
 	if !exists(payload.Transcript) {
 		return nil // a run that ended before its first prompt has no transcript

@@ -62,6 +62,10 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 		if err := job.label(ctx); err != nil {
 			return nil, err
 		}
+		// After the labels, since each row says whose it is.
+		if err := job.storeStatements(ctx); err != nil {
+			return nil, err
+		}
 		return job.summary(args)
 	}
 }
@@ -72,10 +76,11 @@ type importJob struct {
 	labels store.Labelling
 
 	// What the arguments turned out to be.
-	paths   []string      // files and folders to search for runs
-	exports []string      // teammates' databases
-	extra   []load.Source // runs that no path names, such as standard input
-	sheets  []store.Sheet
+	paths      []string      // files and folders to search for runs
+	exports    []string      // teammates' databases
+	extra      []load.Source // runs that no path names, such as standard input
+	sheets     []store.Sheet
+	statements []map[string][]*measure.Ledger // of each usage export, by user
 
 	// What storing them did.
 	changes   map[string]store.Change // by run id
@@ -116,6 +121,9 @@ func (j *importJob) sort(ctx context.Context, arg string) error {
 		return fmt.Errorf("%s is a workbook; save the results sheet as CSV and import that", name)
 	case info.Size() <= textfile.MaxBytes:
 		// Only its content tells a sheet from a log or from saved /context output.
+		if err := j.readStatements(name); !errors.Is(err, measure.ErrNoStatement) {
+			return err
+		}
 		err := j.readSheet(ctx, name)
 		if !errors.Is(err, experiment.ErrNotASheet) {
 			return err
@@ -159,16 +167,20 @@ func (j *importJob) mergeExports(ctx context.Context) error {
 			return err
 		}
 		for id, change := range pooled.Changes {
-			// A run that comes twice counts by the first change to it.
-			if j.changes[id] == store.Unchanged {
-				j.changes[id] = change
-			}
+			j.note(id, change)
 		}
 	}
 	if j.exports == nil {
 		return nil
 	}
 	return j.noteDisputes(ctx)
+}
+
+// note records what happened to a run. One that comes twice counts by the first change to it.
+func (j *importJob) note(id string, change store.Change) {
+	if j.changes[id] == store.Unchanged {
+		j.changes[id] = change
+	}
 }
 
 // noteDisputes warns of each imported run on which people's judgments disagree.

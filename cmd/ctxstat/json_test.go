@@ -26,9 +26,10 @@ func TestJSONGoldens(t *testing.T) {
 		{"id": "AC1", "verdict": "PASS", "evidence": "shelf.py:51-54"},
 		{"id": "AC2", "verdict": "FAIL", "evidence": "shelf.py:540"}]}`)
 	p.write("sheet.csv", "task,arm,elapsed,tokens,cost,accepted,rejected,defects\nu,single,5m,20k,$0.10,1,0,0\n")
+	p.copyRuns(direct, "missed", `"cache_read_input_tokens":`, `"cache_read_input_tokens":0,"input_tokens":20000,"was":`)
 	const project = " --root samples/lesson/project"
 
-	ran := map[string]bool{"run": true, "plan": true} // in TestJSONGoldensOfRunning
+	ran := map[string]bool{"run": true, "plan": true, "status": true} // in tests of their own
 	for _, step := range []struct {
 		golden string // empty for a step that only prepares others
 		line   string
@@ -52,7 +53,10 @@ func TestJSONGoldens(t *testing.T) {
 		{golden: "roles", line: "roles samples/lesson/project"},
 		{golden: "roles-role", line: "roles samples/lesson/project --role reviewer"},
 		{golden: "report", line: "report --month 2026-12"},
+		{golden: "report-by", line: "report --month 2026-12 --by user,model --project shelf"},
+		{golden: "profile-merged", line: "profile " + direct + " " + delegated},
 		{golden: "export", line: "export mine.ctxstat"},
+		{golden: "profile-misses", line: "profile missed"},
 		{golden: "runs-rm", line: "runs rm " + directID},
 	} {
 		stdout, stderr, code := p.run(step.line + " --format json")

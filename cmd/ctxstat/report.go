@@ -1,10 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
+	"math"
+	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -12,57 +20,148 @@ import (
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
+// A reviewing is one call of the report command.
+type reviewing struct {
+	*app
+	filter           filter
+	cheaper, groups  string
+	by               []string
+	discount, budget string
+	all, redact      bool
+}
+
 func reportCommand(a *app, flags *pflag.FlagSet) action {
-	var f filter
-	f.whenFlags(flags)
-	f.whoFlags(flags)
-	cheaper := flags.String("cheaper", "", "reprice subagents at `MODEL` (default: each model's next cheaper one)")
-	all := flags.Bool("all", false, "show every row of every table")
+	r := &reviewing{app: a}
+	r.filter.whenFlags(flags)
+	r.filter.whoFlags(flags)
+	flags.StringVar(&r.groups, "groups", "", "name projects and teams by the sheet `FILE`")
+	flags.StringVar(&r.discount, "discount", "", "take `PERCENT` off every price")
+	flags.StringVar(&r.budget, "budget", "", "hold the total against `USD`")
+	flags.BoolVar(&r.redact, "redact", false, "leave out prompts, titles and paths")
+	flags.StringSliceVar(&r.by, "by", nil, "give one table by `NAME,...`, of "+dimensionNames())
+	flags.StringVar(&r.cheaper, "cheaper", "", "reprice at `MODEL` (default: each model's next cheaper one)")
+	flags.BoolVar(&r.all, "all", false, "show every row of every table")
 	a.noImportFlag()
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		if len(args) > 0 {
 			return nil, usagef("report takes no arguments; choose a month with --month, and add a folder with %s",
 				a.suggest("import"))
 		}
-		if _, priced := a.prices.Rates(&transcript.Request{Model: *cheaper}); *cheaper != "" && !priced {
-			return nil, fmt.Errorf("--cheaper %s is not in the price table; add it with --prices FILE", *cheaper)
-		}
-		if err := f.settle(a.system); err != nil {
-			return nil, err
-		}
-		if f.month == "" && f.since == "" && f.until == "" {
-			f.period = spend.Month(a.now().In(f.period.Zone))
-		}
-		if err := a.currentDB(ctx); err != nil {
-			return nil, err
-		}
-		runs, err := a.storedFor(ctx, &f)
-		if err != nil {
-			return nil, err
-		}
-		options := spend.Options{Period: f.period, Role: f.role, Cheaper: *cheaper, Projects: projectsOf(runs)}
-		// The review compares with the period before, so it needs that period's runs too.
-		reach := f.period
-		if before, ok := options.Before(); ok {
-			reach.From = before.From
-		}
-		review, err := a.review(ctx, f.apply(runs, reach), options)
-		if err != nil {
-			return nil, err
-		}
-		searched := []string{a.dbPath()}
-		if a.namedDB() == "" && !a.noImport {
-			searched = append(a.searchedFolders(), searched...)
-		}
-		return report.Review(review, report.ReviewOptions{
-			Filters:  f.describe(),
-			Searched: searched,
-			Months:   monthsOf(f.apply(runs, spend.Period{}), f.period),
-			All:      *all || a.format == report.CSV,
-		}), nil
+		return r.run(ctx)
 	}
+}
+
+func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
+	f := &r.filter
+	options, shown, err := r.readFlags()
+	if err != nil {
+		return nil, err
+	}
+	if err := r.currentDB(ctx); err != nil {
+		return nil, err
+	}
+	f.groups = options.Groups
+	runs, err := r.storedFor(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	options.Projects, err = r.projects(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	// The review compares with the period before, so it needs that period's runs too.
+	reach := f.period
+	if before, ok := options.Before(); ok {
+		reach.From = before.From
+	}
+	review, err := r.review(ctx, f.apply(runs, reach), options)
+	if err != nil {
+		return nil, err
+	}
+	shown.Months = monthsOf(f.apply(runs, spend.Period{}), f.period)
+	shown.Searched = []string{r.dbPath()}
+	if r.namedDB() == "" && !r.noImport {
+		shown.Searched = append(r.searchedFolders(), shown.Searched...)
+	}
+	if r.redact {
+		shown.Searched = nil
+		r.hidePaths()
+	}
+	shown.Filters = f.describe()
+	if options.By != nil && r.format == report.CSV {
+		r.warnings = append(r.warnings, review.Warnings()...)
+		r.printWarnings()
+	}
+	return report.Review(review, shown), nil
+}
+
+// hidePaths takes the paths out of what the command itself would add to a redacted review.
+func (r *reviewing) hidePaths() {
+	r.printWarnings() // for whoever made it
+	r.warnings = slices.DeleteFunc(r.warnings, func(w transcript.Warning) bool { return w.Code != "unreadable" })
+	for i, w := range r.warnings {
+		r.warnings[i] = transcript.Warnf(w.Code, "A file could not be read, and is not counted.")
+	}
+	for _, path := range []*string{&r.dbFlag, &r.pricesFile, &r.filter.project} {
+		if filepath.IsAbs(*path) || strings.HasPrefix(*path, ".") {
+			*path = filepath.Base(*path)
+		}
+	}
+}
+
+func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, err error) {
+	f := &r.filter
+	if _, priced := r.prices.Rates(&transcript.Request{Model: r.cheaper}); r.cheaper != "" && !priced {
+		return o, shown, fmt.Errorf("--cheaper %s is not in the price table; add it with --prices FILE", r.cheaper)
+	}
+	if err := f.settle(r.system); err != nil {
+		return o, shown, err
+	}
+	if f.month == "" && f.since == "" && f.until == "" {
+		f.period = spend.Month(r.now().In(f.period.Zone))
+	}
+	o = spend.Options{Period: f.period, Role: f.role, Cheaper: r.cheaper, Redact: r.redact}
+	shown.All = r.all || r.format == report.CSV
+
+	percent, err := strconv.ParseFloat(cmp.Or(strings.TrimSuffix(r.discount, "%"), "0"), 64)
+	switch {
+	case err != nil || !(percent >= 0 && percent < 100):
+		return o, shown, usagef("--discount takes a percentage below 100, such as 15 or 12.5")
+	case percent > 0 && percent < 1 && !strings.HasSuffix(r.discount, "%"):
+		return o, shown, usagef("--discount %s could be a share or a percentage; write %g or %[1]s%%", r.discount, 100*percent)
+	}
+	r.prices.Discount = percent / 100
+	shown.Budget, err = strconv.ParseFloat(cmp.Or(strings.TrimPrefix(r.budget, "$"), "0"), 64)
+	if r.budget != "" && (err != nil || !(shown.Budget > 0) || math.IsInf(shown.Budget, 0)) {
+		return o, shown, usagef("--budget takes dollars as a plain number, such as 1500")
+	}
+	for _, name := range r.by {
+		dimension := spend.Dimension(strings.ToLower(strings.TrimSpace(name)))
+		if !slices.Contains(spend.Dimensions(), dimension) || slices.Contains(o.By, dimension) {
+			return o, shown, usagef("--by takes %s, each once, and not %q", dimensionNames(), name)
+		}
+		o.By = append(o.By, dimension)
+	}
+	if r.groups != "" {
+		text, err := r.readText(r.groups, textfile.MaxBytes)
+		if err != nil {
+			return o, shown, err
+		}
+		o.Groups, err = spend.ReadGroups(text, r.groups)
+		return o, shown, err
+	}
+	return o, shown, nil
+}
+
+func dimensionNames() string {
+	var names []string
+	for _, dimension := range spend.Dimensions() {
+		names = append(names, string(dimension))
+	}
+	return english.WordSeries(names, "and")
 }
 
 // review adds up stored runs.
@@ -75,6 +174,11 @@ func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (*s
 	o.Prices = a.prices
 	o.Now = a.now()
 	review := spend.NewReview(o)
+	method := transcript.Digest(programStamp(), a.pricesDigest, fmt.Sprint(a.prices.Discount))
+	keyOf := func(run store.Run) (slot, key string) {
+		slot, key = o.PartKey(run.ID, run.User, run.Earliest, max(run.End, run.Earliest), run.Judgments)
+		return slot, method + key
+	}
 	partOf := func(run store.Run, l *measure.Ledger) *spend.Part {
 		return spend.NewPart(l, run.User, run.Judgments, o)
 	}
@@ -82,18 +186,20 @@ func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (*s
 		review.Add(part)
 		return nil
 	}
-	if err := store.Each(ctx, a.db, runs, partOf, add); err != nil {
+	if err := store.EachDerived(ctx, a.db, runs, keyOf, partOf, add); err != nil {
 		return nil, err
 	}
 	return review, nil
 }
 
-func projectsOf(runs []store.Run) spend.Projects {
-	checkouts := make([]spend.Checkout, len(runs))
-	for i, run := range runs {
-		checkouts[i] = spend.Checkout{User: run.User, Folder: run.Project}
+// programStamp differs between any two builds, so that no change of method can be served from an old cache.
+func programStamp() string {
+	path, _ := os.Executable() // if that fails, so does the next
+	info, err := os.Stat(path)
+	if err != nil {
+		return rand.Text()
 	}
-	return spend.NewProjects(checkouts)
+	return fmt.Sprint(version, info.Size(), info.ModTime().UnixNano())
 }
 
 // monthsOf returns the months in which runs began or ended, in a period's zone.

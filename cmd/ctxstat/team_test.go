@@ -129,7 +129,7 @@ func TestTeammatesCheckoutsAreOneProject(t *testing.T) {
 	p.ok("import theirs --user other")
 	p.expect("report", "by_project.#=1", "by_project.0.name=shelf", "by_project.0.usage.requests=8")
 	p.ok("import theirs --user me")
-	p.expect("report", "by_project.#=2", "by_project.0.name=/code/shelf")
+	p.expect("report", "by_project.#=1", "by_project.0.folders.#=2")
 }
 
 func TestRolesSetsFilesBesideRuns(t *testing.T) {

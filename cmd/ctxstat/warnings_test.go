@@ -65,7 +65,7 @@ func givenAsCode(node ast.Node, info *types.Info) ast.Expr {
 			}
 		}
 	case *ast.KeyValueExpr:
-		if key, ok := node.Key.(*ast.Ident); ok && key.Name == "Code" {
+		if key, ok := node.Key.(*ast.Ident); ok && key.Name == "Code" && isPlainString(node.Value, info) {
 			return node.Value
 		}
 	case *ast.AssignStmt:
@@ -74,4 +74,10 @@ func givenAsCode(node ast.Node, info *types.Info) ast.Expr {
 		}
 	}
 	return nil
+}
+
+// isPlainString tells a warning's code from that of a piece of advice, which has a type of its own.
+func isPlainString(value ast.Expr, info *types.Info) bool {
+	_, isPlain := info.TypeOf(value).(*types.Basic)
+	return isPlain
 }

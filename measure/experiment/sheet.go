@@ -18,7 +18,7 @@ var ErrNotASheet = sheet.ErrNoHeader
 // ParseSheet reads a results sheet. An empty cell is unknown. Any value that
 // could be read in two ways is an error, and then no row is returned.
 func ParseSheet(text []byte, name string) ([]Trial, []transcript.Warning, error) {
-	layout := sheet.Layout{Column: columnOf, Required: []string{taskColumn, armColumn}}
+	layout := sheet.Layout{Column: columnOf, Required: []string{taskColumn, armColumn}, Units: true}
 	s, err := sheet.Read(text, name, layout)
 	if errors.Is(err, ErrNotASheet) {
 		if why := client.WhyNotRead(text); why != "" {

@@ -12,7 +12,7 @@ import (
 
 // read adds the rows and aliases of a price file to the table. name is for messages.
 func (t *Table) read(text []byte, name string, layer layer) error {
-	s, err := sheet.Read(text, name, sheet.Layout{Column: column, Required: []string{"model"}})
+	s, err := sheet.Read(text, name, sheet.Layout{Column: column, Required: []string{"model"}, Units: true})
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,8 @@ type Table struct {
 	Date string
 	// Override is the name of the file that was laid over them, if any.
 	Override string
+	// Discount is the share, from 0 up to 1, that is taken off every price. Set it before the table is used.
+	Discount float64
 
 	asOf    transcript.Time   // the start of Date
 	rows    map[string][]row  // by model, the built-in rows first

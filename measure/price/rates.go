@@ -54,7 +54,7 @@ func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
 	if request.US {
 		residency = prices.us
 	}
-	multiplier := cmp.Or(speed.value, 1) * cmp.Or(residency.value, 1)
+	multiplier := cmp.Or(speed.value, 1) * cmp.Or(residency.value, 1) * t.Paid()
 
 	// A cache write without a price costs at least as much as the next cheaper kind of input.
 	write := cmp.Or(prices.write, prices.input)
@@ -68,10 +68,18 @@ func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
 		Write1h: perToken(write1h),
 		Read:    perToken(prices.read),
 		Output:  perToken(prices.output),
-		Search:  prices.search.value / thousand,
+		Search:  prices.search.value / thousand * t.Paid(),
 		Window:  int64(prices.window.value),
 		Floor:   tierUnknown || !speed.given || !residency.given || prices.lackPriceFor(request),
 	}, true
+}
+
+// Paid returns the share of a list price that is left after the discount.
+func (t *Table) Paid() float64 {
+	if t == nil {
+		return 1
+	}
+	return 1 - t.Discount
 }
 
 // lackPriceFor reports whether a request used something that the terms have no price for.

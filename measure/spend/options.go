@@ -3,7 +3,8 @@
 //
 // A review takes three steps. [FindOwners] settles which run pays for a request
 // that several hold. [NewPart] measures each run, which is the slow step and can
-// be done concurrently. [Review.Add] then adds up the parts.
+// be done concurrently. [Review.Add] then adds up the parts, and [Review.Advise]
+// replays them to say what to change.
 package spend
 
 import (
@@ -21,6 +22,11 @@ type Options struct {
 	Prices   *price.Table // nil for the built-in ones
 	Owners   Owners
 	Projects Projects
+	Groups   *Groups
+	// By, if it is set, are the breakdowns that [Review.Rows] combines.
+	By []Dimension
+	// Redact leaves out titles and paths.
+	Redact bool
 	// Cheaper is the model to which roles are repriced. If it is empty, each
 	// model's next cheaper one is used.
 	Cheaper string

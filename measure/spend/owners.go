@@ -35,6 +35,10 @@ func ClaimsOf(l *measure.Ledger) []Claim {
 // holds its original's. The zero value has no such requests.
 type Owners struct {
 	shared map[uint64]owner // by the request's key
+	// lost has, for each run that holds requests which others pay for, the sum of their keys.
+	lost map[string]uint64
+	// ceded has the runs whose usage counts through a statement.
+	ceded map[string]bool
 }
 
 // An owner is a run with its claim to a request.
@@ -58,7 +62,7 @@ func FindOwners(eachRun func(visit func(run string, end transcript.Time, claims 
 		}
 	})
 	slices.Sort(keys)
-	o := Owners{shared: map[uint64]owner{}}
+	o := Owners{shared: map[uint64]owner{}, lost: map[string]uint64{}}
 	for i := 1; i < len(keys); i++ {
 		if keys[i] == keys[i-1] {
 			o.shared[keys[i]] = owner{}
@@ -75,9 +79,12 @@ func FindOwners(eachRun func(visit func(run string, end transcript.Time, claims 
 				continue
 			}
 			candidate := owner{Claim: c, run: run, end: end}
+			loser := run
 			if best.run == "" || candidate.beats(best) {
 				o.shared[c.Key] = candidate
+				loser = best.run
 			}
+			o.lost[loser] += c.Key
 		}
 	})
 	return o, err
@@ -107,6 +114,8 @@ type Charge struct {
 	*transcript.Request
 	Bill   measure.Bill
 	Window *measure.Window
+
+	index int // in its window, or -1 for one that was inherited
 }
 
 // Charges visits the requests that a run pays for. Those that it inherited from
@@ -118,15 +127,16 @@ func (o Owners) Charges(p *measure.Profile, prices *price.Table, visit func(Char
 	}
 	for _, w := range p.Windows {
 		for i := range w.Requests {
-			if o.owns(p.ID, w.Requests[i].Key) {
-				visit(Charge{Request: &w.Requests[i], Bill: w.Bills[i], Window: w})
+			inStatement := o.ceded[p.ID] && w.Requests[i].Meter != transcript.Unmetered
+			if o.owns(p.ID, w.Requests[i].Key) && !inStatement {
+				visit(Charge{Request: &w.Requests[i], Bill: w.Bills[i], Window: w, index: i})
 			}
 		}
 	}
 	for i := range p.Inherited {
 		r := &p.Inherited[i]
 		if o.owns(p.ID, r.Key) {
-			visit(Charge{Request: r, Bill: measure.BillFor(r, prices), Window: p.Main()})
+			visit(Charge{Request: r, Bill: measure.BillFor(r, prices), Window: p.Main(), index: -1})
 		}
 	}
 }

@@ -2,6 +2,7 @@ package spend
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -9,26 +10,51 @@ import (
 
 // A Part is one run's share of a review. Parts can be made concurrently.
 type Part struct {
-	summary  Run
+	summary  Run      // with its folder as the project
 	buckets  []bucket // in the order met, so that sums of dollars are repeatable
 	classes  Classes
 	gaps     measure.Gaps
 	roles    roleSet
 	undated  int // requests that were left out for lack of a time
 	warnings []transcript.Warning
+	notes    []transcript.Warning // which name no run, and are said once
+
+	client transcript.Client
+	items  []Item
+	misses measure.MissSum
+	gauges [2]Gauges // in the period, and in the comparable one before
+	basis  adviceBasis
 }
 
 // A bucket is the spend of those requests of a run that no breakdown tells apart.
 type bucket struct {
 	bucketKey
-	spend Slice
+	spend   Slice
+	sources []Source // which add up to it; only in the period
 }
 
 type bucketKey struct {
-	role, model string
-	day         string // empty outside the period
-	delegated   bool
-	stretch     stretch
+	role, model, branch string
+	day                 string // empty outside the period
+	delegated           bool
+	stretch             stretch
+}
+
+// PartKey says what a run's part depends on, besides its ledger and the prices, so
+// that the part can be kept. The slot is one of a few, by where the run lies in the
+// review. It is empty for a part that is not worth keeping, as one that the period cuts through.
+func (o Options) PartKey(run, user string, first, last transcript.Time, judgments []measure.Judgment) (slot, key string) {
+	o = o.withDefaults()
+	calendar := newCalendar(o)
+	where := calendar.stretchOf(first)
+	if o.Role != "" || where != calendar.stretchOf(last) || where == outside {
+		return "", ""
+	}
+	// A local zone has no name that would tell it from another.
+	_, firstOffset := first.In(o.Period.Zone).Zone()
+	_, lastOffset := last.In(o.Period.Zone).Zone()
+	return fmt.Sprint(where, o.Period.IsAll()),
+		transcript.Digest(user, o.Cheaper, fmt.Sprint(firstOffset, lastOffset, o.Owners.lost[run], o.Owners.ceded[run], judgments))
 }
 
 // unknownName stands for a model or project that no log names.
@@ -42,11 +68,12 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 		summary: Run{
 			ID:      p.ID,
 			Title:   p.Title,
-			Project: cmp.Or(o.Projects[p.Project], p.Project, unknownName),
+			Project: p.Project,
 			User:    user,
 			Start:   p.Start,
 		},
-		roles: roleSet{},
+		roles:  roleSet{},
+		client: p.Client,
 	}
 	b := partBuilder{
 		Part:       part,
@@ -55,6 +82,7 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 		calendar:   newCalendar(o),
 		index:      map[bucketKey]int{},
 		incomplete: map[*measure.Window]bool{},
+		charged:    map[*measure.Window][]chargeGroup{},
 	}
 	for _, w := range p.Windows {
 		b.incomplete[w] = p.Lacks(w)
@@ -70,6 +98,9 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 		// The skipped lines cost an unknown amount, which makes the sums floors.
 		b.addSpend(p.Main(), p.Main().Model, p.Start, measure.Usage{}, measure.Amount{})
 	}
+	b.addSources()
+	b.addAdviceBasis()
+	b.noteStatement()
 	for _, w := range p.Warnings {
 		if w.Code == transcript.DamagedLines || w.Code == "judgment-conflict" || w.Code == "contract-line" {
 			part.warnings = append(part.warnings, transcript.Warnf(w.Code, "Run %s: %s", p.ShortID(), w.Message))
@@ -84,19 +115,21 @@ type partBuilder struct {
 	options    Options
 	profile    *measure.Profile
 	calendar   calendar
-	index      map[bucketKey]int        // into buckets
-	incomplete map[*measure.Window]bool // some of its spend is in no log
+	index      map[bucketKey]int                 // into buckets
+	incomplete map[*measure.Window]bool          // some of its spend is in no log
+	charged    map[*measure.Window][]chargeGroup // its requests in the period
 }
 
 // addSpend adds to the bucket for a window, a model and a time, and returns the
-// stretch that the time is in. Spend outside the review is dropped.
+// stretch that the time is in, with the bucket's index. Spend outside the review is dropped.
 func (b *partBuilder) addSpend(
 	w *measure.Window, model string, at transcript.Time, usage measure.Usage, cost measure.Amount,
-) stretch {
+) (stretch, int) {
 	key := bucketKey{role: w.Role, model: model, delegated: w.Kind.Delegated(), stretch: b.calendar.stretchOf(at)}
 	if key.stretch == outside {
-		return outside
+		return outside, 0
 	}
+	key.branch = b.profile.BranchAt(at)
 	if key.stretch == inPeriod {
 		key.day = b.calendar.dayOf(at)
 	}
@@ -107,7 +140,7 @@ func (b *partBuilder) addSpend(
 		b.buckets = append(b.buckets, bucket{bucketKey: key})
 	}
 	b.buckets[i].spend.add(usage, cost)
-	return key.stretch
+	return key.stretch, i
 }
 
 // addCharge adds a request that the run pays for.
@@ -121,7 +154,10 @@ func (b *partBuilder) addCharge(c Charge) {
 		}
 		c.Bill.Usage.Uncounted = true
 	}
-	stretch := b.addSpend(c.Window, c.Model, c.Time, c.Bill.Usage, c.Bill.Cost)
+	stretch, bucket := b.addSpend(c.Window, c.Model, c.Time, c.Bill.Usage, c.Bill.Cost)
+	if stretch == inComparable {
+		b.gauges[1].add(c)
+	}
 	if stretch != inPeriod {
 		if c.Time == 0 {
 			b.undated++
@@ -130,7 +166,13 @@ func (b *partBuilder) addCharge(c Charge) {
 	}
 	b.gaps.Add(c.Request, c.Bill)
 	b.classes.add(classesOf(c))
-	if c.Window.Kind.Delegated() && c.Bill.Cost.Known() {
+	b.gauges[0].add(c)
+	b.misses.Seen = b.misses.Seen || c.Sized()
+	if miss, missed := c.miss(); missed {
+		b.misses.Add(miss)
+	}
+	b.noteCharge(c, bucket)
+	if c.Window.Kind != transcript.Side && c.Bill.Cost.Known() {
 		b.reprice(c)
 	}
 }
@@ -144,14 +186,20 @@ func (b *partBuilder) reprice(c Charge) {
 	request.Speed = "" // the other model may not have this one's tier
 	repriced := measure.BillFor(&request, o.Prices).Cost
 
-	role := b.roles.get(c.Window.Role)
 	cost := c.Bill.Cost.Value
 	// A model that the user named is used even where it costs more.
-	if repriced.Known() && (o.Cheaper != "" || repriced.Value < cost) {
+	moves := repriced.Known() && (o.Cheaper != "" || repriced.Value < cost)
+	if moves {
+		b.basis.addMove(c.Window.Role, request.Model, cost-repriced.Value)
 		cost = repriced.Value
-		role.CheaperModels = addNames(role.CheaperModels, request.Model)
 	}
-	role.cheaperUSD += cost
+	if c.Window.Kind.Delegated() {
+		role := b.roles.get(c.Window.Role)
+		role.cheaperUSD += cost
+		if moves {
+			role.CheaperModels = addNames(role.CheaperModels, request.Model)
+		}
+	}
 }
 
 // addWindow adds what goes by the window and not by the request: a gap in the
@@ -171,7 +219,7 @@ func (b *partBuilder) addWindow(w *measure.Window) {
 	if b.incomplete[w] && w.Coverage != transcript.Whole {
 		// What the logs lack cost an unknown amount, which makes the sums floors.
 		model := cmp.Or(w.Model, p.Main().Model)
-		stretch := b.addSpend(w, model, at, measure.Usage{Uncounted: true}, measure.Amount{})
+		stretch, _ := b.addSpend(w, model, at, measure.Usage{Uncounted: true}, measure.Amount{})
 		if stretch == inPeriod {
 			b.countGap(w)
 		}

@@ -34,7 +34,30 @@ type Review struct {
 	// under way, its part up to the same day and time.
 	Previous, Comparable Slice
 
-	byRole, byModel, byProject, byUser, byDay breakdown
+	Misses measure.MissSum
+
+	byRole, byModel, byProject, byUser, byDay, byBranch, byTeam breakdown
+
+	places  map[Checkout]place
+	folders map[string][]string        // by project
+	daysOf  map[string]map[string]bool // by user
+	rows    map[string]*Row
+
+	sources   []Source
+	items     map[ItemKey]*Item
+	itemOrder []*Item
+
+	// For the change from Comparable. A pair has the period first.
+	before          map[Dimension]breakdown
+	delegatedBefore Slice
+	userChanges     map[userProject]float64
+	roleModels      [2]map[string]breakdown // by role
+	gauges          [2]Gauges
+
+	// For advice.
+	advised      []*advisedRun
+	listings     map[listing]*listingCost
+	listingOrder []*listingCost
 
 	daily    map[dayRole]float64     // in dollars
 	changes  map[projectRole]float64 // dollars in the period, less those in Comparable
@@ -42,6 +65,7 @@ type Review struct {
 	gaps     measure.Gaps
 	undated  int                  // requests that were left out for lack of a time
 	warnings []transcript.Warning // about single runs
+	notes    []transcript.Warning
 }
 
 type dayRole struct{ day, role string }
@@ -51,23 +75,43 @@ type projectRole struct{ project, role string }
 // NewReview returns a review without any runs.
 func NewReview(o Options) *Review {
 	return &Review{
-		Options:   o.withDefaults(),
-		Total:     Slice{Name: "total"},
-		byRole:    breakdown{},
-		byModel:   breakdown{},
-		byProject: breakdown{},
-		byUser:    breakdown{},
-		byDay:     breakdown{},
-		daily:     map[dayRole]float64{},
-		changes:   map[projectRole]float64{},
-		roles:     roleSet{},
+		Options:     o.withDefaults(),
+		Total:       Slice{Name: "total"},
+		byRole:      breakdown{},
+		byModel:     breakdown{},
+		byProject:   breakdown{},
+		byUser:      breakdown{},
+		byDay:       breakdown{},
+		byBranch:    breakdown{},
+		byTeam:      breakdown{},
+		places:      map[Checkout]place{},
+		folders:     map[string][]string{},
+		daysOf:      map[string]map[string]bool{},
+		rows:        map[string]*Row{},
+		items:       map[ItemKey]*Item{},
+		before:      map[Dimension]breakdown{ByProject: {}, ByUser: {}, ByTeam: {}},
+		userChanges: map[userProject]float64{},
+		roleModels:  [2]map[string]breakdown{{}, {}},
+		listings:    map[listing]*listingCost{},
+		daily:       map[dayRole]float64{},
+		changes:     map[projectRole]float64{},
+		roles:       roleSet{},
 	}
 }
 
 // Add adds a run, whose part was made with the review's options.
 func (r *Review) Add(part *Part) {
 	run := part.summary
+	at := r.placeOf(Checkout{User: run.User, Folder: run.Project})
+	at[ByClient] = string(part.client)
 	r.undated += part.undated
+	for _, note := range part.notes {
+		if !slices.Contains(r.notes, note) {
+			r.notes = append(r.notes, note)
+		}
+	}
+	r.gauges[0].merge(part.gauges[0])
+	r.gauges[1].merge(part.gauges[1])
 
 	var total Slice // the run's, within the period
 	spent := false
@@ -76,11 +120,10 @@ func (r *Review) Add(part *Part) {
 		case inPeriod:
 			spent = true
 			total.merge(b.spend)
-			r.addBucket(b, run.Project)
+			r.addBucket(b, at)
 		case inComparable:
 			r.Previous.merge(b.spend)
-			r.Comparable.merge(b.spend)
-			r.changes[projectRole{project: run.Project, role: b.role}] -= b.spend.Cost().Value
+			r.addEarlierBucket(b, at)
 		case inRestOfPrevious:
 			r.Previous.merge(b.spend)
 		}
@@ -89,32 +132,98 @@ func (r *Review) Add(part *Part) {
 		return
 	}
 
+	if !r.Redact && run.Project != "" {
+		r.folders[at[ByProject]] = addNames(r.folders[at[ByProject]], run.Project)
+	}
+	run.Project = at[ByProject]
 	r.Runs++
 	r.Total.merge(total)
 	r.byProject.add(run.Project, total)
 	r.byUser.add(run.User, total)
+	r.byTeam.add(at[ByTeam], total)
 	r.Classes.add(part.classes)
+	r.Misses.Merge(part.misses)
 	r.gaps.Merge(part.gaps)
-	r.warnings = append(r.warnings, part.warnings...)
+	r.addItems(part.items, run.Project)
+	r.addBasis(part)
+	for _, w := range part.warnings {
+		if r.Redact {
+			w = transcript.Warnf(w.Code, "Run %s has the warning %q, whose text is redacted.", measure.ShortID(run.ID), w.Code)
+		}
+		r.warnings = append(r.warnings, w)
+	}
 	for name, role := range part.roles {
 		r.roles.get(name).merge(role)
 		run.Delegations += role.Delegations
 	}
 	run.Cost = total.Cost()
+	if r.Redact {
+		run.Title = ""
+	}
 	r.rank(run)
 }
 
+// placeOf returns a place with the user, project and team of a checkout. It is the same map each time.
+func (r *Review) placeOf(c Checkout) place {
+	if r.places[c] == nil {
+		project, team := r.Place(c)
+		r.places[c] = place{ByUser: c.User, ByProject: project, ByTeam: team}
+	}
+	return r.places[c]
+}
+
 // addBucket adds spend within the period to the breakdowns that divide a run.
-func (r *Review) addBucket(b bucket, project string) {
+func (r *Review) addBucket(b bucket, at place) {
+	at[ByRole] = b.role
+	at[ByModel] = cmp.Or(r.Prices.Name(b.model), unknownName)
+	at[ByBranch] = cmp.Or(b.branch, unknownName)
+	at[ByDay] = b.day
+	at[ByMonth] = b.day[:len("2006-01")] // which leaves Undated whole
 	r.byRole.add(b.role, b.spend)
-	r.byModel.add(cmp.Or(r.Prices.Name(b.model), unknownName), b.spend)
+	r.byModel.add(at[ByModel], b.spend)
+	r.byBranch.add(at[ByBranch], b.spend)
 	r.byDay.add(b.day, b.spend)
 	if b.delegated {
 		r.Delegated.merge(b.spend)
 	}
+	for _, s := range b.sources {
+		r.sources = addSource(r.sources, s)
+	}
+	if r.By != nil {
+		r.addRows(b, at)
+	}
+	if r.daysOf[at[ByUser]] == nil {
+		r.daysOf[at[ByUser]] = map[string]bool{}
+	}
+	r.daysOf[at[ByUser]][b.day] = true
+	r.daily[dayRole{day: b.day, role: b.role}] += b.spend.Cost().Value
+	r.addChange(b, at, 0)
+}
+
+// addEarlierBucket adds spend within Comparable.
+func (r *Review) addEarlierBucket(b bucket, at place) {
+	r.Comparable.merge(b.spend)
+	if b.delegated {
+		r.delegatedBefore.merge(b.spend)
+	}
+	for dimension, sums := range r.before {
+		sums.add(at[dimension], b.spend)
+	}
+	r.addChange(b, at, 1)
+}
+
+// addChange counts a bucket in what compares the period, which is 0, with the one before, which is 1.
+func (r *Review) addChange(b bucket, at place, period int) {
 	dollars := b.spend.Cost().Value
-	r.daily[dayRole{day: b.day, role: b.role}] += dollars
-	r.changes[projectRole{project: project, role: b.role}] += dollars
+	if period == 1 {
+		dollars = -dollars
+	}
+	r.changes[projectRole{project: at[ByProject], role: b.role}] += dollars
+	r.userChanges[userProject{user: at[ByUser], project: at[ByProject]}] += dollars
+	if r.roleModels[period][b.role] == nil {
+		r.roleModels[period][b.role] = breakdown{}
+	}
+	r.roleModels[period][b.role].add(r.Prices.Name(b.model), b.spend)
 }
 
 // rank puts a run in its place in Dearest, if it has one.
@@ -139,6 +248,15 @@ func (r *Review) ByProject() []Slice { return r.byProject.sorted() }
 
 // ByUser returns the spend of each user, dearest first.
 func (r *Review) ByUser() []Slice { return r.byUser.sorted() }
+
+// ByBranch returns the spend on each branch, dearest first. Projects may share a name such as main.
+func (r *Review) ByBranch() []Slice { return r.byBranch.sorted() }
+
+// ByTeam returns the spend of each team, dearest first.
+func (r *Review) ByTeam() []Slice { return r.byTeam.sorted() }
+
+// Folders returns the folders in which a project's runs worked.
+func (r *Review) Folders(project string) []string { return r.folders[project] }
 
 // ByDay returns the spend of each day that has any, in order.
 func (r *Review) ByDay() []Slice {
@@ -193,7 +311,7 @@ const maxRunWarnings = 5
 
 // Warnings says what is unpriced or incomplete.
 func (r *Review) Warnings() []transcript.Warning {
-	all := r.gaps.Warnings()
+	all := append(r.gaps.Warnings(), r.notes...)
 	if r.undated > 0 {
 		all = append(all, transcript.Warnf("undated",
 			"%d request(s) have no time, and are in no month. See them with --month all.", r.undated))

@@ -57,7 +57,8 @@ func TestEveryBreakdownAddsUpToItsTotal(t *testing.T) {
 		for i := range 8 {
 			runs = append(runs, tallytest.Random(random, fmt.Sprint("run", i), true))
 		}
-		r := reviewOf(t, Options{Period: november}, runs...)
+		by := [][]Dimension{{ByDay, BySource, ByRole}, {ByUser, ByModel}}[seed%2]
+		r := reviewOf(t, Options{Period: november, By: by}, runs...)
 		var output int64
 		for _, run := range runs {
 			for _, w := range run.Windows {
@@ -73,8 +74,25 @@ func TestEveryBreakdownAddsUpToItsTotal(t *testing.T) {
 		}
 		total, c := r.Total.Cost(), r.Classes
 		checkCost(t, "all kinds of token", total, 100*(c.Input+c.Write+c.Read+c.Output+c.Fees), false)
+		var sources, items, rows float64
+		for _, s := range r.BySource() {
+			sources += s.Cost().Value
+			if s.Name == SourceUnknown {
+				t.Errorf("seed %d: every request has its items, but $%v is unknown", seed, s.Cost().Value)
+			}
+		}
+		for _, item := range r.Items() {
+			items += item.Dollars
+		}
+		for _, row := range r.Rows() {
+			rows += row.Cost().Value
+		}
+		for name, sum := range map[string]float64{"the sources": sources, "the items": items, "the rows": rows} {
+			checkCost(t, name, total, 100*sum, false)
+		}
 		for name, slices := range map[string][]Slice{
 			"role": r.ByRole(), "model": r.ByModel(), "project": r.ByProject(), "user": r.ByUser(), "day": r.ByDay(),
+			"branch": r.ByBranch(), "team": r.ByTeam(),
 		} {
 			sum := Combine(name, slices)
 			checkCost(t, "by "+name, sum.Cost(), 100*total.Value, false)

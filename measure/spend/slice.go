@@ -63,9 +63,16 @@ func (b breakdown) sorted() []Slice {
 }
 
 // Classes is the cost in dollars of each class of token, and of tool fees.
-type Classes struct{ Input, Write, Read, Output, Fees float64 }
+type Classes struct {
+	Input, Write, Read, Output, Fees float64
+	// Unsplit is the cost that a client states only as a whole.
+	Unsplit float64
+}
 
 func classesOf(c Charge) Classes {
+	if c.Bill.Stated {
+		return Classes{Unsplit: c.Bill.Cost.Value}
+	}
 	rates := c.Bill.Rates
 	return Classes{
 		Input:  float64(c.Input) * rates.Input,
@@ -82,4 +89,5 @@ func (c *Classes) add(d Classes) {
 	c.Read += d.Read
 	c.Output += d.Output
 	c.Fees += d.Fees
+	c.Unsplit += d.Unsplit
 }

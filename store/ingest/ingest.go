@@ -155,13 +155,13 @@ func (im *importer) warn(warning transcript.Warning) {
 	im.result.Warnings = append(im.result.Warnings, warning)
 }
 
-// flush stores the batch, even if ctx is cancelled, and starts a new one.
+// flush stores the batch, even if ctx is cancelled, unless it has to wait. It starts a new one.
 func (im *importer) flush(ctx context.Context) error {
 	full := im.batch
 	if len(full.imports) == 0 {
 		return nil
 	}
-	changes, err := im.db.Put(context.WithoutCancel(ctx), full.imports, im.options.Account)
+	changes, err := im.db.Put(ctx, full.imports, im.options.Account)
 	im.batch = batch{started: time.Now()}
 	if err != nil {
 		return err

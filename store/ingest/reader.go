@@ -45,6 +45,9 @@ func (r *Reader) withRun(ctx context.Context, source load.Source, use func(*tran
 	if err != nil {
 		return err
 	}
+	if run.Repository == "" {
+		run.Repository = repositoryOf(run.Project)
+	}
 	var tree *review.Tree
 	if len(run.Reports) > 0 && filepath.IsAbs(run.Project) {
 		root, err := os.OpenRoot(run.Project)
@@ -103,7 +106,8 @@ func (r *Reader) Current(ctx context.Context, db *store.DB, id string) (*measure
 func changedOnDisk(f store.File) bool {
 	info, err := os.Stat(f.Path)
 	if err != nil {
-		return false
+		_, isEntry := load.Archive(f.Path) // of which only its archive can tell
+		return isEntry
 	}
 	return info.Size() != f.Size || info.ModTime().UnixNano() != f.ModTime
 }

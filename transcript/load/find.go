@@ -38,7 +38,7 @@ type Found struct {
 	Warnings []transcript.Warning
 }
 
-// Homes returns the folders in which the clients keep transcripts, whether or
+// Homes returns the folders and archives in which the clients keep transcripts, whether or
 // not they exist. A client's own variable replaces its default.
 func Homes(home string, getenv func(string) string) []string {
 	var homes []string
@@ -102,10 +102,17 @@ func (f *finder) add(given string) error {
 	if err != nil {
 		return textfile.Explain(given, err)
 	}
+	if archive, isEntry := Archive(path); isEntry {
+		return f.addArchive(archive, path)
+	}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return textfile.Explain(given, err)
+	case ownerOfArchive(path) != nil:
+		// One that cannot be read must not keep the other clients' runs from being found.
+		f.noteUnreadable(path, f.addArchive(path, ""))
+		return nil
 	case info.IsDir():
 		f.addFolder(path)
 		return nil
@@ -178,6 +185,8 @@ func (f *finder) addListed(l *listing, dir, resolved string, wanted bool) {
 	for _, e := range l.entries {
 		path := within(dir, e.name)
 		switch {
+		case e.archive:
+			f.noteUnreadable(path, f.addArchive(path, ""))
 		case e.folder != nil:
 			f.addListed(e.folder, path, within(resolved, e.name), wanted)
 		case e.file != nil:

@@ -34,7 +34,7 @@ func (r *Reader) Read(ctx context.Context, s Source) (*transcript.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run.Bytes = size
+	run.Bytes += size // to what a reader took from a database
 	if err := run.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}

@@ -29,6 +29,9 @@ func sniff(scanner *jsonl.Scanner, r io.Reader, name string) (build.Head, error)
 	records := 0
 	damage, err := scanner.Scan(r, name, func(record *fastjson.Value) error {
 		for _, c := range clients.All() {
+			if c.Identify == nil {
+				continue
+			}
 			if head, ok := c.Identify(record); ok {
 				found = head
 				return jsonl.ErrStop

@@ -75,7 +75,9 @@ func group(files []logFile) []Source {
 		}
 	}
 	for _, c := range clients.All() {
-		runs = append(runs, c.Group(transcripts[c.ID])...)
+		if files := transcripts[c.ID]; files != nil {
+			runs = append(runs, c.Group(files)...)
+		}
 	}
 
 	var sources []Source

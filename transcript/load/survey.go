@@ -38,12 +38,13 @@ type listing struct {
 	err     error
 }
 
-// An entry is a folder, a file that was inspected, or else a link or a text file.
+// An entry is a folder, a file that was inspected, or else a link, an archive or a text file.
 type entry struct {
-	name   string
-	folder *listing
-	file   *inspection
-	link   bool
+	name    string
+	folder  *listing
+	file    *inspection
+	link    bool
+	archive bool
 }
 
 // An inspection is what a file turned out to be. Its Client is empty if it is no log.
@@ -65,6 +66,8 @@ func (s *surveyor) list(l *listing, dir string) {
 	for _, found := range entries {
 		e := entry{name: found.Name(), link: found.Type()&fs.ModeSymlink != 0}
 		switch {
+		case ownerOfArchive(within(dir, e.name)) != nil:
+			e.archive = true
 		case found.IsDir() && mayHoldLogs(e.name):
 			e.folder = new(listing)
 			s.listSoon(e.folder, within(dir, e.name))

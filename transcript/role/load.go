@@ -34,7 +34,7 @@ func Load(project, home string, getenv func(string) string) []*Role {
 		}
 		own = descriptor.Below(own, c.Roles.Folder)
 		var roles []*Role
-		for _, users := range env.Roots(c.Roles.Variable, c.Roles.Folder) {
+		for _, users := range env.Roots(c.Roles.Variable, cmp.Or(c.Roles.UserFolder, c.Roles.Folder)) {
 			if !slices.ContainsFunc(own, func(dir string) bool { return sameFolder(dir, users) }) {
 				roles = append(roles, readClientFolder(c, users)...)
 			}

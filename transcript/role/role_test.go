@@ -240,7 +240,8 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for client := range clients.All() {
 			r := parsed(client, text)
-			if r.Loaded() && r.Name == "" || (r.Tools != nil) != (client == claude) || !r.Loaded() && len(r.Tools) > 0 {
+			hasToolLists := r.format().EditingTools != nil
+			if r.Loaded() && (r.Name == "" || (r.Tools != nil) != hasToolLists) || !r.Loaded() && len(r.Tools) > 0 {
 				t.Fatalf("got %+v", r)
 			}
 		}

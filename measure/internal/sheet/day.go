@@ -1,8 +1,10 @@
 package sheet
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -21,6 +23,8 @@ var (
 	}
 	// midnight matches the time that a spreadsheet adds to a day.
 	midnight = regexp.MustCompile(`[T ]0?0:00(?::00(?:\.0+)?)?(?:Z|\+00:00)?$`)
+	// timeOfDay has groups for hours, minutes, seconds, AM or PM, and the offset from UTC.
+	timeOfDay = regexp.MustCompile(`(?i),?[T ](\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?$`)
 )
 
 // LearnDayOrder settles whether 3/4/2026 is in March or in April, from the days
@@ -28,7 +32,7 @@ var (
 func (s *Sheet) LearnDayOrder(columns ...string) {
 	var sawDayFirst, sawMonthFirst bool
 	for _, cell := range s.cellsIn(columns) {
-		text := midnight.ReplaceAllString(cell, "")
+		text := timeOfDay.ReplaceAllString(cell, "")
 		fitsDayFirst := fits(dayFirst, text)
 		fitsMonthFirst := fits(monthFirst, text)
 		switch {
@@ -65,4 +69,24 @@ func (s *Sheet) Day(text string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, errors.New("does not say for sure which day it is; write it as YYYY-MM-DD")
+}
+
+// Moment reads a day with a time, which is in UTC unless it gives an offset.
+func (s *Sheet) Moment(text string) (time.Time, error) {
+	m := timeOfDay.FindStringSubmatch(text)
+	if m == nil {
+		return time.Time{}, errors.New("has no time of day; import the file as it was downloaded")
+	}
+	day, err := s.Day(strings.TrimSuffix(text, m[0]))
+	hours, minutes, seconds, half := m[1], m[2], strings.Replace(m[3], ",", ".", 1), strings.ToUpper(m[4])
+	if half != "" && hours == "12" {
+		hours = "0"
+	}
+	// What the pattern lets through is a valid duration.
+	since, _ := time.ParseDuration(hours + "h" + minutes + "m" + cmp.Or(seconds, "0") + "s")
+	offset, _ := time.ParseDuration(cmp.Or(m[5], "0") + "h" + cmp.Or(m[6], "0") + "m")
+	if half == "PM" {
+		since += 12 * time.Hour
+	}
+	return day.Add(since - offset), err
 }

@@ -65,6 +65,12 @@ func (s *Sheet) Header(column string) string {
 	return strings.TrimSpace(s.Cell(s.header, column) + " " + s.Cell(s.units, column))
 }
 
+// Unknown returns the headers of the columns that the layout does not know.
+func (s *Sheet) Unknown() []string {
+	isKnown := func(header string) bool { return header == "" || s.layout.Column(header) != "" }
+	return slices.DeleteFunc(slices.Clone(s.header.cells), isKnown)
+}
+
 // Unread returns the headers of the columns that the layout does not know, but that hold a number or a day.
 func (s *Sheet) Unread() []string {
 	var headers []string

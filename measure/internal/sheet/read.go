@@ -160,7 +160,7 @@ var hyphenated = regexp.MustCompile(`\w-\w`)
 // isUnits reports whether a row continues the header with units, as in ",(x1000),[min]".
 func (s *Sheet) isUnits(row Row) bool {
 	followsHeader := s.Rows == nil && s.units.cells == nil
-	if !followsHeader {
+	if !s.layout.Units || !followsHeader {
 		return false
 	}
 	for _, cell := range row.cells {

@@ -16,7 +16,7 @@ func read(text string) (*Sheet, error) {
 		}
 		return ""
 	}
-	return Read([]byte(text), "s.csv", Layout{Column: column, Required: []string{"name"}})
+	return Read([]byte(text), "s.csv", Layout{Column: column, Required: []string{"name"}, Units: true})
 }
 
 func mustRead(t *testing.T, text string) *Sheet {

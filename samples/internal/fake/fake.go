@@ -17,8 +17,9 @@ import (
 
 // A Session is one run being written.
 type Session struct {
-	Dir  string // the project's folder
-	Main *Window
+	Dir    string // the project's folder
+	Branch string // main if it is empty
+	Main   *Window
 	// SignatureBytes pads each block of thinking, as its real signature does.
 	SignatureBytes int
 

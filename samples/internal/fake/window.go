@@ -64,7 +64,7 @@ func (w *Window) log(r record) {
 	r.IsSidechain = w.agent != ""
 	r.ToolLimits = w.limits
 	r.Cwd = s.Dir
-	r.GitBranch = "main"
+	r.GitBranch = cmp.Or(s.Branch, "main")
 	r.Version = "2.1.358"
 	r.Timestamp = s.now.UTC().Format("2006-01-02T15:04:05.000Z")
 	appendJSON(s, w.file, r)
@@ -75,6 +75,15 @@ func (w *Window) log(r record) {
 func (w *Window) Prompt(text string) {
 	w.fresh += w.tokens(text)
 	w.log(record{Type: "user", Message: promptMessage{Role: "user", Content: text}})
+}
+
+// Pause lets time pass. After an hour, the main window's cache has expired.
+func (w *Window) Pause(d time.Duration) {
+	w.session.now = w.session.now.Add(d)
+	if d > time.Hour {
+		w.fresh += w.cached
+		w.cached = 0
+	}
 }
 
 // Reply adds one response, and the results of its calls. thinking is the size

@@ -151,11 +151,42 @@ func (r *Run) Warn(code, format string, args ...any) {
 	}
 }
 
+// WarnUnknown warns of something in a log that its reader does not know, and that may hold usage.
+func (r *Run) WarnUnknown(what string) {
+	r.Warn("unknown-shape", "The log has %s, which ctxstat does not know. Its figures may be too low; "+
+		"a newer ctxstat may read it.", what)
+}
+
+// LoseCompaction notes that a summary was written by requests that are in no log.
+func (r *Run) LoseCompaction() { r.SideWindow(CompactionRole).Coverage = transcript.Missing }
+
+// CompactionRole is that of the side window whose requests write summaries.
+const CompactionRole = "compaction"
+
 // NoteSession warns if a headless log goes on with a session other than the run's.
 func (r *Run) NoteSession(id string) {
 	if id != "" && r.Session != "" && id != r.Session {
 		r.Warn("several-sessions", "The log holds more than one session, and they are measured as one run. "+
 			"Write each to a file of its own.")
+	}
+}
+
+// NoteSkill notes that a skill was used.
+func (r *Run) NoteSkill(name []byte) {
+	if i, noted := slices.BinarySearch(r.Skills, string(name)); !noted && len(name) > 0 {
+		r.Skills = slices.Insert(r.Skills, i, string(name))
+	}
+}
+
+// IsNewBranch reports whether a name is that of a branch, and not of the one that is checked out.
+func (r *Run) IsNewBranch(name []byte) bool {
+	return len(name) > 0 && (r.Branches == nil || r.Branches[len(r.Branches)-1].Name != string(name))
+}
+
+// CheckOut notes that the main window is on a branch from a time on.
+func (r *Run) CheckOut(name []byte, at transcript.Time) {
+	if r.IsNewBranch(name) {
+		r.Branches = append(r.Branches, transcript.Branch{Name: r.Intern(name), From: at})
 	}
 }
 

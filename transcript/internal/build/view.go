@@ -2,6 +2,7 @@ package build
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -61,4 +62,16 @@ func lastNumber(text string) (int, bool) {
 		text = text[:max(start, 0)]
 	}
 	return 0, false
+}
+
+// otherNumbering matches a line that is numbered as "12: text", "12. text" or "00012| text".
+var otherNumbering = regexp.MustCompile(`(?m)^0*(\d+)[:.|](?: (.*))?$`)
+
+// Renumbered returns the numbered lines of a read's result, in the layout of a Numbered view.
+func Renumbered(text []byte) []byte {
+	numbered := []byte{}
+	for _, match := range otherNumbering.FindAllSubmatchIndex(text, -1) {
+		numbered = otherNumbering.Expand(numbered, []byte("$1\t$2\n"), text, match)
+	}
+	return numbered
 }

@@ -108,7 +108,10 @@ func (w *Window) Prompt(text []byte, opaque bool, at transcript.Time) {
 const MaxAsk = 2000
 
 // UseSkill notes that the latest request called up a skill.
-func (w *Window) UseSkill(name []byte, at transcript.Time) { w.addAsk(w.lastRequest(), name, at) }
+func (w *Window) UseSkill(name []byte, at transcript.Time) {
+	w.addAsk(w.lastRequest(), name, at)
+	w.run.NoteSkill(name)
+}
 
 func (w *Window) addAsk(request int, text []byte, at transcript.Time) {
 	w.asks.add(request, transcript.Ask{Window: w.ID, Time: at, Text: string(text[:min(len(text), MaxAsk)])})

@@ -50,6 +50,7 @@ func (r *reader) attachment(w *build.Window, record *fastjson.Value) {
 	case "instructions", "nested_memory", "skill_listing",
 		"agent_listing_delta", "deferred_tools_delta", "mcp_instructions_delta":
 		item.Kind = transcript.Instructions
+		item.Entries = r.entries(attachment, kind, len(text))
 	case "task_reminder":
 		if !jsonl.Has(record, "rendered") {
 			item.Raw = taskReminderWording

@@ -24,6 +24,7 @@ func Client() *descriptor.Client {
 		Read:         Read,
 		ReadHeadless: ReadStream,
 		Roles:        roleFormat(),
+		Setting:      setting,
 		Clutter: func(name string) bool {
 			// The desktop app's audit log repeats the transcript beside it.
 			return name == "tool-results" || name == "audit.jsonl" || strings.HasSuffix(name, ".meta.json")

@@ -32,6 +32,7 @@ func (r *reader) record(w *build.Window, record *fastjson.Value) {
 	case repeated:
 		// Its content has been counted.
 	case string(kind) == "user":
+		r.noteTypedSkill(record)
 		r.user(w, record)
 	case string(kind) == "attachment":
 		r.attachment(w, record)
@@ -74,6 +75,9 @@ func (r *reader) describe(w *build.Window, record *fastjson.Value) {
 	version := record.GetStringBytes("version")
 	if version != nil && (isMain || r.run.Version == "") {
 		r.run.Version = r.run.Intern(version)
+	}
+	if branch := record.GetStringBytes("gitBranch"); isMain && r.run.IsNewBranch(branch) {
+		r.run.CheckOut(branch, jsonl.Time(record, "timestamp"))
 	}
 	if isMain || len(w.Requests) > 0 {
 		return

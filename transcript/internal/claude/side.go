@@ -9,11 +9,12 @@ import (
 	"github.com/valyala/fastjson"
 
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
 // compactionRole names the side window of the requests that write summaries.
-const compactionRole = "compaction"
+const compactionRole = build.CompactionRole
 
 // sideRole returns what the client itself started an agent for, which the
 // agent's id tells. It is "" for a delegation.

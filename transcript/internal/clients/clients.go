@@ -6,8 +6,11 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/claude"
 	"github.com/ctxstat/ctxstat/transcript/internal/codex"
+	"github.com/ctxstat/ctxstat/transcript/internal/copilot"
 	"github.com/ctxstat/ctxstat/transcript/internal/cursor"
 	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
+	"github.com/ctxstat/ctxstat/transcript/internal/gemini"
+	"github.com/ctxstat/ctxstat/transcript/internal/opencode"
 )
 
 // A file belongs to the first client that identifies one of its records.
@@ -15,6 +18,9 @@ var table = []*descriptor.Client{
 	claude.Client(),
 	codex.Client(),
 	cursor.Client(),
+	opencode.Client(),
+	copilot.Client(),
+	gemini.Client(),
 }
 
 // All returns every client. Callers must not change them.

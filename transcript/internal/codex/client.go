@@ -26,6 +26,7 @@ func Client() *descriptor.Client {
 		},
 		ReadHeadless:     ReadExec,
 		Roles:            roleFormat(),
+		Setting:          setting,
 		IsTranscriptName: func(stem string) bool { return strings.HasPrefix(stem, "rollout-") },
 		// After a fork's own first line comes its parent's.
 		IsOwnHead: func(file build.File) bool { return strings.Contains(filepath.Base(file.Path), file.Session) },

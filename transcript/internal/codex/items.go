@@ -9,6 +9,7 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
+	"github.com/ctxstat/ctxstat/transcript/internal/shell"
 )
 
 // item reads the payload of a response_item, which is one piece of the conversation.
@@ -63,7 +64,7 @@ func (t *thread) message(item *fastjson.Value, at transcript.Time) {
 		case role != "user" && followsTools: // the system prompt
 			w.Arrive(transcript.Item{Kind: transcript.System}, text)
 		case role != "user" || hasPrefix(text, "# AGENTS.md") || hasPrefix(text, "<user_instructions>"):
-			w.Arrive(transcript.Item{Kind: transcript.Instructions}, text)
+			w.Arrive(instructions(text), text)
 		case hasPrefix(text, "<subagent_notification>"):
 			t.notification(text, at)
 		case looksInserted(text):
@@ -108,4 +109,15 @@ func (t *thread) confirmPrompt(text []byte, at transcript.Time) {
 
 func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+// instructions returns the item for a text of instructions, with the file that it says it is from.
+func instructions(text []byte) transcript.Item {
+	item := transcript.Item{Kind: transcript.Instructions}
+	if rest, found := bytes.CutPrefix(text, []byte("# AGENTS.md instructions for ")); found {
+		dir, _, _ := bytes.Cut(rest, []byte("\n"))
+		file := shell.Resolve(string(dir), "AGENTS.md")
+		item.Entries = []transcript.Entry{{Kind: transcript.FileEntry, Name: file, Weight: len(text)}}
+	}
+	return item
 }

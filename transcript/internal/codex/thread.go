@@ -166,6 +166,8 @@ func (t *thread) describe(meta *fastjson.Value) {
 	t.run.Version = cmp.Or(t.run.Version, jsonl.String(meta, "cli_version"))
 	if t.w == t.run.Main {
 		t.run.Commit = jsonl.String(meta, "git", "commit_hash")
+		t.run.Repository = transcript.Remote(jsonl.String(meta, "git", "repository_url"))
+		t.run.CheckOut(meta.GetStringBytes("git", "branch"), 0)
 	} else {
 		t.describeChild(meta)
 	}

@@ -126,7 +126,7 @@ func (t *thread) endResponse(key uint64, model string, usage *fastjson.Value, at
 // summary. The request that wrote the summary moves to a side window.
 func (t *thread) compacted(marker *fastjson.Value) {
 	w := t.w
-	side := t.run.SideWindow("compaction")
+	side := t.run.SideWindow(build.CompactionRole)
 	if t.lastWroteSummary(marker) {
 		side.NextBreak = transcript.Rewind
 		side.Begin(w.Requests[len(w.Requests)-1])

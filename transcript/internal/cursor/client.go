@@ -32,6 +32,7 @@ func Client() *descriptor.Client {
 		RanIn:            ranIn,
 		Unread:           unread,
 		WhyNotRead:       whyNotRead,
+		StatementColumn:  func(header string) transcript.Column { return statementColumns[header] },
 	}
 }
 
@@ -143,7 +144,7 @@ func whyNotRead(text []byte) string {
 	case oldTranscript.Match(text):
 		return "is a Cursor transcript in the older .txt form, which is not read"
 	case bytes.Contains(text, []byte("Input (w/o Cache Write)")):
-		return "is Cursor's usage export, whose rows name no run or role"
+		return "is Cursor's usage export, whose rows name no run or role; ctxstat import adds it to the cost review"
 	}
 	return ""
 }

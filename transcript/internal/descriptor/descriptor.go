@@ -21,7 +21,7 @@ type Client struct {
 	// TotalsOnly says that its logs give usage for a whole run at best.
 	TotalsOnly bool
 
-	// Homes returns the folders in which it keeps transcripts, whether or not they exist.
+	// Homes returns the folders and archives in which it keeps transcripts, whether or not they exist.
 	Homes func(env Env) []string
 	// Identify reports whether a record shows its file to be this client's.
 	Identify func(record *fastjson.Value) (build.Head, bool)
@@ -31,13 +31,26 @@ type Client struct {
 	Group func(files []build.File) []Run
 	// Read reads one of the runs that Group returned.
 	Read func(in build.Input, session string, files []build.File) (*transcript.Run, error)
-	// ReadHeadless reads what it printed on standard output, which is a run by itself.
+	// ReadHeadless reads what it printed on standard output, if Identify tells that. It is a run by itself.
 	ReadHeadless func(in build.Input, file build.File) (*transcript.Run, error)
+
+	// A client that keeps many runs in one file or folder, which is an archive, has
+	// the next two in place of Identify, Companions and Group.
+
+	// IsArchive reports whether a file or folder is one, without opening it.
+	IsArchive func(path string) bool
+	// List returns the runs in an archive. Read is given one of them as its only file.
+	List func(path string) ([]Entry, error)
 
 	Roles rolefile.Format
 
 	// The rest may be left out.
 
+	// Setting says how a user sets a lever to a value, or returns "" if the client has no such lever.
+	Setting func(lever transcript.Lever, value string) string
+	// StatementColumn returns the column of its usage export that a header names, or "".
+	// The header is in lower case, with one space between its words.
+	StatementColumn func(header string) transcript.Column
 	// Clutter reports whether a file or folder in its homes is known to hold no log.
 	Clutter func(name string) bool
 	// IsTranscriptName reports whether it would give a transcript this name, less
@@ -96,6 +109,14 @@ type Run struct {
 	Files   []build.File // the main transcript first, if it was found
 	// Copies are lesser copies of Files. They are not read, but naming one names the run.
 	Copies []build.File
+}
+
+// An Entry is a run in an archive.
+type Entry struct {
+	build.Head
+	// Records and Changed stand for a file's size and time: one differs when the run does.
+	Records int64
+	Changed transcript.Time
 }
 
 // A Place is where to look for logs. It need not exist.

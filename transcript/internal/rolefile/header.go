@@ -142,3 +142,22 @@ func (h Header) List(key string) string {
 	}
 	return strings.Join(texts, ",")
 }
+
+// Entries returns the entries of List.
+func (h Header) Entries(key string) []string {
+	return strings.FieldsFunc(h.List(key), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// Decode reads a key's value into a variable, and reports whether it is there and has that shape.
+func (h Header) Decode(key string, into any) bool {
+	return h.Has(key) && h.values[key].Decode(into) == nil
+}
+
+// NoteMisspelt notes each key that is probably meant as one of the known ones.
+func (h Header) NoteMisspelt(d *Definition, known ...string) {
+	for _, key := range h.Keys {
+		if meant := Meant(key, known, nil); meant != "" {
+			d.Note("misspelt-field", "The field %s is ignored. The client's name for it is %s.", key, meant)
+		}
+	}
+}

@@ -14,9 +14,11 @@ type Format struct {
 	// Folder is the client's folder in a project or a home folder, such as
 	// ".claude". Variable, if set, names the user's folder in its place.
 	Folder, Variable string
-	Extension        string
-	Nested           bool // files in subfolders count too
-	Upward           bool // so do those of the folders above the project, up to its repository's root
+	// UserFolder is the one in a home folder, if that is not Folder.
+	UserFolder string
+	Extension  string
+	Nested     bool // files in subfolders count too
+	Upward     bool // so do those of the folders above the project, up to its repository's root
 	// Settings names a file in the client's folder in which Declared finds more roles.
 	// Their paths may be relative to that folder.
 	Settings string
@@ -89,4 +91,17 @@ func oneEditApart(a, b string) bool {
 	}
 	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 	return swapped || len(a) <= 1 && len(b) <= 1
+}
+
+// NarrowTo splits a role's tools by whether they were called. It serves a client
+// whose role files name tools as its logs do.
+func NarrowTo(d *Definition, called []string) (used, unused []string) {
+	for _, tool := range d.Tools {
+		if slices.Contains(called, tool) {
+			used = append(used, tool)
+		} else {
+			unused = append(unused, tool)
+		}
+	}
+	return used, unused
 }

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript/textfile"
+)
+
+// readStatements adds a client's export of usage to the job.
+func (j *importJob) readStatements(name string) error {
+	text, err := textfile.Read(name)
+	if err != nil {
+		return err
+	}
+	user := j.account()
+	if j.labels.User != nil {
+		user = cmp.Or(*j.labels.User, user)
+	}
+	byUser, err := measure.ReadStatements(text, name, user)
+	if err == nil {
+		j.statements = append(j.statements, byUser)
+	}
+	return err
+}
+
+// storeStatements stores them all in one transaction.
+func (j *importJob) storeStatements(ctx context.Context) error {
+	if j.statements == nil {
+		return nil
+	}
+	var imports []store.Import
+	var ids []string
+	for _, byUser := range j.statements {
+		for user, months := range byUser {
+			for _, month := range months {
+				record, err := store.Encode(month)
+				if err != nil {
+					return err
+				}
+				imports = append(imports, store.Import{Record: record, Asked: true, User: user})
+				ids = append(ids, month.ID)
+			}
+		}
+	}
+	changes, err := j.db.Put(ctx, imports, j.account())
+	if err != nil {
+		return err
+	}
+	for i, id := range ids {
+		j.note(id, changes[i])
+	}
+	j.sentences = append(j.sentences, "In a usage export, each person's month counts as a run. See them with: "+
+		j.suggest("report", "--month", "all", "--by", "user,model,day"))
+	return nil
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/store/ingest"
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/load"
+)
+
+// statusBudget is how long a status line may wait for a very long transcript.
+const statusBudget = 3 * time.Second
+
+func statusCommand(a *app, _ *pflag.FlagSet) action {
+	return func(ctx context.Context, args []string) (*report.Document, error) {
+		if len(args) > 0 || a.terminal != nil {
+			return nil, usagef("status reads a client's JSON on standard input; to see a run yourself, use ctxstat profile")
+		}
+		ctx, cancel := context.WithTimeout(ctx, statusBudget)
+		defer cancel()
+		input, err := readClientInput(a.stdin)
+		var p *measure.Profile
+		if err == nil {
+			p, err = a.profileOfFile(ctx, input.Transcript)
+		}
+		doc := report.Status(p, input.Cost.USD)
+		if err != nil {
+			doc.Warn(transcript.Warnf("unreadable", "%v.", err))
+		}
+		if a.format != report.Text {
+			return doc, nil
+		}
+		// The line goes alone, since a warning would show in the client.
+		_, _ = fmt.Fprintln(a.stdout, report.StatusLine(p, input.Cost.USD)) // the client may have stopped listening
+		return nil, nil
+	}
+}
+
+// profileOfFile measures the run of a transcript, without the database.
+func (a *app) profileOfFile(ctx context.Context, path string) (*measure.Profile, error) {
+	if !exists(path) || isFolder(path) {
+		return nil, errors.New("there is no transcript yet")
+	}
+	found, err := load.Find([]string{path}, nil)
+	if err != nil {
+		return nil, err
+	}
+	if len(found.Sources) == 0 {
+		return nil, fmt.Errorf("%s holds no run", path)
+	}
+	ledger, err := ingest.NewReader().Read(ctx, found.Sources[0])
+	if err != nil {
+		return nil, err
+	}
+	return measure.NewProfile(ledger, measure.Options{Prices: a.prices, TotalsOnly: true}), nil
+}

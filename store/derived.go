@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/store/internal/flat"
+	"github.com/ctxstat/ctxstat/store/internal/parallel"
+)
+
+// The table derived is a cache, and no part of the format: it is made when it is
+// first needed, is in no export, and can be dropped at any time. A row goes with
+// its run's ledger, also when a version that knows nothing of it replaces that.
+const createDerived = `
+	CREATE TABLE IF NOT EXISTS derived (
+		run   TEXT NOT NULL REFERENCES ledgers ON DELETE CASCADE,
+		slot  TEXT NOT NULL,
+		key   TEXT NOT NULL,
+		value BLOB NOT NULL,
+		PRIMARY KEY (run, slot)
+	) STRICT`
+
+// A derivation is what was derived from one run.
+type derivation[T any] struct {
+	value          *T
+	run, slot, key string
+	state          string // of the ledger
+	encoded        []byte // if it is new, and is to be kept
+}
+
+// keptAtOnce is how many bytes of new values are collected for one transaction.
+const keptAtOnce = 4 << 20
+
+// EachDerived is [Each] for a value that is worth keeping. keyOf gives a run's slot,
+// which holds one value, and a key that differs whenever the value could, for any
+// reason but a change to the ledger. That includes a change to the program. An empty slot keeps nothing.
+//
+// Keeping is a favour to the next call. Where the database cannot be written, or is busy, it is left out.
+func EachDerived[T any](
+	ctx context.Context, db *DB, runs []Run,
+	keyOf func(Run) (slot, key string), derive func(Run, *measure.Ledger) *T, consume func(*T) error,
+) error {
+	var hasTable bool
+	err := db.read(ctx, func(tx *txn) error {
+		tx.query("SELECT count(*) > 0 FROM sqlite_schema WHERE name = 'derived'").first(&hasTable)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	newJob := func() parallel.Job[[]Run, []derivation[T]] {
+		var d decoder
+		return func(group []Run) (results []derivation[T], err error) {
+			err = db.read(ctx, func(tx *txn) error {
+				for _, run := range group {
+					result := derivation[T]{run: run.ID}
+					result.slot, result.key = keyOf(run)
+					if !hasTable || !result.recall(tx) {
+						result.derive(tx, &d, run, derive)
+					}
+					if result.value != nil {
+						results = append(results, result)
+					}
+				}
+				return nil
+			})
+			return results, err
+		}
+	}
+
+	var fresh []derivation[T]
+	freshBytes := 0
+	consumeAll := func(results []derivation[T]) error {
+		for _, result := range results {
+			if err := consume(result.value); err != nil {
+				return err
+			}
+			if result.encoded != nil {
+				result.value = nil
+				fresh = append(fresh, result)
+				freshBytes += len(result.encoded)
+			}
+		}
+		if freshBytes > keptAtOnce {
+			keep(ctx, db, fresh)
+			fresh = nil
+			freshBytes = 0
+		}
+		return nil
+	}
+	err = parallel.Ordered(ctx, slices.Collect(slices.Chunk(runs, runsPerRead)), newJob, consumeAll)
+	keep(ctx, db, fresh)
+	return err
+}
+
+// recall reads the value from the cache, and reports whether it was there.
+func (d *derivation[T]) recall(tx *txn) bool {
+	var encoded []byte
+	row := tx.query("SELECT value FROM derived WHERE run = ? AND slot = ? AND key = ?", d.run, d.slot, d.key)
+	value := new(T)
+	if row.first(&encoded) && flat.Read(encoded, value) == nil {
+		d.value = value
+	}
+	return d.value != nil
+}
+
+func (d *derivation[T]) derive(tx *txn, decoder *decoder, run Run, derive func(Run, *measure.Ledger) *T) {
+	l := decoder.readLedger(tx, run.ID)
+	if l == nil || tx.err != nil {
+		return
+	}
+	d.value = derive(run, l)
+	if d.slot != "" {
+		d.encoded = flat.Append(nil, d.value)
+		tx.query("SELECT "+ledgerState+" FROM ledgers WHERE run = ?", run.ID).first(&d.state)
+	}
+}
+
+// ledgerState tells whether another process has stored a run again since it was read.
+const ledgerState = "rowid || ' ' || length(claims) || ' ' || substr(detail, 1, 40)"
+
+func keep[T any](ctx context.Context, db *DB, fresh []derivation[T]) {
+	if len(fresh) == 0 {
+		return
+	}
+	db.writeIfFree(ctx, func(tx *txn) error {
+		tx.exec(createDerived)
+		for _, d := range fresh {
+			tx.exec("INSERT OR REPLACE INTO derived SELECT run, ?, ?, ? FROM ledgers WHERE run = ? AND "+ledgerState+" = ?",
+				d.slot, d.key, d.encoded, d.run, d.state)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,56 @@
+// Package copilot reads the events of GitHub Copilot CLI, as of 1.0.41 to 1.0.102.
+//
+// Traps:
+//   - Usage is in up to three places, which repeat each other. See usage.go.
+//   - inputTokens includes what was read from the cache and written to it.
+//   - One file holds the main agent and its subagents, interleaved. A brief is a user.message too.
+//   - Events of the types model.* copy the whole conversation.
+package copilot
+
+import (
+	"github.com/valyala/fastjson"
+
+	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/internal/build"
+	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
+	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
+)
+
+const id transcript.Client = "copilot"
+
+// Client describes GitHub Copilot CLI.
+func Client() *descriptor.Client {
+	return &descriptor.Client{
+		ID:      id,
+		Name:    "Copilot CLI",
+		Aliases: []string{"copilot-cli", "github-copilot"},
+		Homes: func(env descriptor.Env) []string {
+			return descriptor.Below(env.Roots("COPILOT_HOME", ".copilot"), "session-state")
+		},
+		Identify:   identify,
+		Companions: func(build.File) []descriptor.Place { return nil },
+		Group:      group,
+		Read:       read,
+		Roles:      roleFormat(),
+	}
+}
+
+func identify(event *fastjson.Value) (build.Head, bool) {
+	if !jsonl.Is(event, "session.start", "type") {
+		return build.Head{}, false
+	}
+	head := build.Head{
+		Client:  id,
+		Session: jsonl.String(event, "data", "sessionId"),
+		Dir:     jsonl.String(event, "data", "context", "cwd"),
+		Start:   jsonl.Time(event, "timestamp"),
+	}
+	return head, head.Session != ""
+}
+
+func group(files []build.File) (runs []descriptor.Run) {
+	for _, file := range files {
+		runs = append(runs, descriptor.Run{Session: file.Session, Files: []build.File{file}})
+	}
+	return runs
+}

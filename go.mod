@@ -3,7 +3,6 @@ module github.com/ctxstat/ctxstat
 go 1.26.0
 
 require (
-	github.com/BurntSushi/toml v1.6.0
 	github.com/dustin/go-humanize v1.1.0
 	github.com/google/pprof v0.0.0-20261118010117-084b33a85f63
 	github.com/google/uuid v1.6.0

@@ -53,9 +53,10 @@ type Judgment struct {
 	Turn  int
 
 	Judge  string // the person's name
-	Origin string // the database in which it was made
+	Origin string // begins with the id of the database in which it was made
 	At     transcript.Time
-	// Overrules says that it was made in view of the earlier ones by others.
+	// Overrules says that it was made in view of all the earlier ones. Package store tells
+	// more exactly which a judgment has seen, and returns those as Unjudged.
 	Overrules bool
 }
 

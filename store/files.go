@@ -66,3 +66,21 @@ func retire(tx *txn, id, heir string) {
 	tx.exec("UPDATE OR IGNORE judgments SET run = ? WHERE run = ? AND subject IN ('finding', 'defect')", heir, id)
 	tx.exec("DELETE FROM runs WHERE id = ?", id)
 }
+
+// SourceHead is the Head of a File that holds no one run, and whose content was stored all the same.
+const SourceHead = "source"
+
+// Sources returns the paths of the files from which anything was stored.
+func (db *DB) Sources(ctx context.Context) (paths []string, err error) {
+	err = db.read(ctx, func(tx *txn) error {
+		var path string
+		rows := tx.query(`
+			SELECT path FROM files WHERE run != '' OR head = ?
+			UNION SELECT path FROM sheets WHERE path != ''`, SourceHead)
+		for rows.next(&path) {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths, err
+}

@@ -28,6 +28,12 @@ func IsDatabase(path string) bool {
 	return err == nil && bytes.HasPrefix(header, []byte(sqliteMagic))
 }
 
+// IsOurs reports whether a file is a ctxstat database, of any version.
+func IsOurs(path string) bool {
+	header, err := readHeader(path)
+	return err == nil && isOurs(header)
+}
+
 // checkHeader returns an error unless a file is empty, or is a database that this
 // version can use. It reads the bytes itself, since SQLite may write to a file
 // that it merely opens.

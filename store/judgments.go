@@ -2,44 +2,89 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
+	"strconv"
+	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// Judge records a person's judgments of a stored run. They overrule those that
-// were merged in from other databases before.
+// A judgment overrules just those that its database held when it was made. Two people who
+// judge without seeing each other overrule the same ones and not each other, and so are in conflict.
+//
+// Each judgment is a row of its own. Its origin is the database's, a random part, since a database
+// can be copied, and after seenMark the marks of the rows that it overrules: "9f2c….K3QX7A>1a2b3c4d,5e6f7a8b".
+// A row without seenMark is from an older version, which kept one for each database. If its column
+// overrules is set, it overrules all that are earlier.
+const seenMark = ">"
+
+// markOf returns the short name by which a later judgment refers to one.
+func markOf(j measure.Judgment) string {
+	return transcript.Digest(j.Origin, strconv.FormatInt(int64(j.At), 10))[:8]
+}
+
+// seenBy returns the marks of the judgments that one overrules, and false if it is from an older version.
+func seenBy(j measure.Judgment) (marks []string, named bool) {
+	_, list, named := strings.Cut(j.Origin, seenMark)
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }), named
+}
+
+// Judge records a person's judgments of a stored run. They overrule those that are stored now.
 func (db *DB) Judge(
 	ctx context.Context, id string, judgments []measure.Judgment, judge string, now transcript.Time,
 ) error {
 	return db.write(ctx, func(tx *txn) error {
 		for _, j := range judgments {
+			var earlier measure.Judgment
 			var latest transcript.Time
-			var fromElsewhere int
-			row := tx.query(`
-				SELECT coalesce(max(at), 0), count(*) FILTER (WHERE origin != ?)
-				FROM judgments
-				WHERE run = ? AND subject = ? AND key = ?`, db.origin, id, string(j.Subject), j.Key)
-			row.first(&latest, &fromElsewhere)
+			var seen []string
+			rows := tx.query("SELECT origin, at FROM judgments WHERE run = ? AND subject = ? AND key = ?",
+				id, string(j.Subject), j.Key)
+			for rows.next(&earlier.Origin, &earlier.At) {
+				seen = append(seen, markOf(earlier))
+				latest = max(latest, earlier.At)
+			}
 
-			j.Origin = db.origin
+			j.Origin = db.origin + "." + rand.Text()[:8] + seenMark + strings.Join(seen, ",")
 			j.Judge = judge
 			j.At = stampAfter(latest, now)
-			j.Overrules = fromElsewhere > 0
 			writeJudgment(tx, id, j)
 		}
 		return nil
 	})
 }
 
+// withdrawOverruled takes the status from each of a run's judgments that another names.
+func withdrawOverruled(judgments []measure.Judgment) {
+	type thing struct {
+		subject   measure.Subject
+		key, mark string
+	}
+	overruled := map[thing]bool{}
+	for i, j := range judgments {
+		marks, named := seenBy(j)
+		judgments[i].Overrules = j.Overrules && !named
+		for _, mark := range marks {
+			overruled[thing{j.Subject, j.Key, mark}] = true
+		}
+	}
+	for i, j := range judgments {
+		if len(overruled) > 0 && overruled[thing{j.Subject, j.Key, markOf(j)}] {
+			judgments[i].Status = measure.Unjudged
+		}
+	}
+}
+
 // writeJudgment stores a judgment, unless a later one of the same thing is stored
 // from the same origin. One without text, as from a redacted export, leaves the
 // stored text and citation in place.
 func writeJudgment(tx *txn, id string, j measure.Judgment) {
+	marks, _ := seenBy(j) // an older version knows of these only by the column overrules
 	tx.exec(`
 		INSERT INTO judgments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET
-			status    = excluded.status,
+			status    = iif(excluded.at = at, status, excluded.status),
 			text      = iif(excluded.text = '', text, excluded.text),
 			citation  = iif(excluded.text = '', citation, excluded.citation),
 			judge     = excluded.judge,
@@ -47,7 +92,7 @@ func writeJudgment(tx *txn, id string, j measure.Judgment) {
 			overrules = excluded.overrules
 		WHERE excluded.at >= at`,
 		id, string(j.Subject), j.Key, j.Origin, string(j.Status), j.Text, j.Citation,
-		j.Added, j.Turn, j.Judge, int64(j.At), j.Overrules)
+		j.Added, j.Turn, j.Judge, int64(j.At), j.Overrules || len(marks) > 0)
 }
 
 // readJudgments gives the runs in a range of ids their judgments.
@@ -63,5 +108,8 @@ func readJudgments(tx *txn, ids idRange, byID map[string]*Run) {
 		if run := byID[id]; run != nil {
 			run.Judgments = append(run.Judgments, j)
 		}
+	}
+	for _, run := range byID {
+		withdrawOverruled(run.Judgments)
 	}
 }

@@ -24,8 +24,14 @@ type Labelling struct {
 
 // Label changes the labels of stored runs.
 func (db *DB) Label(ctx context.Context, ids []string, change Labelling, now transcript.Time) error {
+	return db.LabelEach(ctx, ids, slices.Repeat([]Labelling{change}, len(ids)), now)
+}
+
+// LabelEach is Label with a change of its own for each id. It makes all of them or none.
+func (db *DB) LabelEach(ctx context.Context, ids []string, changes []Labelling, now transcript.Time) error {
 	return db.write(ctx, func(tx *txn) error {
-		for _, id := range ids {
+		for i, id := range ids {
+			change := changes[i]
 			for _, run := range readRuns(tx, id) {
 				if change.setsUser(run) {
 					at := stampAfter(run.userSetAt, now)

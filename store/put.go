@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -52,10 +53,13 @@ func (db *DB) Put(ctx context.Context, imports []Import, account string) ([]Chan
 					tx.exec("INSERT OR IGNORE INTO owners VALUES (?, ?, 0)", id, cmp.Or(im.User, account))
 				}
 			}
+			if changes[i] == Skipped {
+				continue
+			}
 			for _, f := range im.Files {
 				former := formerRun(tx, f)
 				writeFile(tx, f)
-				if former != "" && changes[i] != Skipped {
+				if former != "" {
 					retire(tx, former, f.Run)
 				}
 			}
@@ -139,18 +143,31 @@ func countDelegations(l *measure.Ledger) int {
 	return count
 }
 
-// Remove deletes runs with their labels and judgments. Imports pass over them
-// from then on, unless a person names one of their files.
+// Remove deletes runs with their labels and judgments, and all but their ids. Imports
+// pass over them from then on, unless a person names one of their files.
 func (db *DB) Remove(ctx context.Context, ids []string) error {
-	return db.write(ctx, func(tx *txn) error {
-		// Overwrite what is deleted, or titles and paths would linger in the file's free pages.
+	err := db.write(ctx, func(tx *txn) error {
 		tx.exec("PRAGMA secure_delete = on")
 		for _, id := range ids {
 			tx.exec("DELETE FROM runs WHERE id = ?", id)
 			tx.exec("INSERT OR IGNORE INTO removed VALUES (?)", id)
 		}
+		// Paths name projects, also those of the files beside a transcript that hold no run.
+		tx.exec("DELETE FROM files WHERE run IN (SELECT run FROM removed) OR run = '' AND head != ?", SourceHead)
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	// Earlier states of a run linger in free pages and in the log, until the file is written afresh.
+	err = db.whenUnlocked(ctx, func() error {
+		_, err := db.sql.ExecContext(ctx, "VACUUM; PRAGMA wal_checkpoint(truncate)")
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("the runs are removed, but the file may still hold traces of them: %w", db.explain(err))
+	}
+	return nil
 }
 
 func wasRemoved(tx *txn, id string) bool {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"math"
 	"slices"
 	"strconv"
 
@@ -23,9 +22,6 @@ const (
 	flagLookup
 	flagHint
 )
-
-// nanodollars in a dollar. Money is stored as a whole number of them.
-const nanodollars = 1e9
 
 func encodeRequests(w *arrayWriter, requests []transcript.Request) string {
 	w.start()
@@ -61,7 +57,7 @@ func encodeRequest(w *arrayWriter, r *transcript.Request) {
 		w.bool(true)
 		w.int(int64(r.Stated.AsOf))
 		w.bool(r.Stated.Known)
-		w.int(int64(math.Round(r.Stated.USD * nanodollars)))
+		w.string(strconv.FormatFloat(r.Stated.USD, 'g', -1, 64))
 	}
 	w.close()
 }
@@ -175,7 +171,9 @@ func (d *decoder) decodeRequest(in *arrayReader, r *transcript.Request) {
 	if in.bool() {
 		r.Stated = &transcript.Stated{AsOf: transcript.Time(in.int())}
 		r.Stated.Known = in.bool()
-		r.Stated.USD = float64(in.int()) / nanodollars
+		if r.Stated.USD, err = strconv.ParseFloat(in.string(), 64); err != nil {
+			in.fail()
+		}
 	}
 }
 

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,6 +39,7 @@ type app struct {
 	reader       *ingest.Reader
 	sources      map[string]load.Source // of the runs that were read from files, by id
 	stdinRead    bool
+	scratch      string               // the folder of a database that lasts only for this command
 	warnings     []transcript.Warning // of the command, beside those of its result
 }
 
@@ -111,9 +109,6 @@ func (a *app) checkShared() error {
 	case !slices.Contains(formats, a.format):
 		return usagef("--format %s is none of text, json, markdown, csv and html", a.formatFlag)
 	}
-	if a.command != "export" && holdsData(a.output) {
-		return usagef("-o %s would overwrite a database or a transcript; name another file", a.output)
-	}
 	a.prices = price.Builtin()
 	if a.pricesFile == "" {
 		return nil
@@ -125,12 +120,6 @@ func (a *app) checkShared() error {
 	a.pricesDigest = transcript.Digest(string(text))
 	a.prices, err = price.With(text, a.pricesFile)
 	return err
-}
-
-// holdsData reports whether a file is a database or a transcript, which output must not replace.
-func holdsData(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && (store.IsDatabase(path) || strings.HasSuffix(path, ".jsonl"))
 }
 
 func isTerminal(w io.Writer) bool {
@@ -174,17 +163,7 @@ func (a *app) write(doc *report.Document) error {
 		doc.UseWidth(terminalWidth(a.stdout))
 		return doc.Write(a.stdout, a.format, a.colour())
 	}
-	// The file is replaced only once the whole document has been rendered.
-	var content bytes.Buffer
-	if err := doc.Write(&content, a.format, false); err != nil {
-		return err
-	}
-	return a.writeFile(a.output, content.Bytes())
-}
-
-func (a *app) writeFile(name string, content []byte) error {
-	err := os.WriteFile(name, content, 0o666) //nolint:gosec // a report is for sharing; the umask applies
-	return explainWrite(name, err)
+	return writeWhole(a.output, func(w io.Writer) error { return doc.Write(w, a.format, false) })
 }
 
 // printWarnings is for a command whose output has no place for them.
@@ -192,17 +171,6 @@ func (a *app) printWarnings() {
 	for _, w := range a.allWarnings() {
 		fmt.Fprintln(a.stderr, "ctxstat:", report.Clean(w.Remedy.After(w.Message, a.dbFlag)))
 	}
-}
-
-// explainWrite words a failure to create a file, where what does not exist is its folder.
-func explainWrite(name string, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s: there is no folder %s; create it first", name, filepath.Dir(name))
-	}
-	return textfile.Explain(name, err)
 }
 
 // readText returns the text of a file, or of standard input for "-".
@@ -223,5 +191,8 @@ const stdinName = "standard input"
 func (a *app) close() {
 	if a.db != nil {
 		_ = a.db.Close() // every change was committed when it was made
+	}
+	if a.scratch != "" {
+		_ = os.RemoveAll(a.scratch) // at worst it stays among the temporary files
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -40,6 +41,10 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 		text, err := a.readText(args[0], textfile.MaxBytes)
 		if err != nil {
 			return nil, err
+		}
+		// In what is no text no finding would be seen, and so none could fail.
+		if bytes.ContainsFunc(text, func(r rune) bool { return r <= '\x06' }) {
+			return nil, fmt.Errorf("%s is not text; save the report as UTF-8, and do not compress it", args[0])
 		}
 		tree, root, err := openTree(*rootDir)
 		if err != nil {

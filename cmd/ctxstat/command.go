@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
@@ -68,7 +69,7 @@ func dispatch(ctx context.Context, args []string, sys system) (string, error) {
 	case len(args) == 0:
 		return "", showHelp(sys.stdout, "ctxstat", nil)
 	case args[0] == "--version" || args[0] == "version":
-		_, err := fmt.Fprintln(sys.stdout, "ctxstat", version)
+		_, err := fmt.Fprintln(sys.stdout, "ctxstat", buildVersion())
 		return "", err
 	case args[0] == "help" || args[0] == "--help" || args[0] == "-h":
 		if len(args) == 1 {
@@ -79,6 +80,9 @@ func dispatch(ctx context.Context, args []string, sys system) (string, error) {
 		}
 		args = []string{args[1], "--help"}
 	}
+	ctx = store.WithWaitNotice(ctx, func(path string) {
+		fmt.Fprintf(sys.stderr, "ctxstat: waiting for another program to unlock %s; Ctrl-C stops\n", report.Clean(path))
+	})
 	a := &app{system: sys}
 	defer a.close()
 	doc, err := a.execute(ctx, args)
@@ -110,6 +114,9 @@ func (a *app) execute(ctx context.Context, args []string) (*report.Document, err
 		return nil, usageError{error: err}
 	}
 	if err := a.checkShared(); err != nil {
+		return nil, err
+	}
+	if err := a.checkOutput(ctx, a.output, a.flags.Args()); err != nil {
 		return nil, err
 	}
 	return act(ctx, a.flags.Args())

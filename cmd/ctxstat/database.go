@@ -135,10 +135,16 @@ func (a *app) currentDB(ctx context.Context) error {
 	if a.namedDB() != "" {
 		return a.needDB(ctx)
 	}
-	if err := a.createDB(ctx); err != nil {
-		return err
+	err := a.createDB(ctx)
+	if err != nil && !exists(a.dbPath()) && a.command != "judge" {
+		err = a.useScratchDB(ctx, err)
 	}
-	if a.noImport {
+	switch {
+	case err != nil || a.noImport:
+		return err
+	case a.db.ReadOnly():
+		a.warnings = append(a.warnings, transcript.Warnf("not-imported",
+			"%s can only be read, so what is new in the clients' folders is left out.", a.dbPath()))
 		return nil
 	}
 	result, err := a.ingest(ctx, existing(a.clientFolders()), ingest.Options{Unasked: true})
@@ -149,6 +155,31 @@ func (a *app) currentDB(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// useScratchDB gives a command that only reads a database of its own, since the usual one cannot be made.
+func (a *app) useScratchDB(ctx context.Context, why error) (err error) {
+	a.scratch, err = os.MkdirTemp("", "ctxstat-")
+	if err != nil {
+		return why
+	}
+	a.warnings = append(a.warnings, transcript.Warnf("no-database", "Nothing is archived: %v.", why))
+	a.db, err = store.Open(ctx, filepath.Join(a.scratch, "ctxstat.db"))
+	return err
+}
+
+// peekDB opens the database for a command that can do without. If the default one
+// cannot be read, it warns and leaves a.db nil.
+func (a *app) peekDB(ctx context.Context) error {
+	err := a.openDB(ctx)
+	if err == nil || a.namedDB() != "" {
+		return err
+	}
+	warning := transcript.Warnf("no-database", "Stored runs and judgments are left out: %v.", err)
+	if !slices.Contains(a.warnings, warning) {
+		a.warnings = append(a.warnings, warning)
+	}
+	return nil
 }
 
 // barBytes is the size of an import from which it shows a progress bar: about half a second.

@@ -1,14 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -36,18 +37,24 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			args = args[1:]
 		}
 		asRows := a.format == report.CSV || strings.EqualFold(filepath.Ext(file), ".csv")
-		if !asRows {
-			if err := checkExportName(file); err != nil {
-				return nil, err
-			}
+		if asRows {
+			a.format = report.CSV
+		} else if err := checkExportName(file); err != nil {
+			return nil, err
 		}
+		if err := a.checkOutput(ctx, file, args); err != nil {
+			return nil, err
+		}
+		// At Ctrl-C, the draft is removed before the program ends.
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
 		runs, err := a.chosenRuns(ctx, &f, a.needDB)
 		if err != nil {
 			return nil, err
 		}
 		switch {
-		case len(args) > 0: // runs that are named take the place of those that pass the filter
-			runs, err = a.storedRuns(ctx, args)
+		case len(args) > 0:
+			runs, err = a.onlyNamed(ctx, runs, args)
 		case f.label.Experiment == "": // a run that is not stored is in no experiment
 			err = a.noteUnstored(ctx, f.period)
 		}
@@ -79,6 +86,19 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
 			"A teammate merges it with:", merge), nil
 	}
+}
+
+// onlyNamed returns those of the runs that pass the filter which arguments name, and warns of the other named ones.
+func (a *app) onlyNamed(ctx context.Context, passing []store.Run, args []string) ([]store.Run, error) {
+	named, err := a.storedRuns(ctx, args)
+	return slices.DeleteFunc(named, func(run store.Run) bool {
+		passes := slices.ContainsFunc(passing, func(other store.Run) bool { return other.ID == run.ID })
+		if !passes {
+			a.warnings = append(a.warnings,
+				transcript.Warnf("no-match", "Run %s does not pass the filters, and is left out.", measure.ShortID(run.ID)))
+		}
+		return !passes
+	}), err
 }
 
 // checkExportName refuses a name that cannot be meant for a database.
@@ -118,24 +138,6 @@ func (a *app) exportRows(
 	if err != nil {
 		return err
 	}
-	out := a.stdout
-	if file != "" && file != "-" {
-		if holdsData(file) {
-			return usagef("%s is a database or a transcript; name another file", file)
-		}
-		created, failed := os.Create(file)
-		if failed != nil {
-			return explainWrite(file, failed)
-		}
-		defer func() {
-			closeErr := created.Close()
-			err = cmp.Or(err, closeErr)
-		}()
-		out = created
-	}
-	if _, err := io.WriteString(out, report.RequestsHeader); err != nil {
-		return err
-	}
 	rowsOf := func(run store.Run, l *measure.Ledger) []byte {
 		if redact {
 			l = l.Redact()
@@ -143,10 +145,18 @@ func (a *app) exportRows(
 		p := measure.NewProfile(l, measure.Options{Prices: a.prices, TotalsOnly: true})
 		return report.RequestRows(p, run.User, run.Labels, o)
 	}
-	write := func(rows []byte) error {
-		_, err := out.Write(rows)
-		return err
-	}
 	slices.Reverse(runs) // the database lists the latest first
-	return store.Each(ctx, a.db, runs, rowsOf, write)
+	writeAll := func(out io.Writer) error {
+		if _, err := io.WriteString(out, report.RequestsHeader); err != nil {
+			return err
+		}
+		return store.Each(ctx, a.db, runs, rowsOf, func(rows []byte) error {
+			_, err := out.Write(rows)
+			return err
+		})
+	}
+	if file == "" || file == "-" {
+		return writeAll(a.stdout)
+	}
+	return writeWhole(file, writeAll)
 }

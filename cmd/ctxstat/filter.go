@@ -21,6 +21,7 @@ import (
 type filter struct {
 	project, user, client, role string
 	label                       experiment.Label
+	neverAccepted               *bool // nil lets both pass
 	month, since, until         string
 	zone                        string
 
@@ -97,7 +98,7 @@ func (f *filter) whenFlags(flags *pflag.FlagSet) {
 
 // narrows reports whether any of the filter's flags was given.
 func (f *filter) narrows() bool {
-	return f.describe() != nil || f.label != experiment.Label{} || f.month+f.since+f.until != ""
+	return f.describe() != nil || f.asksForLabels() || f.month+f.since+f.until != ""
 }
 
 // settle checks the flags and works out the period.
@@ -171,7 +172,11 @@ func parseDate(flag, form, text string, zone *time.Location, layouts ...string) 
 // apply returns the runs that pass and have a request in the period, or none that is dated.
 func (f *filter) apply(runs []store.Run, period spend.Period) []store.Run {
 	return slices.DeleteFunc(slices.Clone(runs), func(run store.Run) bool {
-		labelled := f.label == experiment.Label{} || slices.ContainsFunc(run.Labels, f.matches)
+		labels := run.Labels
+		if labels == nil {
+			labels = []experiment.Label{{}}
+		}
+		labelled := slices.ContainsFunc(labels, f.matches)
 		chosen := labelled && f.inProject(run) && like(f.user, run.User) && like(f.client, string(run.Client))
 		inPeriod := run.Earliest == 0 || period.Meets(run.Earliest, max(run.End, run.Earliest))
 		return !chosen || !inPeriod || f.role != "" && !f.withRole[run.ID]
@@ -211,7 +216,12 @@ func (f *filter) misses(runs []store.Run) []transcript.Warning {
 	return warnings
 }
 
+func (f *filter) asksForLabels() bool { return f.label != experiment.Label{} || f.neverAccepted != nil }
+
 func (f *filter) matches(l experiment.Label) bool {
+	if f.neverAccepted != nil && *f.neverAccepted != l.NeverAccepted {
+		return false
+	}
 	return like(f.label.Experiment, l.Experiment) && like(f.label.Task, l.Task) && like(f.label.Arm, l.Arm)
 }
 

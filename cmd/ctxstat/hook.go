@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,8 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ctxstat/ctxstat/store"
@@ -72,4 +75,11 @@ func (a *app) storeHookedRun(ctx context.Context, labels store.Labelling) error 
 		return nil
 	}
 	return a.labelRuns(ctx, slices.Sorted(maps.Keys(result.Changes)), labels)
+}
+
+// isHookFlag reports whether a word turns on --hook. It serves also when the flags cannot be parsed.
+func isHookFlag(word string) bool {
+	name, value, _ := strings.Cut(word, "=")
+	on, _ := strconv.ParseBool(cmp.Or(value, "true")) // anything else is not on
+	return name == "--hook" && on
 }

@@ -1,27 +1,22 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/load"
-	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 func importCommand(a *app, flags *pflag.FlagSet) action {
@@ -80,60 +75,12 @@ type importJob struct {
 	exports    []string      // teammates' databases
 	extra      []load.Source // runs that no path names, such as standard input
 	sheets     []store.Sheet
-	statements []map[string][]*measure.Ledger // of each usage export, by user
+	statements []usageExport
 
 	// What storing them did.
 	changes   map[string]store.Change // by run id
 	rows      int                     // of results sheets, given or merged
 	sentences []string                // about the sheets, to end the summary with
-}
-
-// workbookFiles are the extensions of spreadsheets that are not text.
-var workbookFiles = []string{".xlsx", ".xls", ".ods", ".numbers"}
-
-// sheetHeader is the first line of a typical results sheet.
-const sheetHeader = "task,arm,elapsed,tokens,cost,accepted,rejected,defects"
-
-// sort finds out what an argument is, and adds it to the job's list of that kind.
-func (j *importJob) sort(ctx context.Context, arg string) error {
-	name, turns, err := splitTurns(arg)
-	if err != nil {
-		return err
-	}
-	j.labels.Turns = cmp.Or(turns, j.labels.Turns)
-	source, special, err := j.specialSource(ctx, name)
-	if special {
-		j.extra = append(j.extra, source)
-		return err
-	}
-	info, err := os.Stat(name)
-	if err != nil {
-		return textfile.Explain(name, err)
-	}
-	extension := strings.ToLower(filepath.Ext(name))
-	switch {
-	case !info.Mode().IsRegular() || extension == ".jsonl":
-		// A folder, a pipe or a transcript is not opened here.
-	case store.IsDatabase(name):
-		j.exports = append(j.exports, name)
-		return nil
-	case slices.Contains(workbookFiles, extension):
-		return fmt.Errorf("%s is a workbook; save the results sheet as CSV and import that", name)
-	case info.Size() <= textfile.MaxBytes:
-		// Only its content tells a sheet from a log or from saved /context output.
-		if err := j.readStatements(name); !errors.Is(err, measure.ErrNoStatement) {
-			return err
-		}
-		err := j.readSheet(ctx, name)
-		if !errors.Is(err, experiment.ErrNotASheet) {
-			return err
-		}
-		if extension == ".csv" || extension == ".tsv" {
-			return fmt.Errorf("%w; a results sheet begins like: %s", err, sheetHeader)
-		}
-	}
-	j.paths = append(j.paths, name)
-	return nil
 }
 
 // storeRuns stores the runs. One that is empty is an error only if there is no other.
@@ -236,7 +183,7 @@ func (j *importJob) tally() (tally report.Tally, skipped int) {
 // summary says what was stored. It fails if there were arguments, and they held nothing.
 func (j *importJob) summary(args []string) (*report.Document, error) {
 	if len(args) > 0 && len(j.changes) == 0 && j.sheets == nil && j.exports == nil {
-		return nil, fmt.Errorf("%s holds no transcripts; give a folder with the .jsonl files of %s",
+		return nil, fmt.Errorf("%s holds no transcripts; give a folder with the logs of %s, or name a CSV file itself",
 			strings.Join(args, ", "), client.Names("or"))
 	}
 	tally, skipped := j.tally()

@@ -95,7 +95,7 @@ func (a *app) runsNear(ctx context.Context, dir string) ([]recent, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := a.openDB(ctx); err != nil {
+	if err := a.peekDB(ctx); err != nil {
 		return nil, err
 	}
 	var stored []store.Run

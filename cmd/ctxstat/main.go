@@ -20,7 +20,16 @@ import (
 	"github.com/ctxstat/ctxstat/report"
 )
 
-const version = "1.0.0"
+// version is set by the linker, in a release.
+var version string
+
+// buildVersion returns that of the release or, without one, what Go knows of the commit.
+func buildVersion() string {
+	if info, known := debug.ReadBuildInfo(); known && version == "" {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	}
+	return version
+}
 
 // A system is all that the program takes from outside, besides files.
 type system struct {
@@ -87,7 +96,7 @@ func run(ctx context.Context, args []string, sys system) int {
 		fmt.Fprintln(sys.stderr, "ctxstat:", report.Clean(message))
 	}
 	// To a client, a hook's failure can mean that it must not go on.
-	if name == "import" && slices.Contains(args, "--hook") {
+	if name == "import" && slices.ContainsFunc(args, isHookFlag) {
 		return exitOK
 	}
 	return code

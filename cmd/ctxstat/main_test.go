@@ -183,7 +183,7 @@ func (p *person) fits(text string) {
 
 func TestHelp(t *testing.T) {
 	p := newPerson(t)
-	p.ok("--version", "ctxstat "+version)
+	p.ok("--version", "ctxstat "+buildVersion())
 	p.fits(p.ok("help prices"))
 	for _, c := range commands() {
 		p.fits(p.ok("", c.name))

@@ -13,3 +13,16 @@ func fromHere(path string) string {
 	}
 	return path
 }
+
+// samePath reports whether two paths lead to one file, which need not exist yet.
+func samePath(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil || errB == nil {
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	if a == filepath.Dir(a) || filepath.Base(a) != filepath.Base(b) {
+		return false
+	}
+	return samePath(filepath.Dir(a), filepath.Dir(b))
+}

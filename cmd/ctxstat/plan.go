@@ -41,12 +41,15 @@ func planCommand(a *app, flags *pflag.FlagSet) action {
 				"The history has %d small commit(s) that say they fix something and can be taken back. "+
 					"A significant verdict needs %d tasks, so add your own at the end of the plan.", found, plan.EnoughTasks))
 		}
+		write := func(w io.Writer) error {
+			_, err := io.WriteString(w, draft.Text())
+			return err
+		}
 		if file == "" || file == "-" {
 			a.printWarnings()
-			_, err := io.WriteString(a.stdout, draft.Text())
-			return nil, err
+			return nil, write(a.stdout)
 		}
-		if err := a.writeFile(file, []byte(draft.Text())); err != nil {
+		if err := writeWhole(file, write); err != nil {
 			return nil, err
 		}
 		var planned []report.PlannedTask

@@ -199,7 +199,7 @@ func programStamp() string {
 	if err != nil {
 		return rand.Text()
 	}
-	return fmt.Sprint(version, info.Size(), info.ModTime().UnixNano())
+	return fmt.Sprint(buildVersion(), info.Size(), info.ModTime().UnixNano())
 }
 
 // monthsOf returns the months in which runs began or ended, in a period's zone.

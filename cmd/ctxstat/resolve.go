@@ -257,7 +257,11 @@ func (a *app) clientSources() ([]load.Source, error) {
 
 // profile measures a target with the judgments that the database has for it.
 func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
-	run, err := a.storedRun(ctx, t.ledger.ID)
+	var run *store.Run
+	err := a.peekDB(ctx)
+	if a.db != nil {
+		run, err = a.storedRun(ctx, t.ledger.ID)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -107,8 +107,15 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 		value := func(name string) string { return flags.Lookup(name).Value.String() }
 		f.user = value("user")
 		f.label = experiment.Label{Experiment: value("experiment"), Task: value("task"), Arm: value("arm")}
+		f.neverAccepted = change.NeverAccepted
+		if len(args) == 0 {
+			args = []string{"list"}
+		}
+		if err := checkRunsFlags(flags, args); err != nil {
+			return nil, err
+		}
 		switch {
-		case len(args) == 0 || args[0] == "list" && len(args) == 1:
+		case args[0] == "list" && len(args) == 1:
 			if !flags.Changed("limit") && a.format == report.Text {
 				*limit = shownRuns
 			}
@@ -120,11 +127,28 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 		case len(args) == 1:
 			return nil, usagef("runs %s takes the runs to change", args[0])
 		case args[0] == "rm":
-			return a.removeRuns(ctx, args[1:])
+			return a.removeRuns(ctx, args[1:], &f)
 		}
 		change.Clear = *clearLabels
 		return a.relabel(ctx, args[1:], change)
 	}
+}
+
+// checkRunsFlags refuses a flag that would make no difference to what runs is asked to do.
+func checkRunsFlags(flags *pflag.FlagSet, args []string) error {
+	var idle []string
+	switch {
+	case args[0] == "list":
+		idle = []string{"clear", "sheet"}
+	case args[0] == "label":
+		idle = []string{"sheet", "limit", "project", "client", "role", "month", "since", "until"}
+	case len(args) > 1:
+		idle = []string{"clear", "sheet", "limit"}
+	}
+	if i := slices.IndexFunc(idle, flags.Changed); i >= 0 {
+		return usagef("--%s does not go with runs %s", idle[i], strings.Join(args, " "))
+	}
+	return nil
 }
 
 func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Document, error) {
@@ -184,24 +208,30 @@ func (a *app) chosenRuns(ctx context.Context, f *filter, open func(context.Conte
 	return slices.DeleteFunc(runs, func(run store.Run) bool { return run.Earliest == 0 }), nil
 }
 
-// storeTarget stores a run that a person named, if it is not stored as it is.
-func (a *app) storeTarget(ctx context.Context, t target) error {
-	if t.ledger.Empty() {
-		return fmt.Errorf("%s has nothing to store: no response, and no pair of /context snapshots", t.given)
-	}
-	record, err := store.Encode(t.ledger)
-	if err != nil {
-		return err
+// storeTarget stores the runs that a person named, if they are not stored as they are: all or none.
+func (a *app) storeTarget(ctx context.Context, targets ...target) error {
+	var imports []store.Import
+	for _, t := range targets {
+		if t.ledger.Empty() {
+			return fmt.Errorf("%s has nothing to store: no response, and no pair of /context snapshots", t.given)
+		}
+		record, err := store.Encode(t.ledger)
+		if err != nil {
+			return err
+		}
+		imports = append(imports, store.Import{Record: record, Asked: true})
 	}
 	if err := a.createDB(ctx); err != nil {
 		return err
 	}
-	_, err = a.db.Put(ctx, []store.Import{{Record: record, Asked: true}}, a.account())
+	_, err := a.db.Put(ctx, imports, a.account())
 	return err
 }
 
 func (a *app) relabel(ctx context.Context, args []string, change store.Labelling) (*report.Document, error) {
+	var targets []target
 	var ids []string
+	var changes []store.Labelling
 	for _, arg := range args {
 		// Turns are a label by themselves: they cut the run. If they are malformed, resolve says so.
 		_, change.Turns, _ = splitTurns(arg)
@@ -212,15 +242,38 @@ func (a *app) relabel(ctx context.Context, args []string, change store.Labelling
 		if err != nil {
 			return nil, err
 		}
-		if err := a.storeTarget(ctx, t); err != nil {
+		if err := a.noteMove(ctx, t.ledger.ID, change); err != nil {
 			return nil, err
 		}
-		if err := a.labelRuns(ctx, []string{t.ledger.ID}, change); err != nil {
-			return nil, err
-		}
+		targets = append(targets, t)
 		ids = append(ids, t.ledger.ID)
+		changes = append(changes, change)
+	}
+	if err := a.storeTarget(ctx, targets...); err != nil {
+		return nil, err
+	}
+	if err := a.db.LabelEach(ctx, ids, changes, a.clock()); err != nil {
+		return nil, err
 	}
 	return report.Done(report.Tally{Updated: len(ids), Runs: ids}, fmt.Sprintf("Labelled %d run(s).", len(ids))), nil
+}
+
+// namedRuns returns the stored runs that arguments name. It fails if a filter would leave one of them out.
+func (a *app) namedRuns(ctx context.Context, args []string, f *filter) ([]store.Run, error) {
+	runs, err := a.storedRuns(ctx, args)
+	if err != nil || !f.narrows() {
+		return runs, err
+	}
+	passing, err := a.chosenRuns(ctx, f, a.needDB)
+	if err != nil {
+		return nil, err
+	}
+	for i, run := range runs {
+		if !slices.ContainsFunc(passing, func(other store.Run) bool { return other.ID == run.ID }) {
+			return nil, usagef("%s does not pass the filters, so nothing was done; leave out the one or the others", args[i])
+		}
+	}
+	return runs, nil
 }
 
 // storedRuns returns the stored runs that arguments name.
@@ -250,8 +303,8 @@ func (a *app) storedRuns(ctx context.Context, args []string) ([]store.Run, error
 	return runs, nil
 }
 
-func (a *app) removeRuns(ctx context.Context, args []string) (*report.Document, error) {
-	runs, err := a.storedRuns(ctx, args)
+func (a *app) removeRuns(ctx context.Context, args []string, f *filter) (*report.Document, error) {
+	runs, err := a.namedRuns(ctx, args, f)
 	if err != nil {
 		return nil, err
 	}

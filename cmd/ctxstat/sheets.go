@@ -73,6 +73,9 @@ func (j *importJob) defaultExperiment(ctx context.Context, path string) (string,
 }
 
 func (j *importJob) storeSheets(ctx context.Context) error {
+	if err := j.settleOldRows(ctx); err != nil {
+		return err
+	}
 	for _, sheet := range j.sheets {
 		change, err := j.db.PutSheet(ctx, sheet.Path, sheet.Trials, j.clock())
 		if err != nil {
@@ -89,6 +92,59 @@ func (j *importJob) storeSheets(ctx context.Context) error {
 			"For the verdict:", j.verdictCommand(sheet.Trials[0].Experiment))
 	}
 	return nil
+}
+
+// settleOldRows deals with the stored rows that came from an imported file, under an experiment
+// that it no longer names. If they are the new rows under another name, that was a correction.
+func (j *importJob) settleOldRows(ctx context.Context) error {
+	stored, err := j.db.Sheets(ctx)
+	if err != nil {
+		return err
+	}
+	for _, old := range stored {
+		name := old.Trials[0].Experiment
+		now := slices.DeleteFunc(slices.Clone(j.sheets), func(s store.Sheet) bool { return s.Path != old.Path })
+		isNamed := func(s store.Sheet) bool { return strings.EqualFold(s.Trials[0].Experiment, name) }
+		if len(now) == 0 || slices.ContainsFunc(now, isNamed) {
+			continue
+		}
+		// With --experiment, the same rows may be meant for two experiments.
+		if j.labels.Experiment != nil || !allRenamed(old, stored, now) {
+			warning := transcript.Warnf("sheet-old-rows",
+				"%d earlier row(s) of %s are still stored, in the experiment %s. To remove them",
+				len(old.Trials), old.Name, name)
+			j.warnings = append(j.warnings, warning.WithRemedy("runs", "rm", "--sheet", measure.ShortID(old.ID)))
+			continue
+		}
+		if err := j.db.RemoveSheet(ctx, old, j.clock()); err != nil {
+			return err
+		}
+		j.sentences = append(j.sentences,
+			fmt.Sprintf("%s: its %d row(s) are no longer in the experiment %s.", old.Name, len(old.Trials), name))
+	}
+	return nil
+}
+
+// allRenamed reports whether a file still has each row of an old sheet, under another experiment.
+func allRenamed(old store.Sheet, stored, now []store.Sheet) bool {
+	type row struct {
+		task, arm string
+		measures  experiment.Measures
+	}
+	gained := map[row]int{}
+	count := func(sheets []store.Sheet, each int) {
+		for _, s := range sheets {
+			for _, t := range s.Trials {
+				if s.Path == old.Path {
+					gained[row{t.Task, t.Arm, t.Measures}] += each
+				}
+			}
+		}
+	}
+	count(now, 1)
+	count(stored, -1)
+	isLost := func(t experiment.Trial) bool { return gained[row{t.Task, t.Arm, t.Measures}] < 0 }
+	return !slices.ContainsFunc(old.Trials, isLost)
 }
 
 // describeChange completes "3 row(s) ..." with what storing them did.

@@ -3,11 +3,18 @@ package main
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
+
+// A usageExport is a file of statements.
+type usageExport struct {
+	path   string
+	byUser map[string][]*measure.Ledger
+}
 
 // readStatements adds a client's export of usage to the job.
 func (j *importJob) readStatements(name string) error {
@@ -20,9 +27,11 @@ func (j *importJob) readStatements(name string) error {
 		user = cmp.Or(*j.labels.User, user)
 	}
 	byUser, err := measure.ReadStatements(text, name, user)
-	if err == nil {
-		j.statements = append(j.statements, byUser)
+	if err != nil {
+		return err
 	}
+	path, err := filepath.Abs(name)
+	j.statements = append(j.statements, usageExport{path: path, byUser: byUser})
 	return err
 }
 
@@ -33,8 +42,10 @@ func (j *importJob) storeStatements(ctx context.Context) error {
 	}
 	var imports []store.Import
 	var ids []string
-	for _, byUser := range j.statements {
-		for user, months := range byUser {
+	var files []store.File
+	for _, export := range j.statements {
+		files = append(files, store.File{Path: export.path, Head: store.SourceHead})
+		for user, months := range export.byUser {
 			for _, month := range months {
 				record, err := store.Encode(month)
 				if err != nil {
@@ -45,7 +56,7 @@ func (j *importJob) storeStatements(ctx context.Context) error {
 			}
 		}
 	}
-	changes, err := j.db.Put(ctx, imports, j.account())
+	changes, err := j.db.Put(ctx, append(imports, store.Import{Files: files}), j.account())
 	if err != nil {
 		return err
 	}

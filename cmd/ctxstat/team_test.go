@@ -238,7 +238,7 @@ func TestLaterExportCarriesCorrectionsAndRemovals(t *testing.T) {
 	p.write("copy.csv", fmt.Sprintf(rows, 2, ""))
 	p.ok("import r.csv copy.csv")
 	p.ok("export first.ctxstat")
-	p.write("r.csv", fmt.Sprintf(rows, 3, "C,t,single,1\n"))
+	p.write("r.csv", fmt.Sprintf(rows, 3, "C,t,single,5\n"))
 	p.ok("import r.csv")
 	p.expect("runs", "sheets.#=3")
 	p.ok("runs rm --sheet r.csv --experiment B")

@@ -1,10 +1,12 @@
 package experiment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
@@ -47,6 +49,22 @@ func sheetWarnings(s *sheet.Sheet) []transcript.Warning {
 			`%s has no column for %s, and its figures under "%s" are not used. `+
 				"If that is a mistake, correct the header and import it again.",
 			s.Name, strings.Join(missing, ", "), strings.Join(unread, `", "`)))
+	}
+
+	// A task can be named "median" too, so such a row is not left out in silence.
+	var lines []string
+	var task string
+	for _, row := range s.Rows {
+		if s.Cell(row, armColumn) != "" && summaryLabel.MatchString(s.Cell(row, taskColumn)) {
+			lines = append(lines, strconv.Itoa(row.Line))
+			task = cmp.Or(task, s.Cell(row, taskColumn))
+		}
+	}
+	if lines != nil {
+		all = append(all, transcript.Warnf("summary-rows",
+			"%s:%s: %q is taken for a summary of other rows, and is left out. "+
+				"If it is a task, give it a longer name and import the sheet again.",
+			s.Name, strings.Join(lines, ","), task))
 	}
 
 	for _, row := range s.Rows {

@@ -29,6 +29,7 @@ type groupRule struct {
 
 var groupsLayout = sheet.Layout{
 	Required: []string{"pattern"},
+	Remarks:  []string{"note", "comment"},
 	Column: func(header string) string {
 		switch word := strings.TrimSuffix(strings.Join(sheet.Words(header), " "), "s"); word {
 		case "pattern", "project", "team", "note", "comment":

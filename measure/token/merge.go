@@ -15,16 +15,16 @@ const maxLibraryPiece = 512
 
 // A merger turns pieces into tokens. It is safe for concurrent use.
 type merger struct {
-	ranks       vocabulary
+	ranks       *vocabulary
 	fullEncoder func() *tiktoken.Tiktoken // built on the first call
 	mergedBytes atomic.Int64              // of all pieces given to tiktoken-go so far
 	memo        memo
 }
 
-func newMerger(ranks vocabulary) *merger {
+func newMerger(ranks *vocabulary) *merger {
 	return &merger{
 		ranks:       ranks,
-		fullEncoder: sync.OnceValue(func() *tiktoken.Tiktoken { return newEncoder(ranks) }),
+		fullEncoder: sync.OnceValue(func() *tiktoken.Tiktoken { return newEncoder(ranks.all()) }),
 		memo:        memo{counts: map[string]int{}},
 	}
 }
@@ -40,7 +40,7 @@ func (m *merger) count(piece []byte) int {
 	if len(piece) > maxLibraryPiece {
 		return mergeLong(piece, m.ranks)
 	}
-	if _, isToken := m.ranks[string(piece)]; isToken {
+	if _, isToken := m.ranks.rank(piece); isToken {
 		return 1
 	}
 	if count, ok := m.memo.get(piece); ok {
@@ -71,7 +71,7 @@ func (m *merger) encoderFor(piece string) *tiktoken.Tiktoken {
 }
 
 // newEncoder returns an encoder that takes its whole input as one piece.
-func newEncoder(ranks vocabulary) *tiktoken.Tiktoken {
+func newEncoder(ranks map[string]int) *tiktoken.Tiktoken {
 	const wholeInput = `(?s).+`
 	core, err := tiktoken.NewCoreBPE(ranks, nil, wholeInput)
 	if err != nil {

@@ -71,7 +71,7 @@ func TestVocabularyEqualsTheLoaders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !maps.Equal(o200k(), want) {
+	if !maps.Equal(o200k().all(), want) {
 		t.Error("the ranks differ from those that tiktoken-go-loader reads")
 	}
 	for token := range want {

@@ -3,6 +3,7 @@ package token
 import (
 	"bytes"
 	"encoding/base64"
+	"hash/maphash"
 	"sync"
 
 	"github.com/pkoukk/tiktoken-go-loader/assets"
@@ -10,46 +11,75 @@ import (
 
 // A vocabulary gives the rank of each token. Of two possible merges, the one
 // that makes the token of lower rank happens first.
-type vocabulary map[string]int
+//
+// It is a hash table of its own because every command that counts waits for it to be
+// filled, and a map of 200,000 strings takes several times as long.
+type vocabulary struct {
+	tokens []byte   // end to end, in order of rank
+	starts []uint32 // the token of a rank lies from starts[rank] to starts[rank+1]
+	// slots have ranks plus one, so that 0 is empty. A token is in the first free slot from its hash on.
+	slots [vocabularySlots]uint32
+	seed  maphash.Seed
+}
 
 const (
-	o200kSize     = 200_000 // tokens, rounded up
-	maxTokenBytes = 128     // the longest token is a run of 128 spaces
+	o200kSize       = 200_000 // tokens, rounded up
+	vocabularySlots = 1 << 19
+	maxTokenBytes   = 128 // the longest token is a run of 128 spaces
 )
 
 // loadVocabulary reads o200k_base from the file that tiktoken-go-loader embeds.
 // Each line is a token in base64 and its rank, in order of rank: "IQ== 0".
-//
-// Every command that counts waits for this, so the tokens are cut from one
-// string. The loader's own parser allocates several times for each of them.
-func loadVocabulary() (vocabulary, error) {
+func loadVocabulary() (*vocabulary, error) {
 	file, err := assets.Assets.ReadFile("o200k_base.tiktoken")
 	if err != nil {
 		return nil, err
 	}
-	decoded := make([]byte, 0, len(file)/2)
-	ends := make([]int, 0, o200kSize)
+	v := &vocabulary{tokens: make([]byte, 0, len(file)/2), starts: make([]uint32, 1, o200kSize), seed: maphash.MakeSeed()}
 	for line := range bytes.Lines(file) {
 		encoded, _, _ := bytes.Cut(line, []byte(" "))
-		decoded, err = base64.StdEncoding.AppendDecode(decoded, encoded)
+		v.tokens, err = base64.StdEncoding.AppendDecode(v.tokens, encoded)
 		if err != nil {
 			return nil, err
 		}
-		ends = append(ends, len(decoded))
+		v.starts = append(v.starts, uint32(len(v.tokens)))
 	}
+	for rank := range v.size() {
+		i := maphash.Bytes(v.seed, v.token(rank)) % vocabularySlots
+		for v.slots[i] != 0 {
+			i = (i + 1) % vocabularySlots
+		}
+		v.slots[i] = uint32(rank + 1)
+	}
+	return v, nil
+}
 
-	tokens := string(decoded)
-	ranks := make(vocabulary, o200kSize)
-	start := 0
-	for rank, end := range ends {
-		ranks[tokens[start:end]] = rank
-		start = end
+func (v *vocabulary) size() int { return len(v.starts) - 1 }
+
+func (v *vocabulary) token(rank int) []byte { return v.tokens[v.starts[rank]:v.starts[rank+1]] }
+
+// rank returns the rank of a text, if it is a token.
+func (v *vocabulary) rank(text []byte) (rank int, isToken bool) {
+	for i := maphash.Bytes(v.seed, text) % vocabularySlots; v.slots[i] != 0; i = (i + 1) % vocabularySlots {
+		if rank := int(v.slots[i] - 1); bytes.Equal(v.token(rank), text) {
+			return rank, true
+		}
 	}
-	return ranks, nil
+	return 0, false
+}
+
+// all returns the tokens as tiktoken-go takes them.
+func (v *vocabulary) all() map[string]int {
+	tokens := string(v.tokens) // so that the keys share one allocation
+	ranks := make(map[string]int, v.size())
+	for rank := range v.size() {
+		ranks[tokens[v.starts[rank]:v.starts[rank+1]]] = rank
+	}
+	return ranks
 }
 
 // o200k returns the vocabulary, which it loads on the first call.
-var o200k = sync.OnceValue(func() vocabulary {
+var o200k = sync.OnceValue(func() *vocabulary {
 	ranks, err := loadVocabulary()
 	if err != nil {
 		panic("token: the embedded vocabulary is damaged: " + err.Error())
@@ -59,12 +89,12 @@ var o200k = sync.OnceValue(func() vocabulary {
 
 // within returns the tokens that occur in piece. Merging only ever joins
 // neighbouring bytes, so these give the same result as the whole vocabulary.
-func (v vocabulary) within(piece string) vocabulary {
-	found := vocabulary{}
+func (v *vocabulary) within(piece string) map[string]int {
+	found := map[string]int{}
 	for start := range len(piece) {
 		lastEnd := min(len(piece), start+maxTokenBytes)
 		for end := start + 1; end <= lastEnd; end++ {
-			if rank, ok := v[piece[start:end]]; ok {
+			if rank, ok := v.rank([]byte(piece[start:end])); ok {
 				found[piece[start:end]] = rank
 			}
 		}

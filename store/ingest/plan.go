@@ -34,6 +34,9 @@ func (im *importer) plan(ctx context.Context, paths []string) ([]load.Source, er
 			run = stored[source.Files[0].Path].Run
 			isNewOrChanged = slices.ContainsFunc(source.Files, changed)
 		}
+		if source.Files != nil && removed[source.ID()] {
+			run = source.ID() // nothing is kept of its files
+		}
 		asked := im.options.asksFor(source)
 		isStored := run != noRun && !removed[run]
 		switch {

@@ -3,6 +3,7 @@ package load
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -24,6 +25,12 @@ func ownerOfArchive(path string) *descriptor.Client {
 		}
 	}
 	return nil
+}
+
+// IsArchive reports whether a file or folder is one in which a client keeps many runs.
+func IsArchive(path string) bool {
+	absolute, _ := filepath.Abs(path) // without a current folder, it is none
+	return ownerOfArchive(absolute) != nil
 }
 
 // Archive returns the file or folder that holds a File, if that is one run among many.

@@ -19,6 +19,9 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
+// maxBytes is the size of the largest role file that is read: some 250,000 tokens.
+const maxBytes = 1 << 20
+
 // agentsFolder holds the role files within a client's folder.
 const agentsFolder = "agents"
 
@@ -134,7 +137,7 @@ func readText(path string) (text string, converted bool, err error) {
 	}
 	defer file.Close()
 	var saved bytes.Buffer
-	decoded, err := textfile.ReadAll(io.TeeReader(file, &saved), path, textfile.MaxBytes)
+	decoded, err := textfile.ReadAll(io.TeeReader(file, &saved), path, maxBytes)
 	if err != nil {
 		return "", false, unreadable(err)
 	}

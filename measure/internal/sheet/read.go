@@ -101,7 +101,7 @@ func (s *Sheet) findHeader(reader *csv.Reader) error {
 // checkText checks a row as it was written. A stray quote within a line is
 // harmless, but one that is left open swallows the rows below it.
 func (s *Sheet) checkText(row Row, written []byte) error {
-	if !utf8.Valid(written) {
+	if !utf8.Valid(written) && s.usesDamagedCell(row) {
 		return s.Errorf(row, `the text is not UTF-8; save the sheet as "CSV UTF-8"`)
 	}
 	spansLines := bytes.ContainsRune(bytes.TrimSpace(written), '\n')
@@ -112,6 +112,16 @@ func (s *Sheet) checkText(row Row, written []byte) error {
 		return s.Errorf(row, "a quote is not closed where its cell ends; close it or remove it")
 	}
 	return nil
+}
+
+// usesDamagedCell reports whether a cell that is read has lost a character. One in a remark does no harm.
+func (s *Sheet) usesDamagedCell(row Row) bool {
+	for column, i := range s.columns {
+		if strings.ContainsRune(row.cell(i), utf8.RuneError) && !slices.Contains(s.layout.Remarks, column) {
+			return !row.isDecoration()
+		}
+	}
+	return false
 }
 
 // add takes in a row from below the header, which need not be data.

@@ -12,6 +12,8 @@ type Layout struct {
 	// Required are the columns that name a row. A header has all of them, and
 	// at least two known columns, so that a title is not taken for it.
 	Required []string
+	// Remarks are the known columns whose cells are never read.
+	Remarks []string
 	// Units says that a second row of the header may give units.
 	Units bool
 }

@@ -174,6 +174,9 @@ func (r *reader) notification(w *build.Window, text []byte, at transcript.Time) 
 // localCommand reads a command that the client ran by itself, such as /context.
 func (r *reader) localCommand(w *build.Window, record *fastjson.Value, text []byte) {
 	item := transcript.Item{Kind: transcript.Notice, Label: "local command"}
+	if record.GetBool("isDisplayOnly") {
+		text = nil // it is shown, as by a plugin, and never sent
+	}
 	isSnapshot := r.addSnapshot(record.Get("contextUsage"), text)
 	if isSnapshot {
 		item = transcript.Item{Kind: transcript.ContextPanel}

@@ -2,11 +2,13 @@ package codex
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/ctxstat/ctxstat/transcript/internal/rolefile"
 )
@@ -24,23 +26,46 @@ func roleFormat() rolefile.Format {
 //	[agents.NAME]
 //	config_file = "roles/name.toml"
 func declaredRoles(settings string) []rolefile.Definition {
-	var config struct{ Agents map[string]toml.Primitive }
-	meta, err := toml.Decode(settings, &config)
+	config, err := readTable(settings)
 	if err != nil {
 		return nil // the client would not start at all
 	}
+	agents := config.table("agents")
 	var roles []rolefile.Definition
-	for _, name := range slices.Sorted(maps.Keys(config.Agents)) {
-		var role struct {
-			Description string
-			File        string `toml:"config_file"`
-		}
+	for _, name := range slices.Sorted(maps.Keys(agents)) {
 		// The table also holds plain settings, such as max_threads.
-		if meta.PrimitiveDecode(config.Agents[name], &role) == nil && role.File != "" {
-			roles = append(roles, rolefile.Definition{Name: name, File: role.File, Description: role.Description})
+		if role := agents.table(name); role.text("config_file") != "" {
+			roles = append(roles,
+				rolefile.Definition{Name: name, File: role.text("config_file"), Description: role.text("description")})
 		}
 	}
 	return roles
+}
+
+// A table is TOML whose keys are not known beforehand.
+type table map[string]any
+
+func (t table) table(key string) table {
+	inner, _ := t[key].(map[string]any)
+	return inner
+}
+
+func (t table) text(key string) string {
+	text, _ := t[key].(string)
+	return text
+}
+
+// readTable parses TOML. Its errors complete "Not loaded: ...".
+func readTable(text string) (t table, err error) {
+	err = toml.Unmarshal([]byte(text), &t)
+	if failure, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := failure.Position()
+		err = fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it is not valid TOML (%w)", err)
+	}
+	return t, nil
 }
 
 var (
@@ -69,53 +94,63 @@ var (
 	}
 )
 
+// maxRole is the size of the largest role that is parsed, in bytes. The parser's time grows
+// with the square of the keys. It refuses by itself what nests more than 10,000 deep.
+const maxRole = 128 << 10
+
 func parseRole(d *rolefile.Definition, text string) {
-	var file struct {
-		Name, Description, Model string
-		Instructions             string `toml:"developer_instructions"`
-		Sandbox                  string `toml:"sandbox_mode"`
-	}
-	meta, err := toml.Decode(text, &file)
-	if err != nil {
-		d.Problem = "it is not valid TOML (" + strings.TrimPrefix(err.Error(), "toml: ") + ")"
+	if len(text) > maxRole {
+		d.Problem = fmt.Sprintf("it is larger than the %d KiB that ctxstat reads", maxRole>>10)
 		return
 	}
+	file, err := readTable(text)
+	if err != nil {
+		d.Problem = err.Error()
+		return
+	}
+	for _, key := range []string{"name", "description", "model", "developer_instructions", "sandbox_mode"} {
+		if _, isText := file[key].(string); !isText && file[key] != nil {
+			d.Problem = "it is not valid TOML (" + key + " must be text in quotes)"
+			return
+		}
+	}
 	declared := d.Name != ""
-	d.Name = cmp.Or(strings.TrimSpace(file.Name), d.Name)
-	d.Model = file.Model
-	d.Mode = file.Sandbox
+	d.Name = cmp.Or(strings.TrimSpace(file.text("name")), d.Name)
+	d.Model = file.text("model")
+	d.Mode = file.text("sandbox_mode")
 	switch {
 	case d.Name == "":
 		d.Problem = "it has no name"
-	case strings.TrimSpace(file.Description+d.Description) == "":
+	case strings.TrimSpace(file.text("description")+d.Description) == "":
 		d.Problem = "it has no description"
-	case strings.TrimSpace(file.Instructions) == "" && !declared:
+	case strings.TrimSpace(file.text("developer_instructions")) == "" && !declared:
 		d.Problem = "it has no developer_instructions"
-		if meta.IsDefined("instructions") {
+		if file["instructions"] != nil {
 			d.Note("misspelt-field", "The field instructions is probably meant as developer_instructions.")
 		}
 	}
-	checkRoleKeys(d, meta)
+	checkRoleKeys(d, file)
 	if d.Problem == "" && d.Mode == "read-only" {
 		d.Note("sandbox-ignored", "Codex 0.177 ignores a role's read-only sandbox_mode: "+
 			"the subagent can write whenever its parent can.")
 	}
 }
 
-func checkRoleKeys(d *rolefile.Definition, meta toml.MetaData) {
+func checkRoleKeys(d *rolefile.Definition, file table) {
 	var unknown []string
-	for _, path := range meta.Keys() {
-		key := path[0]
+	for _, key := range slices.Sorted(maps.Keys(file)) {
 		switch {
-		case len(path) == 1 && key == "tools" && meta.Type("tools") != "Hash":
+		case key == "tools" && file.table(key) == nil:
 			d.Problem = "Codex has no tool list, and drops a role with one"
 		case strings.HasPrefix(key, "experimental_"): // these come and go
-		case !slices.Contains(roleKeys, key) && !slices.Contains(unknown, key):
+		case !slices.Contains(roleKeys, key):
 			unknown = append(unknown, key)
-			d.Problem = "Codex drops a role with an unknown key, and ctxstat does not know " + strings.Join(unknown, " or ")
 			if meant := rolefile.Meant(key, roleKeys, roleLookalikes); meant != "" {
 				d.Note("misspelt-field", "The field %s is probably meant as %s.", key, meant)
 			}
 		}
+	}
+	if unknown != nil {
+		d.Problem = "Codex drops a role with an unknown key, and ctxstat does not know " + strings.Join(unknown, " or ")
 	}
 }

@@ -15,6 +15,7 @@
 package snapshot
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -40,9 +41,16 @@ func Read(text, name string) ([]transcript.Snapshot, error) {
 		text = strings.ReplaceAll(text, `\n`, "\n")
 	}
 	p := parser{name: name}
+	lastCue := -cueReach
 	for line := range strings.Lines(lineEnds.Replace(text)) {
 		p.lineNumber++
-		if len(line) <= maxLine {
+		if len(text) <= maxRetyped || hasCue(line) {
+			lastCue = p.lineNumber
+		}
+		switch {
+		case p.lineNumber-lastCue > cueReach:
+			p.gap++
+		case len(line) <= maxLine:
 			p.line(clean(line))
 		}
 	}
@@ -52,6 +60,19 @@ func Read(text, name string) ([]transcript.Snapshot, error) {
 		return p.snapshots, p.err
 	}
 	return p.loneHeaders, p.err
+}
+
+// Reading a line in all the forms that people type is slow. A text of more than maxRetyped
+// bytes is a capture, in which only the cueReach lines after the client's own words matter.
+const (
+	maxRetyped = 256 << 10
+	cueReach   = 40
+)
+
+func hasCue(line string) bool {
+	line = strings.ToLower(line)
+	cues := []string{"/context", "context usage", "system prompt", "free space", "/compact", "/clear", "compacted"}
+	return slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(line, cue) })
 }
 
 // Row returns the row of a category that a client reported as an exact number.

@@ -80,6 +80,8 @@ func (w *Window) attribute(lines bool, prices *price.Table) {
 			a.endSegment()
 			inSegment = false
 		}
+		// A segment begins with an item for what no record shows, such as the system prompt. It has
+		// none yet if nothing was added since the last reply. A lump is no prompt, and begins nothing.
 		segmentIsEmpty := !inSegment && len(w.Items) == a.replyEnd
 		if segmentIsEmpty && r.Meter != transcript.Lump {
 			a.base = len(w.Items)
@@ -199,8 +201,8 @@ func (a *attribution) divideStep(request int) {
 		a.contents += a.divideReply(visible, true)
 		return
 	}
-	a.rises += step
-	a.growth += step
+	a.rises += step  // only what steps show
+	a.growth += step // which also gets each segment's last reply
 	a.contents += step
 
 	arrived := step - output
@@ -237,7 +239,7 @@ func (a *attribution) divideArrivals(size int64, request int) {
 	// Otherwise something entered that the log does not hold. It may say what that was.
 	divide(expected, arrivals)
 	if hint := slices.IndexFunc(arrivals, func(it Item) bool { return it.Hint }); hint >= 0 {
-		arrivals[hint].Tokens = surplus
+		arrivals[hint].Tokens = surplus // it has no text, and so no share of its own
 	} else if surplus > 0 {
 		a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: sourceUnattributed, Tokens: surplus})
 	}
@@ -253,7 +255,7 @@ func (a *attribution) divideReply(size int64, thinkingDropped bool) int64 {
 	}
 	visible := visibleSize(reply)
 	switch {
-	case thinkingDropped:
+	case thinkingDropped: // the estimate of what is visible stands
 	case a.previous.Thinking > 0 && visible > 0: // the API says how much was thinking
 		visible = max(size-a.previous.Thinking, 0)
 	case estimates(reply) > size: // the logged text accounts for all of it
@@ -270,5 +272,5 @@ func (a *attribution) endSegment() {
 	if unsized || a.previous.Meter != transcript.Final {
 		a.growthIsFloor = true
 	}
-	a.replyEnd = len(a.Items)
+	a.replyEnd = len(a.Items) // so that no item of this segment counts as an arrival in the next
 }

@@ -59,6 +59,10 @@ func (p *Profile) Decide(d Decisions, now transcript.Time) ([]Judgment, error) {
 	}
 	if d.NoFindings {
 		judgments = append(judgments, p.NoFindings())
+	} else if d.Rest == Unjudged {
+		withdrawal := p.NoFindings()
+		withdrawal.Status = Unjudged
+		judgments = append(judgments, withdrawal)
 	}
 	if d.NoDefects || d.Rest == Unjudged {
 		confirmation := p.NoDefects()

@@ -121,7 +121,7 @@ func (p *replayer) replay(child *Window) Inline {
 		in.BreakEven = Amount{Basis: Modelled}
 	case in.PaidBack():
 		later := sort.Search(in.Followed, func(later int) bool { return savedBy(later) >= behind })
-		in.BreakEven = tokens(int64(later), Modelled)
+		in.BreakEven = Amount{Value: float64(later), Basis: Modelled}
 	case savedPerRead > 0: // if the run had gone on, with a warm cache
 		in.BreakEven = Amount{Value: float64(in.Followed) + math.Ceil(in.Extra.Value/savedPerRead), Basis: Modelled}
 	default:
@@ -138,6 +138,7 @@ func (p *replayer) canReplay(child *Window) bool {
 	if !measured || child.Ending != "" || !child.link.briefed || back <= spawn {
 		return false
 	}
+	// The parent's last request before the return gives the prices of the child's, had they been its own.
 	bills := p.parent.Bills
 	return allPriced(child.Bills...) && allPriced(bills[spawn], bills[back-1], bills[back])
 }
@@ -196,6 +197,7 @@ func (p *replayer) onlyInline(child *Window, keptOut int64) float64 {
 	if back.Break != "" || missed && miss.Cause != MissSlowCall {
 		grown = 0
 	}
+	// If the parent read some of it again, grown can be the larger. That much was then cached already.
 	cost += float64(grown)*p.parent.Bills[l.back].Rates.Read + float64(keptOut-grown)*p.writePrice(l.back)
 
 	// Web searches are billed whoever makes them.

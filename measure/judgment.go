@@ -98,7 +98,13 @@ func rule(judgments []Judgment) *ruling {
 	r := &ruling{Judgment: judgments[0]}
 	var inForce []Judgment
 	for _, j := range judgments {
-		r.Text = cmp.Or(r.Text, j.Text) // a redacted judgment has none
+		if j.Text != "" { // a redacted judgment has none
+			r.Text = j.Text
+			r.Citation = j.Citation
+		}
+		if !r.Added { // additions are numbered by when they were made
+			r.At = j.At
+		}
 		if j.Overrules {
 			inForce = nil
 		}

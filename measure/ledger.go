@@ -70,7 +70,9 @@ func (l *Ledger) WithFindings(more []review.Finding) *Ledger {
 // has judged. So a judgment keeps counting when a finding is no longer proposed.
 func (l *Ledger) WithJudged(other []review.Finding, judgments []Judgment) *Ledger {
 	return l.WithFindings(slices.DeleteFunc(slices.Clone(other), func(f review.Finding) bool {
-		return !slices.ContainsFunc(judgments, func(j Judgment) bool { return j.Subject == OfFinding && j.Key == f.Key })
+		return !slices.ContainsFunc(judgments, func(j Judgment) bool {
+			return j.Subject == OfFinding && j.Key == f.Key && j.Status != Unjudged
+		})
 	}))
 }
 

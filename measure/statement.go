@@ -50,6 +50,8 @@ func newStatement(l Ledger, events []event) *Ledger {
 	return &l
 }
 
+const minute transcript.Time = 60_000
+
 // A slot is what two exports can be trusted to agree on. Costs and kinds are rewritten,
 // and a spreadsheet may drop the seconds.
 type slot struct {
@@ -57,7 +59,7 @@ type slot struct {
 	minute int64
 }
 
-func slotOf(r *transcript.Request) slot { return slot{model: r.Model, minute: int64(r.Time) / 60_000} }
+func slotOf(r *transcript.Request) slot { return slot{model: r.Model, minute: int64(r.Time / minute)} }
 
 // mergeStatements takes the events of each slot from the later export.
 func mergeStatements(a, b *Ledger) *Ledger {

@@ -76,7 +76,7 @@ func (s statementReader) read() (map[string][]*Ledger, error) {
 	byUser := map[string][]*Ledger{}
 	for of, events := range months {
 		for _, e := range events {
-			e.Stated.AsOf = last - last%60_000
+			e.Stated.AsOf = last - last%minute
 		}
 		l := Ledger{Reader: ReaderVersion}
 		l.Client = s.format.Client
@@ -97,7 +97,7 @@ func (s statementReader) event(row sheet.Row) (e event, err error) {
 	if err != nil {
 		return e, bad(transcript.TimeColumn, err)
 	}
-	e.Time = transcript.Time(max(at.UnixMilli(), 60_000))
+	e.Time = max(transcript.Time(at.UnixMilli()), minute) // since 0 is unknown
 	e.Turn = 1
 	e.Model = strings.ToLower(s.Cell(row, transcript.ModelColumn))
 	e.Stated, err = s.cost(s.Cell(row, transcript.CostColumn))

@@ -72,7 +72,7 @@ func requestTime(c spend.Charge) string {
 // requestTokens returns the columns from input to output.
 func requestTokens(c spend.Charge) []string {
 	counts := []int64{c.Input, c.Write, c.Write1h, c.Read, c.Output}
-	if c.Meter == transcript.Unmetered {
+	if c.Meter == transcript.Unmetered || c.Stated != nil && c.Usage == (transcript.Usage{}) {
 		return make([]string, len(counts))
 	}
 	return mapList(counts, func(n int64) string { return strconv.FormatInt(n, 10) })

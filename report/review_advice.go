@@ -22,12 +22,13 @@ var riskWords = map[spend.Risk]string{
 // addAdvice adds what to change, the largest saving first.
 func (d reviewDocument) addAdvice() {
 	c := d.counsel
-	if !d.review.Total.Cost().Known() {
+	// Without the usage of single requests, nothing was replayed.
+	if !d.review.Total.Cost().Known() || !d.review.Misses.Seen && c.Advice == nil {
 		return
 	}
 	d.add(heading("What to change"))
 	if c.Advice == nil {
-		d.say(plain, "None of the changes that were replayed would have saved 1%% of the cost.")
+		d.say(plain, "None of the changes that were replayed is likely to save 1%% of the cost.")
 	} else {
 		d.add(cards(mapList(c.Advice[:min(len(c.Advice), firstAdvice)], d.adviceCard)))
 	}

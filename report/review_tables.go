@@ -226,6 +226,10 @@ func (d reviewDocument) tokenKindsTable() *table {
 		part := measure.Amount{Value: dollars, Basis: total.Cost().Basis, AtLeast: total.Cost().AtLeast}
 		part = part.Floor(d.review.Classes.Unsplit > 0 && name != unsplit)
 		whole := total.Cost().Value
+		if dollars == 0 && d.review.Classes.Unsplit > 0 {
+			t.addRow(textCell(name), tokens, d.unknownFigure(), textCell(""), barCell(0, whole))
+			return
+		}
 		t.addRow(textCell(name), tokens, d.dollars(part), shareCell(dollars, whole), barCell(dollars, whole))
 	}
 

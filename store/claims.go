@@ -29,22 +29,35 @@ func (db *DB) Owners(ctx context.Context) (owners spend.Owners, err error) {
 		owners, err = spend.FindOwners(func(visit func(string, transcript.Time, []spend.Claim)) error {
 			return eachRunsClaims(tx, visit)
 		})
-		owners.Cede(stintsBesideStatements(tx))
+		owners.PreferStatements(usesBesideStatements(tx))
 		return err
 	})
 	return owners, err
 }
 
-// stintsBesideStatements returns the runs of those clients of which a statement is stored.
-func stintsBesideStatements(tx *txn) (stints []spend.Stint) {
-	var s spend.Stint
+// usesBesideStatements returns the stored statements, and the runs of their clients.
+func usesBesideStatements(tx *txn) (statements, runs []spend.Use) {
+	var use spend.Use
+	var session string
+	var start, end transcript.Time
 	rows := tx.query(`
 		SELECT id, session, coalesce(user, ''), client, started, ended FROM runs LEFT JOIN owners ON run = id
 		WHERE client IN (SELECT client FROM runs WHERE session LIKE ? || '%')`, measure.StatementMark)
-	for rows.next(&s.Run, &s.Session, &s.User, &s.Client, &s.Start, &s.End) {
-		stints = append(stints, s)
+	for rows.next(&use.Run, &session, &use.User, &use.Client, &start, &end) {
+		use.Times = []transcript.Time{start, end}
+		if measure.IsStatement(session) {
+			statements = append(statements, use)
+		} else {
+			runs = append(runs, use)
+		}
 	}
-	return stints
+	for i := 0; i < len(statements) && runs != nil; i++ {
+		var at transcript.Time
+		for rows = tx.query("SELECT time FROM requests WHERE run = ?", statements[i].Run); rows.next(&at); {
+			statements[i].Times = append(statements[i].Times, at)
+		}
+	}
+	return statements, runs
 }
 
 // eachRunsClaims calls visit for every stored run. The claims are valid only during the call.

@@ -170,6 +170,16 @@ func (db *DB) Remove(ctx context.Context, ids []string) error {
 	return nil
 }
 
+// ForgetRemoval lets imports store some runs again.
+func (db *DB) ForgetRemoval(ctx context.Context, ids []string) error {
+	return db.write(ctx, func(tx *txn) error {
+		for _, id := range ids {
+			tx.exec("DELETE FROM removed WHERE run = ?", id)
+		}
+		return nil
+	})
+}
+
 func wasRemoved(tx *txn, id string) bool {
 	var removed bool
 	tx.query("SELECT count(*) > 0 FROM removed WHERE run = ?", id).first(&removed)

@@ -62,6 +62,9 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, err
 		}
 		if asRows {
+			if len(runs) == 0 {
+				a.warnings = append(a.warnings, transcript.Warnf("no-match", "No stored run matches, so there are no rows."))
+			}
 			err := a.exportRows(ctx, file, runs, &f, *redact)
 			a.printWarnings()
 			return nil, err

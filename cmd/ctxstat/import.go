@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 func importCommand(a *app, flags *pflag.FlagSet) action {
 	labels := labelFlags(flags)
 	hook := flags.Bool("hook", false, "store the run that a client's hook names on standard input")
+	restore := flags.Bool("restore", false, "bring back the runs in PATH that were removed")
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		job := importJob{app: a, labels: labels(), changes: map[string]store.Change{}}
 		if *hook {
@@ -53,6 +55,11 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		if err := job.storeSheets(ctx); err != nil {
 			return nil, err
+		}
+		if *restore {
+			if err := job.restore(ctx); err != nil {
+				return nil, err
+			}
 		}
 		if err := job.label(ctx); err != nil {
 			return nil, err
@@ -130,6 +137,34 @@ func (j *importJob) note(id string, change store.Change) {
 	}
 }
 
+// restore stores the runs that were passed over because a person had removed them.
+func (j *importJob) restore(ctx context.Context) error {
+	var skipped []string
+	for id, change := range j.changes {
+		if change == store.Skipped {
+			skipped = append(skipped, id)
+		}
+	}
+	if skipped == nil {
+		return nil
+	}
+	if err := j.db.ForgetRemoval(ctx, skipped); err != nil {
+		return err
+	}
+	// The second pass finds all else unchanged, and would repeat the warnings and the rows.
+	first := *j
+	warnings := j.warnings
+	if err := cmp.Or(j.storeRuns(ctx), j.mergeExports(ctx)); err != nil {
+		return err
+	}
+	for _, id := range skipped {
+		first.changes[id] = j.changes[id]
+	}
+	*j = first
+	j.warnings = warnings
+	return nil
+}
+
 // noteDisputes warns of each imported run on which people's judgments disagree.
 func (j *importJob) noteDisputes(ctx context.Context) error {
 	runs, err := j.db.Runs(ctx, "")
@@ -203,7 +238,7 @@ func (j *importJob) summary(args []string) (*report.Document, error) {
 	}
 	if skipped > 0 {
 		sentences = append(sentences, fmt.Sprintf(
-			"%d run(s) that you removed were passed over; import a run's own transcript to bring it back.", skipped))
+			"%d run(s) that you removed were passed over; --restore brings them back.", skipped))
 	}
 	return report.Done(tally, append(sentences, j.sentences...)...), nil
 }

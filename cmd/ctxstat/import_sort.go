@@ -49,7 +49,7 @@ func (j *importJob) sort(ctx context.Context, arg string) error {
 	switch {
 	case info.IsDir():
 		j.sortFolder(name)
-	case !info.Mode().IsRegular() || extension == ".jsonl" || load.IsArchive(name):
+	case !info.Mode().IsRegular() || extension == ".jsonl" || !store.IsOurs(name) && load.IsArchive(name):
 		// A pipe or a client's own file is not opened here.
 	case store.IsDatabase(name):
 		j.exports = append(j.exports, name)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/load"
 	"github.com/ctxstat/ctxstat/transcript/role"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
@@ -51,7 +52,9 @@ func (a *app) whatWouldBeLost(ctx context.Context, file string, args []string) s
 		return "" // store replaces an earlier export, and no other database
 	case store.IsDatabase(file) || isLog(file):
 		return "a database or a transcript"
-	case isRoleFile(file):
+	case isClientsOwn(file):
+		return "a file that a client wrote"
+	case a.isRoleFile(file):
 		return "a role file"
 	}
 	// A database that cannot be read is for the command itself to report.
@@ -93,11 +96,20 @@ func isLog(file string) bool {
 	return strings.Contains(filepath.Base(file), ".jsonl") || slices.ContainsFunc(found.Sources, hasFiles)
 }
 
-func isRoleFile(file string) bool {
+// isClientsOwn tells such a file as a usage export, which may be a download that is yet to be imported.
+func isClientsOwn(file string) bool {
+	text, _ := textfile.Read(file) // what cannot be read is none
+	const firstLines = 1 << 10     // in bytes
+	return client.WhyNotRead(text[:min(len(text), firstLines)]) != ""
+}
+
+// isRoleFile reports whether a file is in a project's folder of roles, or is one of the user's own roles.
+func (a *app) isRoleFile(file string) bool {
 	path, _ := filepath.Abs(file) // without a current folder it could not be written either
-	return slices.ContainsFunc(role.Folders(), func(folder string) bool {
-		return strings.Contains(filepath.ToSlash(path), "/"+folder+"/")
-	})
+	inFolder := func(folder string) bool { return strings.Contains(filepath.ToSlash(path), "/"+folder+"/") }
+	isFile := func(r *role.Role) bool { return samePath(r.File, file) }
+	return slices.ContainsFunc(role.Folders(), inFolder) ||
+		slices.ContainsFunc(role.Load(filepath.Dir(path), a.home(), a.getenv), isFile)
 }
 
 // writeWhole makes a file with what write writes. The file is whole, or else as it was before.

@@ -91,6 +91,9 @@ func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
 		r.hidePaths()
 	}
 	shown.Filters = f.describe()
+	if review.Runs == 0 && r.output != "" && r.output != "-" {
+		fmt.Fprintln(r.stderr, "ctxstat: no requests were found for this review; the file says where there are some")
+	}
 	if options.By != nil && r.format == report.CSV {
 		r.warnings = append(r.warnings, review.Warnings()...)
 		r.printWarnings()

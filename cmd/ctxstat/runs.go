@@ -144,6 +144,8 @@ func checkRunsFlags(flags *pflag.FlagSet, args []string) error {
 		idle = []string{"sheet", "limit", "project", "client", "role", "month", "since", "until"}
 	case len(args) > 1:
 		idle = []string{"clear", "sheet", "limit"}
+	default: // a sheet has no project, user, client, role or date
+		idle = []string{"clear", "limit", "project", "user", "client", "role", "month", "since", "until"}
 	}
 	if i := slices.IndexFunc(idle, flags.Changed); i >= 0 {
 		return usagef("--%s does not go with runs %s", idle[i], strings.Join(args, " "))
@@ -312,7 +314,7 @@ func (a *app) removeRuns(ctx context.Context, args []string, f *filter) (*report
 	if err := a.db.Remove(ctx, ids); err != nil {
 		return nil, err
 	}
-	sentence := fmt.Sprintf("Removed %d run(s) with their labels and judgments. Their transcripts are untouched.",
+	sentence := fmt.Sprintf("Removed %d run(s) with their labels and judgments. No transcript was touched.",
 		len(ids))
 	return report.Done(report.Tally{Removed: len(ids), Runs: ids}, sentence), nil
 }

@@ -23,12 +23,14 @@ func TestOutputDestroysNoInput(t *testing.T) {
 	p.write("prices.csv", "model,input,read,output\nm,1,1,2\n")
 	p.write("log.json", p.read(delegatedFile))
 	p.write(".claude/agents/a.md", "a role")
+	p.write("download.csv", earlyUsage)
 	p.ok("import r.csv usage.csv " + direct)
 	const report = "samples/lesson/report.txt"
 	for file, line := range map[string]string{
 		"r.csv":               "compare --experiment e -o ./r.csv",
 		"usage.csv":           "export usage.csv",
 		"prices.csv":          "report --prices prices.csv -o prices.csv",
+		"download.csv":        "export download.csv",
 		"log.json":            "runs -o log.json",
 		report:                "check " + report + " -o " + report,
 		".claude/agents/a.md": "roles -o .claude/agents/a.md",
@@ -125,6 +127,16 @@ func TestRemovedRunLeavesNoProjectOrTitle(t *testing.T) {
 	p.ok("import "+delegated+" --db a.db", "passed over")
 }
 
+func TestRemovedRunIsRestoredFromAnExport(t *testing.T) {
+	p := newPerson(t)
+	p.ok("judge " + delegated + " --reject f1")
+	p.ok("export backup.ctxstat")
+	p.ok("runs rm " + delegatedID)
+	p.ok("import backup.ctxstat", "--restore")
+	p.expect("import backup.ctxstat --restore", "added=1")
+	p.expect("profile "+delegatedID, "run.findings.0.status=rejected")
+}
+
 func TestCommandsThatOnlyReadNeedNoDatabase(t *testing.T) {
 	p := newPerson(t)
 	p.doLesson()
@@ -191,4 +203,12 @@ func TestInputThatIsNotAsItSeems(t *testing.T) {
 	if _, _, code := p.run("import --hook=true"); code != exitOK {
 		t.Errorf("a hook exits with %d", code)
 	}
+}
+
+func TestUndoingAllWithdrawsAConfirmation(t *testing.T) {
+	p := newPerson(t)
+	p.ok("import 13.4k,15.5k")
+	p.expect("judge 13.4k,15.5k --none", "run.accepted.value=0")
+	p.ok("judge 13.4k,15.5k --undo all")
+	p.expect("profile 13.4k,15.5k", "run.accepted.basis=unknown")
 }

@@ -51,8 +51,6 @@ func TestEventCountsOnceAcrossExportsAndStreams(t *testing.T) {
 
 	check(t, os.CopyFS("runs", os.DirFS(runsDir)))
 	p.ok("import runs/cursor-headless")
-	p.write("around.csv", usageHeader+"2026-12-31T00:00:00Z,Included,auto,0,1,0,0,1,-\n")
-	p.ok("import around.csv")
 	p.expect("report --month all", "total.usage.output=18")
 	p.ok("report --month all", "counted only through that export")
 }

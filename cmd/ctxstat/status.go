@@ -10,7 +10,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/report"
-	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
@@ -55,9 +54,17 @@ func (a *app) profileOfFile(ctx context.Context, path string) (*measure.Profile,
 	if len(found.Sources) == 0 {
 		return nil, fmt.Errorf("%s holds no run", path)
 	}
-	ledger, err := ingest.NewReader().Read(ctx, found.Sources[0])
+	run, err := load.NewReader(roughSize).Read(ctx, found.Sources[0])
 	if err != nil {
 		return nil, err
 	}
+	ledger := &measure.Ledger{Tally: run.Tally} // without findings and defects
 	return measure.NewProfile(ledger, measure.Options{Prices: a.prices, TotalsOnly: true}), nil
+}
+
+// roughSize stands in for the tokenizer, whose start alone would take half of a status line's time.
+// Cost and window sizes come from the usage, and these sizes only divide each exact step among its items.
+func roughSize(text []byte) transcript.Size {
+	const bytesPerToken = 4
+	return transcript.Size{Raw: (len(text) + bytesPerToken - 1) / bytesPerToken}
 }

@@ -3,6 +3,7 @@ package review
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -20,6 +21,9 @@ var (
 		`|\b(?:find|look|looking|search|check|scan|hunt|spot|identify|flag|report)\b[^.\n]{0,80}` +
 		`\b(?:bugs|issues|problems|faults|flaws|defects|mistakes|vulnerabilities|regressions|inconsistencies)\b` +
 		`|\b(?:security|vulnerability) (?:scan|check|analysis)|what(?:'s| is) wrong with`)
+	// Whatever asksForReview matches holds one of these, which are far quicker to look for.
+	requestStems = strings.Fields("review audit critique proofread pentest bugs issues problems faults flaws " +
+		"defects mistakes vulnerabilit regressions inconsistencies security wrong")
 	// pastReview matches talk of a review that has been done: "address the review comments".
 	pastReview = regexp.MustCompile(`(?i)\breview(?:er)?(?:'?s)? (?:comment|feedback|finding|suggestion|note|thread|said|fix)\w*` +
 		`|\b(?:from|after|address|addressing|per|fix|in) (?:\S+ ){0,3}?review(?:er)?s?\b`)
@@ -27,6 +31,10 @@ var (
 
 func isRequestForReview(ask transcript.Ask) bool {
 	text := ask.Text[:min(len(ask.Text), askBytes)]
+	lower := strings.ToLower(text)
+	if !slices.ContainsFunc(requestStems, func(stem string) bool { return strings.Contains(lower, stem) }) {
+		return false
+	}
 	return asksForReview.MatchString(text) && asksForReview.MatchString(pastReview.ReplaceAllString(text, ""))
 }
 

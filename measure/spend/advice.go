@@ -107,8 +107,8 @@ func modelled(dollars float64) measure.Amount {
 	return measure.Amount{Value: dollars, Basis: measure.Modelled}
 }
 
-// A trial is the outcome of one change over many runs.
-type trial struct {
+// An outcome is the result of one change over many runs.
+type outcome struct {
 	savings   [len(cautions)]float64
 	shares    []share
 	clients   []transcript.Client // in which it made a difference
@@ -116,10 +116,10 @@ type trial struct {
 	stretches int
 }
 
-func (t *trial) saving() float64 { return t.savings[1] }
+func (t *outcome) saving() float64 { return t.savings[1] }
 
 // add adds one run's savings at each caution.
-func (t *trial) add(run *advisedRun, savings [len(cautions)]float64) {
+func (t *outcome) add(run *advisedRun, savings [len(cautions)]float64) {
 	const noise = 1e-9 // dollars
 	for i, saving := range savings {
 		t.savings[i] += saving
@@ -132,8 +132,8 @@ func (t *trial) add(run *advisedRun, savings [len(cautions)]float64) {
 	}
 }
 
-// replayMain adds a run's main window to a trial, under a change that may depend on the caution.
-func (a *advisor) replayMain(t *trial, run *advisedRun, change replay.Change) {
+// replayMain adds a run's main window to a outcome, under a change that may depend on the caution.
+func (a *advisor) replayMain(t *outcome, run *advisedRun, change replay.Change) {
 	var savings [len(cautions)]float64
 	for i := range cautions {
 		result := a.replay(run, change, i)
@@ -160,8 +160,8 @@ func (run *advisedRun) offers(lever transcript.Lever) bool {
 	return client.Setting(run.client, lever, "") != ""
 }
 
-// settings returns how to set a lever in each client that a trial is about.
-func (t *trial) settings(lever transcript.Lever, value string) (settings []string) {
+// settings returns how to set a lever in each client that a outcome is about.
+func (t *outcome) settings(lever transcript.Lever, value string) (settings []string) {
 	for _, id := range slices.Sorted(slices.Values(t.clients)) {
 		if setting := client.Setting(id, lever, value); setting != "" && !slices.Contains(settings, setting) {
 			settings = append(settings, setting)
@@ -170,8 +170,8 @@ func (t *trial) settings(lever transcript.Lever, value string) (settings []strin
 	return settings
 }
 
-// offer completes advice from its trial, and reports whether it saves enough to be given.
-func (a *advisor) offer(advice Advice, t *trial) bool {
+// offer completes advice from its outcome, and reports whether it saves enough to be given.
+func (a *advisor) offer(advice Advice, t *outcome) bool {
 	advice.Saving = modelled(t.saving())
 	advice.Low = slices.Min(t.savings[:])
 	advice.High = slices.Max(t.savings[:])
@@ -182,13 +182,15 @@ func (a *advisor) offer(advice Advice, t *trial) bool {
 		}
 	}
 	least := leastSaving * a.Total.Cost().Value
+	// What could as well lose more than it is thought to save is no advice.
+	pays := t.saving() > least && advice.Low > -t.saving()
 	switch {
-	case t.saving() > least:
+	case pays:
 		a.counsel.Advice = append(a.counsel.Advice, advice)
 	case t.saving() < -least:
 		a.counsel.Losses = append(a.counsel.Losses, advice)
 	}
-	return t.saving() > least
+	return pays
 }
 
 // jointSaving replays all the changes that were advised together. Where they work

@@ -70,7 +70,7 @@ func (a *Audit) checkUse(runs int) {
 			a.Violations, english.Plural(a.Seen.Delegations, "delegation", ""))
 	}
 	if a.Violations == 0 && a.Seen.Wrote > 0 && a.File.File == "" {
-		a.note("wrote-files", "It changed files in %d of %s.",
+		a.note("wrote-files", "It was seen to change files in %d of %s.",
 			a.Seen.Wrote, english.Plural(a.Seen.Delegations, "delegation", ""))
 	}
 	used, unused := a.File.Narrow(a.Seen.Tools)

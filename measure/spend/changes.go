@@ -28,10 +28,10 @@ func (a *advisor) tryLifetimes() {
 		lifetime replay.Lifetime
 		user     string
 	}
-	trials := map[setting]*trial{}
-	trialOf := func(s setting) *trial {
-		trials[s] = cmp.Or(trials[s], &trial{})
-		return trials[s]
+	outcomes := map[setting]*outcome{}
+	outcomeOf := func(s setting) *outcome {
+		outcomes[s] = cmp.Or(outcomes[s], &outcome{})
+		return outcomes[s]
 	}
 	for _, run := range a.advised {
 		if !run.offers(transcript.CacheLifetime) {
@@ -40,14 +40,14 @@ func (a *advisor) tryLifetimes() {
 		for l, lifetime := range lifetimes {
 			inMain := setting{lever: transcript.CacheLifetime, lifetime: lifetime, user: run.user}
 			inChildren := setting{lever: transcript.ChildCacheLifetime, lifetime: lifetime, user: run.user}
-			a.replayMain(trialOf(inMain), run, replay.Change{Lifetime: lifetime})
-			trialOf(inChildren).add(run, run.childSaving[l])
+			a.replayMain(outcomeOf(inMain), run, replay.Change{Lifetime: lifetime})
+			outcomeOf(inChildren).add(run, run.childSaving[l])
 		}
 	}
 
 	advice := Advice{Code: CacheLifetime, Risk: PriceRisk, Gauge: a.hourlyGauge()}
 	advice.Basis = "A pause of five minutes to an hour is a read or a miss by the lifetime, and every write is repriced."
-	var gains trial
+	var gains outcome
 	var changes []string
 	var childSaving float64
 	lifetimeOf := map[string]replay.Lifetime{}
@@ -55,10 +55,10 @@ func (a *advisor) tryLifetimes() {
 	for _, lever := range []transcript.Lever{transcript.CacheLifetime, transcript.ChildCacheLifetime} {
 		for l, lifetime := range lifetimes {
 			var who []string
-			var sum trial
+			var sum outcome
 			for _, user := range users {
-				own := trialOf(setting{lever: lever, lifetime: lifetime, user: user})
-				other := trialOf(setting{lever: lever, lifetime: lifetimes[1-l], user: user})
+				own := outcomeOf(setting{lever: lever, lifetime: lifetime, user: user})
+				other := outcomeOf(setting{lever: lever, lifetime: lifetimes[1-l], user: user})
 				// Nobody is asked to change a setting for a sliver of their own cost.
 				if own.saving() <= max(other.saving(), leastSaving*a.byUser[user].Cost().Value) {
 					continue
@@ -90,9 +90,9 @@ func (a *advisor) tryLifetimes() {
 	}
 	// Say what the other lifetime would have lost.
 	for _, lifetime := range lifetimes {
-		var everyone trial
+		var everyone outcome
 		for _, user := range users {
-			everyone.merge(trialOf(setting{lever: transcript.CacheLifetime, lifetime: lifetime, user: user}))
+			everyone.merge(outcomeOf(setting{lever: transcript.CacheLifetime, lifetime: lifetime, user: user}))
 		}
 		advice.Change = "Cache " + describeLifetime(transcript.CacheLifetime, lifetime)
 		if everyone.saving() < 0 {
@@ -124,7 +124,7 @@ func firstNames(names []string) string {
 	return english.WordSeries(names, "and")
 }
 
-func (t *trial) merge(u *trial) {
+func (t *outcome) merge(u *outcome) {
 	for i, saving := range u.savings {
 		t.savings[i] += saving
 	}
@@ -133,8 +133,8 @@ func (t *trial) merge(u *trial) {
 }
 
 // try replays a change in the main windows whose client has a lever, and to which it can make a difference.
-func (a *advisor) try(change replay.Change, lever transcript.Lever, matters func(*replay.Trace) bool) *trial {
-	t := &trial{}
+func (a *advisor) try(change replay.Change, lever transcript.Lever, matters func(*replay.Trace) bool) *outcome {
+	t := &outcome{}
 	for _, run := range a.advised {
 		if matters(&run.main) && run.offers(lever) {
 			a.replayMain(t, run, change)
@@ -143,7 +143,7 @@ func (a *advisor) try(change replay.Change, lever transcript.Lever, matters func
 	return t
 }
 
-func describeSummaries(t *trial) string {
+func describeSummaries(t *outcome) string {
 	return fmt.Sprintf("It pays for %s of %dk tokens, each with its request and %dk to %dk tokens read again.",
 		english.Plural(t.summaries, "summary", "summaries"),
 		replay.SummaryTokens/1000, replay.LeastReread/1000, replay.MostReread/1000)
@@ -153,22 +153,23 @@ func describeSummaries(t *trial) string {
 const nearBest = 0.8
 
 func (a *advisor) tryCompacting() {
-	var trials []*trial
+	var outcomes []*outcome
 	chosen := 0
 	for i, size := range compactSizes {
 		exceeds := func(t *replay.Trace) bool { return t.Peak > size }
-		trials = append(trials, a.try(replay.Change{CompactAt: size}, transcript.CompactAt, exceeds))
-		if trials[i].saving() > max(trials[chosen].saving(), 0) {
+		outcomes = append(outcomes, a.try(replay.Change{CompactAt: size}, transcript.CompactAt, exceeds))
+		if outcomes[i].saving() > max(outcomes[chosen].saving(), 0) {
 			chosen = i
 		}
 	}
-	best := trials[chosen].saving()
-	for i, t := range trials {
+	best := outcomes[chosen].saving()
+	for i, t := range outcomes {
 		if best > 0 && t.saving() >= nearBest*best {
 			chosen = i
 		}
 	}
-	size, t := compactSizes[chosen], trials[chosen]
+	size := compactSizes[chosen]
+	t := outcomes[chosen]
 	advice := Advice{
 		Code:     Compact,
 		Risk:     BehaviourRisk,
@@ -186,10 +187,11 @@ func (a *advisor) tryFreshStarts() {
 	matters := func(t *replay.Trace) bool { return t.Peak > replay.FreshStartFrom && t.HasIdleMiss() }
 	t := a.try(replay.Change{FreshStart: true}, transcript.CompactNow, matters)
 	a.joint.FreshStart = a.offer(Advice{
-		Code:     FreshStart,
-		Risk:     BehaviourRisk,
-		Change:   "After a long pause, go on from a summary",
-		Basis:    "That is in conversations over 100k tokens whose cache has expired. " + describeSummaries(t),
+		Code:   FreshStart,
+		Risk:   BehaviourRisk,
+		Change: "After a long pause, go on from a summary",
+		Basis: fmt.Sprintf("That is in conversations over %dk tokens whose cache has expired. %s",
+			replay.FreshStartFrom/1000, describeSummaries(t)),
 		Settings: t.settings(transcript.CompactNow, ""),
 		Gauge:    a.idleGauge(),
 	}, t)
@@ -208,10 +210,10 @@ func (a *advisor) tryDroppingListings() {
 	})
 	slices.SortStableFunc(unused, func(x, y *listingCost) int { return cmp.Compare(y.dollars, x.dollars) })
 	advice := Advice{Code: StartUp, Risk: BehaviourRisk, Gauge: a.startUpGauge()}
-	var t trial
+	var t outcome
 	names := map[ItemKind][]string{}
 	for _, l := range unused {
-		t.merge(&trial{savings: certain(l.dollars), shares: []share{l.dearest}})
+		t.merge(&outcome{savings: certain(l.dollars), shares: []share{l.dearest}})
 		if names[l.kind] == nil { // one example of each setting
 			advice.Settings = append(advice.Settings, client.Setting(l.client, leverOfListing[l.kind], l.name))
 		}
@@ -227,8 +229,8 @@ func (a *advisor) tryDroppingListings() {
 		}
 	}
 	advice.Change = "Drop " + english.WordSeries(counts, "and") + " that went unused"
-	advice.Basis = "Each was listed to the model in three or more of a user's runs, and used in none. " +
-		strings.Join(sentences, " ")
+	advice.Basis = fmt.Sprintf("Each was listed to the model in %d or more of a user's runs, and used in none. %s",
+		enoughCases, strings.Join(sentences, " "))
 	var instructions float64
 	for _, file := range a.DearestOf(InstructionsItem) {
 		instructions += file.Dollars
@@ -290,7 +292,7 @@ func (a *advisor) tryDroppingRoles() {
 		if role.Replayed < enoughCases || role.Replays.NetSaving().Value >= 0 {
 			continue
 		}
-		var t trial
+		var t outcome
 		for _, run := range a.advised {
 			for _, loss := range run.roleLosses {
 				if loss.role == role.Name {
@@ -323,15 +325,15 @@ func (a *advisor) tryCheaperModels() {
 		model  string
 		client transcript.Client
 	}
-	trials := map[string]*trial{}
+	outcomes := map[string]*outcome{}
 	savingOf := map[string]map[target]float64{}
 	for _, run := range a.advised {
 		for _, m := range run.moves {
-			if trials[m.role] == nil {
-				trials[m.role] = &trial{}
+			if outcomes[m.role] == nil {
+				outcomes[m.role] = &outcome{}
 				savingOf[m.role] = map[target]float64{}
 			}
-			trials[m.role].add(run, certain(m.saving))
+			outcomes[m.role].add(run, certain(m.saving))
 			savingOf[m.role][target{model: m.model, client: run.client}] += m.saving
 		}
 	}
@@ -347,11 +349,13 @@ func (a *advisor) tryCheaperModels() {
 			Change: "Move " + role.Name + " to a cheaper model",
 			Test:   transcript.NewCommand("plan", "--role", role.Name, "-o", "plan.toml"),
 		}
-		lever, key := transcript.RoleModel, "role_model"
+		lever := transcript.RoleModel
+		key := "role_model"
 		if isMain {
-			lever, key = transcript.MainModel, "model"
+			lever = transcript.MainModel
+			key = "model"
 			advice.Change = "Move the main agent to a cheaper model"
-			advice.Test = transcript.NewCommand("run", "plan.toml")
+			advice.Test = transcript.NewCommand("help", "run")
 		}
 		targets := slices.SortedFunc(maps.Keys(saved), func(x, y target) int {
 			return cmp.Or(cmp.Compare(saved[y], saved[x]), cmp.Compare(x.model, y.model), cmp.Compare(x.client, y.client))
@@ -365,9 +369,9 @@ func (a *advisor) tryCheaperModels() {
 			}
 		}
 		advice.Basis = fmt.Sprintf("These are the same requests at the prices of %s, which may need more of them or do worse. "+
-			`A plan for it has rule = "model", and an arm for each %s.`, firstNames(models), key)
+			`To test that, run a plan in your project with rule = "model", and an arm for each %s.`, firstNames(models), key)
 		advice.Gauge = a.roleGauge(role.Name, models[0])
-		a.offer(advice, trials[role.Name])
+		a.offer(advice, outcomes[role.Name])
 	}
 }
 

@@ -37,8 +37,8 @@ type Owners struct {
 	shared map[uint64]owner // by the request's key
 	// lost has, for each run that holds requests which others pay for, the sum of their keys.
 	lost map[string]uint64
-	// ceded has the runs whose usage counts through a statement.
-	ceded map[string]bool
+	// inStatement has the runs whose usage counts through a statement.
+	inStatement map[string]bool
 }
 
 // An owner is a run with its claim to a request.
@@ -127,7 +127,7 @@ func (o Owners) Charges(p *measure.Profile, prices *price.Table, visit func(Char
 	}
 	for _, w := range p.Windows {
 		for i := range w.Requests {
-			inStatement := o.ceded[p.ID] && w.Requests[i].Meter != transcript.Unmetered
+			inStatement := o.inStatement[p.ID] && w.Requests[i].Meter != transcript.Unmetered
 			if o.owns(p.ID, w.Requests[i].Key) && !inStatement {
 				visit(Charge{Request: &w.Requests[i], Bill: w.Bills[i], Window: w, index: i})
 			}

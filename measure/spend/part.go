@@ -54,7 +54,7 @@ func (o Options) PartKey(run, user string, first, last transcript.Time, judgment
 	_, firstOffset := first.In(o.Period.Zone).Zone()
 	_, lastOffset := last.In(o.Period.Zone).Zone()
 	return fmt.Sprint(where, o.Period.IsAll()),
-		transcript.Digest(user, o.Cheaper, fmt.Sprint(firstOffset, lastOffset, o.Owners.lost[run], o.Owners.ceded[run], judgments))
+		transcript.Digest(user, o.Cheaper, fmt.Sprint(firstOffset, lastOffset, o.Owners.lost[run], o.Owners.inStatement[run], judgments))
 }
 
 // unknownName stands for a model or project that no log names.

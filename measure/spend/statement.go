@@ -8,39 +8,43 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Stint is when a person used a client: a run, or a month of a statement.
-type Stint struct {
-	Run, Session, User string
-	Client             transcript.Client
-	Start, End         transcript.Time
+// A Use is when a person used a client: a run, or a month of a statement.
+type Use struct {
+	Run, User string
+	Client    transcript.Client
+	Times     []transcript.Time // a run's start and end, or those of a statement's events
 }
 
-// Cede leaves out the usage of each run that a statement holds too.
-func (o *Owners) Cede(stints []Stint) {
-	isRun := func(s Stint) bool { return !measure.IsStatement(s.Session) }
-	statements := slices.DeleteFunc(slices.Clone(stints), isRun)
-	o.ceded = map[string]bool{}
-	for _, run := range stints {
-		if isRun(run) && slices.ContainsFunc(statements, func(s Stint) bool { return s.covers(run) }) {
-			o.ceded[run.Run] = true
+// PreferStatements leaves out the usage of each run that a statement holds too.
+func (o *Owners) PreferStatements(statements, runs []Use) {
+	o.inStatement = map[string]bool{}
+	for _, statement := range statements {
+		days := map[transcript.Time]bool{0: true} // a run without a date could be on any
+		for _, at := range statement.Times {
+			days[at/day] = true
+		}
+		onItsDays := func(at transcript.Time) bool { return days[at/day] }
+		for _, run := range runs {
+			if statement.mayHold(run) && slices.ContainsFunc(run.Times, onItsDays) {
+				o.inStatement[run.Run] = true
+			}
 		}
 	}
 }
 
-// covers reports whether a statement holds a run's usage. Its rows name no run, so it is taken to
-// if the run is within its days, or has no date, and is not known to be another person's.
-func (s Stint) covers(run Stint) bool {
-	const day = 24 * 60 * 60 * 1000
-	inItsDays := run.Start == 0 || run.End/day >= s.Start/day && run.Start/day <= s.End/day
+const day transcript.Time = 24 * 60 * 60 * 1000
+
+// mayHold reports whether a run is of a statement's client, and not known to be another person's.
+func (u Use) mayHold(run Use) bool {
 	// A team's statement names people by address, which an account's name cannot be held against.
-	mayBeTheirs := strings.EqualFold(s.User, run.User) || strings.Contains(s.User, "@") && !strings.Contains(run.User, "@")
-	return s.Client == run.Client && inItsDays && mayBeTheirs
+	isTeams := strings.Contains(u.User, "@") && !strings.Contains(run.User, "@")
+	return u.Client == run.Client && (isTeams || strings.EqualFold(u.User, run.User))
 }
 
 // noteStatement notes what a reader of the review must know if a run is, or is held by, a statement.
 func (b *partBuilder) noteStatement() {
 	p := b.profile
-	if b.options.Owners.ceded[p.ID] {
+	if b.options.Owners.inStatement[p.ID] {
 		b.notes = append(b.notes, transcript.Warnf("in-usage-export",
 			"Runs of %s on days that a usage export covers are counted only through that export.", p.Client))
 	}
@@ -52,7 +56,7 @@ func (b *partBuilder) noteStatement() {
 	for _, w := range p.Windows {
 		if slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Usage == transcript.Usage{} }) {
 			b.notes = append(b.notes, transcript.Warnf("usage-export-counts",
-				"Some rows of a usage export give no counts of tokens, so those of %s are floors.", p.Client))
+				"Some rows of a usage export do not count each kind of token, so those of %s are floors.", p.Client))
 			return
 		}
 	}

@@ -16,17 +16,14 @@ const maxLibraryPiece = 512
 // A merger turns pieces into tokens. It is safe for concurrent use.
 type merger struct {
 	ranks       *vocabulary
-	fullEncoder func() *tiktoken.Tiktoken // built on the first call
-	mergedBytes atomic.Int64              // of all pieces given to tiktoken-go so far
+	mergedBytes atomic.Int64 // of all pieces given to small encoders so far
+	startFull   sync.Once
+	full        atomic.Pointer[tiktoken.Tiktoken] // nil until it is built
 	memo        memo
 }
 
 func newMerger(ranks *vocabulary) *merger {
-	return &merger{
-		ranks:       ranks,
-		fullEncoder: sync.OnceValue(func() *tiktoken.Tiktoken { return newEncoder(ranks.all()) }),
-		memo:        memo{counts: map[string]int{}},
-	}
+	return &merger{ranks: ranks, memo: memo{counts: map[string]int{}}}
 }
 
 // sharedMerger returns the merger that all Counters use.
@@ -46,28 +43,32 @@ func (m *merger) count(piece []byte) int {
 	if count, ok := m.memo.get(piece); ok {
 		return count
 	}
-	text := string(piece)
-	count := len(m.encoderFor(text).EncodeOrdinary(text))
-	m.memo.put(text, count)
+	count := m.merge(piece)
+	m.memo.put(string(piece), count)
 	return count
 }
 
-// fullEncoderAfter is how many bytes are merged before an encoder of the whole
-// vocabulary is built. By then, small encoders have cost about half as much.
-const fullEncoderAfter = 64 << 10
+// fullEncoderAfter is how many bytes are merged before an encoder of the whole vocabulary is built.
+const fullEncoderAfter = 8 << 10
 
-// encoderFor returns an encoder that can merge piece.
+// merge counts a piece that is no token and has not been met.
 //
-// tiktoken-go takes 0.1 s and 13 MiB to build an encoder of the whole
-// vocabulary, which is twice the time of a small command. One that knows only
-// the tokens within a piece takes about 12 µs. So the first pieces get an
-// encoder each, and only a long job builds the full one.
-func (m *merger) encoderFor(piece string) *tiktoken.Tiktoken {
-	merged := m.mergedBytes.Add(int64(len(piece)))
-	if merged > fullEncoderAfter {
-		return m.fullEncoder()
+// tiktoken-go takes 0.1 s and 13 MiB to build an encoder of the whole vocabulary,
+// which is twice the time of a small command. One that knows only the tokens
+// within a piece takes about 12 µs. So the first pieces get an encoder each, and
+// only a longer job builds the full one. No core waits for that.
+func (m *merger) merge(piece []byte) int {
+	encoder := m.full.Load()
+	if encoder == nil && m.mergedBytes.Add(int64(len(piece))) <= fullEncoderAfter {
+		encoder = newEncoder(m.ranks.within(piece))
 	}
-	return newEncoder(m.ranks.within(piece))
+	if encoder != nil {
+		return len(encoder.EncodeOrdinary(string(piece)))
+	}
+	m.startFull.Do(func() {
+		go func() { m.full.Store(newEncoder(m.ranks.all())) }()
+	})
+	return mergeLong(piece, m.ranks)
 }
 
 // newEncoder returns an encoder that takes its whole input as one piece.

@@ -92,8 +92,8 @@ func checkEncoders(t *testing.T, text string) {
 	var small, full []int
 	for rest := []byte(string([]rune(text))); len(rest) > 0; {
 		piece := string(rest[:pieceLen(rest)])
-		small = append(small, newEncoder(o200k().within(piece)).EncodeOrdinary(piece)...)
-		full = append(full, sharedMerger().fullEncoder().EncodeOrdinary(piece)...)
+		small = append(small, newEncoder(o200k().within([]byte(piece))).EncodeOrdinary(piece)...)
+		full = append(full, fullEncoder().EncodeOrdinary(piece)...)
 		rest = rest[len(piece):]
 	}
 	if want := reference.EncodeOrdinary(text); !slices.Equal(small, want) || !slices.Equal(full, want) {
@@ -106,21 +106,19 @@ func TestBothEncodersEqualTiktoken(t *testing.T) {
 	checkEncoders(t, strings.Repeat(" ", maxLibraryPiece))
 }
 
-func TestOnlyALongJobBuildsTheFullEncoder(t *testing.T) {
+var fullEncoder = sync.OnceValue(func() *tiktoken.Tiktoken { return newEncoder(o200k().all()) })
+
+func TestPieceCountsTheSameBeforeAndAfterTheFullEncoderIsBuilt(t *testing.T) {
+	piece := []byte(" ctxstatting")
+	want := len(fullEncoder().EncodeOrdinary(string(piece)))
 	m := newMerger(o200k())
-	built := false
-	m.fullEncoder = func() *tiktoken.Tiktoken {
-		built = true
-		return sharedMerger().fullEncoder()
-	}
-	m.count([]byte(" ctxstat"))
-	if built {
-		t.Error("one piece built the full encoder")
-	}
+	m.startFull.Do(func() {})
+	small := m.merge(piece)
 	m.mergedBytes.Store(fullEncoderAfter)
-	m.count([]byte(" tiktoken"))
-	if !built {
-		t.Error("a long job did not build the full encoder")
+	meanwhile := m.merge(piece)
+	m.full.Store(fullEncoder())
+	if full := m.merge(piece); small != want || meanwhile != want || full != want {
+		t.Errorf("got %d, %d and %d, want %d", small, meanwhile, full, want)
 	}
 }
 

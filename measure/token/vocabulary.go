@@ -89,13 +89,13 @@ var o200k = sync.OnceValue(func() *vocabulary {
 
 // within returns the tokens that occur in piece. Merging only ever joins
 // neighbouring bytes, so these give the same result as the whole vocabulary.
-func (v *vocabulary) within(piece string) map[string]int {
+func (v *vocabulary) within(piece []byte) map[string]int {
 	found := map[string]int{}
 	for start := range len(piece) {
 		lastEnd := min(len(piece), start+maxTokenBytes)
 		for end := start + 1; end <= lastEnd; end++ {
-			if rank, ok := v.rank([]byte(piece[start:end])); ok {
-				found[piece[start:end]] = rank
+			if rank, ok := v.rank(piece[start:end]); ok {
+				found[string(piece[start:end])] = rank
 			}
 		}
 	}

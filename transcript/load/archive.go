@@ -3,6 +3,7 @@ package load
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -27,16 +28,30 @@ func ownerOfArchive(path string) *descriptor.Client {
 	return nil
 }
 
+// ownerOfNamed is ownerOfArchive for a path that was given itself, and so may have any name.
+func ownerOfNamed(path string) *descriptor.Client {
+	info, err := os.Stat(path)
+	if c := ownerOfArchive(path); c != nil || err != nil || !info.Mode().IsRegular() || mayBeLog(path) {
+		return c
+	}
+	for _, c := range clients.All() {
+		if c.IsNamedArchive != nil && c.IsNamedArchive(path) {
+			return c
+		}
+	}
+	return nil
+}
+
 // IsArchive reports whether a file or folder is one in which a client keeps many runs.
 func IsArchive(path string) bool {
 	absolute, _ := filepath.Abs(path) // without a current folder, it is none
-	return ownerOfArchive(absolute) != nil
+	return ownerOfNamed(absolute) != nil
 }
 
 // Archive returns the file or folder that holds a File, if that is one run among many.
 func Archive(path string) (archive string, isEntry bool) {
 	i := strings.LastIndex(path, entryMark)
-	if i < 0 || ownerOfArchive(path[:i]) == nil {
+	if i < 0 || ownerOfNamed(path[:i]) == nil {
 		return "", false
 	}
 	return path[:i], true
@@ -48,7 +63,7 @@ func (f *finder) addArchive(path, only string) error {
 		return nil
 	}
 	f.seen[realPath(path)+only] = notLog
-	entries, err := ownerOfArchive(path).List(path)
+	entries, err := ownerOfNamed(path).List(path)
 	if err != nil {
 		return err
 	}

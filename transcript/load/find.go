@@ -109,7 +109,7 @@ func (f *finder) add(given string) error {
 	switch {
 	case err != nil:
 		return textfile.Explain(given, err)
-	case ownerOfArchive(path) != nil:
+	case ownerOfNamed(path) != nil:
 		// One that cannot be read must not keep the other clients' runs from being found.
 		f.noteUnreadable(path, f.addArchive(path, ""))
 		return nil

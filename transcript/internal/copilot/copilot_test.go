@@ -103,6 +103,13 @@ func TestCumulativeTotalsCountOnceAndACrashLeavesAFloor(t *testing.T) {
 	lt.Equal(t, run.Windows[0].Coverage, transcript.Partial)
 }
 
+func TestTotalOfOneLaunchDoesNotCoverACrashedOne(t *testing.T) {
+	run := lt.Run(t, lt.Files{eventsFile: lt.Lines(event("session.start", "", 0, `"sessionId":"s"`),
+		event("assistant.message", "", 1, ``), event("session.resume", "", 2, ``), event("assistant.message", "", 3, ``),
+		event("session.shutdown", "", 4, metrics(1, 130, 8)))})
+	lt.Equal(t, run.Windows[0].Coverage, transcript.Partial)
+}
+
 func TestRoleWordsBecomeTools(t *testing.T) {
 	dir := lt.Write(t, lt.Files{".github/agents/scout.agent.md": "---\ntools: [\"read\", \"Search\"]\n---\n"})
 	roles := role.Load(dir, "", func(string) string { return "" })

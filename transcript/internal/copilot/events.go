@@ -24,7 +24,8 @@ type reader struct {
 	// launches has the names of the subagents in the background, by the id of their call.
 	launches map[string]string
 	// stated is what the last shutdown gave as the totals, if they are cumulative.
-	stated map[account]spent
+	stated  map[account]spent
+	crashed []*agent
 }
 
 // An agent is a window, with what is needed of it while it is read.
@@ -79,6 +80,7 @@ func (r *reader) event(event *fastjson.Value) {
 	switch jsonl.String(event, "type") {
 	case "session.start", "session.resume":
 		r.start(data, at)
+		r.noteLaunch()
 	case "session.model_change":
 		if a.name == "" {
 			r.model = jsonl.String(data, "newModel")

@@ -104,6 +104,9 @@ func (r *reader) totalsOf(data *fastjson.Value) map[account]spent {
 	}
 	if !jsonl.Has(data, "agentMetrics") {
 		addModels(everyone, data)
+		for _, a := range r.crashed {
+			a.Coverage = transcript.Partial
+		}
 		return totals // such a version counts each launch afresh
 	}
 	jsonl.Fields(data, func(agent []byte, metrics *fastjson.Value) {
@@ -138,7 +141,7 @@ func (r *reader) shutDown(data *fastjson.Value, key uint64) {
 				rest = rest.less(a.metered[of.model])
 			}
 		}
-		lump := lumper{model: of.model, key: key, at: r.lastReply}
+		lump := lumpMaker{model: of.model, key: key, at: r.lastReply}
 		switch {
 		case len(lacking) == 0:
 		case of.agent != everyone:
@@ -157,7 +160,7 @@ func (r *reader) shutDown(data *fastjson.Value, key uint64) {
 
 // split divides a total of several agents. Each has logged its own output, whose model
 // is known only if there is just one. Their prompts cannot be told apart.
-func (r *reader) split(lump lumper, total spent, agents []*agent, isOnlyModel bool) {
+func (r *reader) split(lump lumpMaker, total spent, agents []*agent, isOnlyModel bool) {
 	for _, a := range agents {
 		a.Coverage = transcript.Partial
 		if isOnlyModel {
@@ -171,14 +174,14 @@ func (r *reader) split(lump lumper, total spent, agents []*agent, isOnlyModel bo
 		"but each window's is a floor, and their prompts are in the window \"unsplit\".")
 }
 
-// A lumper adds the lumps of one model at one shutdown.
-type lumper struct {
+// A lumpMaker adds the lumps of one model at one shutdown.
+type lumpMaker struct {
 	model string
 	key   uint64
 	at    transcript.Time // of the last response, since a session may be left open for days
 }
 
-func (l lumper) add(w *build.Window, s spent) {
+func (l lumpMaker) add(w *build.Window, s spent) {
 	if s == (spent{}) {
 		return
 	}
@@ -192,9 +195,21 @@ func (l lumper) add(w *build.Window, s spent) {
 	})
 }
 
+// noteLaunch notes the agents with responses that the launch before left without a total.
+func (r *reader) noteLaunch() {
+	for _, a := range r.order {
+		if a.unmetered.requests > 0 {
+			r.crashed = append(r.crashed, a)
+		}
+	}
+}
+
 // finishUsage marks the windows with responses that no total covers, as after a crash.
 func (r *reader) finishUsage() {
 	r.run.Bytes = r.table.bytes
+	if r.crashed != nil {
+		r.run.Totalled = false
+	}
 	if r.table.err != nil {
 		r.run.Warn("unreadable", "%v. Usage comes from the session's totals alone.", r.table.err)
 	}

@@ -35,10 +35,12 @@ type Client struct {
 	ReadHeadless func(in build.Input, file build.File) (*transcript.Run, error)
 
 	// A client that keeps many runs in one file or folder, which is an archive, has
-	// the next two in place of Identify, Companions and Group.
+	// the next three in place of Identify, Companions and Group.
 
 	// IsArchive reports whether a file or folder is one, without opening it.
 	IsArchive func(path string) bool
+	// IsNamedArchive is asked of a file that a person or a variable names, and may open it.
+	IsNamedArchive func(path string) bool
 	// List returns the runs in an archive. Read is given one of them as its only file.
 	List func(path string) ([]Entry, error)
 

@@ -22,6 +22,10 @@ type DB struct {
 
 // View calls read with a view of a database. It returns the first error of any query.
 func View(path string, read func(*DB)) error {
+	path, err := filepath.EvalSymlinks(path) // its write-ahead log lies beside the file itself
+	if err != nil {
+		return err
+	}
 	// A write-ahead log holds the newest rows, and its readers hold up no writer. Without
 	// one the file is all there is, and "immutable" keeps SQLite from locking it or making one.
 	mode := "immutable=1"
@@ -29,9 +33,6 @@ func View(path string, read func(*DB)) error {
 		mode = "mode=ro&_pragma=busy_timeout(2000)"
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: mode}
-	if _, err := os.Stat(path); err != nil {
-		return err
-	}
 	pool, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -66,7 +67,8 @@ func (db *DB) Each(query, argument string, into []any, visit func()) {
 	}
 	defer rows.Close()
 	for db.err == nil && rows.Next() {
-		if db.err = rows.Scan(into...); db.err == nil {
+		db.err = rows.Scan(into...)
+		if db.err == nil {
 			visit()
 		}
 	}

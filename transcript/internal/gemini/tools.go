@@ -99,7 +99,7 @@ func outputOf(responses []*fastjson.Value) (text []byte) {
 
 var (
 	failedCommand = regexp.MustCompile(`(?m)^Exit Code: -?[1-9]`)
-	refusal       = regexp.MustCompile(`(?i)denied|unauthorized tool`)
+	refusal       = regexp.MustCompile(`(?i)denied by|execution denied|unauthorized tool`)
 	cutFile       = []byte("IMPORTANT: The file content has been truncated")
 )
 

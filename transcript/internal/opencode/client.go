@@ -26,14 +26,15 @@ const id transcript.Client = "opencode"
 // Client describes OpenCode.
 func Client() *descriptor.Client {
 	return &descriptor.Client{
-		ID:        id,
-		Name:      "OpenCode",
-		Homes:     homes,
-		IsArchive: func(path string) bool { return isDatabase(path) || isStorage(path) },
-		List:      list,
-		Read:      read,
-		Roles:     roleFormat(),
-		Clutter:   func(name string) bool { return name == "auth.json" },
+		ID:             id,
+		Name:           "OpenCode",
+		Homes:          homes,
+		IsArchive:      func(path string) bool { return isDatabase(path) || isStorage(path) },
+		IsNamedArchive: hasSessions,
+		List:           list,
+		Read:           read,
+		Roles:          roleFormat(),
+		Clutter:        func(name string) bool { return name == "auth.json" },
 	}
 }
 

@@ -87,3 +87,9 @@ func (d database) total(s session) (u transcript.Usage, usd float64, kept bool) 
 	}
 	return u, usd, kept
 }
+
+// hasSessions reports whether a file of any name is a database with OpenCode's tables.
+func hasSessions(path string) (has bool) {
+	err := foreign.View(path, func(db *foreign.DB) { has = db.Has("session") && db.Has("part") || db.Has("session_v2") })
+	return err == nil && has
+}

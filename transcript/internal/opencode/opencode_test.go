@@ -77,6 +77,14 @@ func TestSessionsAreReadWhileTheirOwnerWrites(t *testing.T) {
 	lt.Equal(t, run.Actions[0].View.Lines, 2)
 }
 
+func TestDatabaseIsReadThroughALinkOfAnyName(t *testing.T) {
+	link := filepath.Join(t.TempDir(), "work.sqlite")
+	if err := os.Symlink(newOwner(t).path, link); err != nil {
+		t.Skip(err)
+	}
+	lt.List(t, lt.Requests(lt.RunAt(t, link).Windows[0]), "100+7", "100+7")
+}
+
 func TestReadingLeavesNoFileBehind(t *testing.T) {
 	o := newOwner(t)
 	lt.Must(t, o.db.Close())

@@ -30,8 +30,10 @@ linters:
         - (*os.Root).Close
         - (io.Closer).Close
         - (io/fs.File).Close
+        - (*database/sql.DB).Close
         - (*database/sql.Rows).Close
         - (*github.com/ctxstat/ctxstat/store.DB).Close
+        - os.Remove
         - os.RemoveAll
         # Prompts and messages: there is nowhere left to report a failure.
         - fmt.Fprint

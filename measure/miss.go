@@ -6,8 +6,8 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A request normally reads from the cache all that the one before it sent, at a
-// tenth of the price or less. A Miss is a request that had to send much of it again.
+// A Miss is a request that had to send again much of what the one before it sent.
+// Normally it reads all that from the cache, at a tenth of the price or less.
 type Miss struct {
 	Request int   // its index in the window
 	Tokens  int64 // that it could have read, and did not

@@ -53,6 +53,11 @@ func Profile(p *measure.Profile, o ProfileOptions) *Document {
 		return d.Document
 	}
 
+	if measure.IsStatement(p.Session) {
+		d.addStatement()
+		return d.Document
+	}
+
 	client := strings.TrimSpace(string(p.Client) + " " + p.Version)
 	d.subtitle = joinNonEmpty(", ", describeRun(p, o.Zone), client, plural(p.TurnCount, "turn"), p.Project)
 	d.addSummary()

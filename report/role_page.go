@@ -172,6 +172,9 @@ func (d rolesDocument) addNextStep(audit spend.Audit) {
 		d.suggest("Judge a random sample, for a rate or a narrower interval", sample...)
 	case judged.Parent > 0 && judged.Audited < sampleSize:
 		d.suggest("The rate rests on the parent's own word. Audit a sample", sample...)
+	case audit.File.File == "":
+		d.say(aside, "To test whether it pays, ctxstat needs its file. Run this in the project that has it, "+
+			"or write one for a built-in role.")
 	case judged.All > 0:
 		d.suggest("To learn whether a single agent finds as much, make tasks with known bugs and run them",
 			"plan", "--role", name, "-o", "plan.toml")

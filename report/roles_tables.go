@@ -9,12 +9,15 @@ import (
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
+// A long name keeps its end, since the roles of one plugin all begin alike.
+var roleColumn = column{name: "Role", kind: pathColumn}
+
 // addGrants adds what each role file allows.
 func (d rolesDocument) addGrants() {
 	t := &table{
 		title: "What each role may do",
 		columns: []column{
-			{name: "Role", kind: proseColumn},
+			roleColumn,
 			{name: "Client", optional: true},
 			{name: "Model", kind: proseColumn},
 			{name: "Mode"},
@@ -81,7 +84,7 @@ func (d rolesDocument) workTable(observed []spend.Audit) *table {
 	t := &table{
 		title: "What each role did",
 		columns: []column{
-			{name: "Role", kind: proseColumn},
+			roleColumn,
 			{name: "Delegations", kind: figureColumn},
 			{name: "Cost", kind: figureColumn},
 			{name: "Start-up", kind: figureColumn},
@@ -112,7 +115,7 @@ func (d rolesDocument) qualityTable(observed []spend.Audit) *table {
 	t := &table{
 		title: "What each role found and broke",
 		columns: []column{
-			{name: "Role", kind: proseColumn},
+			roleColumn,
 			{name: "Findings", kind: figureColumn},
 			{name: "Accepted", kind: figureColumn},
 			{name: "Rejected", kind: figureColumn},

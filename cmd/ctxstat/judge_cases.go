@@ -85,10 +85,10 @@ func (j *judging) sampled(cases []judgeCase) []judgeCase {
 func addBlind(cases []judgeCase, c judgeCase) []judgeCase {
 	inSameRun := func(other judgeCase) bool { return other.profile == c.profile }
 	for i, other := range cases {
-		comparable := c.finding != nil && other.finding != nil && strings.EqualFold(other.blindAs, c.blindAs)
+		sameTask := c.finding != nil && other.finding != nil && strings.EqualFold(other.blindAs, c.blindAs)
 		free := !inSameRun(other) && !slices.ContainsFunc(other.twins, inSameRun)
-		if comparable && free && review.SameProblem(other.finding.Finding, c.finding.Finding) {
-			cases[i].twins = append(other.twins, c)
+		if sameTask && free && review.SameProblem(other.finding.Finding, c.finding.Finding) {
+			cases[i].twins = append(cases[i].twins, c)
 			return cases
 		}
 	}

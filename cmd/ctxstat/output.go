@@ -133,7 +133,7 @@ func writeWhole(name string, write func(io.Writer) error) error {
 
 	const forSharing = 0o666 // the umask applies
 	draftPath := filepath.Join(filepath.Dir(path), ".ctxstat-"+rand.Text())
-	draft, err := os.OpenFile(draftPath, os.O_CREATE|os.O_EXCL|os.O_WRONLY, forSharing) //nolint:gosec // see above
+	draft, err := os.OpenFile(draftPath, os.O_CREATE|os.O_EXCL|os.O_WRONLY, forSharing)
 	if err != nil {
 		return explainWrite(name, err)
 	}

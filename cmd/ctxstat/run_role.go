@@ -46,7 +46,8 @@ func (a *app) findRole(name string) (*role.Role, error) {
 		return nil, fmt.Errorf("there is no role %s, nor any other; write its file in one of %s",
 			name, strings.Join(role.Folders(), ", "))
 	}
-	return nil, fmt.Errorf("there is no file for a role %s, only for %s", name, strings.Join(slices.Compact(names), ", "))
+	return nil, fmt.Errorf("there is no file for a role %s, only for %s; give its file, or write one for a built-in role",
+		name, strings.Join(slices.Compact(names), ", "))
 }
 
 // openForRole readies a plan whose last arm has the role that --role names.

@@ -57,14 +57,13 @@ func (p *person) git(args ...string) string {
 	return strings.TrimRight(string(out), "\n")
 }
 
-func (p *person) commit(subject string, namesAndTexts ...string) string {
+func (p *person) commit(subject string, namesAndTexts ...string) {
 	p.Helper()
 	for file := range slices.Chunk(namesAndTexts, 2) {
 		p.write(file[0], file[1])
 	}
 	p.git("add", "-A")
 	p.git("commit", "-qm", subject)
-	return p.git("rev-parse", "HEAD")
 }
 
 // calls returns the fake client's calls since the last time, apart from warm-ups.

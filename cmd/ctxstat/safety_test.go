@@ -166,7 +166,7 @@ func TestWaitingForALockIsSaidAndCanBeEnded(t *testing.T) {
 	other, err := sql.Open("sqlite", "a.db?_txlock=immediate")
 	check(t, err)
 	defer other.Close()
-	lock, err := other.Begin()
+	lock, err := other.BeginTx(t.Context(), nil)
 	check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	ctx = store.WithWaitNotice(ctx, func(string) { cancel() })

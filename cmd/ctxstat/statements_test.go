@@ -55,6 +55,17 @@ func TestEventCountsOnceAcrossExportsAndStreams(t *testing.T) {
 	p.ok("report --month all", "counted only through that export")
 }
 
+func TestProfileOfUsageExportClaimsNoWindowOrTurn(t *testing.T) {
+	p := newPerson(t)
+	p.write("early.csv", strings.Replace(earlyUsage, "1324,Included", "1324,0.25", 1))
+	p.ok("import early.csv")
+	rows := strings.Split(p.ok("runs"), "\n")
+	out := p.ok("profile "+strings.Fields(rows[1])[0], "Cost $0.750: each row as the export states it", "cursor: included")
+	if strings.Contains(out, "main") || strings.Contains(out, "turns") {
+		t.Errorf("the profile speaks of a main window or of turns:\n%s", out)
+	}
+}
+
 func TestBadUsageRowIsNamed(t *testing.T) {
 	p := newPerson(t)
 	for row, want := range map[string]string{

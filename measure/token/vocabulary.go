@@ -91,7 +91,7 @@ var o200k = sync.OnceValue(func() *vocabulary {
 // neighbouring bytes, so these give the same result as the whole vocabulary.
 func (v *vocabulary) within(piece []byte) map[string]int {
 	found := map[string]int{}
-	for start := range len(piece) {
+	for start := range piece {
 		lastEnd := min(len(piece), start+maxTokenBytes)
 		for end := start + 1; end <= lastEnd; end++ {
 			if rank, ok := v.rank(piece[start:end]); ok {

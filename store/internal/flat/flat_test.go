@@ -19,7 +19,7 @@ type sample struct {
 func TestWhatIsWrittenIsReadWholeOrNotAtAll(t *testing.T) {
 	want := sample{
 		name: "é", n: -7, share: 0.1, flags: [2]bool{false, true}, list: []uint16{1, 999}, empty: []string{},
-		byName: map[string]*sample{"child": {n: 1}},
+		byName: map[string]*sample{"child": {n: 1}}, nothing: nil,
 	}
 	data := Append(nil, &want)
 	var got sample

@@ -152,12 +152,13 @@ func (t *thread) describe(meta *fastjson.Value) {
 		return // an earlier page has said it all
 	}
 	t.w.Inherits = jsonl.Has(meta, "forked_from_id")
-	if t.page != "" {
+	switch {
+	case t.page != "":
 		t.inHistory = false
-	} else if jsonl.Has(meta, "subagent_history_start_ordinal") {
+	case jsonl.Has(meta, "subagent_history_start_ordinal"):
 		t.ownFrom = jsonl.Count(meta, "subagent_history_start_ordinal")
 		t.inHistory = t.ownFrom > 0
-	} else {
+	default:
 		// A fork with a history_base points into its parent's file, and copies nothing.
 		t.inHistory = t.w.Inherits && !jsonl.Has(meta, "history_base")
 	}

@@ -71,7 +71,7 @@ func TestUsageComesFromTheTable(t *testing.T) {
 	dir := lt.Write(t, lt.Files{eventsFile: session(false, shutdown)})
 	db, err := sql.Open("sqlite", filepath.Join(dir, "session-store.db"))
 	lt.Must(t, err)
-	_, err = db.Exec(`
+	_, err = db.ExecContext(t.Context(), `
 		CREATE TABLE assistant_usage_events (id INTEGER PRIMARY KEY, session_id DEFAULT 's', agent_id, model, input_tokens,
 			output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, initiator, created_at);
 		INSERT INTO assistant_usage_events (agent_id, input_tokens, output_tokens, initiator, created_at) VALUES

@@ -186,7 +186,7 @@ func (l lumpMaker) add(w *build.Window, s spent) {
 		return
 	}
 	w.Begin(transcript.Request{
-		Key:   build.Key(w.ID+l.model, int64(l.key)), //nolint:gosec // only its bits matter
+		Key:   build.Key(w.ID+l.model, int64(l.key)), // only its bits matter
 		Time:  l.at,
 		Model: l.model,
 		Usage: s.Usage,

@@ -3,6 +3,7 @@
 package foreign
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ func View(path string, read func(*DB)) error {
 	}
 	defer pool.Close()
 	db := new(DB)
-	db.tx, db.err = pool.Begin()
+	db.tx, db.err = pool.BeginTx(context.Background(), nil)
 	if db.err == nil {
 		read(db)
 		db.err = errors.Join(db.err, db.tx.Rollback())
@@ -60,7 +61,7 @@ func (db *DB) Each(query, argument string, into []any, visit func()) {
 	if strings.Contains(query, "?") {
 		arguments = []any{argument}
 	}
-	rows, err := db.tx.Query(query, arguments...)
+	rows, err := db.tx.QueryContext(context.Background(), query, arguments...)
 	if err != nil {
 		db.err = err
 		return

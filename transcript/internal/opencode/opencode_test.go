@@ -44,11 +44,12 @@ type owner struct {
 }
 
 func (o owner) exec(statement string, args ...any) {
-	_, err := o.db.Exec(statement, args...)
+	_, err := o.db.ExecContext(o.Context(), statement, args...)
 	lt.Must(o.T, err)
 }
 
 func newOwner(t *testing.T) owner {
+	t.Helper()
 	o := owner{T: t, path: filepath.Join(t.TempDir(), "opencode.db")}
 	var err error
 	o.db, err = sql.Open("sqlite", o.path)
@@ -64,9 +65,9 @@ func newOwner(t *testing.T) owner {
 
 func TestSessionsAreReadWhileTheirOwnerWrites(t *testing.T) {
 	o := newOwner(t)
-	tx, err := o.db.Begin()
+	tx, err := o.db.BeginTx(t.Context(), nil)
 	lt.Must(t, err)
-	_, err = tx.Exec("DELETE FROM message")
+	_, err = tx.ExecContext(t.Context(), "DELETE FROM message")
 	lt.Must(t, err)
 	run := lt.RunAt(t, filepath.Dir(o.path))
 	lt.Must(t, tx.Commit())

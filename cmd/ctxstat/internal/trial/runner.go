@@ -71,7 +71,7 @@ func (r *Runner) Run(ctx context.Context) error {
 			slot.Result.Status = report.TrialFailed
 			slot.Result.Reason = err.Error()
 		}
-		r.Progress.End(string(slot.Result.Status), r.charged)
+		r.Progress.End(statusWords[slot.Result.Status], r.charged)
 		if err != nil {
 			return err
 		}
@@ -179,6 +179,13 @@ func (r *Runner) enter(ctx context.Context, slot *Slot, c call) error {
 	slot.Result.Status = statusOf(*label.NeverAccepted)
 	slot.Result.Reason = c.shortfall
 	return r.DB.Label(ctx, []string{slot.Result.Run}, label, r.Now())
+}
+
+// statusWords end a trial's line of progress, where "accepted" would be taken for a judgment of its findings.
+var statusWords = map[report.TrialStatus]string{
+	report.TrialAccepted:      "done",
+	report.TrialNeverAccepted: "never accepted",
+	report.TrialFailed:        "failed",
 }
 
 func statusOf(neverAccepted bool) report.TrialStatus {

@@ -27,6 +27,7 @@ type reviewDocument struct {
 	review  *spend.Review
 	options ReviewOptions
 	counsel spend.Counsel
+	dearest map[spend.ItemKind][]*spend.Item
 }
 
 // Review returns the cost review of a period.
@@ -36,6 +37,7 @@ func Review(r *spend.Review, o ReviewOptions) *Document {
 		review:   r,
 		options:  o,
 		counsel:  r.Advise(),
+		dearest:  dearestByKind(r),
 	}
 	d.subtitle = d.describeScope()
 	d.toJSON = d.json

@@ -18,6 +18,7 @@ func Merged(r *spend.Review, scope string, all bool) *Document {
 	d := reviewDocument{
 		Document: newDocument("Profile of " + plural(r.Runs, "run")),
 		review:   r,
+		dearest:  dearestByKind(r),
 		options:  ReviewOptions{All: all},
 	}
 	d.subtitle = scope
@@ -131,6 +132,14 @@ const (
 
 var listedKinds = []spend.ItemKind{spend.FileItem, spend.CommandItem, spend.ServerItem, spend.InstructionsItem}
 
+func dearestByKind(r *spend.Review) map[spend.ItemKind][]*spend.Item {
+	dearest := map[spend.ItemKind][]*spend.Item{}
+	for _, kind := range listedKinds {
+		dearest[kind] = r.DearestOf(kind)
+	}
+	return dearest
+}
+
 // itemTables returns a table of the dearest things of each kind.
 func (d reviewDocument) itemTables() (tables []*table) {
 	for _, kind := range listedKinds {
@@ -145,7 +154,7 @@ func (d reviewDocument) itemTables() (tables []*table) {
 				{name: "Share", kind: figureColumn},
 			},
 		}
-		items := d.review.DearestOf(kind)
+		items := d.dearest[kind]
 		shown := min(d.rowsToShow(len(items), shownItems), mostItems)
 		for _, item := range items[:shown] {
 			t.addRow(textCell(item.Name), textCell(item.Project), d.compact(estimated(item.Tokens)),
@@ -200,7 +209,7 @@ func (d reviewDocument) newSourcesJSON() sourcesJSON {
 		return source
 	})
 	for _, kind := range listedKinds {
-		items := d.review.DearestOf(kind)
+		items := d.dearest[kind]
 		for _, item := range items[:min(len(items), mostItems)] {
 			out.Items = append(out.Items, dearItemJSON{
 				Kind:    kind,

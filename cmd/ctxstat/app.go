@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
@@ -33,7 +34,7 @@ type app struct {
 
 	// What follows from them. The database and the reader are nil until they are needed.
 	format       report.Format
-	prices       *price.Table
+	prices       func() *price.Table
 	pricesDigest string // of the file
 	db           *store.DB
 	reader       *ingest.Reader
@@ -109,8 +110,15 @@ func (a *app) checkShared() error {
 	case !slices.Contains(formats, a.format):
 		return usagef("--format %s is none of text, json, markdown, csv and html", a.formatFlag)
 	}
-	a.prices = price.Builtin()
+	return a.loadPrices()
+}
+
+// loadPrices reads the user's prices, whose faults must be said at once. Without
+// any, the built-in ones are read while the command opens its files.
+func (a *app) loadPrices() error {
 	if a.pricesFile == "" {
+		a.prices = sync.OnceValue(price.Builtin)
+		go a.prices()
 		return nil
 	}
 	text, err := textfile.Read(a.pricesFile)
@@ -118,7 +126,8 @@ func (a *app) checkShared() error {
 		return err
 	}
 	a.pricesDigest = transcript.Digest(string(text))
-	a.prices, err = price.With(text, a.pricesFile)
+	table, err := price.With(text, a.pricesFile)
+	a.prices = func() *price.Table { return table }
 	return err
 }
 
@@ -146,7 +155,7 @@ func (a *app) colour() bool {
 
 // allWarnings returns the command's own warnings, once its work is done.
 func (a *app) allWarnings() []transcript.Warning {
-	models := a.prices.Unmatched()
+	models := a.prices().Unmatched()
 	if models == nil {
 		return a.warnings
 	}

@@ -136,7 +136,7 @@ func (a *app) noteUnstored(ctx context.Context, period spend.Period) error {
 func (a *app) exportRows(
 	ctx context.Context, file string, runs []store.Run, f *filter, redact bool,
 ) (err error) {
-	o := spend.Options{Period: f.period, Role: f.role, Prices: a.prices}
+	o := spend.Options{Period: f.period, Role: f.role, Prices: a.prices()}
 	o.Owners, err = a.db.Owners(ctx)
 	if err != nil {
 		return err
@@ -145,7 +145,7 @@ func (a *app) exportRows(
 		if redact {
 			l = l.Redact()
 		}
-		p := measure.NewProfile(l, measure.Options{Prices: a.prices, TotalsOnly: true})
+		p := measure.NewProfile(l, measure.Options{Prices: a.prices(), TotalsOnly: true})
 		return report.RequestRows(p, run.User, run.Labels, o)
 	}
 	slices.Reverse(runs) // the database lists the latest first

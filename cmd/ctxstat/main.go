@@ -45,10 +45,10 @@ type system struct {
 }
 
 func main() {
-	// Garbage may reach 32 MiB plus 40% of the live heap. By default it is as
+	// Garbage may reach 48 MiB plus 40% of the live heap. By default it is as
 	// much as the live heap, so a small one is collected hundreds of times a second,
 	// and a large one is doubled. No page of the ballast is ever touched.
-	ballast := make([]byte, 80<<20)
+	ballast := make([]byte, 120<<20)
 	debug.SetGCPercent(40)
 	code := run(context.Background(), os.Args[1:], system{
 		stdin:    os.Stdin,

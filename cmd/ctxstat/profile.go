@@ -101,7 +101,12 @@ func (a *app) reviewNamed(ctx context.Context, args []string) (*spend.Review, er
 		}
 		return nil
 	})
-	o := spend.Options{Period: spend.Period{Zone: a.zone}, Prices: a.prices, Owners: owners, Projects: spend.NewProjects(checkouts)}
+	o := spend.Options{
+		Period:   spend.Period{Zone: a.zone},
+		Prices:   a.prices(),
+		Owners:   owners,
+		Projects: spend.NewProjects(checkouts),
+	}
 	review := spend.NewReview(o)
 	for _, l := range ledgers {
 		review.Add(spend.NewPart(l, "", nil, o))

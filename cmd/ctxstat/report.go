@@ -117,8 +117,10 @@ func (r *reviewing) hidePaths() {
 
 func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, err error) {
 	f := &r.filter
-	if _, priced := r.prices.Rates(&transcript.Request{Model: r.cheaper}); r.cheaper != "" && !priced {
-		return o, shown, fmt.Errorf("--cheaper %s is not in the price table; add it with --prices FILE", r.cheaper)
+	if r.cheaper != "" {
+		if _, priced := r.prices().Rates(&transcript.Request{Model: r.cheaper}); !priced {
+			return o, shown, fmt.Errorf("--cheaper %s is not in the price table; add it with --prices FILE", r.cheaper)
+		}
 	}
 	if err := f.settle(r.system); err != nil {
 		return o, shown, err
@@ -135,8 +137,9 @@ func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, er
 		return o, shown, usagef("--discount takes a percentage below 100, such as 15 or 12.5")
 	case percent > 0 && percent < 1 && !strings.HasSuffix(r.discount, "%"):
 		return o, shown, usagef("--discount %s could be a share or a percentage; write %g or %[1]s%%", r.discount, 100*percent)
+	case percent > 0:
+		r.prices().Discount = percent / 100
 	}
-	r.prices.Discount = percent / 100
 	shown.Budget, err = strconv.ParseFloat(cmp.Or(strings.TrimPrefix(r.budget, "$"), "0"), 64)
 	if r.budget != "" && (err != nil || !(shown.Budget > 0) || math.IsInf(shown.Budget, 0)) {
 		return o, shown, usagef("--budget takes dollars as a plain number, such as 1500")
@@ -174,10 +177,10 @@ func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (*s
 		return nil, err
 	}
 	o.Owners = owners
-	o.Prices = a.prices
+	o.Prices = a.prices()
 	o.Now = a.now()
 	review := spend.NewReview(o)
-	method := transcript.Digest(programStamp(), a.pricesDigest, fmt.Sprint(a.prices.Discount))
+	method := transcript.Digest(programStamp(), a.pricesDigest, fmt.Sprint(a.prices().Discount))
 	keyOf := func(run store.Run) (slot, key string) {
 		slot, key = o.PartKey(run.ID, run.User, run.Earliest, max(run.End, run.Earliest), run.Judgments)
 		return slot, method + key

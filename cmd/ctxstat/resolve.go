@@ -281,7 +281,7 @@ func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
 }
 
 func (a *app) measure(t target, judgments []measure.Judgment) *measure.Profile {
-	options := measure.Options{Prices: a.prices, Lines: a.lines, Turns: t.turns, Judgments: judgments}
+	options := measure.Options{Prices: a.prices(), Lines: a.lines, Turns: t.turns, Judgments: judgments}
 	p := measure.NewProfile(t.ledger, options)
 	p.Name = cmp.Or(t.name, p.ShortID()) + t.turns.String()
 	return p

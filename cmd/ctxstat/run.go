@@ -100,7 +100,7 @@ func (r *running) open(ctx context.Context, p *plan.Plan) (err error) {
 	r.runner = &trial.Runner{
 		Plan:     p,
 		Host:     r.host(),
-		Prices:   r.prices,
+		Prices:   r.prices(),
 		Account:  r.account(),
 		Now:      r.clock,
 		Keep:     r.keep,

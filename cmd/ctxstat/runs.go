@@ -164,7 +164,7 @@ func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Docum
 	}
 	var rows []report.RunRow
 	rowOf := func(run store.Run, l *measure.Ledger) report.RunRow {
-		p := measure.NewProfile(l, measure.Options{Prices: a.prices, Judgments: run.Judgments, TotalsOnly: true})
+		p := measure.NewProfile(l, measure.Options{Prices: a.prices(), Judgments: run.Judgments, TotalsOnly: true})
 		return report.NewRunRow(p, run.User, run.Labels)
 	}
 	add := func(row report.RunRow) error {

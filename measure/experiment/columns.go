@@ -1,10 +1,10 @@
 package experiment
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 )
 
@@ -28,7 +28,7 @@ var figureColumns = []string{elapsedColumn, tokensColumn, costColumn, acceptedCo
 var (
 	// harmlessPhrase matches what looks like a ratio, a part or a unit, but leaves a
 	// figure that of one whole run: "cost per run", "tokens (in + out)", "agent's time".
-	harmlessPhrase = regexp.MustCompile(
+	harmlessPhrase = lazy.Regexp(
 		`(?i)(?:\bper\b|/) ?(?:run|task)\b|\bin(?:put)? ?(?:\+|&|and) ?out(?:put)?\b|['’]s\b`)
 
 	// otherFigureWords make a column something other than the figure that it
@@ -42,7 +42,7 @@ var (
 
 // columnOf tells from a header which column it is, or returns "".
 func columnOf(header string) string {
-	words := sheet.Words(harmlessPhrase.ReplaceAllString(header, " "))
+	words := sheet.Words(harmlessPhrase().ReplaceAllString(header, " "))
 
 	// The header of a label is its name alone, or as in "Task ID" and "Task no.".
 	isFiller := func(word string) bool { return word == "id" || word == "name" || word == "no" }

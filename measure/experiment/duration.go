@@ -3,10 +3,10 @@ package experiment
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 )
 
@@ -26,15 +26,15 @@ var secondsIn = map[string]float64{
 
 var (
 	// clockPattern has a group for each field of a clockTime.
-	clockPattern = regexp.MustCompile(`^(\d{1,6}):(\d\d?)(?::(\d\d?))?([.,]\d+)? *([a-z]*)$`)
+	clockPattern = lazy.Regexp(`^(\d{1,6}):(\d\d?)(?::(\d\d?))?([.,]\d+)? *([a-z]*)$`)
 	// timePart is a number and its unit at the start of "1 hour and 5 minutes".
-	timePart = regexp.MustCompile(`^(\d[\d.,]*|[.,]\d+) *([a-z]*)\.?,? *(?:and )?`)
+	timePart = lazy.Regexp(`^(\d[\d.,]*|[.,]\d+) *([a-z]*)\.?,? *(?:and )?`)
 	// wholeMinutes is what a spreadsheet makes of a typed 12:30.
-	wholeMinutes = regexp.MustCompile(`^0*[1-9]\d*:\d\d?:00$`)
+	wholeMinutes = lazy.Regexp(`^0*[1-9]\d*:\d\d?:00$`)
 	// clockHeader is a format such as mm:ss or [h]:mm:ss. Its group is a third part.
-	clockHeader = regexp.MustCompile(`\b(?:h+|m+|min)\]?[:.](?:m+|min|s+|sec)(:s+)?\b`)
+	clockHeader = lazy.Regexp(`\b(?:h+|m+|min)\]?[:.](?:m+|min|s+|sec)(:s+)?\b`)
 	// timePrefix begins a duration in ISO 8601, and as pandas writes it.
-	timePrefix = regexp.MustCompile(`^(?:pt|0 days )`)
+	timePrefix = lazy.Regexp(`^(?:pt|0 days )`)
 	// primes turns 12'30" into 12m30s.
 	primes = strings.NewReplacer("''", "s", `"`, "s", "″", "s", "”", "s", "'", "m", "′", "m", "’", "m")
 
@@ -47,12 +47,12 @@ var (
 // ("0:12:30"), as a bare number, or in parts ("12m30s"). A unit in the header
 // serves a cell that has none.
 func readSeconds(s *sheet.Sheet, cell, header string) (float64, error) {
-	cell = timePrefix.ReplaceAllString(strings.ToLower(cell), "")
+	cell = timePrefix().ReplaceAllString(strings.ToLower(cell), "")
 	var headerUnit float64 // the first that it names, or 0
 	for _, word := range sheet.Words(header) {
 		headerUnit = cmp.Or(headerUnit, secondsIn[word])
 	}
-	format := clockHeader.FindStringSubmatch(strings.ToLower(header))
+	format := clockHeader().FindStringSubmatch(strings.ToLower(header))
 
 	if t, ok := parseClockTime(cell); ok {
 		if format != nil && format[1] != "" {
@@ -77,7 +77,7 @@ func readSeconds(s *sheet.Sheet, cell, header string) (float64, error) {
 func sumOfParts(s *sheet.Sheet, cell string) (float64, error) {
 	var total, lastUnit float64
 	for cell != "" {
-		m := timePart.FindStringSubmatch(cell)
+		m := timePart().FindStringSubmatch(cell)
 		if m == nil {
 			return 0, errNotATime
 		}
@@ -109,7 +109,7 @@ type clockTime struct {
 }
 
 func parseClockTime(cell string) (clockTime, bool) {
-	m := clockPattern.FindStringSubmatch(cell)
+	m := clockPattern().FindStringSubmatch(cell)
 	if m == nil {
 		return clockTime{}, false
 	}

@@ -2,12 +2,13 @@ package experiment
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 )
 
-var wordBreak = regexp.MustCompile(`[\s_\p{Pd}]+`)
+var wordBreak = lazy.Regexp(`[\s_\p{Pd}]+`)
 
 // closingMarks may end a name without being part of it.
 const closingMarks = ".,:;"
@@ -15,7 +16,7 @@ const closingMarks = ".,:;"
 // Fold returns what the spellings of one name have in common: "Rate-limiter."
 // and "rate_limiter" are both "rate limiter".
 func Fold(name string) string {
-	words := wordBreak.ReplaceAllString(strings.ToLower(name), " ")
+	words := wordBreak().ReplaceAllString(strings.ToLower(name), " ")
 	return strings.TrimRight(strings.TrimSpace(words), closingMarks)
 }
 

@@ -3,32 +3,32 @@ package experiment
 import (
 	"errors"
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 )
 
 var (
-	neverCell = regexp.MustCompile(`(?i)^(?:never|never accepted|dnf)$`)
-	yesCell   = regexp.MustCompile(`(?i)^(?:yes|y|true|x|1|never)$`)
-	noCell    = regexp.MustCompile(`(?i)^(?:no|n|false|0|-|)$`)
+	neverCell = lazy.Regexp(`(?i)^(?:never|never accepted|dnf)$`)
+	yesCell   = lazy.Regexp(`(?i)^(?:yes|y|true|x|1|never)$`)
+	noCell    = lazy.Regexp(`(?i)^(?:no|n|false|0|-|)$`)
 
-	otherMoney = regexp.MustCompile(`(?i)[€£¥₹₩₽]|\b(?:ca?|au?|nz|hk|r)\$|` +
+	otherMoney = lazy.Regexp(`(?i)[€£¥₹₩₽]|\b(?:ca?|au?|nz|hk|r)\$|` +
 		`(?:^|[^a-z])(?:euros?|eur|gbp|chf|jpy|cny|inr|cad|aud|nzd|sek|nok|dkk|pln|brl|credits?|requests?)\b`)
-	dollars = regexp.MustCompile(`(?i)us ?\$|\$|usd|dollars?`)
-	cents   = regexp.MustCompile(`(?i)¢|(?:^|[ (\[_])(?:cents?|ct)\b`)
+	dollars = lazy.Regexp(`(?i)us ?\$|\$|usd|dollars?`)
+	cents   = lazy.Regexp(`(?i)¢|(?:^|[ (\[_])(?:cents?|ct)\b`)
 	// accountingZero is how a spreadsheet's accounting format shows $0.
-	accountingZero = regexp.MustCompile(`^(?:\$ ?-|- ?\$)$`)
+	accountingZero = lazy.Regexp(`^(?:\$ ?-|- ?\$)$`)
 )
 
 // readTrial reads the figures in one row of a sheet.
 func readTrial(s *sheet.Sheet, row sheet.Row, label Label) (Trial, error) {
 	t := Trial{Label: label, Sheet: s.Name, Line: row.Line}
 	never := s.Cell(row, neverColumn)
-	t.NeverAccepted = yesCell.MatchString(never)
-	if !t.NeverAccepted && !noCell.MatchString(never) {
+	t.NeverAccepted = yesCell().MatchString(never)
+	if !t.NeverAccepted && !noCell().MatchString(never) {
 		return Trial{}, s.Errorf(row, "%s %q is neither yes nor no; write one of them", neverColumn, never)
 	}
 
@@ -45,14 +45,14 @@ func readTrial(s *sheet.Sheet, row sheet.Row, label Label) (Trial, error) {
 		{column: defectsColumn, read: readCount, into: &t.Defects},
 	} {
 		cell := s.Cell(row, figure.column)
-		if figure.column == elapsedColumn && neverCell.MatchString(cell) {
+		if figure.column == elapsedColumn && neverCell().MatchString(cell) {
 			t.NeverAccepted = true
 			continue
 		}
 		if sheet.Unknown(cell) {
 			continue
 		}
-		header := harmlessPhrase.ReplaceAllString(s.Header(figure.column), " ")
+		header := harmlessPhrase().ReplaceAllString(s.Header(figure.column), " ")
 		// A figure may be marked as rough, or with a spreadsheet's ' as text.
 		value, err := figure.read(s, strings.TrimLeft(cell, "~≈' "), header)
 		if err != nil {
@@ -72,16 +72,16 @@ func readElapsed(s *sheet.Sheet, cell, header string) (float64, error) {
 }
 
 func readDollars(s *sheet.Sheet, cell, header string) (float64, error) {
-	if otherMoney.MatchString(cell + " " + header) {
+	if otherMoney().MatchString(cell + " " + header) {
 		return 0, errors.New("is not in US dollars; convert it")
 	}
-	if accountingZero.MatchString(cell) {
+	if accountingZero().MatchString(cell) {
 		return 0, nil
 	}
-	number := cents.ReplaceAllString(dollars.ReplaceAllString(cell, ""), "")
+	number := cents().ReplaceAllString(dollars().ReplaceAllString(cell, ""), "")
 	value, err := s.Number(strings.TrimSpace(number))
 	// The cell's own unit counts before the header's.
-	inCents := cents.MatchString(cell) || (cents.MatchString(header) && !dollars.MatchString(cell))
+	inCents := cents().MatchString(cell) || (cents().MatchString(header) && !dollars().MatchString(cell))
 	if inCents {
 		value /= 100
 	}

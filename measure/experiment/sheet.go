@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
@@ -55,7 +55,7 @@ func sheetWarnings(s *sheet.Sheet) []transcript.Warning {
 	var lines []string
 	var task string
 	for _, row := range s.Rows {
-		if s.Cell(row, armColumn) != "" && summaryLabel.MatchString(s.Cell(row, taskColumn)) {
+		if s.Cell(row, armColumn) != "" && summaryLabel().MatchString(s.Cell(row, taskColumn)) {
 			lines = append(lines, strconv.Itoa(row.Line))
 			task = cmp.Or(task, s.Cell(row, taskColumn))
 		}
@@ -68,7 +68,7 @@ func sheetWarnings(s *sheet.Sheet) []transcript.Warning {
 	}
 
 	for _, row := range s.Rows {
-		if cell := s.Cell(row, elapsedColumn); wholeMinutes.MatchString(cell) {
+		if cell := s.Cell(row, elapsedColumn); wholeMinutes().MatchString(cell) {
 			all = append(all, transcript.Warnf("time-in-hours",
 				"%s:%d: %s is read as hours and minutes. A spreadsheet makes that of a typed minutes:seconds; "+
 					"if it did, write the times like 12m30s and import it again.",
@@ -103,7 +103,7 @@ func readTrials(s *sheet.Sheet) ([]Trial, error) {
 			continue
 		}
 		arm := Fold(label.Experiment + " " + label.Arm)
-		if summaryLabel.MatchString(label.Task) {
+		if summaryLabel().MatchString(label.Task) {
 			likelySummaries[arm] = row
 			continue
 		}
@@ -146,10 +146,10 @@ func withoutFootnotes(trials []Trial) []Trial {
 
 // isSummary reports whether a row surely sums up others, wherever it stands.
 func isSummary(label Label) bool {
-	if label.Arm == "" && mentionsSummary.MatchString(label.Task) { // as in "single total"
+	if label.Arm == "" && mentionsSummary().MatchString(label.Task) { // as in "single total"
 		return true
 	}
-	return summaryLabel.MatchString(label.Arm) || totalLabel.MatchString(label.Task)
+	return summaryLabel().MatchString(label.Arm) || totalLabel().MatchString(label.Task)
 }
 
 // The labels of rows that sum up others. Counted as a task, such a row would add a win.
@@ -160,7 +160,7 @@ const (
 )
 
 var (
-	totalLabel      = regexp.MustCompile(`(?i)^(?:` + totalWords + `)` + summaryTail)
-	summaryLabel    = regexp.MustCompile(`(?i)^(?:` + summaryWords + `)` + summaryTail)
-	mentionsSummary = regexp.MustCompile(`(?i)\b(?:` + summaryWords + `)\b`)
+	totalLabel      = lazy.Regexp(`(?i)^(?:` + totalWords + `)` + summaryTail)
+	summaryLabel    = lazy.Regexp(`(?i)^(?:` + summaryWords + `)` + summaryTail)
+	mentionsSummary = lazy.Regexp(`(?i)\b(?:` + summaryWords + `)\b`)
 )

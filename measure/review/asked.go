@@ -1,10 +1,10 @@
 package review
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -16,8 +16,8 @@ import (
 const askBytes = 400
 
 var (
-	reviewingRole = regexp.MustCompile(`(?i)review|audit|critic|verif|hunter|finder|sentinel`)
-	asksForReview = regexp.MustCompile(`(?i)\b(?:(?:re-?)?review(?:s|er|ers|ing)?|audit(?:or|ing)?|critique|proofread|pentest)\b` +
+	reviewingRole = lazy.Regexp(`(?i)review|audit|critic|verif|hunter|finder|sentinel`)
+	asksForReview = lazy.Regexp(`(?i)\b(?:(?:re-?)?review(?:s|er|ers|ing)?|audit(?:or|ing)?|critique|proofread|pentest)\b` +
 		`|\b(?:find|look|looking|search|check|scan|hunt|spot|identify|flag|report)\b[^.\n]{0,80}` +
 		`\b(?:bugs|issues|problems|faults|flaws|defects|mistakes|vulnerabilities|regressions|inconsistencies)\b` +
 		`|\b(?:security|vulnerability) (?:scan|check|analysis)|what(?:'s| is) wrong with`)
@@ -25,7 +25,7 @@ var (
 	requestStems = strings.Fields("review audit critique proofread pentest bugs issues problems faults flaws " +
 		"defects mistakes vulnerabilit regressions inconsistencies security wrong")
 	// pastReview matches talk of a review that has been done: "address the review comments".
-	pastReview = regexp.MustCompile(`(?i)\breview(?:er)?(?:'?s)? (?:comment|feedback|finding|suggestion|note|thread|said|fix)\w*` +
+	pastReview = lazy.Regexp(`(?i)\breview(?:er)?(?:'?s)? (?:comment|feedback|finding|suggestion|note|thread|said|fix)\w*` +
 		`|\b(?:from|after|address|addressing|per|fix|in) (?:\S+ ){0,3}?review(?:er)?s?\b`)
 )
 
@@ -35,7 +35,7 @@ func isRequestForReview(ask transcript.Ask) bool {
 	if !slices.ContainsFunc(requestStems, func(stem string) bool { return strings.Contains(lower, stem) }) {
 		return false
 	}
-	return asksForReview.MatchString(text) && asksForReview.MatchString(pastReview.ReplaceAllString(text, ""))
+	return asksForReview().MatchString(text) && asksForReview().MatchString(pastReview().ReplaceAllString(text, ""))
 }
 
 // A windowTurn is one window's part in a turn.
@@ -54,7 +54,7 @@ func (g *gatherer) wasAsked(at windowTurn) bool {
 			return ask.Turn == at.turn && isRequestForReview(ask)
 		})
 	}
-	if reviewingRole.MatchString(w.Role) || slices.ContainsFunc(g.asks[w.ID], isRequestForReview) {
+	if reviewingRole().MatchString(w.Role) || slices.ContainsFunc(g.asks[w.ID], isRequestForReview) {
 		return true
 	}
 	// Where the brief is not logged, the person's prompt stands in for it.

@@ -1,9 +1,9 @@
 package review
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
 	"github.com/ctxstat/ctxstat/measure/review/internal/statement"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -38,9 +38,9 @@ type outcomeLine struct {
 
 var (
 	// decoration matches list marks and the like at the start of a line.
-	decoration = regexp.MustCompile(`^(?:[\s>#|•+*-]|\[[ xX]?\]|\d+[.)])*`)
+	decoration = lazy.Regexp(`^(?:[\s>#|•+*-]|\[[ xX]?\]|\d+[.)])*`)
 	// contractID matches a line's first cell. The groups are a role, the id's number and a place.
-	contractID = regexp.MustCompile(`(?i)^(?:([\pL\d:_-]+?)(?:'s|:)?[ /])?\[?F0*(\d+)\]?[.:]?(?: +(.*))?$`)
+	contractID = lazy.Regexp(`(?i)^(?:([\pL\d:_-]+?)(?:'s|:)?[ /])?\[?F0*(\d+)\]?[.:]?(?: +(.*))?$`)
 	emphasis   = strings.NewReplacer("*", "", "`", "", "\u00a0", " ")
 )
 
@@ -55,7 +55,7 @@ func readContract(report string) (c contractLines) {
 		const longestNone = 40 // in bytes, with any emphasis
 		if strings.Contains(line, "|") {
 			c.readLine(strings.TrimSpace(line), number)
-		} else if len(line) < longestNone && strings.EqualFold(bareCell(decoration.ReplaceAllString(line, "")), "no findings") {
+		} else if len(line) < longestNone && strings.EqualFold(bareCell(decoration().ReplaceAllString(line, "")), "no findings") {
 			c.saysNone = true
 		}
 	}
@@ -66,8 +66,8 @@ func readContract(report string) (c contractLines) {
 func bareCell(cell string) string { return strings.Trim(emphasis.Replace(cell), " \t\r\n_.") }
 
 func (c *contractLines) readLine(line string, number int) {
-	cells := strings.Split(strings.TrimSuffix(decoration.ReplaceAllString(line, ""), "|"), "|")
-	head := contractID.FindStringSubmatch(bareCell(cells[0]))
+	cells := strings.Split(strings.TrimSuffix(decoration().ReplaceAllString(line, ""), "|"), "|")
+	head := contractID().FindStringSubmatch(bareCell(cells[0]))
 	if head == nil || len(cells) < 2 {
 		return
 	}

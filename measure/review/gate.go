@@ -2,10 +2,10 @@ package review
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -26,7 +26,7 @@ type Result struct {
 func (r *Result) fail(reason string) { r.Failures = append(r.Failures, reason) }
 
 // looksLikeJSON matches the start of an object or a list, or the whole of another JSON value.
-var looksLikeJSON = regexp.MustCompile(`^(?:\{|\[\s*(?:[\[{"\]]|$)|(?:null|true|false|\d+|"[^"]*")$)`)
+var looksLikeJSON = lazy.Regexp(`^(?:\{|\[\s*(?:[\[{"\]]|$)|(?:null|true|false|\d+|"[^"]*")$)`)
 
 // Check reads a report and checks its citations against the tree as it is now.
 // A verdict must have at least one criterion, all PASS, and exactly the ids in
@@ -51,7 +51,7 @@ func Check(report string, spec []string, tree *Tree) Result {
 		result.fail("the report is empty")
 	case c.flaw != "":
 		result.fail(c.flaw)
-	case looksLikeJSON.MatchString(trimmed) && !c.structured:
+	case looksLikeJSON().MatchString(trimmed) && !c.structured:
 		result.fail(flawInvalid)
 	case c.hasVerdict:
 		result.checkCriteria(spec)
@@ -131,13 +131,13 @@ func (r *Result) checkCriteria(spec []string) {
 }
 
 // blockedInProse matches words such as "AC2 is BLOCKED".
-var blockedInProse = regexp.MustCompile(`\b[A-Z][A-Z-]*\d+[*: ]{1,4}(?:is )?(?:BLOCKED|FAIL(?:ED)?)\b`)
+var blockedInProse = lazy.Regexp(`\b[A-Z][A-Z-]*\d+[*: ]{1,4}(?:is )?(?:BLOCKED|FAIL(?:ED)?)\b`)
 
 // checkContradictions fails a verdict whose criteria pass, but whose report says otherwise.
 func (r *Result) checkContradictions(report contents) {
 	if report.overruled {
 		r.fail("the overall verdict is not PASS")
-	} else if objection := blockedInProse.FindString(report.prose); objection != "" {
+	} else if objection := blockedInProse().FindString(report.prose); objection != "" {
 		r.fail(fmt.Sprintf("the report also says %q", objection))
 	}
 }

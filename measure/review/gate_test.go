@@ -151,7 +151,7 @@ func FuzzSpecIDs(f *testing.F) {
 			t.Errorf("%q are read back as %q", ids, again)
 		}
 		// Only an id that could be a word, such as AC6-neg, needs its colon.
-		bare := slices.DeleteFunc(ids, func(id string) bool { return !idShape.MatchString(id) })
+		bare := slices.DeleteFunc(ids, func(id string) bool { return !idShape().MatchString(id) })
 		if again := SpecIDs("- " + strings.Join(bare, "\n- ")); !slices.Equal(again, bare) {
 			t.Errorf("without colons, %q are read back as %q", bare, again)
 		}

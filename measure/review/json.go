@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/review/internal/statement"
 )
@@ -70,19 +70,19 @@ func readJSON(report string) contents {
 }
 
 var (
-	jsonStart   = regexp.MustCompile(`^(?:\{\s*(?:["}]|$)|\[\s*(?:[\[{"\]]|$))`)
-	criteriaKey = regexp.MustCompile(`(?i)criteria\\?["'”]\s*:\s*[\[{]`)
+	jsonStart   = lazy.Regexp(`^(?:\{\s*(?:["}]|$)|\[\s*(?:[\[{"\]]|$))`)
+	criteriaKey = lazy.Regexp(`(?i)criteria\\?["'”]\s*:\s*[\[{]`)
 )
 
 // opensJSON reports whether a text opens as an object or a list does, and not as "[P1]" does.
 func opensJSON(text string) bool {
-	return markup.OpensWith(text, "{", "[") && jsonStart.MatchString(text)
+	return markup.OpensWith(text, "{", "[") && jsonStart().MatchString(text)
 }
 
 // hasCriteriaKey reports whether a text holds a verdict, perhaps within a JSON string.
 func hasCriteriaKey(text string) bool {
 	hasWord := strings.Contains(text, "riteria") || strings.Contains(text, "RITERIA") // cheaper than the pattern
-	return hasWord && criteriaKey.MatchString(text)
+	return hasWord && criteriaKey().MatchString(text)
 }
 
 // readDocuments reads the JSON values from an offset on, and returns where they end. A log has one per line.

@@ -1,9 +1,9 @@
 package review
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 )
 
@@ -49,46 +49,46 @@ const itemMark = `[-*+•◦▪–]` +
 
 var (
 	// specMarker is what opens a list item, heading or table row, at any depth and in a quotation.
-	specMarker = regexp.MustCompile(`^[\s>]*(?:` +
+	specMarker = lazy.Regexp(`^[\s>]*(?:` +
 		`(?:` + itemMark + `)[\s\p{Zs}]+` +
 		`|\|[\s\p{Zs}]*` + // a row
 		`|\[[^\]\d]\][\s\p{Zs}]*` + // a check box
 		`)+`)
-	htmlItem   = regexp.MustCompile(`<(?:li|td|h[1-6])\b[^>]*>`)
-	htmlMarkup = regexp.MustCompile(`</?(?:a|b|i|em|strong|code|span|mark|p|ul|ol|tr|summary|details)\b[^>]*>`)
+	htmlItem   = lazy.Regexp(`<(?:li|td|h[1-6])\b[^>]*>`)
+	htmlMarkup = lazy.Regexp(`</?(?:a|b|i|em|strong|code|span|mark|p|ul|ol|tr|summary|details)\b[^>]*>`)
 	// numberCell is a table's first column, where that only counts the rows.
-	numberCell = regexp.MustCompile(`^\d*\s*\|`)
+	numberCell = lazy.Regexp(`^\d*\s*\|`)
 )
 
 // cutSpecMarker returns the start of a line without the Markdown or HTML that
 // makes it an item, a heading or a row, and whether it had any.
 func cutSpecMarker(line string) (text string, found bool) {
 	line = markup.Clip(line, markup.MaxTitle)
-	line = htmlItem.ReplaceAllString(line, "- ")
-	line = htmlMarkup.ReplaceAllString(line, "")
-	marker := specMarker.FindString(line)
+	line = htmlItem().ReplaceAllString(line, "- ")
+	line = htmlMarkup().ReplaceAllString(line, "")
+	marker := specMarker().FindString(line)
 	text = strings.TrimLeft(line[len(marker):], " \t")
 	if strings.Contains(marker, "|") {
-		text = text[len(numberCell.FindString(text)):]
+		text = text[len(numberCell().FindString(text)):]
 	}
 	return text, marker != ""
 }
 
 var (
-	leadingToken = regexp.MustCompile(`^[^\pL\d~]*([\pL\d]+(?:[._#-][\pL\d]+)*)`)
+	leadingToken = lazy.Regexp(`^[^\pL\d~]*([\pL\d]+(?:[._#-][\pL\d]+)*)`)
 	// idShape fits ids, and not words such as "utf8.go" and "x86-based".
-	idShape = regexp.MustCompile(`^(?:` +
+	idShape = lazy.Regexp(`^(?:` +
 		`[A-Za-z][A-Za-z_.-]*\d+(?:[._-]\d+)*[a-z]?` + // letters and then numbers: ac1, FR-1.3b
 		`|\p{Lu}[\p{Lu}\d._#-]*(?:[._-]?[a-z])?` + // no small letters but a suffix: E2E-1, US1-AC3.a
 		`)$`)
-	capitalFirst = regexp.MustCompile(`^\d*\p{Lu}`)
+	capitalFirst = lazy.Regexp(`^\d*\p{Lu}`)
 )
 
 // cutIDs returns the id that a text opens with, or several as in "AC4/AC5", and the rest.
 func cutIDs(text string) (ids []string, rest string) {
 	rest = text
 	for ids == nil || strings.HasPrefix(rest, "/") {
-		m := leadingToken.FindStringSubmatch(rest)
+		m := leadingToken().FindStringSubmatch(rest)
 		if m == nil {
 			break
 		}
@@ -108,10 +108,10 @@ func isID(token, after string) bool {
 	if !strings.ContainsAny(token, "0123456789") {
 		return false
 	}
-	if capitalFirst.MatchString(token) {
+	if capitalFirst().MatchString(token) {
 		// A colon vouches for an id of any shape, such as "AC6-neg".
-		return idShape.MatchString(token) || markup.OpensWith(after, ":")
+		return idShape().MatchString(token) || markup.OpensWith(after, ":")
 	}
 	// "a1/b" is a path.
-	return idShape.MatchString(token) && !markup.OpensWith(after, "/", "+")
+	return idShape().MatchString(token) && !markup.OpensWith(after, "/", "+")
 }

@@ -1,9 +1,9 @@
 package review
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/review/internal/words"
 )
@@ -58,7 +58,7 @@ type verdictRow struct {
 const noPrefix = "?"
 
 // criterionID captures the id that a cell opens with, and its prefix.
-var criterionID = regexp.MustCompile(`^(?:\d+\. +)?(([A-Za-z_.#-]*)\d[\w.-]*)(?:$|[:\s])`)
+var criterionID = lazy.Regexp(`^(?:\d+\. +)?(([A-Za-z_.#-]*)\d[\w.-]*)(?:$|[:\s])`)
 
 // parseVerdictRow reads a line as a criterion, if it has at least two cells.
 func parseVerdictRow(line string) (verdictRow, bool) {
@@ -82,7 +82,7 @@ func parseVerdictRow(line string) (verdictRow, bool) {
 		prefix: noPrefix,
 	}
 	plainID := strings.ReplaceAll(markup.Clip(row.id, markup.MaxTag), "**", "")
-	if m := criterionID.FindStringSubmatch(plainID); m != nil {
+	if m := criterionID().FindStringSubmatch(plainID); m != nil {
 		row.id = m[1]
 		row.prefix = strings.ToUpper(m[2])
 		// Without evidence, "utf8 | PASS" is the result of a test.
@@ -97,7 +97,7 @@ func opensWithRowNumber(cells []string) bool {
 	if len(cells) <= 2 || strings.Trim(cells[0], " 0123456789") != "" {
 		return false
 	}
-	return criterionID.MatchString(strings.Trim(markup.Clip(cells[1], markup.MaxTag), " *`"))
+	return criterionID().MatchString(strings.Trim(markup.Clip(cells[1], markup.MaxTag), " *`"))
 }
 
 // verdictColumn returns the index of the cell that holds a row's verdict.

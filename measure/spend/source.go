@@ -2,7 +2,6 @@ package spend
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -224,15 +223,27 @@ func (r *Review) addItems(items []Item, project string) {
 func (r *Review) Items() []*Item { return r.itemOrder }
 
 // DearestOf returns the things of one kind in all roles and sources, dearest first.
-func (r *Review) DearestOf(kind ItemKind) []Item {
-	sums := map[ItemKey]Item{}
-	for _, item := range r.itemOrder {
-		if item.Kind == kind {
-			key := ItemKey{Kind: kind, Name: item.Name, Project: item.Project}
-			sums[key] = Item{ItemKey: key, Tokens: sums[key].Tokens + item.Tokens, Dollars: sums[key].Dollars + item.Dollars}
+func (r *Review) DearestOf(kind ItemKind) []*Item {
+	type thing struct{ name, project string }
+	ofKind := slices.DeleteFunc(slices.Clone(r.itemOrder), func(item *Item) bool { return item.Kind != kind })
+	sumOf := make(map[thing]*Item, len(ofKind))
+	var sums []*Item
+	for _, item := range ofKind {
+		key := thing{name: item.Name, project: item.Project}
+		sum := sumOf[key]
+		if sum == nil {
+			sum = &Item{ItemKey: ItemKey{Kind: kind, Name: item.Name, Project: item.Project}}
+			sumOf[key] = sum
+			sums = append(sums, sum)
 		}
+		sum.Tokens += item.Tokens
+		sum.Dollars += item.Dollars
 	}
-	return slices.SortedFunc(maps.Values(sums), func(a, b Item) int {
-		return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project))
+	slices.SortFunc(sums, func(a, b *Item) int {
+		if a.Dollars != b.Dollars { // most are told apart without a look at their names
+			return cmp.Compare(b.Dollars, a.Dollars)
+		}
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project))
 	})
+	return sums
 }

@@ -2,7 +2,7 @@ package token
 
 import "encoding/binary"
 
-// A cache has the token counts of short texts, in 8 MiB. A text's hash chooses
+// A cache has the token counts of short texts, in 4 MiB. A text's hash chooses
 // one set, and the text may be in any slot of that set.
 type cache [cacheSets]set
 
@@ -19,7 +19,7 @@ type set [4]slot
 type slot struct{ lo, hi uint64 }
 
 const (
-	cacheBits = 17
+	cacheBits = 16
 	cacheSets = 1 << cacheBits
 
 	slotBytes = 16

@@ -53,31 +53,43 @@ const fullEncoderAfter = 8 << 10
 
 // merge counts a piece that is no token and has not been met.
 //
-// tiktoken-go takes 0.1 s and 13 MiB to build an encoder of the whole vocabulary,
-// which is twice the time of a small command. One that knows only the tokens
+// tiktoken-go needs the vocabulary as a map, which takes as long to fill as a
+// small command takes in all. One that knows only the tokens
 // within a piece takes about 12 µs. So the first pieces get an encoder each, and
 // only a longer job builds the full one. No core waits for that.
 func (m *merger) merge(piece []byte) int {
 	encoder := m.full.Load()
 	if encoder == nil && m.mergedBytes.Add(int64(len(piece))) <= fullEncoderAfter {
-		encoder = newEncoder(m.ranks.within(piece))
+		encoder = m.ranks.encoderOf(piece)
 	}
 	if encoder != nil {
 		return len(encoder.EncodeOrdinary(string(piece)))
 	}
 	m.startFull.Do(func() {
-		go func() { m.full.Store(newEncoder(m.ranks.all())) }()
+		go func() { m.full.Store(m.ranks.fullEncoder()) }()
 	})
 	return mergeLong(piece, m.ranks)
 }
 
-// newEncoder returns an encoder that takes its whole input as one piece.
-func newEncoder(ranks map[string]int) *tiktoken.Tiktoken {
+func (v *vocabulary) fullEncoder() *tiktoken.Tiktoken { return newEncoder(v.size(), v.addAll) }
+
+// encoderOf returns an encoder that is good for one piece.
+func (v *vocabulary) encoderOf(piece []byte) *tiktoken.Tiktoken {
+	return newEncoder(0, func(ranks map[string]int) { v.addWithin(ranks, piece) })
+}
+
+// newEncoder returns an encoder that takes its whole input as one piece. fill adds its tokens to a map of some size.
+//
+// The library keeps the map that it is given, and from what is in it by then builds
+// tables for decoding, which counting never uses. Filling it afterwards saves 0.1 s.
+func newEncoder(size int, fill func(ranks map[string]int)) *tiktoken.Tiktoken {
 	const wholeInput = `(?s).+`
+	ranks := make(map[string]int, size)
 	core, err := tiktoken.NewCoreBPE(ranks, nil, wholeInput)
 	if err != nil {
-		panic("token: the embedded vocabulary is damaged: " + err.Error())
+		panic("token: the pattern of a piece is wrong: " + err.Error())
 	}
+	fill(ranks)
 	return tiktoken.NewTiktoken(core, nil, nil)
 }
 

@@ -71,7 +71,9 @@ func TestVocabularyEqualsTheLoaders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !maps.Equal(o200k().all(), want) {
+	got := map[string]int{}
+	o200k().addAll(got)
+	if !maps.Equal(got, want) {
 		t.Error("the ranks differ from those that tiktoken-go-loader reads")
 	}
 	for token := range want {
@@ -92,7 +94,7 @@ func checkEncoders(t *testing.T, text string) {
 	var small, full []int
 	for rest := []byte(string([]rune(text))); len(rest) > 0; {
 		piece := string(rest[:pieceLen(rest)])
-		small = append(small, newEncoder(o200k().within([]byte(piece))).EncodeOrdinary(piece)...)
+		small = append(small, o200k().encoderOf([]byte(piece)).EncodeOrdinary(piece)...)
 		full = append(full, fullEncoder().EncodeOrdinary(piece)...)
 		rest = rest[len(piece):]
 	}
@@ -106,7 +108,7 @@ func TestBothEncodersEqualTiktoken(t *testing.T) {
 	checkEncoders(t, strings.Repeat(" ", maxLibraryPiece))
 }
 
-var fullEncoder = sync.OnceValue(func() *tiktoken.Tiktoken { return newEncoder(o200k().all()) })
+var fullEncoder = sync.OnceValue(func() *tiktoken.Tiktoken { return o200k().fullEncoder() })
 
 func TestPieceCountsTheSameBeforeAndAfterTheFullEncoderIsBuilt(t *testing.T) {
 	piece := []byte(" ctxstatting")

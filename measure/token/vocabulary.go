@@ -68,14 +68,12 @@ func (v *vocabulary) rank(text []byte) (rank int, isToken bool) {
 	return 0, false
 }
 
-// all returns the tokens as tiktoken-go takes them.
-func (v *vocabulary) all() map[string]int {
+// addAll adds every token to a map of ranks.
+func (v *vocabulary) addAll(ranks map[string]int) {
 	tokens := string(v.tokens) // so that the keys share one allocation
-	ranks := make(map[string]int, v.size())
 	for rank := range v.size() {
 		ranks[tokens[v.starts[rank]:v.starts[rank+1]]] = rank
 	}
-	return ranks
 }
 
 // o200k returns the vocabulary, which it loads on the first call.
@@ -87,17 +85,15 @@ var o200k = sync.OnceValue(func() *vocabulary {
 	return ranks
 })
 
-// within returns the tokens that occur in piece. Merging only ever joins
+// addWithin adds the tokens that occur in piece. Merging only ever joins
 // neighbouring bytes, so these give the same result as the whole vocabulary.
-func (v *vocabulary) within(piece []byte) map[string]int {
-	found := map[string]int{}
+func (v *vocabulary) addWithin(ranks map[string]int, piece []byte) {
 	for start := range piece {
 		lastEnd := min(len(piece), start+maxTokenBytes)
 		for end := start + 1; end <= lastEnd; end++ {
 			if rank, ok := v.rank(piece[start:end]); ok {
-				found[string(piece[start:end])] = rank
+				ranks[string(piece[start:end])] = rank
 			}
 		}
 	}
-	return found
 }

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ var categories = []transcript.Row{
 }
 
 var (
-	labelNote  = regexp.MustCompile(`\([^)]*\)|deferred$`)
+	labelNote  = lazyRegexp(`\([^)]*\)|deferred$`)
 	labelMarks = strings.NewReplacer(" ", "", "-", "", "_", "", ":", "")
 )
 
@@ -37,7 +36,7 @@ func labelKey(label string) string {
 // category returns the row that a label names, however it is spaced or capitalised.
 func category(label string) (transcript.Row, bool) {
 	label = strings.ToLower(label)
-	key := labelKey(labelNote.ReplaceAllString(label, ""))
+	key := labelKey(labelNote().ReplaceAllString(label, ""))
 	i := slices.IndexFunc(categories, func(c transcript.Row) bool { return labelKey(c.Label) == key })
 	if i < 0 {
 		return transcript.Row{}, false

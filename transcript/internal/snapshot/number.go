@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,24 +11,24 @@ import (
 
 var (
 	// scaledNumber has a suffix, so a comma or point in it marks decimals: 13.4k, 2,4k.
-	scaledNumber = regexp.MustCompile(`^(-?\d{1,9})(?:[.,](\d{1,3}))? ?([km])$`)
+	scaledNumber = lazyRegexp(`^(-?\d{1,9})(?:[.,](\d{1,3}))? ?([km])$`)
 	// wholeNumber has none, so any separator in it groups thousands: 667, 2,731, 2.731.
-	wholeNumber = regexp.MustCompile(`^-?(?:\d{1,12}|[1-9]\d{0,2}(?:[.,'’ \x{202f}]\d{3}){1,3})$`)
+	wholeNumber = lazyRegexp(`^-?(?:\d{1,12}|[1-9]\d{0,2}(?:[.,'’ \x{202f}]\d{3}){1,3})$`)
 	// sheetNumber is a whole number as a spreadsheet can write it: 2731.0, 2.731e+03.
-	sheetNumber = regexp.MustCompile(`^(?:\d{1,12}[.,]00?|\d(?:[.,]\d{1,12})?e\+?0?\d)$`)
+	sheetNumber = lazyRegexp(`^(?:\d{1,12}[.,]00?|\d(?:[.,]\d{1,12})?e\+?0?\d)$`)
 )
 
 // parseNumber reads a number of tokens, and how far it was rounded.
 func parseNumber(text string) (transcript.Printed, bool) {
 	text = strings.ToLower(strings.TrimSpace(text))
-	if m := scaledNumber.FindStringSubmatch(text); m != nil {
+	if m := scaledNumber().FindStringSubmatch(text); m != nil {
 		return parseScaled(m[1], m[2], m[3])
 	}
-	if sheetNumber.MatchString(text) {
+	if sheetNumber().MatchString(text) {
 		value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", "."), 64)
 		return transcript.Printed{Tokens: int64(math.Round(value))}, err == nil
 	}
-	if wholeNumber.MatchString(text) {
+	if wholeNumber().MatchString(text) {
 		n, err := strconv.ParseInt(strings.Map(dropSeparator, text), 10, 64)
 		return transcript.Printed{Tokens: n}, err == nil
 	}
@@ -58,7 +57,7 @@ func dropSeparator(r rune) rune {
 }
 
 // zeroDecimal matches the end of "45.0k".
-var zeroDecimal = regexp.MustCompile(`(?i)[.,]0 ?k *$`)
+var zeroDecimal = lazyRegexp(`(?i)[.,]0 ?k *$`)
 
 // refineSteps reads "15k" as 15.0k where it stands beside "13.4k", unless some
 // figure shows that a zero decimal would have been printed. spelled are the
@@ -71,7 +70,7 @@ func refineSteps(spelled []string, figures []*transcript.Printed) {
 	hasTenths := slices.ContainsFunc(figures, func(f *transcript.Printed) bool {
 		return f != nil && f.Step == tenthOfK
 	})
-	if !hasTenths || slices.ContainsFunc(spelled, zeroDecimal.MatchString) {
+	if !hasTenths || slices.ContainsFunc(spelled, zeroDecimal().MatchString) {
 		return
 	}
 	for _, f := range figures {

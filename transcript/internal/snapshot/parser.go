@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,27 +19,27 @@ const (
 // The lines that end a snapshot.
 var (
 	// titleLine matches "Context Usage" and "## Context Usage".
-	titleLine = regexp.MustCompile(`(?i)^[>#\s]*context usage\b`)
+	titleLine = lazyRegexp(`(?i)^[>#\s]*context usage\b`)
 	// commandLine matches "> /context" and `claude -p "/context"`.
-	commandLine = regexp.MustCompile(`(?:^|[\s>❯"'])/context(?: all)?["']?$`)
+	commandLine = lazyRegexp(`(?:^|[\s>❯"'])/context(?: all)?["']?$`)
 	// compactionLine matches "> /compact", "> /clear" and the client's notice of a compaction.
-	compactionLine = regexp.MustCompile(`(?i)^[>❯] */(?:compact|clear)\b|conversation compacted`)
+	compactionLine = lazyRegexp(`(?i)^[>❯] */(?:compact|clear)\b|conversation compacted`)
 )
 
 // The lines of a snapshot, other than its rows.
 var (
 	// headerLine matches "13.4k/200k tokens (7%)", and captures the total and the window.
-	headerLine = regexp.MustCompile(`(?i)(?:^|[\s:])(` + number + `) */ *(` + number + `)(?: +tokens\b| *\(|$)`)
+	headerLine = lazyRegexp(`(?i)(?:^|[\s:])(` + number + `) */ *(` + number + `)(?: +tokens\b| *\(|$)`)
 	// modelLine matches "Model: <id>", and captures the id.
-	modelLine = regexp.MustCompile(`(?i)^[>\s-]*model: *(\S+)`)
+	modelLine = lazyRegexp(`(?i)^[>\s-]*model: *(\S+)`)
 	// modelID matches a word with a hyphen or a digit in it.
-	modelID = regexp.MustCompile(`^[A-Za-z][\w.:/@-]*[-\d][\w.:/@-]*(?:\[1m\])?$`)
+	modelID = lazyRegexp(`^[A-Za-z][\w.:/@-]*[-\d][\w.:/@-]*(?:\[1m\])?$`)
 	// detailTitle matches "MCP tools · /mcp" and "### MCP Tools".
-	detailTitle = regexp.MustCompile(`(?i)^[A-Za-z ]+ · \D` +
+	detailTitle = lazyRegexp(`(?i)^[A-Za-z ]+ · \D` +
 		`|^[A-Za-z ]+ · \d+ (?:commands|skills)` +
 		`|^[> ]*#+ .*(?:tools|agents|files|skills|commands)`)
 	// totalLabel matches what people call the last row of a table.
-	totalLabel = regexp.MustCompile(
+	totalLabel = lazyRegexp(
 		`(?i)^(?:totale?s?|sum|summe|gesamt|used|total used|total tokens|tokens)(?: ?\(.*\))?:?$`)
 )
 
@@ -102,13 +101,13 @@ func (p *parser) line(line string) {
 	p.wrappedLabel = ""
 
 	switch {
-	case compactionLine.MatchString(line):
+	case compactionLine().MatchString(line):
 		p.endDraft()
 		p.compacted = true
-	case commandLine.MatchString(line):
+	case commandLine().MatchString(line):
 		p.endDraft()
 		p.sawCommand = true
-	case titleLine.MatchString(line):
+	case titleLine().MatchString(line):
 		p.endDraft()
 		p.titled = true
 		isMarkdown := strings.Contains(line, "#")
@@ -126,7 +125,7 @@ func (p *parser) line(line string) {
 // part of its run of rows.
 func (p *parser) content(line string) (amongRows bool) {
 	trimmed := strings.TrimSpace(line)
-	if m := headerLine.FindStringSubmatchIndex(trimmed); m != nil {
+	if m := headerLine().FindStringSubmatchIndex(trimmed); m != nil {
 		// Any "a/b" would match, so it takes the unit or the place below a title.
 		belowTitle := p.titled && p.current.Total == nil && !p.hasRows()
 		if belowTitle || strings.Contains(strings.ToLower(line), "tokens") {
@@ -134,7 +133,7 @@ func (p *parser) content(line string) (amongRows bool) {
 			return false
 		}
 	}
-	if m := modelLine.FindStringSubmatch(line); m != nil {
+	if m := modelLine().FindStringSubmatch(line); m != nil {
 		p.model = m[1]
 		return false
 	}
@@ -144,9 +143,9 @@ func (p *parser) content(line string) (amongRows bool) {
 	switch {
 	case amongRows:
 		return true
-	case modelID.MatchString(trimmed):
+	case modelID().MatchString(trimmed):
 		p.model = trimmed
-	case detailTitle.MatchString(trimmed):
+	case detailTitle().MatchString(trimmed):
 		p.inDetails = p.hasRows()
 	}
 	return false
@@ -157,7 +156,7 @@ func (p *parser) content(line string) (amongRows bool) {
 func (p *parser) header(before, total, window string) {
 	model := p.model
 	words := strings.Fields(strings.TrimRight(before, " ·•"))
-	if len(words) > 0 && modelID.MatchString(words[len(words)-1]) {
+	if len(words) > 0 && modelID().MatchString(words[len(words)-1]) {
 		model = words[len(words)-1]
 	}
 	if p.current.Total != nil || p.hasRows() {
@@ -182,7 +181,7 @@ func (p *parser) addEntry(e entry) (amongRows bool) {
 		// A single tool or file.
 	case strings.EqualFold(e.label, "System/Tools"):
 		p.otherClient = true
-	case totalLabel.MatchString(e.label):
+	case totalLabel().MatchString(e.label):
 		belongs := p.titled || (p.hasRows() && p.gap <= maxGap)
 		if belongs && e.figure != "" && p.current.Total == nil {
 			p.current.Total = p.readFigure(e.figure)

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"encoding/csv"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,15 +16,15 @@ const (
 
 var (
 	// colonRow matches "Messages: 667 tokens", and captures both sides.
-	colonRow = regexp.MustCompile(`^` + label + ` *[:=]\s*(.*)$`)
+	colonRow = lazyRegexp(`^` + label + ` *[:=]\s*(.*)$`)
 	// spacedRow does the same for "Messages 667" and "Messages - ~667 (0.2%)".
-	spacedRow = regexp.MustCompile(`(?i)^` + label + ` +(?:[-–—] +)?([~<≈]? ?` + number + `(?:[ (].*)?)$`)
+	spacedRow = lazyRegexp(`(?i)^` + label + ` +(?:[-–—] +)?([~<≈]? ?` + number + `(?:[ (].*)?)$`)
 	// openingFigure captures the figure that opens a text, unless it is a percentage.
 	// Its unit, its share or a remark may follow.
-	openingFigure = regexp.MustCompile(`(?i)^(?:[~<≈]|about|approx\.?|ca\.)? ?(` + number + `)` +
+	openingFigure = lazyRegexp(`(?i)^(?:[~<≈]|about|approx\.?|ca\.)? ?(` + number + `)` +
 		`(?:$|[(;\t]|[,.](?: |$)|tokens?\b| +(?:$|[^% ]))`)
-	scaleInWords = regexp.MustCompile(`(?i)^ *(?:thousand|million|mio)`)
-	tokensColumn = regexp.MustCompile(`(?i)^(?:tokens?|token count|tokens used)$`)
+	scaleInWords = lazyRegexp(`(?i)^ *(?:thousand|million|mio)`)
+	tokensColumn = lazyRegexp(`(?i)^(?:tokens?|token count|tokens used)$`)
 )
 
 // An entry is a line that has the shape of a row.
@@ -39,13 +38,13 @@ type entry struct {
 
 // figureIn returns the figure that a text opens with, or "".
 func figureIn(text string) string {
-	m := openingFigure.FindStringSubmatch(strings.TrimSpace(text))
+	m := openingFigure().FindStringSubmatch(strings.TrimSpace(text))
 	if m == nil {
 		return ""
 	}
 	figure := m[1]
 	_, after, _ := strings.Cut(text, figure)
-	if scaleInWords.MatchString(after) {
+	if scaleInWords().MatchString(after) {
 		return "" // "2 thousand" is not 2
 	}
 	if _, ok := parseNumber(figure); !ok {
@@ -65,11 +64,11 @@ type table struct {
 // names has not, and is remembered instead.
 func (t *table) entry(line string) (entry, bool) {
 	trimmed := strings.TrimSpace(line)
-	colon := colonRow.FindStringSubmatch(trimmed)
+	colon := colonRow().FindStringSubmatch(trimmed)
 	if colon != nil && figureIn(colon[2]) != "" {
 		return textEntry(colon[1], colon[2], ':'), true
 	}
-	spaced := spacedRow.FindStringSubmatch(trimmed)
+	spaced := spacedRow().FindStringSubmatch(trimmed)
 	if spaced != nil && figureIn(spaced[2]) != "" {
 		return textEntry(spaced[1], spaced[2], ' '), true
 	}
@@ -141,7 +140,7 @@ func (t *table) cellsEntry(cells []string, separator rune) (entry, bool) {
 		}
 	}
 
-	column := slices.IndexFunc(cells, tokensColumn.MatchString)
+	column := slices.IndexFunc(cells, tokensColumn().MatchString)
 	if column >= 0 && len(figures) == 0 && !hasCategory {
 		*t = table{separator: separator, columns: len(cells), tokensColumn: column}
 		return entry{}, false

@@ -13,7 +13,7 @@ const minPlausibleTotal = 1000
 // "13.0", which has lost its k.
 func parseTotal(text string) (transcript.Printed, bool) {
 	total, ok := parseNumber(text)
-	return total, ok && !sheetNumber.MatchString(strings.TrimSpace(text))
+	return total, ok && !sheetNumber().MatchString(strings.TrimSpace(text))
 }
 
 // IsTotal reports whether a text is a single total, with any comma a part of it, as

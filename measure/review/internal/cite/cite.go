@@ -3,10 +3,10 @@
 package cite
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 )
 
@@ -40,11 +40,11 @@ func (p Place) Key() Key { return Key{baseName: BaseName(p.Path), line: p.Line} 
 const rangePattern = `(\d{1,9})(?:[-–]L?(\d{1,9}))?`
 
 var (
-	lineRange = regexp.MustCompile(`^` + rangePattern)
+	lineRange = lazy.Regexp(`^` + rangePattern)
 	// moreLines continues a place: "a.go:12,40-44". After a space only a range does.
-	moreLines = regexp.MustCompile(`^,(?:` + rangePattern + `\b| (\d{1,9})[-–](\d{1,9})\b)`)
+	moreLines = lazy.Regexp(`^,(?:` + rangePattern + `\b| (\d{1,9})[-–](\d{1,9})\b)`)
 	// notALine follows the number in a version, a tag or an address.
-	notALine = regexp.MustCompile(`^(?:\.?\d|-?\pL|/)`)
+	notALine = lazy.Regexp(`^(?:\.?\d|-?\pL|/)`)
 )
 
 // InMarkdown returns the places outside code blocks, each once.
@@ -62,14 +62,14 @@ func InText(text string) []Place {
 			inLink := strings.HasSuffix(text[:c.start], "](https:")
 			file = filePath(text[c.start:c.pathEnd], inLink)
 		}
-		m := lineRange.FindStringSubmatch(text[c.number:])
+		m := lineRange().FindStringSubmatch(text[c.number:])
 		rest := text[c.number+len(m[0]):]
-		if file == "" || notALine.MatchString(rest) {
+		if file == "" || notALine().MatchString(rest) {
 			continue
 		}
 		place := Place{Path: file, Implied: !c.hasPath()}
 		found.add(place.withLines(m[1], m[2]))
-		for m := moreLines.FindStringSubmatch(rest); m != nil; m = moreLines.FindStringSubmatch(rest) {
+		for m := moreLines().FindStringSubmatch(rest); m != nil; m = moreLines().FindStringSubmatch(rest) {
 			// Only one of the pattern's two alternatives has matched.
 			found.add(place.withLines(m[1]+m[3], m[2]+m[4]))
 			rest = rest[len(m[0]):]

@@ -3,9 +3,9 @@ package cite
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/words"
 )
 
@@ -20,10 +20,10 @@ func EndsWith(full, name string) bool {
 func BaseName(file string) string { return file[strings.LastIndexAny(file, "/ ")+1:] }
 
 var (
-	extensionForm = regexp.MustCompile(`^\.(?:[a-z][a-z0-9]{0,9}|[RSC])$`)
-	hostName      = regexp.MustCompile(`^[\w.@-]+\.(?:com|org|net|io|dev|ai|co|edu|gov)/`)
+	extensionForm = lazy.Regexp(`^\.(?:[a-z][a-z0-9]{0,9}|[RSC])$`)
+	hostName      = lazy.Regexp(`^[\w.@-]+\.(?:com|org|net|io|dev|ai|co|edu|gov)/`)
 	// githubPrefix is what precedes the path in a link to a file on GitHub.
-	githubPrefix = regexp.MustCompile(`^//github\.com/[^/]+/[^/]+/blob/[^/]+/`)
+	githubPrefix = lazy.Regexp(`^//github\.com/[^/]+/[^/]+/blob/[^/]+/`)
 )
 
 // A name without a folder must be known as that of a file: "db.prod:5432" and
@@ -45,7 +45,7 @@ var (
 // is a host, a URL or a plain word. inLink says that it is a link's target, after "https:".
 func filePath(text string, inLink bool) string {
 	if inLink {
-		text = githubPrefix.ReplaceAllString(text, "")
+		text = githubPrefix().ReplaceAllString(text, "")
 	}
 	if decoded, err := url.PathUnescape(text); err == nil {
 		text = decoded
@@ -54,7 +54,7 @@ func filePath(text string, inLink bool) string {
 	if !namesFile(text) {
 		return ""
 	}
-	isAddress := strings.Contains(text, "//") || hostName.MatchString(text)
+	isAddress := strings.Contains(text, "//") || hostName().MatchString(text)
 	isShortened := strings.Contains(text, ".../") || strings.HasPrefix(text, "...")
 	if isAddress || isShortened || productNames[text] {
 		return ""
@@ -72,7 +72,7 @@ func namesFile(name string) bool {
 		return true
 	}
 	extension := path.Ext(name)
-	if !extensionForm.MatchString(extension) {
+	if !extensionForm().MatchString(extension) {
 		return false
 	}
 	return strings.Contains(name, "/") || fileExtensions[strings.ToLower(extension[1:])]

@@ -1,11 +1,11 @@
 package cite
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/words"
 )
 
@@ -20,11 +20,11 @@ func (c candidate) hasPath() bool { return c.start < c.pathEnd }
 
 // end returns the offset after its line number or range.
 func (c candidate) end(text string) int {
-	return c.number + len(lineRange.FindString(text[c.number:]))
+	return c.number + len(lineRange().FindString(text[c.number:]))
 }
 
 // separator ties a line number to the path before it: ":", "#L", " at line ".
-var separator = regexp.MustCompile(`(?::L?|#L|` + "`?" + `(?:\*\*)?,? \(?(?:at |on |around )?~?[Ll]ines? ~?)$`)
+var separator = lazy.Regexp(`(?::L?|#L|` + "`?" + `(?:\*\*)?,? \(?(?:at |on |around )?~?[Ll]ines? ~?)$`)
 
 // The longest path and separator that are looked for, in bytes.
 const (
@@ -47,7 +47,7 @@ func candidatesIn(text string) []candidate {
 		case text[i-1] == ':':
 			pathEnd--
 		case text[i-1] == 'L' || strings.Contains(before, "ine"): // "line" or "Line"
-			pathEnd -= len(separator.FindString(before))
+			pathEnd -= len(separator().FindString(before))
 		default:
 			continue
 		}

@@ -2,9 +2,9 @@ package prose
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/review/internal/severity"
@@ -36,9 +36,9 @@ type entry struct {
 
 var (
 	// backReference names findings that stand elsewhere.
-	backReference = regexp.MustCompile(`. findings? \d`)
+	backReference = lazy.Regexp(`. findings? \d`)
 	// lineNumber is a place in a file that a heading has named.
-	lineNumber = regexp.MustCompile(` lines? \d`)
+	lineNumber = lazy.Regexp(` lines? \d`)
 )
 
 func (o *outline) newEntry(n *node, f form) *entry {
@@ -55,7 +55,7 @@ func (o *outline) newEntry(n *node, f form) *entry {
 		label, e.bareTitle, _ = cutNumber(e.title)
 	}
 	opening := words.Of(markup.Clip(e.title, maxTag))
-	e.cites = cite.Any(e.source) || opening.Has("line", "lines") && lineNumber.MatchString(string(opening))
+	e.cites = cite.Any(e.source) || opening.Has("line", "lines") && lineNumber().MatchString(string(opening))
 
 	e.severity, e.tagged = severity.OfTitle(e.title)
 	e.tagged = e.tagged || e.isNamedAsFinding(label) || e.isCrossed()
@@ -94,7 +94,7 @@ func (e *entry) refersBack(opening words.Words) bool {
 	if !isParagraph || e.cites {
 		return false
 	}
-	return opening.Has("finding", "findings") && backReference.MatchString(string(opening))
+	return opening.Has("finding", "findings") && backReference().MatchString(string(opening))
 }
 
 // looksLikeFinding reports whether anything in an entry's layout suggests one.

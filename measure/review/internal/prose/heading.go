@@ -1,10 +1,10 @@
 package prose
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/review/internal/words"
 )
@@ -96,12 +96,12 @@ func isShort(line string) bool {
 }
 
 // boldTitle is a line that is all bold, but for a remark in brackets.
-var boldTitle = regexp.MustCompile(`^[^\pL\d*]{0,8}\*\*(?:[^*]|\*[^*])+\*\*:?\s*(?:\([^)]*\):?)?$`)
+var boldTitle = lazy.Regexp(`^[^\pL\d*]{0,8}\*\*(?:[^*]|\*[^*])+\*\*:?\s*(?:\([^)]*\):?)?$`)
 
 func isBoldTitle(line string) bool {
 	// The first two tests only save the cost of the pattern.
 	lastByte := line[max(len(line)-1, 0):]
-	return strings.ContainsAny(lastByte, "*:) ") && boldLead(line) != "" && boldTitle.MatchString(line)
+	return strings.ContainsAny(lastByte, "*:) ") && boldLead(line) != "" && boldTitle().MatchString(line)
 }
 
 // boldLead returns the bold start of a text, which a few symbols may precede, or "".

@@ -1,10 +1,10 @@
 package prose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/review/internal/words"
 )
@@ -57,13 +57,13 @@ func reportKindOf(lines []string) reportKind {
 }
 
 // problemCount is a review's count of what it found: "two real problems".
-var problemCount = regexp.MustCompile(` (?:[1-9]\d?|two|three|four|five|six|seven|eight|nine|several|few) ` +
+var problemCount = lazy.Regexp(` (?:[1-9]\d?|two|three|four|five|six|seven|eight|nine|several|few) ` +
 	`(?:\pL+ ){0,2}` +
 	`(?:issues|problems|bugs|concerns|nits|suggestions|(?:small|minor) (?:notes|things|points|comments)) `)
 
 func countsProblems(w words.Words) bool {
 	mayCount := pluralProblems.In(w) || w.Has("small", "minor") // cheaper than the pattern
-	return mayCount && problemCount.MatchString(string(w))
+	return mayCount && problemCount().MatchString(string(w))
 }
 
 // isEntryLine reports whether a line is a list item or a table's row, and so speaks only of itself.

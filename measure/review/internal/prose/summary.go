@@ -1,8 +1,7 @@
 package prose
 
 import (
-	"regexp"
-
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/statement"
 )
 
@@ -45,11 +44,11 @@ func onlyInSummaries(summaries []summary, stated []statement.Statement) []statem
 	return added
 }
 
-var findingID = regexp.MustCompile(`^(?:\S+ — )?([A-Z]+-\d+)\b`)
+var findingID = lazy.Regexp(`^(?:\S+ — )?([A-Z]+-\d+)\b`)
 
 // idOf returns the report's own name for a finding, such as HIGH-01, or "".
 func idOf(finding statement.Statement) string {
-	if m := findingID.FindStringSubmatch(finding.Text); m != nil {
+	if m := findingID().FindStringSubmatch(finding.Text); m != nil {
 		return m[1]
 	}
 	return ""

@@ -1,11 +1,11 @@
 package prose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/review/internal/severity"
 	"github.com/ctxstat/ctxstat/measure/review/internal/words"
@@ -29,7 +29,7 @@ func (k sectionKind) announcesFindings() bool { return k == problemSection || k 
 const longTitle = 8
 
 // toBeDone is the demand in "issues that must be fixed", which is not work done.
-var toBeDone = regexp.MustCompile(` be (?:fixed|addressed|resolved) `)
+var toBeDone = lazy.Regexp(` be (?:fixed|addressed|resolved) `)
 
 // sectionKindOf classifies a title. Many titles fit several cases, and the first decides.
 func sectionKindOf(title string) sectionKind {
@@ -38,7 +38,7 @@ func sectionKindOf(title string) sectionKind {
 	}
 	name := nameOf(title)
 	if name.Has("be") {
-		name = words.Words(toBeDone.ReplaceAllString(string(name), " "))
+		name = words.Words(toBeDone().ReplaceAllString(string(name), " "))
 	}
 	namesFindings := problemTitles.In(name) || ambiguousTitles.In(name)
 	switch {
@@ -131,7 +131,7 @@ func isCategory(name words.Words) bool {
 }
 
 // titleNumber finds what numbers a title.
-var titleNumber = regexp.MustCompile(`^[^\pL\d\[]*(?:` +
+var titleNumber = lazy.Regexp(`^[^\pL\d\[]*(?:` +
 	`[A-Z][.)] ` + // "B."
 	`|\d+(?:\.\d+)+\.? ` + // "1.2"
 	`|(?:(\pL[\pL ]{0,24}?)[ -]?#?)?\d+[a-z]?(?:[.):](?:\s|$)|\s+[-–—(]|$)` + // "1.", "Issue 2:", "HIGH-01", "H1:"
@@ -144,7 +144,7 @@ func cutNumber(title string) (label, rest string, numbered bool) {
 	if !mayBeNumbered(start) {
 		return "", title, false
 	}
-	m := titleNumber.FindStringSubmatch(start)
+	m := titleNumber().FindStringSubmatch(start)
 	if m == nil {
 		return "", title, false
 	}

@@ -1,9 +1,9 @@
 package prose
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/review/internal/words"
 )
@@ -58,7 +58,7 @@ func fieldDismisses(value string) bool {
 }
 
 // tally is all that a line of counts says after its label: "Critical: 2".
-var tally = regexp.MustCompile(`^\d+(?: \w+){0,3}\.?$`)
+var tally = lazy.Regexp(`^\d+(?: \w+){0,3}\.?$`)
 
 // dismissesItself reports whether an entry says that it is no problem: in its title, in what
 // it first says of that, or in its last sentence. text is the whole entry, which may complain.
@@ -83,7 +83,7 @@ func (e *entry) dismissesItself(text string, complains bool) bool {
 		unreserved := !reserved && !w.Has("but")
 		isWholeVerdict := w.Count() == 1 || w.Count() <= 3 && len(opening) == 1
 		switch {
-		case i == 1 && !e.cites && tally.MatchString(strings.TrimSpace(clause)):
+		case i == 1 && !e.cites && tally().MatchString(strings.TrimSpace(clause)):
 			return true
 		case e.cites && w.Opens("no") && !faults.In(w):
 			// Something is missing there, as in "No regression test for a.go:3".

@@ -4,10 +4,10 @@ package severity
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/review/internal/cite"
 	"github.com/ctxstat/ctxstat/measure/review/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/review/internal/words"
@@ -40,12 +40,12 @@ const maxOffset = markup.MaxTag / 2
 
 var (
 	// leadingTag finds a short tag at the start: "[P1]", "High:", "must fix,", "(minor)", "Medium / style —".
-	leadingTag = regexp.MustCompile(`(?i)^[^\pL\d\[(]*(?:\d+[.)] *)?(?:severity: *)?` +
+	leadingTag = lazy.Regexp(`(?i)^[^\pL\d\[(]*(?:\d+[.)] *)?(?:severity: *)?` +
 		`([\[(]?)` + // its opening bracket
 		`([a-z]+\d?(?:[ _-](?:fix|to[ -]have))?)(?:[ -](?:severity|priority))?` + // its name
 		`([\])]| *[:,/(|]| +[-–—]| |$)`) // what ends it
 	// trailingTag finds one at the end of a title: "(high)", "— low".
-	trailingTag = regexp.MustCompile(`(?i)(?:[(\[]|[-–—] )(?:severity: *)?` +
+	trailingTag = lazy.Regexp(`(?i)(?:[(\[]|[-–—] )(?:severity: *)?` +
 		`([a-z]+\d?(?: fix)?)(?: (?:severity|priority))?[)\]]?\.?$`)
 )
 
@@ -55,7 +55,7 @@ func Leading(text string) (name string, certain bool) {
 	if In(words.Of(markup.Clip(text, maxOffset))) == "" {
 		return "", false // most texts, without the cost of the pattern
 	}
-	m := leadingTag.FindStringSubmatch(markup.Clip(text, markup.MaxTag))
+	m := leadingTag().FindStringSubmatch(markup.Clip(text, markup.MaxTag))
 	if m == nil {
 		return "", false
 	}
@@ -88,7 +88,7 @@ func OfTitle(title string) (name string, certain bool) {
 	if In(words.Of(end)) == "" {
 		return "", false
 	}
-	if m := trailingTag.FindStringSubmatch(end); m != nil {
+	if m := trailingTag().FindStringSubmatch(end); m != nil {
 		return In(words.Of(m[1])), false
 	}
 	return "", false

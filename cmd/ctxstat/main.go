@@ -45,11 +45,7 @@ type system struct {
 }
 
 func main() {
-	// Garbage may reach 48 MiB plus 40% of the live heap. By default it is as
-	// much as the live heap, so a small one is collected hundreds of times a second,
-	// and a large one is doubled. No page of the ballast is ever touched.
-	ballast := make([]byte, 120<<20)
-	debug.SetGCPercent(40)
+	ballast := tuneMemory()
 	code := run(context.Background(), os.Args[1:], system{
 		stdin:    os.Stdin,
 		stdout:   os.Stdout,

@@ -24,7 +24,8 @@ const (
 // A Counter counts tokens. It uses a fixed amount of memory, gets faster as it
 // is used, and is not safe for concurrent use. The zero Counter is ready to use.
 type Counter struct {
-	cache *cache
+	cache  *cache
+	merger *merger // made when first needed, since it waits for the vocabulary
 
 	// These describe the chunks of the block that is being counted. cuts.go
 	// explains cuts and chunks.
@@ -132,7 +133,7 @@ func (c *Counter) countPieces(text []byte) int {
 			copy(padded[:], text)
 			total += c.countShort(keyOf(&padded, size), text[:size])
 		} else {
-			total += sharedMerger().count(text[:size])
+			total += c.merge(text[:size])
 		}
 		text = text[size:]
 	}
@@ -147,10 +148,17 @@ func (c *Counter) countShort(key slot, text []byte) int {
 		return count
 	}
 	if pieceLen(text) == len(text) {
-		count = sharedMerger().count(text)
+		count = c.merge(text)
 	} else {
 		count = c.countPieces(text)
 	}
 	set.put(key, count)
 	return count
+}
+
+func (c *Counter) merge(piece []byte) int {
+	if c.merger == nil {
+		c.merger = newMerger()
+	}
+	return c.merger.count(piece)
 }

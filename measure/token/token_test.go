@@ -1,7 +1,6 @@
 package token
 
 import (
-	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -71,57 +70,39 @@ func TestVocabularyEqualsTheLoaders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := map[string]int{}
-	o200k().addAll(got)
-	if !maps.Equal(got, want) {
-		t.Error("the ranks differ from those that tiktoken-go-loader reads")
+	if o200k().size() != len(want) {
+		t.Errorf("there are %d tokens, want %d", o200k().size(), len(want))
 	}
-	for token := range want {
-		if len(token) > maxTokenBytes {
-			t.Errorf("the token %q is longer than maxTokenBytes", token)
+	for token, wanted := range want {
+		if rank, isToken := o200k().rank([]byte(token)); !isToken || rank != wanted {
+			t.Fatalf("%q has the rank %d (%v), want %d", token, rank, isToken, wanted)
 		}
 	}
 }
 
-// checkEncoders merges each piece of text with both kinds of encoder, since
-// which one Count uses depends on how much was counted before.
-func checkEncoders(t *testing.T, text string) {
+// checkMerger compares the tokens themselves, and not only their count. It
+// also fails if tiktoken-go comes to copy the map that it is given.
+func checkMerger(t *testing.T, text string) {
 	t.Helper()
 	reference, err := plain()
 	if err != nil {
 		t.Fatal(err)
 	}
-	var small, full []int
+	m := newMerger()
+	var got []int
 	for rest := []byte(string([]rune(text))); len(rest) > 0; {
-		piece := string(rest[:pieceLen(rest)])
-		small = append(small, o200k().encoderOf([]byte(piece)).EncodeOrdinary(piece)...)
-		full = append(full, fullEncoder().EncodeOrdinary(piece)...)
-		rest = rest[len(piece):]
+		size := pieceLen(rest)
+		got = append(got, m.encode(rest[:size])...)
+		rest = rest[size:]
 	}
-	if want := reference.EncodeOrdinary(text); !slices.Equal(small, want) || !slices.Equal(full, want) {
-		t.Fatalf("%q: small encoders give %v and the full one %v, tiktoken-go has %v", text, small, full, want)
+	if want := reference.EncodeOrdinary(text); !slices.Equal(got, want) {
+		t.Fatalf("%q: the merger gives %v, tiktoken-go has %v", text, got, want)
 	}
 }
 
-func TestBothEncodersEqualTiktoken(t *testing.T) {
-	checkEncoders(t, string(sourceText(t)))
-	checkEncoders(t, strings.Repeat(" ", maxLibraryPiece))
-}
-
-var fullEncoder = sync.OnceValue(func() *tiktoken.Tiktoken { return o200k().fullEncoder() })
-
-func TestPieceCountsTheSameBeforeAndAfterTheFullEncoderIsBuilt(t *testing.T) {
-	piece := []byte(" ctxstatting")
-	want := len(fullEncoder().EncodeOrdinary(string(piece)))
-	m := newMerger(o200k())
-	m.startFull.Do(func() {})
-	small := m.merge(piece)
-	m.mergedBytes.Store(fullEncoderAfter)
-	meanwhile := m.merge(piece)
-	m.full.Store(fullEncoder())
-	if full := m.merge(piece); small != want || meanwhile != want || full != want {
-		t.Errorf("got %d, %d and %d, want %d", small, meanwhile, full, want)
-	}
+func TestMergerEqualsTiktoken(t *testing.T) {
+	checkMerger(t, string(sourceText(t)))
+	checkMerger(t, strings.Repeat(" ", maxLibraryPiece))
 }
 
 func TestZeroCounterCounts(t *testing.T) {
@@ -140,7 +121,7 @@ func FuzzCount(f *testing.F) {
 	c := NewCounter()
 	f.Fuzz(func(t *testing.T, text string) {
 		checkCount(t, c, text)
-		checkEncoders(t, text)
+		checkMerger(t, text[:min(len(text), 200)]) // it is cubic in a piece's length
 	})
 }
 

@@ -17,7 +17,8 @@ import (
 type vocabulary struct {
 	tokens []byte   // end to end, in order of rank
 	starts []uint32 // the token of a rank lies from starts[rank] to starts[rank+1]
-	// slots have ranks plus one, so that 0 is empty. A token is in the first free slot from its hash on.
+	// A token is in the first free slot from its hash on. A slot has its rank plus one, so that 0 is
+	// empty. Above that it has more bits of the hash, which rule out most texts without a look at tokens.
 	slots [vocabularySlots]uint32
 	seed  maphash.Seed
 }
@@ -25,7 +26,7 @@ type vocabulary struct {
 const (
 	o200kSize       = 200_000 // tokens, rounded up
 	vocabularySlots = 1 << 19
-	maxTokenBytes   = 128 // the longest token is a run of 128 spaces
+	rankMask        = 1<<18 - 1 // of a slot
 )
 
 // loadVocabulary reads o200k_base from the file that tiktoken-go-loader embeds.
@@ -45,11 +46,11 @@ func loadVocabulary() (*vocabulary, error) {
 		v.starts = append(v.starts, uint32(len(v.tokens)))
 	}
 	for rank := range v.size() {
-		i := maphash.Bytes(v.seed, v.token(rank)) % vocabularySlots
+		i, tag := v.hash(v.token(rank))
 		for v.slots[i] != 0 {
 			i = (i + 1) % vocabularySlots
 		}
-		v.slots[i] = uint32(rank + 1)
+		v.slots[i] = tag | uint32(rank+1)
 	}
 	return v, nil
 }
@@ -58,22 +59,22 @@ func (v *vocabulary) size() int { return len(v.starts) - 1 }
 
 func (v *vocabulary) token(rank int) []byte { return v.tokens[v.starts[rank]:v.starts[rank+1]] }
 
+// hash returns the first slot in which a text could be, and the upper bits that it would have there.
+func (v *vocabulary) hash(text []byte) (slot, tag uint32) {
+	sum := maphash.Bytes(v.seed, text)
+	return uint32(sum) % vocabularySlots, uint32(sum>>32) &^ rankMask
+}
+
 // rank returns the rank of a text, if it is a token.
 func (v *vocabulary) rank(text []byte) (rank int, isToken bool) {
-	for i := maphash.Bytes(v.seed, text) % vocabularySlots; v.slots[i] != 0; i = (i + 1) % vocabularySlots {
-		if rank := int(v.slots[i] - 1); bytes.Equal(v.token(rank), text) {
+	i, tag := v.hash(text)
+	for ; v.slots[i] != 0; i = (i + 1) % vocabularySlots {
+		rank = int(v.slots[i]&rankMask) - 1
+		if v.slots[i]&^rankMask == tag && bytes.Equal(v.token(rank), text) {
 			return rank, true
 		}
 	}
 	return 0, false
-}
-
-// addAll adds every token to a map of ranks.
-func (v *vocabulary) addAll(ranks map[string]int) {
-	tokens := string(v.tokens) // so that the keys share one allocation
-	for rank := range v.size() {
-		ranks[tokens[v.starts[rank]:v.starts[rank+1]]] = rank
-	}
 }
 
 // o200k returns the vocabulary, which it loads on the first call.
@@ -84,16 +85,3 @@ var o200k = sync.OnceValue(func() *vocabulary {
 	}
 	return ranks
 })
-
-// addWithin adds the tokens that occur in piece. Merging only ever joins
-// neighbouring bytes, so these give the same result as the whole vocabulary.
-func (v *vocabulary) addWithin(ranks map[string]int, piece []byte) {
-	for start := range piece {
-		lastEnd := min(len(piece), start+maxTokenBytes)
-		for end := start + 1; end <= lastEnd; end++ {
-			if rank, ok := v.rank(piece[start:end]); ok {
-				ranks[string(piece[start:end])] = rank
-			}
-		}
-	}
-}

@@ -3,12 +3,17 @@ package main
 import "runtime/debug"
 
 // tuneMemory sets up the heap for a short, busy process. The caller must keep the result alive.
-func tuneMemory() (ballast []byte) {
-	// Garbage may reach 32 MiB plus 40% of the live heap. By default it is as
-	// much as the live heap, so a small one is collected hundreds of times a second,
-	// and a large one is doubled. No page of the ballast is ever touched.
-	ballast = make([]byte, 80<<20)
-	debug.SetGCPercent(40)
+//
+// Garbage may reach 32 MiB plus 40% of the live heap. By default it is as much as the live
+// heap, so a small one is collected hundreds of times a second, and a large one is doubled.
+// The 32 MiB are 40% of a ballast, which takes no memory as long as nothing writes to it.
+func tuneMemory() (ballast [][]byte) {
+	debug.SetGCPercent(-1)
+	// It is in pieces because Go clears all of a block that starts on a page that was used before.
+	for range 20 {
+		ballast = append(ballast, make([]byte, 4<<20))
+	}
 	preferHugePages()
+	debug.SetGCPercent(40)
 	return ballast
 }

@@ -243,5 +243,10 @@ func (t FindingTally) Acceptance() *Acceptance {
 	centre := rate + z*z/(2*n)
 	margin := z * math.Sqrt(rate*(1-rate)/n+z*z/(4*n*n))
 	bound := func(x float64) float64 { return Amount{Value: min(max(x/(1+z*z/n), 0), 1)}.Rounded() }
-	return &Acceptance{Rate: Amount{Value: rate}.Rounded(), Low: bound(centre - margin), High: bound(centre + margin), Judged: t.Rated}
+	return &Acceptance{
+		Rate:   Amount{Value: rate}.Rounded(),
+		Low:    bound(centre - margin),
+		High:   bound(centre + margin),
+		Judged: t.Rated,
+	}
 }

@@ -26,7 +26,8 @@ func (d reviewDocument) addRows() {
 		if bySource {
 			tokens = d.entered(row)
 		}
-		t.addRow(append(mapList(row.Values, textCell), d.count(requestCount(&row.Usage)), d.compact(tokens), d.dollars(row.Cost()))...)
+		names := mapList(row.Values, textCell)
+		t.addRow(append(names, d.count(requestCount(&row.Usage)), d.compact(tokens), d.dollars(row.Cost()))...)
 	}
 	if bySource {
 		t.deleteColumn("Requests") // each holds many sources

@@ -49,7 +49,8 @@ func (d reviewDocument) comparedTable(by column, all []spend.Slice, dimension sp
 	}
 	shown := d.rowsToShow(len(all), shownSlices)
 	cause := d.review.Trend().Project
-	if i := slices.IndexFunc(all, func(s spend.Slice) bool { return s.Name == cause }); dimension == spend.ByProject && i >= shown {
+	i := slices.IndexFunc(all, func(s spend.Slice) bool { return s.Name == cause })
+	if dimension == spend.ByProject && i >= shown { // the project that explains the change is always shown
 		all[shown-1], all[i] = all[i], all[shown-1]
 	}
 	t := d.breakdownTable(by, all)

@@ -90,7 +90,8 @@ func (v *Verdict) sum() {
 	v.Baseline = sumOfCells(collect(v.Pairs, func(p Pair) Cell { return p.Baseline }))
 	v.Candidate = sumOfCells(collect(v.Pairs, func(p Pair) Cell { return p.Candidate }))
 	v.TimeRatio, v.TimeInterval = meanRatio(v.Pairs, func(p Pair) (baseline, arm measure.Amount, counts bool) {
-		return p.Baseline.Elapsed, p.Candidate.Elapsed, p.bothFinished() && !p.Baseline.Elapsed.AtLeast && !p.Candidate.Elapsed.AtLeast
+		baseline, arm = p.Baseline.Elapsed, p.Candidate.Elapsed
+		return baseline, arm, p.bothFinished() && !baseline.AtLeast && !arm.AtLeast
 	})
 	v.CostRatio, v.CostInterval = meanRatio(v.Pairs, func(p Pair) (baseline, arm measure.Amount, counts bool) {
 		return p.Baseline.Cost, p.Candidate.Cost, true

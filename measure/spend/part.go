@@ -53,8 +53,8 @@ func (o Options) PartKey(run, user string, first, last transcript.Time, judgment
 	// A local zone has no name that would tell it from another.
 	_, firstOffset := first.In(o.Period.Zone).Zone()
 	_, lastOffset := last.In(o.Period.Zone).Zone()
-	return fmt.Sprint(where, o.Period.IsAll()),
-		transcript.Digest(user, o.Cheaper, fmt.Sprint(firstOffset, lastOffset, o.Owners.lost[run], o.Owners.inStatement[run], judgments))
+	circumstances := fmt.Sprint(firstOffset, lastOffset, o.Owners.lost[run], o.Owners.inStatement[run], judgments)
+	return fmt.Sprint(where, o.Period.IsAll()), transcript.Digest(user, o.Cheaper, circumstances)
 }
 
 // unknownName stands for a model or project that no log names.

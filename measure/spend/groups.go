@@ -29,10 +29,10 @@ type groupRule struct {
 
 var groupsLayout = sheet.Layout{
 	Required: []string{"pattern"},
-	Remarks:  []string{"note", "comment"},
+	Remarks:  []string{"note", "comment", "remark"},
 	Column: func(header string) string {
 		switch word := strings.TrimSuffix(strings.Join(sheet.Words(header), " "), "s"); word {
-		case "pattern", "project", "team", "note", "comment":
+		case "pattern", "project", "team", "note", "comment", "remark":
 			return word
 		}
 		return ""
@@ -51,39 +51,41 @@ func ReadGroups(text []byte, name string) (*Groups, error) {
 	if err != nil {
 		return nil, err
 	}
-	if unknown := s.Unknown(); len(unknown) > 0 {
+	// An unknown column is the user's own, unless it may be a missing one that is misspelt.
+	hasBoth := s.Header("project") != "" && s.Header("team") != ""
+	if unknown := s.Unknown(); len(unknown) > 0 && !hasBoth {
 		return nil, s.HeaderErrorf("there is no column %q; %s", unknown[0], remedy)
 	}
 	g := &Groups{file: name}
+	projects, teams := spellings{}, spellings{}
 	for _, row := range s.Rows {
 		rule := groupRule{
 			line:    row.Line,
 			glob:    s.Cell(row, "pattern"),
-			project: s.Cell(row, "project"),
-			team:    s.Cell(row, "team"),
+			project: projects.first(s.Cell(row, "project")),
+			team:    teams.first(s.Cell(row, "team")),
 		}
 		if rule.glob == "" || rule.project+rule.team == "" {
 			return nil, s.Errorf(row, "a row needs a pattern, and a project or a team")
 		}
 		rule.matcher, err = compileGlob(rule.glob)
 		if err != nil {
-			return nil, s.Errorf(row, "%q is no pattern; use * for any text, ? for one letter, and [ab] for one of some", rule.glob)
+			const syntax = "use * for any text, ? for one letter, and [ab] for one of some"
+			return nil, s.Errorf(row, "%q is no pattern; %s", rule.glob, syntax)
 		}
-		rule.project = g.spelling(rule.project, func(r groupRule) string { return r.project })
-		rule.team = g.spelling(rule.team, func(r groupRule) string { return r.team })
 		g.rules = append(g.rules, rule)
 	}
 	return g, nil
 }
 
-// spelling returns a name as an earlier row wrote it, in whatever case.
-func (g *Groups) spelling(name string, of func(groupRule) string) string {
-	for _, rule := range g.rules {
-		if strings.EqualFold(of(rule), name) {
-			return of(rule)
-		}
-	}
-	return name
+// spellings holds names as they were first written, by their lower case.
+type spellings map[string]string
+
+// first returns a name as it was first written, in whatever case.
+func (s spellings) first(name string) string {
+	key := strings.ToLower(name)
+	s[key] = cmp.Or(s[key], name)
+	return s[key]
 }
 
 // compileGlob takes a folder as people paste it: in any case, with either slash, or from "~".

@@ -38,6 +38,8 @@ func TestGroupsAsPeopleSaveThem(t *testing.T) {
 	for _, text := range []string{
 		"pattern,project,team\n*/shop-*,shop,\nann,,sales\n",
 		"Our teams\r\n\r\nTeam;PATTERN;Project;Notes\r\n; *\\SHOP-*\\ ;shop;both\r\n;;;\r\nsales;Ann;;\r\n",
+		"pattern,project,team,Cost centre\n*/shop-*,shop,,4711\nann,,sales,4712\n",
+		"pattern,project,team\nbob,,sales\n*/shop-*,shop,\nann,,SALES\n",
 		"| Pattern | Project | Team |\n|---|---|---|\n| ~/shop-?? | shop | |\n| [ab]nn | | sales |\n",
 	} {
 		groups, err := ReadGroups([]byte(text), "g.csv")

@@ -137,7 +137,8 @@ func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, er
 		return o, shown, usagef("--discount takes a percentage below 100, such as 15 or 12.5")
 	case percent > 0 && percent < 1 && !strings.HasSuffix(r.discount, "%"):
 		return o, shown, usagef("--discount %s could be a share or a percentage; write %g or %[1]s%%", r.discount, 100*percent)
-	case percent > 0:
+	}
+	if percent > 0 { // otherwise there is no need to wait for the prices yet
 		r.prices().Discount = percent / 100
 	}
 	shown.Budget, err = strconv.ParseFloat(cmp.Or(strings.TrimPrefix(r.budget, "$"), "0"), 64)

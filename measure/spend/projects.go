@@ -56,7 +56,7 @@ func NewProjects(checkouts []Checkout) Projects {
 	names, namesakes := nameRemotes(slices.Sorted(maps.Values(remoteOf)))
 
 	projects := Projects{}
-	spellings := map[string]string{} // of the names without a remote, by their lower case
+	folderNames := spellings{}
 	for _, c := range slices.SortedFunc(slices.Values(checkouts), byFolder) {
 		if c.Folder == "" || projects[c.Folder] != "" {
 			continue
@@ -66,15 +66,15 @@ func NewProjects(checkouts []Checkout) Projects {
 		if root != folderKey(c.Folder) {
 			name = path.Base(root)
 		}
+		name = folderNames.first(name)
 		lower := strings.ToLower(name)
-		spellings[lower] = cmp.Or(spellings[lower], name)
 		switch {
 		case remoteOf[root] != "":
 			projects[c.Folder] = names[remoteOf[root]]
 		case len(namesakes[lower]) == 1:
 			projects[c.Folder] = names[namesakes[lower][0]]
 		default:
-			projects[c.Folder] = spellings[lower]
+			projects[c.Folder] = name
 		}
 	}
 	return projects

@@ -6,15 +6,15 @@ package token
 // of the lowest rank are joined, leftmost first, until no two form a token.
 func mergeLong(piece []byte, ranks *vocabulary) int {
 	// The parts are a linked list. Each is known by the offset of its first byte.
-	type link struct {
+	type part struct {
 		prev, next int32
 		rank       int32 // of this part joined with the next, or noRank
 	}
 	const noRank = -1
 	size := int32(len(piece))
-	parts := make([]link, size)
+	parts := make([]part, size)
 	for i := range size {
-		parts[i] = link{prev: i - 1, next: i + 1}
+		parts[i] = part{prev: i - 1, next: i + 1}
 	}
 
 	// offer queues the join of part i with the next one, if they form a token.

@@ -21,7 +21,7 @@ type merger struct {
 	vocabulary *vocabulary
 	encoder    *tiktoken.Tiktoken // takes its whole input as one piece
 	ranks      map[string]int     // the encoder's
-	parts      []part             // reused
+	candidates []candidate        // reused
 }
 
 func newMerger() *merger {
@@ -60,33 +60,33 @@ func (m *merger) count(piece []byte) int {
 func (m *merger) encode(piece []byte) []int {
 	text := string(piece)
 	clear(m.ranks)
-	for _, part := range m.possibleTokens(piece) {
-		if rank, isToken := m.vocabulary.rank(piece[part.start:part.end]); isToken {
-			m.ranks[text[part.start:part.end]] = rank
+	for _, c := range m.possibleTokens(piece) {
+		if rank, isToken := m.vocabulary.rank(piece[c.start:c.end]); isToken {
+			m.ranks[text[c.start:c.end]] = rank
 		}
 	}
 	return m.encoder.EncodeOrdinary(text)
 }
 
-// A part is a stretch of a piece.
-type part struct {
+// A candidate is a stretch of a piece that may be a token.
+type candidate struct {
 	start, end int
 	slotIndex  uint32 // where the search for it begins
 	slot       uint32 // what is there
 }
 
-// possibleTokens returns the parts of a piece whose slots in the vocabulary are not empty.
-func (m *merger) possibleTokens(piece []byte) []part {
-	m.parts = m.parts[:0]
+// possibleTokens returns the stretches of a piece whose slots in the vocabulary are not empty.
+func (m *merger) possibleTokens(piece []byte) []candidate {
+	m.candidates = m.candidates[:0]
 	for start := range piece {
 		for end := start + 1; end <= len(piece); end++ {
 			index, _ := m.vocabulary.hash(piece[start:end])
-			m.parts = append(m.parts, part{start: start, end: end, slotIndex: index})
+			m.candidates = append(m.candidates, candidate{start: start, end: end, slotIndex: index})
 		}
 	}
 	// As in lookUp, a loop that only fetches lets the processor wait for many slots at once.
-	for i := range m.parts {
-		m.parts[i].slot = m.vocabulary.slots[m.parts[i].slotIndex]
+	for i := range m.candidates {
+		m.candidates[i].slot = m.vocabulary.slots[m.candidates[i].slotIndex]
 	}
-	return slices.DeleteFunc(m.parts, func(p part) bool { return p.slot == 0 })
+	return slices.DeleteFunc(m.candidates, func(c candidate) bool { return c.slot == 0 })
 }

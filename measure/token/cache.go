@@ -31,6 +31,18 @@ const (
 	keyMask     = 1<<countShift - 1
 )
 
+// fetch brings some sets into the processor's own cache. Waiting for memory would take
+// most of the time. A loop that does nothing else can wait for dozens of sets at once.
+// Its result is of no use, but keeps the compiler from dropping the loop.
+//
+//go:noinline
+func (c *cache) fetch(indexes []uint16) (sum uint64) {
+	for _, i := range indexes {
+		sum += c[i][0].lo
+	}
+	return sum
+}
+
 // textMasks[n] keeps the first n bytes of a slot.
 var textMasks = func() (masks [maxShort + 1]slot) {
 	for n := range masks {
@@ -54,10 +66,20 @@ func keyOf(text *[slotBytes]byte, size int) slot {
 	}
 }
 
-// setIndex is a multiplicative hash of a key. The constants are arbitrary odd numbers.
-func (s slot) setIndex() uint64 {
-	return (s.lo*0x9E3779B97F4A7C15 + (s.hi^s.hi>>32)*0xD6E8FEB86659FD93) >> (64 - cacheBits)
+// keyAt is keyOf for a text of any length.
+func keyAt(text []byte, size int) slot {
+	if len(text) >= slotBytes {
+		return keyOf((*[slotBytes]byte)(text), size)
+	}
+	var padded [slotBytes]byte
+	copy(padded[:], text)
+	return keyOf(&padded, size)
 }
+
+// hash is multiplicative, so its highest bits are the best. The constants are arbitrary odd numbers.
+func (s slot) hash() uint64 { return s.lo*0x9E3779B97F4A7C15 + (s.hi^s.hi>>32)*0xD6E8FEB86659FD93 }
+
+func (s slot) setIndex() uint16 { return uint16(s.hash() >> (64 - cacheBits)) }
 
 // holds reports whether s has the text of key. It is one comparison, not two,
 // so that a caller's "if" can compile to a conditional move.

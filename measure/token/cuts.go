@@ -1,6 +1,9 @@
 package token
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unicode/utf8"
+)
 
 // A cut is a place where two neighbouring bytes prove, whatever surrounds them,
 // that one piece ends and the next begins. The text between two cuts, a chunk,
@@ -45,8 +48,21 @@ func cutsBetween(before, after byte) bool {
 	}
 }
 
-// findCuts stores the offset of each cut in block, which is at most
-// blockSize+1 bytes long, and returns their number.
+// blockLen returns the length of the block that text opens with: as many chunks as
+// fit in blockSize bytes or, if the first is longer, that one.
+func blockLen(text []byte) int {
+	if len(text) <= blockSize {
+		return len(text)
+	}
+	for end := blockSize; end > 0; end-- {
+		if isCut[binary.LittleEndian.Uint16(text[end-1:])] != 0 {
+			return end
+		}
+	}
+	return nextCut(text)
+}
+
+// findCuts stores the offset at which each chunk of a block ends, and returns their number.
 //
 // To avoid a branch, it stores every offset, and moves on in cuts only if that
 // offset was a cut.
@@ -75,7 +91,8 @@ func findCuts(block []byte, cuts *[blockSize]uint16) int {
 		cuts[n&blockMask] = uint16(i + 1)
 		n += int(isCut[binary.LittleEndian.Uint16(block[i:])])
 	}
-	return n
+	cuts[n&blockMask] = uint16(len(block))
+	return n + 1
 }
 
 // nextCut returns the offset of the first cut in text, or else its length.
@@ -86,4 +103,32 @@ func nextCut(text []byte) int {
 		}
 	}
 	return len(text)
+}
+
+// nextLineCut is nextCut for the two cuts that take more than a pair of bytes to prove: before
+// an indented line, and after a line's number. Without them, no chunk of a listed file
+// would ever come again. They cut " {\n    12→\tif" into " {\n", "    12" and "→\tif".
+func nextLineCut(text []byte) int {
+	for i := 1; i < len(text); i++ {
+		switch before := text[i-1]; {
+		case before == '\n' && opensIndentedLine(text[i:]):
+			return i
+		case text[i] >= utf8.RuneSelf && before >= '0' && before <= '9':
+			if next, _ := classAt(text, i); !next.is(number) {
+				return i
+			}
+		}
+	}
+	return len(text)
+}
+
+// opensIndentedLine reports whether text opens with spaces or tabs, and then what is not white space.
+// Only a further line break could join them to the piece before.
+func opensIndentedLine(text []byte) bool {
+	end := 0
+	for end < len(text) && (text[end] == ' ' || text[end] == '\t') {
+		end++
+	}
+	next, width := classAt(text, end)
+	return end > 0 && width > 0 && !next.is(space)
 }

@@ -1,41 +1,56 @@
 package token
 
-import "sync"
-
-// merged is shared by all mergers.
-var merged = memo{counts: map[string]int{}}
-
-// A memo has the counts of the pieces that were merged before. Asking it takes
-// a twentieth of the time of merging again.
-type memo struct {
-	mu     sync.Mutex
-	counts map[string]int
-	bytes  int // an estimate of the memory that counts takes
-}
-
-const (
-	maxMemoBytes   = 12 << 20 // a memo that is full starts afresh
-	maxMemoPiece   = 512      // bytes; longer ones seldom come again
-	memoEntryBytes = 48       // what an entry takes besides its piece
+import (
+	"hash/maphash"
+	"sync"
 )
 
-func (m *memo) get(piece []byte) (count int, ok bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	count, ok = m.counts[string(piece)]
-	return count, ok
+// counted is shared by all Counters.
+var counted = sync.OnceValue(newMemo)
+
+// A memo has the counts of texts that were dear to count: merged pieces, and whole blocks,
+// which come again whenever an agent reads a file twice. A new entry displaces an old one.
+//
+// It knows a text by two hashes with random seeds. The chance that it takes one text for
+// another is below 1 in 10^23 for each that is looked up.
+type memo struct {
+	seeds   [2]maphash.Seed
+	mu      sync.Mutex
+	entries []entry
 }
 
-func (m *memo) put(piece []byte, count int) {
-	if len(piece) > maxMemoPiece {
-		return
+const memoEntries = 1 << 19 // 8 MiB
+
+// An entry is empty if its count is zero.
+type entry struct {
+	first  uint64 // hash, which also chooses the entry
+	second uint32 // hash
+	count  uint32
+}
+
+func newMemo() *memo {
+	return &memo{
+		seeds:   [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()},
+		entries: make([]entry, memoEntries),
 	}
+}
+
+// recall returns the count of a text. It calls count only if it does not have it.
+func (m *memo) recall(text []byte, count func([]byte) int) int {
+	first := maphash.Bytes(m.seeds[0], text)
+	second := uint32(maphash.Bytes(m.seeds[1], text))
+	place := &m.entries[first%memoEntries]
+
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.bytes += len(piece) + memoEntryBytes
-	if m.bytes > maxMemoBytes {
-		clear(m.counts)
-		m.bytes = 0
+	found := *place
+	m.mu.Unlock()
+	if found.first == first && found.second == second && found.count > 0 {
+		return int(found.count)
 	}
-	m.counts[string(piece)] = count
+
+	n := count(text)
+	m.mu.Lock()
+	*place = entry{first: first, second: second, count: uint32(n)}
+	m.mu.Unlock()
+	return n
 }

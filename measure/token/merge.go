@@ -2,15 +2,16 @@ package token
 
 import (
 	"bytes"
-	"slices"
+	"iter"
 	"unicode/utf8"
 
 	"github.com/pkoukk/tiktoken-go"
 )
 
 // maxLibraryPiece is the longest piece, in bytes, that is left to tiktoken-go, whose merge is
-// quadratic: 100 KB of one letter takes it six seconds. Over 99% of pieces are shorter.
-const maxLibraryPiece = 32
+// quadratic: 100 KB of one letter takes it six seconds. On real text that is 19 in 20 of
+// those that need merging, and every token within such a piece is a short one.
+const maxLibraryPiece = maxShortToken + 1
 
 // A merger turns pieces into tokens.
 //
@@ -21,7 +22,7 @@ type merger struct {
 	vocabulary *vocabulary
 	encoder    *tiktoken.Tiktoken // takes its whole input as one piece
 	ranks      map[string]int     // the encoder's
-	candidates []candidate        // reused
+	keys       []slot             // of the stretches of a piece; reused
 }
 
 func newMerger() *merger {
@@ -42,51 +43,50 @@ func (m *merger) count(piece []byte) int {
 	if _, isToken := m.vocabulary.rank(piece); isToken {
 		return 1
 	}
-	count, known := merged.get(piece)
-	if known {
-		return count
-	}
-	if len(piece) > maxLibraryPiece {
-		count = mergeLong(piece, m.vocabulary)
-	} else {
-		count = len(m.encode(piece))
-	}
-	merged.put(piece, count)
-	return count
+	return counted().recall(piece, m.merge)
 }
 
-// encode returns the ranks of a piece's tokens. Merging only ever joins neighbouring
-// bytes, so the tokens within the piece give the same result as the whole vocabulary.
+// merge is count for a piece that is no token.
+func (m *merger) merge(piece []byte) int {
+	if len(piece) > maxLibraryPiece {
+		return mergeLong(piece, m.vocabulary)
+	}
+	return len(m.encode(piece))
+}
+
+// encode returns the tokens of a piece that is not one itself. Merging only ever joins
+// neighbouring bytes, so the tokens within the piece give the same result as the whole vocabulary.
+// Single bytes are left out, since no merge makes one. The library gives them the rank 0.
 func (m *merger) encode(piece []byte) []int {
+	var padded [maxLibraryPiece + slotBytes]byte
+	copy(padded[:], piece)
+	m.keys = m.keys[:0]
+	for start, size := range stretches(len(piece)) {
+		m.keys = append(m.keys, keyAt(padded[start:], size))
+	}
+	m.vocabulary.fetch(m.keys)
+
 	text := string(piece)
 	clear(m.ranks)
-	for _, c := range m.possibleTokens(piece) {
-		if rank, isToken := m.vocabulary.rank(piece[c.start:c.end]); isToken {
-			m.ranks[text[c.start:c.end]] = rank
+	keys := m.keys
+	for start, size := range stretches(len(piece)) {
+		if rank, isToken := m.vocabulary.rankOfKey(keys[0]); isToken {
+			m.ranks[text[start:start+size]] = rank
 		}
+		keys = keys[1:]
 	}
 	return m.encoder.EncodeOrdinary(text)
 }
 
-// A candidate is a stretch of a piece that may be a token.
-type candidate struct {
-	start, end int
-	slotIndex  uint32 // where the search for it begins
-	slot       uint32 // what is there
-}
-
-// possibleTokens returns the stretches of a piece whose slots in the vocabulary are not empty.
-func (m *merger) possibleTokens(piece []byte) []candidate {
-	m.candidates = m.candidates[:0]
-	for start := range piece {
-		for end := start + 1; end <= len(piece); end++ {
-			index, _ := m.vocabulary.hash(piece[start:end])
-			m.candidates = append(m.candidates, candidate{start: start, end: end, slotIndex: index})
+// stretches yields the start and size of each stretch of a piece that is more than a byte and less than the whole.
+func stretches(pieceSize int) iter.Seq2[int, int] {
+	return func(yield func(start, size int) bool) {
+		for size := 2; size < pieceSize; size++ {
+			for start := range pieceSize - size + 1 {
+				if !yield(start, size) {
+					return
+				}
+			}
 		}
 	}
-	// As in lookUp, a loop that only fetches lets the processor wait for many slots at once.
-	for i := range m.candidates {
-		m.candidates[i].slot = m.vocabulary.slots[m.candidates[i].slotIndex]
-	}
-	return slices.DeleteFunc(m.candidates, func(c candidate) bool { return c.slot == 0 })
 }

@@ -10,8 +10,12 @@
 //
 // tiktoken-go as shipped counts about 2 MB a second, and spends most of that
 // time in the regular expression. So a [Counter] splits the text itself,
-// remembers the count of each short stretch, and leaves to tiktoken-go the
-// merging of pieces that it has not met.
+// remembers what it has counted, and leaves to tiktoken-go the merging of pieces
+// that it has not met. It goes down from the largest part that it may know:
+//
+//	block  up to 2 KiB, as of a file that is read again   memo.go
+//	chunk  a word or so, found without the pattern        cuts.go, cache.go
+//	piece  one match of the pattern                       split.go, merge.go
 package token
 
 // blockSize is how many bytes are scanned for cuts at a time. It is a power of
@@ -21,6 +25,9 @@ const (
 	blockMask = blockSize - 1
 )
 
+// minRecalled is the size from which a block is looked for in the memo. A smaller one is counted as fast.
+const minRecalled = 256
+
 // A Counter counts tokens. It uses a fixed amount of memory, gets faster as it
 // is used, and is not safe for concurrent use. The zero Counter is ready to use.
 type Counter struct {
@@ -29,16 +36,11 @@ type Counter struct {
 
 	// These describe the chunks of the block that is being counted. cuts.go
 	// explains cuts and chunks.
-	cuts   [blockSize]uint16 // the offset at which each chunk ends
-	probes [blockSize]probe  // where each would be in the cache
-	misses [blockSize]uint16 // the indexes of those that lookUp did not find
-}
-
-// A probe is the search for one chunk in the cache.
-type probe struct {
-	key      slot
-	first    slot // a copy of the first slot in the key's set
-	setIndex uint64
+	text   [blockSize + slotBytes]byte // a copy, with room for the last key to be loaded whole
+	cuts   [blockSize]uint16           // the offset at which each chunk ends
+	keys   [blockSize]slot             // of each chunk
+	sets   [blockSize]uint16           // the index of each one's set in the cache
+	misses [blockSize]uint16           // the indexes of those that lookUp did not find
 }
 
 // NewCounter returns a Counter. The vocabulary is loaded when first needed.
@@ -53,68 +55,59 @@ func (c *Counter) Count(text []byte) int {
 		c.cache = new(cache)
 	}
 	total := 0
-	// A key is made by loading slotBytes from a chunk's start, so blocks stop that
-	// far from the end. A block needs two bytes to have a cut.
-	for len(text) >= slotBytes+2 {
-		block := text[:min(len(text)-slotBytes, blockSize+1)]
-		chunks := findCuts(block, &c.cuts)
-		var end int
-		if chunks > 0 {
-			end = int(c.cuts[chunks-1])
-			total += c.countChunks(text, chunks)
-		} else {
-			end = nextCut(text)
-			total += c.countPieces(text[:end])
-		}
-		text = text[end:]
-	}
-	return total + c.countPieces(text)
-}
-
-// countChunks counts the first n chunks of text, whose ends are in c.cuts.
-func (c *Counter) countChunks(text []byte, n int) int {
-	total, missed := c.lookUp(text, n)
-	for _, i := range c.misses[:missed] {
-		chunk := text[:c.cuts[i]]
-		if i > 0 {
-			chunk = chunk[c.cuts[i-1]:]
-		}
-		if len(chunk) <= maxShort {
-			total += c.countShort(c.probes[i].key, chunk)
-		} else {
-			total += c.countPieces(chunk)
+	for len(text) > 0 {
+		block := text[:blockLen(text)]
+		text = text[len(block):]
+		switch {
+		case len(block) > blockSize:
+			total += c.countChunk(block, len(block))
+		case len(block) >= minRecalled:
+			total += counted().recall(block, c.countBlock)
+		default:
+			total += c.countBlock(block)
 		}
 	}
 	return total
 }
 
-// lookUp is the fast path for the first n chunks of text. It adds up the counts
+// countBlock counts a text of at most blockSize bytes.
+func (c *Counter) countBlock(block []byte) int {
+	copy(c.text[:], block)
+	chunks := findCuts(block, &c.cuts)
+	total, missed := c.lookUp(chunks)
+	for _, i := range c.misses[:missed] {
+		start := 0
+		if i > 0 {
+			start = int(c.cuts[i-1])
+		}
+		total += c.countChunk(c.text[start:], int(c.cuts[i])-start)
+	}
+	return total
+}
+
+// lookUp is the fast path for the n chunks of a block. It adds up the counts
 // of those that come first in their sets, and lists the others in c.misses.
-func (c *Counter) lookUp(text []byte, n int) (total, missed int) {
-	probes := c.probes[:n]
+func (c *Counter) lookUp(n int) (total, missed int) {
+	keys := c.keys[:n]
+	sets := c.sets[:n]
 	start := 0
 	for i, end := range c.cuts[:n] {
 		size := min(int(end)-start, slotBytes)
-		key := keyOf((*[slotBytes]byte)(text[start:start+slotBytes]), size)
-		probes[i].key = key
-		probes[i].setIndex = key.setIndex()
+		key := keyOf((*[slotBytes]byte)(c.text[start&blockMask:]), size)
+		keys[i] = key
+		sets[i] = key.setIndex()
 		start = int(end)
 	}
-
-	// Waiting for memory would take most of the time. This loop does nothing but
-	// fetch, so the processor can wait for dozens of slots at once.
-	sets := c.cache
-	for i := range probes {
-		probes[i].first = sets[probes[i].setIndex%cacheSets][0]
-	}
+	c.cache.fetch(sets)
 
 	// Misses cannot be predicted, so this loop does not branch on them. It lists
 	// every chunk, and moves on in the list only after a count of zero.
-	for i := range probes {
-		p := &probes[i]
-		count := 0
-		if p.first.holds(p.key) {
-			count = p.first.count()
+	cache := c.cache
+	for i, key := range keys {
+		first := &cache[sets[i]][0]
+		count := first.count()
+		if !first.holds(key) {
+			count = 0
 		}
 		total += count
 		c.misses[missed&blockMask] = uint16(i)
@@ -123,37 +116,47 @@ func (c *Counter) lookUp(text []byte, n int) (total, missed int) {
 	return total, missed
 }
 
-// countPieces counts any text by splitting it as the o200k pattern does.
-func (c *Counter) countPieces(text []byte) int {
-	total := 0
-	for len(text) > 0 {
-		size := pieceLen(text)
-		if size <= maxShort {
-			var padded [slotBytes]byte
-			copy(padded[:], text)
-			total += c.countShort(keyOf(&padded, size), text[:size])
-		} else {
-			total += c.merge(text[:size])
-		}
-		text = text[size:]
+// The functions below count the first size bytes of a text. They are given what
+// follows too, because a key is quickest made from a whole slot's worth of bytes.
+
+// countChunk counts a chunk that lookUp did not find.
+func (c *Counter) countChunk(text []byte, size int) int {
+	if size <= maxShort {
+		return c.countCached(text, size)
 	}
-	return total
+	return c.countParts(text, size)
 }
 
-// countShort counts a chunk or a piece of at most maxShort bytes, and caches the count.
-func (c *Counter) countShort(key slot, text []byte) int {
+// countCached counts a stretch of at most maxShort bytes, and caches the count.
+func (c *Counter) countCached(text []byte, size int) int {
+	key := keyAt(text, size)
 	set := &c.cache[key.setIndex()]
 	count, ok := set.get(key)
-	if ok {
-		return count
+	if !ok {
+		count = c.countParts(text, size)
+		set.put(key, count)
 	}
-	if pieceLen(text) == len(text) {
-		count = c.merge(text)
-	} else {
-		count = c.countPieces(text)
-	}
-	set.put(key, count)
 	return count
+}
+
+// countParts counts a stretch that is not in the cache, by the largest parts that may be.
+func (c *Counter) countParts(text []byte, size int) int {
+	partLen := nextLineCut
+	end := partLen(text[:size])
+	if end == size {
+		partLen = pieceLen
+		end = partLen(text[:size])
+	}
+	if end == size {
+		return c.merge(text[:size])
+	}
+	total := c.countChunk(text, end)
+	for end < size {
+		next := partLen(text[end:size])
+		total += c.countChunk(text[end:], next)
+		end += next
+	}
+	return total
 }
 
 func (c *Counter) merge(piece []byte) int {

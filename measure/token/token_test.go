@@ -1,6 +1,8 @@
 package token
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -70,8 +72,14 @@ func TestVocabularyEqualsTheLoaders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if o200k().size() != len(want) {
-		t.Errorf("there are %d tokens, want %d", o200k().size(), len(want))
+	size := len(o200k().long)
+	for _, token := range &o200k().short {
+		if token != (slot{}) {
+			size++
+		}
+	}
+	if size != len(want) {
+		t.Errorf("there are %d tokens, want %d", size, len(want))
 	}
 	for token, wanted := range want {
 		if rank, isToken := o200k().rank([]byte(token)); !isToken || rank != wanted {
@@ -89,20 +97,63 @@ func checkMerger(t *testing.T, text string) {
 		t.Fatal(err)
 	}
 	m := newMerger()
-	var got []int
 	for rest := []byte(string([]rune(text))); len(rest) > 0; {
-		size := pieceLen(rest)
-		got = append(got, m.encode(rest[:size])...)
-		rest = rest[size:]
-	}
-	if want := reference.EncodeOrdinary(text); !slices.Equal(got, want) {
-		t.Fatalf("%q: the merger gives %v, tiktoken-go has %v", text, got, want)
+		piece := rest[:pieceLen(rest)]
+		rest = rest[len(piece):]
+		want := reference.EncodeOrdinary(string(piece))
+		if len(want) == 1 || len(piece) > maxLibraryPiece {
+			continue
+		}
+		for i, rank := range want {
+			if isByte := rank <= math.MaxUint8; isByte {
+				want[i] = 0
+			}
+		}
+		if got := m.encode(piece); !slices.Equal(got, want) {
+			t.Fatalf("%q: the merger gives %v, tiktoken-go has %v", piece, got, want)
+		}
 	}
 }
 
 func TestMergerEqualsTiktoken(t *testing.T) {
 	checkMerger(t, string(sourceText(t)))
-	checkMerger(t, strings.Repeat(" ", maxLibraryPiece))
+	checkMerger(t, " outputting abstracting\tAddrlen(overwriting zinformation") // up to maxLibraryPiece
+}
+
+func TestListedFilesEqualTiktoken(t *testing.T) {
+	c := NewCounter()
+	lines := strings.Split(string(sourceText(t))+"  \n\t\n²\n/\r\n \u00a0\n", "\n")
+	for _, layout := range []string{"%6d→%s\n", "%d\t%s\n", "%d%s\r\n"} {
+		var listing strings.Builder
+		for i, line := range lines {
+			fmt.Fprintf(&listing, layout, i+1, line)
+		}
+		checkCount(t, c, listing.String())
+	}
+}
+
+func TestAFileThatIsReadAgainEqualsTiktoken(t *testing.T) {
+	text := string(sourceText(t))
+	edited := strings.Replace(text, "wordLen(text, first", "wordLen(t;x;, first", 1) // of the same length
+	for _, reading := range []string{text, text, text[:blockSize], text[:blockSize+1], edited, text[1:]} {
+		checkCount(t, NewCounter(), reading)
+	}
+}
+
+func TestMemoCountsATextOnce(t *testing.T) {
+	var asked []string
+	count := func(text []byte) int {
+		asked = append(asked, string(text))
+		return len(text)
+	}
+	m := newMemo()
+	var got []int
+	for _, text := range []string{"one", "one", "three", "three"} {
+		got = append(got, m.recall([]byte(text), count))
+	}
+	if !slices.Equal(got, []int{3, 3, 5, 5}) || !slices.Equal(asked, []string{"one", "three"}) {
+		t.Errorf("got %v, after counting %q", got, asked)
+	}
 }
 
 func TestZeroCounterCounts(t *testing.T) {
@@ -121,7 +172,7 @@ func FuzzCount(f *testing.F) {
 	c := NewCounter()
 	f.Fuzz(func(t *testing.T, text string) {
 		checkCount(t, c, text)
-		checkMerger(t, text[:min(len(text), 200)]) // it is cubic in a piece's length
+		checkMerger(t, text)
 	})
 }
 
@@ -162,14 +213,17 @@ func BenchmarkCount(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	c.Count(text)
 	for b.Loop() {
-		c.Count(text)
+		// Each block is counted, although the memo would know it.
+		for rest := text; len(rest) > 0; rest = rest[blockLen(rest):] {
+			c.countBlock(rest[:blockLen(rest)])
+		}
 	}
 }
 
 func BenchmarkOneLetter(b *testing.B) {
 	text := []byte(strings.Repeat("a", 2_000_000))
 	for b.Loop() {
-		NewCounter().Count(text)
+		mergeLong(text, o200k())
 	}
 }
 

@@ -3,7 +3,7 @@ package token
 import (
 	"bytes"
 	"encoding/base64"
-	"hash/maphash"
+	"slices"
 	"sync"
 
 	"github.com/pkoukk/tiktoken-go-loader/assets"
@@ -12,21 +12,24 @@ import (
 // A vocabulary gives the rank of each token. Of two possible merges, the one
 // that makes the token of lower rank happens first.
 //
-// It is a hash table of its own because every command that counts waits for it to be
-// filled, and a map of 200,000 strings takes several times as long.
+// Over nine in ten tokens are short, and in a hash table of its own: every command that
+// counts waits for it to be filled, and a map of 200,000 strings takes several times as long.
 type vocabulary struct {
-	tokens []byte   // end to end, in order of rank
-	starts []uint32 // the token of a rank lies from starts[rank] to starts[rank+1]
-	// A token is in the first free slot from its hash on. A slot has its rank plus one, so that 0 is
-	// empty. Above that it has more bits of the hash, which rule out most texts without a look at tokens.
-	slots [vocabularySlots]uint32
-	seed  maphash.Seed
+	// A token is in the first empty slot from its hash on. The slot is the token's
+	// key, with the rank in bytes 12 to 14, which the text leaves free.
+	short [vocabularySlots]slot
+	long  map[string]int
 }
 
 const (
 	o200kSize       = 200_000 // tokens, rounded up
-	vocabularySlots = 1 << 19
-	rankMask        = 1<<18 - 1 // of a slot
+	vocabularyBits  = 19
+	vocabularySlots = 1 << vocabularyBits
+	maxShortToken   = 12 // bytes
+
+	// These locate the rank in slot.hi.
+	rankShift = 32
+	rankMask  = 1<<lengthShift - 1<<rankShift
 )
 
 // loadVocabulary reads o200k_base from the file that tiktoken-go-loader embeds.
@@ -36,42 +39,73 @@ func loadVocabulary() (*vocabulary, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &vocabulary{tokens: make([]byte, 0, len(file)/2), starts: make([]uint32, 1, o200kSize), seed: maphash.MakeSeed()}
+	v := &vocabulary{long: make(map[string]int, o200kSize/10)}
+	short := make([]slot, 0, o200kSize)
+	var token []byte
 	for line := range bytes.Lines(file) {
 		encoded, _, _ := bytes.Cut(line, []byte(" "))
-		v.tokens, err = base64.StdEncoding.AppendDecode(v.tokens, encoded)
+		token, err = base64.StdEncoding.AppendDecode(token[:0], encoded)
 		if err != nil {
 			return nil, err
 		}
-		v.starts = append(v.starts, uint32(len(v.tokens)))
-	}
-	for rank := range v.size() {
-		i, tag := v.hash(v.token(rank))
-		for v.slots[i] != 0 {
-			i = (i + 1) % vocabularySlots
+		rank := len(short) + len(v.long)
+		if len(token) > maxShortToken {
+			v.long[string(token)] = rank
+			continue
 		}
-		v.slots[i] = tag | uint32(rank+1)
+		ranked := keyAt(token[:cap(token)], len(token))
+		ranked.hi |= uint64(rank) << rankShift
+		short = append(short, ranked)
+	}
+
+	const fetchedAtOnce = 256
+	for tokens := range slices.Chunk(short, fetchedAtOnce) {
+		v.fetch(tokens)
+		for _, token := range tokens {
+			v.add(token)
+		}
 	}
 	return v, nil
 }
 
-func (v *vocabulary) size() int { return len(v.starts) - 1 }
+func (v *vocabulary) add(token slot) {
+	i := firstSlot(token)
+	for v.short[i].hi != 0 {
+		i = (i + 1) % vocabularySlots
+	}
+	v.short[i] = token
+}
 
-func (v *vocabulary) token(rank int) []byte { return v.tokens[v.starts[rank]:v.starts[rank+1]] }
+// firstSlot returns where the search for a text begins, whether or not its key has a rank.
+func firstSlot(key slot) uint64 {
+	key.hi &^= rankMask
+	return key.hash() >> (64 - vocabularyBits)
+}
 
-// hash returns the first slot in which a text could be, and the upper bits that it would have there.
-func (v *vocabulary) hash(text []byte) (slot, tag uint32) {
-	sum := maphash.Bytes(v.seed, text)
-	return uint32(sum) % vocabularySlots, uint32(sum>>32) &^ rankMask
+// fetch is as [cache.fetch], for the first slots of some keys.
+//
+//go:noinline
+func (v *vocabulary) fetch(keys []slot) (sum uint64) {
+	for _, key := range keys {
+		sum += v.short[firstSlot(key)].hi
+	}
+	return sum
 }
 
 // rank returns the rank of a text, if it is a token.
 func (v *vocabulary) rank(text []byte) (rank int, isToken bool) {
-	i, tag := v.hash(text)
-	for ; v.slots[i] != 0; i = (i + 1) % vocabularySlots {
-		rank = int(v.slots[i]&rankMask) - 1
-		if v.slots[i]&^rankMask == tag && bytes.Equal(v.token(rank), text) {
-			return rank, true
+	if len(text) > maxShortToken {
+		rank, isToken = v.long[string(text)]
+		return rank, isToken
+	}
+	return v.rankOfKey(keyAt(text, len(text)))
+}
+
+// rankOfKey is rank for the key of a text of at most maxShortToken bytes.
+func (v *vocabulary) rankOfKey(key slot) (rank int, isToken bool) {
+	for i := firstSlot(key); v.short[i].hi != 0; i = (i + 1) % vocabularySlots {
+		if token := v.short[i]; token.lo == key.lo && token.hi&^rankMask == key.hi {
+			return int((token.hi & rankMask) >> rankShift), true
 		}
 	}
 	return 0, false

@@ -52,21 +52,33 @@ func readContract(report string) (c contractLines) {
 	number := 0
 	for line := range strings.Lines(report) {
 		number++
-		const longestNone = 40 // in bytes, with any emphasis
 		if strings.Contains(line, "|") {
 			c.readLine(strings.TrimSpace(line), number)
-		} else if len(line) < longestNone && strings.EqualFold(bareCell(decoration().ReplaceAllString(line, "")), "no findings") {
+		} else if saysNoFindings(line) {
 			c.saysNone = true
 		}
 	}
 	return c
 }
 
+func saysNoFindings(line string) bool {
+	const longest = 40 // in bytes, with any emphasis
+	if len(line) >= longest || !strings.Contains(strings.ToLower(line), "findings") {
+		return false // most lines, without the cost of the pattern
+	}
+	return strings.EqualFold(bareCell(undecorated(line)), "no findings")
+}
+
+func undecorated(line string) string { return line[len(decoration().FindString(line)):] }
+
 // bareCell returns a cell without emphasis and without a full stop.
 func bareCell(cell string) string { return strings.Trim(emphasis.Replace(cell), " \t\r\n_.") }
 
 func (c *contractLines) readLine(line string, number int) {
-	cells := strings.Split(strings.TrimSuffix(decoration().ReplaceAllString(line, ""), "|"), "|")
+	cells := strings.Split(strings.TrimSuffix(undecorated(line), "|"), "|")
+	if !strings.ContainsAny(cells[0], "fF") || !strings.ContainsAny(cells[0], "0123456789") {
+		return // most rows of other tables, without the cost of the pattern
+	}
 	head := contractID().FindStringSubmatch(bareCell(cells[0]))
 	if head == nil || len(cells) < 2 {
 		return

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strconv"
@@ -26,8 +27,19 @@ type history struct {
 // A fileHistory is what was seen of one path and done to it, in order of time.
 type fileHistory struct {
 	firstAction int
-	lines       map[int][]lineVersion // by line number
-	lengths     []lengthVersion
+	// unread are turned into lines and lengths only once the file is cited, which few are.
+	unread  []fileEvent
+	lines   map[int][]lineVersion // by line number
+	lengths []lengthVersion
+}
+
+// A fileEvent is a read of a file, a hit of a search in it or, if it is neither, a change.
+type fileEvent struct {
+	action int
+	view   *transcript.View // of a read
+	isHit  bool
+	number int    // of a hit's line
+	text   string // of a hit's line
 }
 
 // A lineVersion is the text of a line from an action on.
@@ -53,10 +65,10 @@ func (h *history) index() {
 		case a.Verb == transcript.Search:
 			h.addHits(i, a.View)
 		case a.Verb == transcript.Read:
-			h.file(a.Path, i).addView(i, a.View)
+			// A read that shows no lines still makes its file known.
+			h.note(a.Path, fileEvent{action: i, view: cmp.Or(a.View, &transcript.View{})})
 		default:
-			f := h.file(a.Path, i)
-			f.lengths = append(f.lengths, lengthVersion{action: i, lines: unknownLength})
+			h.note(a.Path, fileEvent{action: i})
 		}
 	}
 }
@@ -77,16 +89,18 @@ func mayChangeAnyFile(a *transcript.Action) bool {
 	return a.Verb.Writes() && strings.ContainsAny(cite.BaseName(a.Path), "*?")
 }
 
-// file returns the history of a path, which begins at action if it has none yet.
-func (h *history) file(path string, action int) *fileHistory {
+// note adds an event to the history of a path.
+func (h *history) note(path string, e fileEvent) {
 	name := cite.BaseName(path)
 	if h.files[name] == nil {
 		h.files[name] = map[string]*fileHistory{}
 	}
-	if h.files[name][path] == nil {
-		h.files[name][path] = &fileHistory{firstAction: action, lines: map[int][]lineVersion{}}
+	f := h.files[name][path]
+	if f == nil {
+		f = &fileHistory{firstAction: e.action}
+		h.files[name][path] = f
 	}
-	return h.files[name][path]
+	f.unread = append(f.unread, e)
 }
 
 // addHits records what a search showed, if anything, in lines such as "a.go:12:text".
@@ -98,16 +112,31 @@ func (h *history) addHits(action int, view *transcript.View) {
 		path, rest, _ := strings.Cut(line, ":")
 		digits, text, _ := strings.Cut(rest, ":")
 		if number, err := strconv.Atoi(digits); err == nil {
-			h.file(strings.TrimPrefix(path, "./"), action).addLine(action, number, text)
+			h.note(strings.TrimPrefix(path, "./"), fileEvent{action: action, isHit: true, number: number, text: text})
 		}
 	}
 }
 
-// addView records what a read showed, if anything.
-func (f *fileHistory) addView(action int, view *transcript.View) {
-	if view == nil {
-		return
+// catchUp works the unread events into the lines and lengths.
+func (f *fileHistory) catchUp() {
+	if f.lines == nil {
+		f.lines = map[int][]lineVersion{}
 	}
+	for _, e := range f.unread {
+		switch {
+		case e.isHit:
+			f.addLine(e.action, e.number, e.text)
+		case e.view != nil:
+			f.addView(e.action, e.view)
+		default:
+			f.lengths = append(f.lengths, lengthVersion{action: e.action, lines: unknownLength})
+		}
+	}
+	f.unread = nil
+}
+
+// addView records what a read showed.
+func (f *fileHistory) addView(action int, view *transcript.View) {
 	var count, last int
 	for line := range strings.Lines(view.Text) {
 		count++
@@ -223,6 +252,7 @@ func (h *history) resolve(cited string, action int) (file string, histories []*f
 		if !fits || f.firstAction >= action {
 			continue
 		}
+		f.catchUp()
 		paths = append(paths, path)
 		histories = append(histories, f)
 		if len(path) > len(file) {

@@ -21,6 +21,12 @@ func (w *Window) Step(id string, step Call, result Result) {
 	}
 
 	effects := step.Effects
+	if step.Command == "" && len(effects) == 0 {
+		return
+	}
+	// Such a call counts as a lookup unless one of its steps changes something.
+	call.Lookup = true
+
 	dir := shell.Resolve(w.dir, step.Dir)
 	if step.Command != "" {
 		command := step.Command
@@ -32,10 +38,6 @@ func (w *Window) Step(id string, step Call, result Result) {
 		w.addGlances(call.request, script, result.Outcome, result.Time)
 		effects = scriptEffects(script, result)
 		call.Label = cmp.Or(call.Label, w.run.Intern([]byte(script.Program)))
-	}
-	// Such a call counts as a lookup unless one of its steps changes something.
-	if step.Command != "" || len(effects) > 0 {
-		call.Lookup = true
 	}
 
 	for _, action := range effects {

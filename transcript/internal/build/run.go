@@ -207,7 +207,8 @@ func (r *Run) SetTitle(text []byte) {
 
 // Key makes a request's key. Keys are stored, so this hash can never change.
 func Key(id string, counts ...int64) uint64 {
-	data := []byte(id)
+	const usual = 96 // bytes, which then stay on the stack
+	data := append(make([]byte, 0, usual), id...)
 	for _, n := range counts {
 		data = binary.LittleEndian.AppendUint64(data, uint64(n))
 	}
@@ -224,6 +225,11 @@ func (r *Run) Finish() *transcript.Run {
 	r.link()
 	r.Main.settleTime(0)
 	run := &transcript.Run{Tally: r.Tally}
+	actions := 0
+	for _, w := range r.windows {
+		actions += len(w.actions)
+	}
+	run.Actions = slices.Grow(run.Actions, actions)
 	for _, w := range r.windows {
 		w.finish(run)
 	}

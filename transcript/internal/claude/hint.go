@@ -18,16 +18,25 @@ import (
 // Older versions put files into the window without logging them. This file notes
 // where that has probably happened.
 
-// mention matches a file that a text names as @path.
-var mention = regexp.MustCompile(`(?:^|\s|>)@([\w~.-]*[./][\w./-]*\w)`)
+// mentionedPath matches the path that follows an "@".
+var mentionedPath = regexp.MustCompile(`^[\w~.-]*[./][\w./-]*\w`)
 
-// hintMention notes that the file which a prompt or a skill mentions enters with it.
+// hintMention notes that the first file which a prompt or a skill mentions as @path enters with it.
 func (r *reader) hintMention(w *build.Window, text []byte) {
-	if bytes.IndexByte(text, '@') < 0 {
-		return
-	}
-	if match := mention.FindSubmatch(text); match != nil {
-		w.Hint(transcript.Attachment, shell.Resolve(w.Dir(), string(match[1])))
+	for rest := text; ; {
+		_, rest, _ = bytes.Cut(rest, []byte("@"))
+		if len(rest) == 0 {
+			return
+		}
+		at := len(text) - len(rest) - 1
+		opensWord := at == 0 || strings.IndexByte(" \t\n\f\r>", text[at-1]) >= 0
+		if !opensWord {
+			continue
+		}
+		if file := mentionedPath.Find(rest); file != nil {
+			w.Hint(transcript.Attachment, shell.Resolve(w.Dir(), string(file)))
+			return
+		}
 	}
 }
 

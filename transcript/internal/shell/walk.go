@@ -197,7 +197,7 @@ func (w *walker) join(parts []syntax.WordPart, quoted bool) string {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			if quoted {
+			if quoted || !strings.Contains(part.Value, `\`) {
 				text.WriteString(part.Value)
 			} else {
 				text.WriteString(unescaper.Replace(part.Value))

@@ -185,10 +185,13 @@ func readNumber(s *sheet.Sheet, column, cell string) (float64, error) {
 	}
 	isRate := slices.Contains(rateColumns, column)
 	isMultiplier := !isRate && column != "search"
-	if isRate && otherUnit.MatchString(cell) {
-		return 0, errors.New("is not in US dollars per million tokens; convert it")
+	if !sheet.Plain(cell) {
+		if isRate && otherUnit.MatchString(cell) {
+			return 0, errors.New("is not in US dollars per million tokens; convert it")
+		}
+		cell = strings.TrimSpace(cellUnit.ReplaceAllString(cell, ""))
 	}
-	value, err := s.Number(strings.TrimSpace(cellUnit.ReplaceAllString(cell, "")))
+	value, err := s.Number(cell)
 	if err != nil {
 		return 0, err
 	}

@@ -20,10 +20,17 @@ var (
 )
 
 // Unknown reports whether a cell is empty, or says that its value is not known.
-func Unknown(cell string) bool { return unknownCell.MatchString(cell) }
+func Unknown(cell string) bool { return cell == "" || !Plain(cell) && unknownCell.MatchString(cell) }
+
+// Plain reports whether a cell is a number of the simplest kind, such as 15 or 0.30. Most are, and
+// need none of the patterns, which every command would otherwise try on each built-in price.
+func Plain(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789.") == "" }
 
 // tidy drops what a person does not see in a cell, or sees as its style.
 func tidy(cell string) string {
+	if cell == "" || Plain(cell) {
+		return cell
+	}
 	cell = colourCode.ReplaceAllString(cell, "")
 	cell = strings.Map(dropInvisible, cell)
 	cell = width.Fold.String(cell) // "２" becomes "2"

@@ -8,53 +8,65 @@ package flat
 import (
 	"encoding/binary"
 	"errors"
-	"math"
 	"math/bits"
 	"reflect"
 	"unsafe"
 )
 
 // Append appends a value, which may hold no interface, function or cycle.
-func Append[T any](data []byte, value *T) []byte { return write(data, reflect.ValueOf(value).Elem()) }
+func Append[T any](data []byte, value *T) []byte {
+	return write(data, layoutOf(reflect.TypeFor[T]()), unsafe.Pointer(value)) //nolint:gosec // see layout
+}
 
-func write(data []byte, v reflect.Value) []byte {
-	switch kind := v.Kind(); {
-	case v.CanInt():
-		return binary.AppendVarint(data, v.Int())
-	case v.CanUint():
-		return binary.AppendUvarint(data, v.Uint())
-	case v.CanFloat():
-		return binary.AppendUvarint(data, bits.ReverseBytes64(math.Float64bits(v.Float()))) // so that 0 and 1 are short
-	case kind == reflect.String:
-		return append(binary.AppendUvarint(data, uint64(v.Len())), v.String()...)
-	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			data = write(data, v.Field(i))
+// write appends the value at an address. A pointer, slice or map opens with its
+// length plus one, so that 0 is nil.
+func write(data []byte, l *layout, value unsafe.Pointer) []byte {
+	for i := range l.fields {
+		f := &l.fields[i]
+		at := f.within(value)
+		switch f.form {
+		case oneByte:
+			data = binary.AppendUvarint(data, uint64(*(*uint8)(at)))
+		case twoBytes:
+			data = binary.AppendUvarint(data, uint64(*(*uint16)(at)))
+		case fourBytes:
+			data = binary.AppendUvarint(data, uint64(*(*uint32)(at)))
+		case eightBytes:
+			data = binary.AppendUvarint(data, *(*uint64)(at))
+		case float:
+			data = binary.AppendUvarint(data, bits.ReverseBytes64(*(*uint64)(at))) // so that 0 and 1 are short
+		case text:
+			s := *(*string)(at)
+			data = binary.AppendUvarint(data, uint64(len(s)))
+			data = append(data, s...)
+		case reference:
+			data = writeReference(data, f, f.valueAt(at))
 		}
-		return data
-	case kind == reflect.Array:
-		return writeElements(data, v)
-	case v.IsZero():
-		return append(data, 0) // false, or nil
-	case kind == reflect.Bool:
-		return append(data, 1)
-	case kind == reflect.Pointer:
-		return write(append(data, 1), v.Elem())
-	case kind == reflect.Slice:
-		return writeElements(binary.AppendUvarint(data, uint64(v.Len()+1)), v)
-	case kind == reflect.Map:
-		data = binary.AppendUvarint(data, uint64(v.Len()+1))
-		for entry := v.MapRange(); entry.Next(); {
-			data = write(write(data, entry.Key()), entry.Value())
+	}
+	return data
+}
+
+func writeReference(data []byte, f *field, v reflect.Value) []byte {
+	switch {
+	case v.IsNil():
+		return append(data, 0)
+	case v.Kind() == reflect.Pointer:
+		return write(append(data, 1), f.element, v.UnsafePointer())
+	}
+	data = binary.AppendUvarint(data, uint64(v.Len()+1))
+	if v.Kind() == reflect.Slice {
+		for i := range v.Len() {
+			data = write(data, f.element, f.element.nth(v, i))
 		}
 		return data
 	}
-	panic("flat: cannot write a " + v.Type().String())
-}
-
-func writeElements(data []byte, v reflect.Value) []byte {
-	for i := range v.Len() {
-		data = write(data, v.Index(i))
+	key := reflect.New(f.key.of)
+	element := reflect.New(f.element.of)
+	for entry := v.MapRange(); entry.Next(); {
+		key.Elem().SetIterKey(entry)
+		element.Elem().SetIterValue(entry)
+		data = write(data, f.key, key.UnsafePointer())
+		data = write(data, f.element, element.UnsafePointer())
 	}
 	return data
 }
@@ -62,8 +74,8 @@ func writeElements(data []byte, v reflect.Value) []byte {
 // Read sets a zero value to what Append wrote of one of its type.
 func Read[T any](data []byte, value *T) error {
 	r := reader{data: data}
-	r.read(reflect.ValueOf(value).Elem())
-	if r.damaged || len(r.data) > 0 {
+	r.read(layoutOf(reflect.TypeFor[T]()), unsafe.Pointer(value)) //nolint:gosec // see layout
+	if r.damaged || r.pos < len(data) {
 		return errors.New("flat: the data is damaged")
 	}
 	return nil
@@ -71,87 +83,75 @@ func Read[T any](data []byte, value *T) error {
 
 type reader struct {
 	data    []byte
+	pos     int // the offset of the next byte to read
 	damaged bool
 }
 
 func (r *reader) number() uint64 {
-	n, size := binary.Uvarint(r.data)
-	r.damaged = r.damaged || size <= 0
-	r.data = r.data[max(size, 0):]
+	n, size := binary.Uvarint(r.data[r.pos:])
+	if size <= 0 {
+		r.damaged = true
+		return 0
+	}
+	r.pos += size
 	return n
 }
 
 // length reads a count of things that each take at least a byte.
 func (r *reader) length(spare uint64) int {
 	n := r.number()
-	if n > uint64(len(r.data))+spare {
+	if n > uint64(len(r.data)-r.pos)+spare {
 		r.damaged = true
 		return 0
 	}
 	return int(n)
 }
 
-func (r *reader) read(v reflect.Value) {
-	switch kind := v.Kind(); {
-	case v.CanInt():
-		zigzag := r.number()
-		v.SetInt(int64(zigzag>>1) ^ -int64(zigzag&1))
-	case v.CanUint():
-		v.SetUint(r.number())
-	case v.CanFloat():
-		v.SetFloat(math.Float64frombits(bits.ReverseBytes64(r.number())))
-	case kind == reflect.Bool:
-		v.SetBool(r.number() != 0)
-	case kind == reflect.String:
-		n := r.length(0)
-		v.SetString(string(r.data[:n]))
-		r.data = r.data[n:]
-	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			r.read(settable(v.Field(i)))
+func (r *reader) read(l *layout, value unsafe.Pointer) {
+	for i := range l.fields {
+		f := &l.fields[i]
+		at := f.within(value)
+		switch f.form {
+		case oneByte:
+			*(*uint8)(at) = uint8(r.number())
+		case twoBytes:
+			*(*uint16)(at) = uint16(r.number())
+		case fourBytes:
+			*(*uint32)(at) = uint32(r.number())
+		case eightBytes:
+			*(*uint64)(at) = r.number()
+		case float:
+			*(*uint64)(at) = bits.ReverseBytes64(r.number())
+		case text:
+			n := r.length(0)
+			*(*string)(at) = string(r.data[r.pos : r.pos+n])
+			r.pos += n
+		case reference:
+			if n := r.length(1) - 1; n >= 0 {
+				r.readReference(f, f.valueAt(at), n)
+			}
 		}
-	case kind == reflect.Array:
-		r.readElements(v)
-	default:
-		r.readUnlessNil(v)
 	}
 }
 
-func (r *reader) readUnlessNil(v reflect.Value) {
-	n := r.length(1) - 1
-	if n < 0 {
-		return
-	}
-	switch t := v.Type(); t.Kind() {
+func (r *reader) readReference(f *field, v reflect.Value, length int) {
+	switch v.Kind() {
 	case reflect.Pointer:
-		v.Set(reflect.New(t.Elem()))
-		r.read(v.Elem())
+		v.Set(reflect.New(f.element.of))
+		r.read(f.element, v.UnsafePointer())
 	case reflect.Slice:
-		v.Set(reflect.MakeSlice(t, n, n))
-		r.readElements(v)
-	case reflect.Map:
-		v.Set(reflect.MakeMapWithSize(t, n))
-		for range n {
-			key, value := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
-			r.read(key)
-			r.read(value)
-			v.SetMapIndex(key, value)
+		v.Set(reflect.MakeSlice(f.of, length, length))
+		for i := range length {
+			r.read(f.element, f.element.nth(v, i))
 		}
 	default:
-		r.damaged = true
+		v.Set(reflect.MakeMapWithSize(f.of, length))
+		for range length {
+			key := reflect.New(f.key.of)
+			element := reflect.New(f.element.of)
+			r.read(f.key, key.UnsafePointer())
+			r.read(f.element, element.UnsafePointer())
+			v.SetMapIndex(key.Elem(), element.Elem())
+		}
 	}
-}
-
-func (r *reader) readElements(v reflect.Value) {
-	for i := range v.Len() {
-		r.read(v.Index(i))
-	}
-}
-
-// settable returns a field that can be set, even if it is not exported.
-func settable(field reflect.Value) reflect.Value {
-	if field.CanSet() {
-		return field
-	}
-	return reflect.NewAt(field.Type(), unsafe.Pointer(field.UnsafeAddr())).Elem() //nolint:gosec // the field's own type
 }

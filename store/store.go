@@ -148,6 +148,8 @@ func connect(path string, mode accessMode) (*DB, error) {
 			"foreign_keys(1)",
 			"synchronous(normal)",
 			"page_size(16384)",
+			// An import then settles each batch while it reads the next, and not all of them as it ends.
+			"wal_autocheckpoint(100)",
 		},
 	}
 	if mode == unchanging {

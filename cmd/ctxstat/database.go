@@ -16,6 +16,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/ctxstat/ctxstat/measure/token"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -98,6 +99,9 @@ func (a *app) dbPath() string {
 func (a *app) createDB(ctx context.Context) (err error) {
 	if a.dbPath() == "" {
 		return errors.New("there is no home folder to keep the database in; name one with --db")
+	}
+	if !exists(a.dbPath()) {
+		token.Preload() // every transcript is about to be read
 	}
 	if a.db == nil {
 		a.db, err = store.Open(ctx, a.dbPath())

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
@@ -63,6 +64,7 @@ func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
 	if err := r.currentDB(ctx); err != nil {
 		return nil, err
 	}
+	owners := r.findOwners(ctx)
 	f.groups = options.Groups
 	runs, err := r.storedFor(ctx, f)
 	if err != nil {
@@ -77,7 +79,7 @@ func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
 	if before, ok := options.Before(); ok {
 		reach.From = before.From
 	}
-	review, err := r.review(ctx, f.apply(runs, reach), options)
+	review, err := r.review(ctx, f.apply(runs, reach), owners, options)
 	if err != nil {
 		return nil, err
 	}
@@ -171,13 +173,22 @@ func dimensionNames() string {
 	return english.WordSeries(names, "and")
 }
 
+// pendingOwners waits until it is known who pays for the requests that runs share.
+type pendingOwners func() (spend.Owners, error)
+
+// findOwners starts on that, which takes as long as it does to choose the runs for a review.
+func (a *app) findOwners(ctx context.Context) pendingOwners {
+	owners := sync.OnceValues(func() (spend.Owners, error) { return a.db.Owners(ctx) })
+	go owners() //nolint:errcheck // whoever waits for it gets the error
+	return owners
+}
+
 // review adds up stored runs.
-func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (*spend.Review, error) {
-	owners, err := a.db.Owners(ctx)
+func (a *app) review(ctx context.Context, runs []store.Run, owners pendingOwners, o spend.Options) (_ *spend.Review, err error) {
+	o.Owners, err = owners()
 	if err != nil {
 		return nil, err
 	}
-	o.Owners = owners
 	o.Prices = a.prices()
 	o.Now = a.now()
 	review := spend.NewReview(o)

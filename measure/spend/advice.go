@@ -86,9 +86,6 @@ type advisor struct {
 func (r *Review) Advise() Counsel {
 	a := &advisor{Review: r, lifetimeOf: map[string]replay.Lifetime{}, droppedOf: map[string]float64{}}
 	a.startUp = int64(r.startUpGauge().Now.Value)
-	for _, run := range r.advised {
-		run.paid = run.main.Replay(replay.Change{})
-	}
 	a.tryLifetimes()
 	a.tryCompacting()
 	a.tryFreshStarts()

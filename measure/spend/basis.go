@@ -12,9 +12,10 @@ import (
 // An adviceBasis is what advice needs of one run.
 type adviceBasis struct {
 	main replay.Trace
-	// childSaving has what each lifetime would have saved in the subagents, at each of the cautions.
-	// No other change is tried on them, so their traces need not be kept.
-	childSaving [len(lifetimes)][len(cautions)]float64
+	paid replay.Result // the main window's replay with no change
+	// No other change is tried on the subagents, so their traces need not be kept.
+	mainSaving, childSaving lifetimeSavings
+
 	moves       []move
 	delegations []delegationShape
 	used        []usedName
@@ -86,9 +87,10 @@ func (b *partBuilder) addAdviceBasis() {
 		trace := replay.New(w, func(i int) bool { return counts[i] }, b.options.Prices)
 		if w.Kind == transcript.Main {
 			b.basis.main = trace
+			b.basis.paid = b.basis.mainSaving.add(&trace)
 			continue
 		}
-		b.basis.addChild(&trace)
+		b.basis.childSaving.add(&trace)
 		// A job too small to delegate says nothing of what a long stretch would return.
 		if intake := w.Intake.Value; intake >= replay.LongReading/2 && w.KeptOut.Known() && !w.Inherits && w.Ending == "" {
 			b.basis.delegations = append(b.basis.delegations, delegationShape{
@@ -105,13 +107,18 @@ func (b *partBuilder) addAdviceBasis() {
 	}
 }
 
-func (b *adviceBasis) addChild(trace *replay.Trace) {
-	paid := trace.Replay(replay.Change{}).Cost
+// lifetimeSavings are what each lifetime would have saved, at each of the cautions.
+type lifetimeSavings [len(lifetimes)][len(cautions)]float64
+
+// add adds the savings in one window, and returns its replay with no change.
+func (s *lifetimeSavings) add(trace *replay.Trace) (paid replay.Result) {
+	paid = trace.Replay(replay.Change{})
 	for l, lifetime := range lifetimes {
 		for c, caution := range cautions {
-			b.childSaving[l][c] += paid - trace.Replay(replay.Change{Lifetime: lifetime, Caution: caution}).Cost
+			s[l][c] += paid.Cost - trace.Replay(replay.Change{Lifetime: lifetime, Caution: caution}).Cost
 		}
 	}
+	return paid
 }
 
 // An advisedRun is a run as advice sees it.
@@ -119,7 +126,6 @@ type advisedRun struct {
 	adviceBasis
 	id, user string
 	client   transcript.Client
-	paid     replay.Result // the main window's replay with no change
 }
 
 // A listing is a server, skill or role that a user's client told the model of.

@@ -44,7 +44,7 @@ func (o lifetimeOutcomes) sum(s lifetimeSetting, users []string) *outcome {
 	return &sum
 }
 
-func (a *advisor) replayLifetimes() lifetimeOutcomes {
+func (a *advisor) sumLifetimes() lifetimeOutcomes {
 	outcomes := lifetimeOutcomes{}
 	for _, run := range a.advised {
 		if !run.offers(transcript.CacheLifetime) {
@@ -53,7 +53,7 @@ func (a *advisor) replayLifetimes() lifetimeOutcomes {
 		for l, lifetime := range lifetimes {
 			inMain := lifetimeSetting{lever: transcript.CacheLifetime, lifetime: lifetime}
 			inChildren := lifetimeSetting{lever: transcript.ChildCacheLifetime, lifetime: lifetime}
-			a.replayMain(outcomes.of(inMain, run.user), run, replay.Change{Lifetime: lifetime})
+			outcomes.of(inMain, run.user).add(run, run.mainSaving[l])
 			outcomes.of(inChildren, run.user).add(run, run.childSaving[l])
 		}
 	}
@@ -73,7 +73,7 @@ func (a *advisor) users() []string { return slices.Sorted(maps.Keys(a.byUser)) }
 
 // tryLifetimes advises each user of the lifetimes that would have cost them least.
 func (a *advisor) tryLifetimes() {
-	outcomes := a.replayLifetimes()
+	outcomes := a.sumLifetimes()
 	advice := Advice{Code: CacheLifetime, Risk: PriceRisk, Gauge: a.hourlyGauge()}
 	advice.Basis = "A pause of five minutes to an hour is a read or a miss by the lifetime, and every write is repriced."
 	var gains outcome

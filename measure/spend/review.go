@@ -260,7 +260,7 @@ func (r *Review) Folders(project string) []string { return r.folders[project] }
 
 // ByDay returns the spend of each day that has any, in order.
 func (r *Review) ByDay() []Slice {
-	all := r.byDay.sorted()
+	all := r.byDay.all()
 	slices.SortFunc(all, func(s, t Slice) int { return cmp.Compare(s.Name, t.Name) })
 	return all
 }

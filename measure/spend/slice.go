@@ -48,10 +48,7 @@ func (b breakdown) add(name string, s Slice) {
 
 // sorted returns the slices, dearest first. Those without a price go by their tokens.
 func (b breakdown) sorted() []Slice {
-	all := make([]Slice, 0, len(b))
-	for _, s := range b {
-		all = append(all, *s)
-	}
+	all := b.all()
 	slices.SortFunc(all, func(s, t Slice) int {
 		return cmp.Or(
 			cmp.Compare(t.Cost().Value, s.Cost().Value),
@@ -59,6 +56,15 @@ func (b breakdown) sorted() []Slice {
 			cmp.Compare(s.Name, t.Name),
 		)
 	})
+	return all
+}
+
+// all returns the slices in no order.
+func (b breakdown) all() []Slice {
+	all := make([]Slice, 0, len(b))
+	for _, s := range b {
+		all = append(all, *s)
+	}
 	return all
 }
 

@@ -48,6 +48,9 @@ func NewCounter() *Counter {
 	return &Counter{}
 }
 
+// Preload starts to load the vocabulary, for a caller that will soon count and has other things to do first.
+func Preload() { go o200k() }
+
 // Count returns the number of o200k_base tokens in text. Special tokens such as
 // <|endoftext|> are ordinary text.
 func (c *Counter) Count(text []byte) int {

@@ -11,7 +11,7 @@ const (
 	// maxWorkers bounds memory, which grows with each worker, on large machines.
 	maxWorkers = 16
 	// lookahead is how many results per worker may wait for a slow one before them.
-	lookahead = 8
+	lookahead = 24
 )
 
 // A Job turns one input into one result.

@@ -41,6 +41,7 @@ func EachDerived[T any](
 	ctx context.Context, db *DB, runs []Run,
 	keyOf func(Run) (slot, key string), derive func(Run, *measure.Ledger) *T, consume func(*T) error,
 ) error {
+	db.awaitKeeping()
 	var hasTable bool
 	err := db.read(ctx, func(tx *txn) error {
 		tx.query("SELECT count(*) > 0 FROM sqlite_schema WHERE name = 'derived'").first(&hasTable)
@@ -120,16 +121,28 @@ func (d *derivation[T]) derive(tx *txn, decoder *decoder, run Run, derive func(R
 // ledgerState tells whether another process has stored a run again since it was read.
 const ledgerState = "rowid || ' ' || length(claims) || ' ' || substr(detail, 1, 40)"
 
+// keep writes new values while its caller goes on.
 func keep[T any](ctx context.Context, db *DB, fresh []derivation[T]) {
 	if len(fresh) == 0 {
 		return
 	}
-	db.writeIfFree(ctx, func(tx *txn) error {
+	insert := func(tx *txn) error {
 		tx.exec(createDerived)
 		for _, d := range fresh {
 			tx.exec("INSERT OR REPLACE INTO derived SELECT run, ?, ?, ? FROM ledgers WHERE run = ? AND "+ledgerState+" = ?",
 				d.slot, d.key, d.encoded, d.run, d.state)
 		}
 		return nil
-	})
+	}
+	db.keeping.Lock()
+	go func() {
+		defer db.keeping.Unlock()
+		db.writeIfFree(ctx, insert)
+	}()
+}
+
+// awaitKeeping returns once what keep was given so far is written.
+func (db *DB) awaitKeeping() {
+	db.keeping.Lock()
+	defer db.keeping.Unlock()
 }

@@ -22,6 +22,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -32,6 +33,11 @@ import (
 const (
 	// idleConnections is enough for every worker of Each to keep its connection between reads.
 	idleConnections = 32
+
+	// These are the sizes of a connection's cache. Most pages are read only once, and
+	// to get fresh memory for one takes longer than to read it.
+	pagesForReading = 32
+	pagesForWriting = 128
 )
 
 // A DB is an open database. It is safe for concurrent use.
@@ -44,6 +50,8 @@ type DB struct {
 	// isExport says that the file is an export to which nothing has been added. Reading leaves it as it is.
 	isExport bool
 	readOnly bool
+	// keeping is held while derived values are being written, which no caller waits for.
+	keeping sync.Mutex
 }
 
 // Open opens a database, and creates or migrates it as needed. A file that is
@@ -121,7 +129,10 @@ func openToRead(ctx context.Context, path string) (*DB, error) {
 func (db *DB) ReadOnly() bool { return db.readOnly }
 
 // Close closes the database.
-func (db *DB) Close() error { return db.sql.Close() }
+func (db *DB) Close() error {
+	db.awaitKeeping()
+	return db.sql.Close()
+}
 
 // An accessMode is a value of the mode parameter in SQLite's file URLs.
 type accessMode string
@@ -148,6 +159,7 @@ func connect(path string, mode accessMode) (*DB, error) {
 			"foreign_keys(1)",
 			"synchronous(normal)",
 			"page_size(16384)",
+			fmt.Sprintf("cache_size(%d)", pagesForReading),
 			// An import then settles each batch while it reads the next, and not all of them as it ends.
 			"wal_autocheckpoint(100)",
 		},

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 )
 
 // A txn is a transaction that remembers its first error. From then on its
@@ -20,6 +21,7 @@ type txn struct {
 
 // write makes all of a change, or none of it. Cancelling ctx ends a wait for the lock, but not a change that has begun.
 func (db *DB) write(ctx context.Context, change func(*txn) error) error {
+	db.awaitKeeping()
 	lasting := context.WithoutCancel(ctx)
 	var tx *sql.Tx
 	err := db.whenUnlocked(ctx, func() (err error) {
@@ -30,6 +32,7 @@ func (db *DB) write(ctx context.Context, change func(*txn) error) error {
 		return db.explain(err)
 	}
 	return db.transact(lasting, tx, func(t *txn) error {
+		t.exec(fmt.Sprint("PRAGMA cache_size = ", pagesForWriting))
 		if db.isExport { // it is now someone's database, which no later export may replace
 			t.exec("DELETE FROM meta WHERE name = 'export'")
 		}

@@ -35,7 +35,11 @@ func isRequestForReview(ask transcript.Ask) bool {
 	if !slices.ContainsFunc(requestStems, func(stem string) bool { return strings.Contains(lower, stem) }) {
 		return false
 	}
-	return asksForReview().MatchString(text) && asksForReview().MatchString(pastReview().ReplaceAllString(text, ""))
+	if !asksForReview().MatchString(text) {
+		return false
+	}
+	ahead := pastReview().ReplaceAllString(text, "")
+	return ahead == text || asksForReview().MatchString(ahead)
 }
 
 // A windowTurn is one window's part in a turn.
@@ -47,6 +51,16 @@ type windowTurn struct {
 // wasAsked reports whether a window was asked for a review: a subagent by its role,
 // a brief or a skill, and the main agent by the turn's prompt or a skill.
 func (g *gatherer) wasAsked(at windowTurn) bool {
+	asked, known := g.asked[at]
+	if !known {
+		asked = g.findRequest(at)
+		g.asked[at] = asked
+	}
+	return asked
+}
+
+// findRequest is wasAsked without its memory.
+func (g *gatherer) findRequest(at windowTurn) bool {
 	w := g.windows[at.window]
 	if at.window == transcript.MainID || w == nil {
 		// A headless log does not hold its prompt.

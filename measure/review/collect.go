@@ -43,6 +43,7 @@ type gatherer struct {
 	everything bool
 	windows    map[string]*transcript.Window
 	asks       map[string][]transcript.Ask // by window
+	asked      map[windowTurn]bool         // for a review, as far as that has been looked into
 	looked     map[windowTurn]bool         // the window read something itself
 	listed     map[windowTurn]bool         // it or a subagent of it gave an exact list
 
@@ -60,6 +61,7 @@ func Gather(run *transcript.Run, tree *Tree, everything bool) *Gathered {
 		everything: everything,
 		windows:    map[string]*transcript.Window{},
 		asks:       map[string][]transcript.Ask{},
+		asked:      map[windowTurn]bool{},
 		looked:     map[windowTurn]bool{},
 		listed:     map[windowTurn]bool{},
 	}

@@ -29,15 +29,20 @@ var asciiClass = func() (table [utf8.RuneSelf]class) {
 	return table
 }()
 
-// planeClass has the classes of U+0000 to U+FFFF, to spare a search of the
-// Unicode tables. Some clients put such a rune, "→", on every line of a file.
-var planeClass = sync.OnceValue(func() *[1 << 16]class {
-	table := new([1 << 16]class)
-	for r := range table {
-		table[r] = classOf(rune(r))
+// pageClass has the classes of U+0000 to U+FFFF, in pages of 256 that are filled when first needed.
+// That spares a search of the Unicode tables. Some clients put such a rune, "→", on every line of a file.
+var pageClass = func() (pages [256]func() *[256]class) {
+	for page := range pages {
+		pages[page] = sync.OnceValue(func() *[256]class {
+			var table [256]class
+			for i := range table {
+				table[i] = classOf(rune(page<<8 | i))
+			}
+			return &table
+		})
 	}
-	return table
-})
+	return pages
+}()
 
 func classOf(r rune) class {
 	switch {
@@ -68,8 +73,8 @@ func classAt(text []byte, i int) (class, int) {
 		return asciiClass[b], 1
 	}
 	r, width := utf8.DecodeRune(text[i:])
-	if table := planeClass(); int(r) < len(table) {
-		return table[r], width
+	if page := int(r >> 8); page < len(pageClass) {
+		return pageClass[page]()[byte(r)], width
 	}
 	return classOf(r), width
 }

@@ -10,8 +10,8 @@ import (
 const (
 	// maxWorkers bounds memory, which grows with each worker, on large machines.
 	maxWorkers = 16
-	// lookahead is how many results per worker may wait for a slow one before them.
-	lookahead = 24
+	// maxPending is how many results may wait for a slow one before them. One run may be a hundred times as long as the next.
+	maxPending = 128
 )
 
 // A Job turns one input into one result.
@@ -33,7 +33,6 @@ type result[Out any] struct {
 // without a lock. Ordered stops at the first error, and returns once all workers have.
 func Ordered[In, Out any](ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error) error {
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers, len(inputs))
-	maxPending := workers * lookahead
 	tasks := make(chan task[In, Out], maxPending)
 	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup

@@ -152,6 +152,7 @@ func newReader(in build.Input) *reader {
 // files of its subagents. session is its id as far as the files' names tell.
 func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := newReader(in)
+	r.records = make(map[uint64]place, likelyRecords(files))
 	r.run.Session = session
 	r.run.Main.Coverage = transcript.Missing // until its file is read
 
@@ -180,6 +181,19 @@ func Read(in build.Input, session string, files []build.File) (*transcript.Run, 
 	r.linkAgents()
 	r.noteUnloggedCompactions()
 	return r.run.Finish(), nil
+}
+
+// likelyRecords returns how many records to make room for, so that their map seldom has to grow.
+func likelyRecords(files []build.File) int {
+	const (
+		usualBytes = 2500 // of a record
+		most       = 1 << 16
+	)
+	var size int64
+	for _, file := range files {
+		size += file.Size
+	}
+	return int(min(size/usualBytes, most))
 }
 
 // readMain reads the main transcript, and any sidechains that it holds.

@@ -3,7 +3,6 @@ package token
 import (
 	"bytes"
 	"encoding/base64"
-	"slices"
 	"sync"
 
 	"github.com/pkoukk/tiktoken-go-loader/assets"
@@ -15,10 +14,10 @@ import (
 // Over nine in ten tokens are short, and in a hash table of its own: every command that
 // counts waits for it to be filled, and a map of 200,000 strings takes several times as long.
 type vocabulary struct {
+	long map[string]int // first, so that the garbage collector need not look further
 	// A token is in the first empty slot from its hash on. The slot is the token's
 	// key, with the rank in bytes 12 to 14, which the text leaves free.
 	short [vocabularySlots]slot
-	long  map[string]int
 }
 
 const (
@@ -40,40 +39,44 @@ func loadVocabulary() (*vocabulary, error) {
 		return nil, err
 	}
 	v := &vocabulary{long: make(map[string]int, o200kSize/10)}
-	short := make([]slot, 0, o200kSize)
 	var token []byte
+	var waiting []slot
+	rank := 0
 	for line := range bytes.Lines(file) {
 		encoded, _, _ := bytes.Cut(line, []byte(" "))
 		token, err = base64.StdEncoding.AppendDecode(token[:0], encoded)
 		if err != nil {
 			return nil, err
 		}
-		rank := len(short) + len(v.long)
 		if len(token) > maxShortToken {
 			v.long[string(token)] = rank
-			continue
+		} else {
+			ranked := keyAt(token[:cap(token)], len(token))
+			ranked.hi |= uint64(rank) << rankShift
+			waiting = append(waiting, ranked)
 		}
-		ranked := keyAt(token[:cap(token)], len(token))
-		ranked.hi |= uint64(rank) << rankShift
-		short = append(short, ranked)
-	}
-
-	const fetchedAtOnce = 256
-	for tokens := range slices.Chunk(short, fetchedAtOnce) {
-		v.fetch(tokens)
-		for _, token := range tokens {
-			v.add(token)
+		if len(waiting) == addedAtOnce {
+			v.add(waiting)
+			waiting = waiting[:0]
 		}
+		rank++
 	}
+	v.add(waiting)
 	return v, nil
 }
 
-func (v *vocabulary) add(token slot) {
-	i := firstSlot(token)
-	for v.short[i].hi != 0 {
-		i = (i + 1) % vocabularySlots
+// addedAtOnce is how many tokens are collected, so that their slots can be fetched together.
+const addedAtOnce = 256
+
+func (v *vocabulary) add(tokens []slot) {
+	v.fetch(tokens)
+	for _, token := range tokens {
+		i := firstSlot(token)
+		for v.short[i].hi != 0 {
+			i = (i + 1) % vocabularySlots
+		}
+		v.short[i] = token
 	}
-	v.short[i] = token
 }
 
 // firstSlot returns where the search for a text begins, whether or not its key has a rank.

@@ -137,7 +137,7 @@ func keep[T any](ctx context.Context, db *DB, fresh []derivation[T]) {
 	db.keeping.Lock()
 	go func() {
 		defer db.keeping.Unlock()
-		db.writeIfFree(ctx, insert)
+		db.writeIfFree(context.WithoutCancel(ctx), insert) // the caller may be done with ctx
 	}()
 }
 

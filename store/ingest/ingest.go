@@ -71,7 +71,7 @@ func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Resu
 		}
 		return im.flush(ctx)
 	}
-	err = parallel.Ordered(ctx, sources, newJob, consume)
+	err = parallel.Uneven(ctx, sources, newJob, consume)
 	if err == nil || errors.Is(err, context.Canceled) {
 		err = errors.Join(err, im.flush(ctx))
 	}

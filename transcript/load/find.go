@@ -60,17 +60,18 @@ func Find(paths []string, known map[string]File) (Found, error) {
 		}
 	}
 	// Last, so that no companion is taken for something that was not asked for.
-	for _, file := range slices.Clone(f.files) {
+	for _, file := range f.files { // which does not reach those that it adds
 		if file.named || file.partOfRun {
-			f.addCompanions(file)
+			f.addCompanions(*file)
 		}
 	}
 	byCode := func(a, b transcript.Warning) int { return strings.Compare(a.Code, b.Code) }
 	for _, w := range slices.SortedFunc(maps.Keys(f.unread), byCode) {
 		f.Warnings = append(f.Warnings, transcript.Warnf(w.Code, w.Message, f.unread[w]))
 	}
-	f.Sources = append(f.Sources, group(f.files)...)
-	return f.Found, nil
+	found := f.Found // the rest of f is large, and can go
+	found.Sources = append(found.Sources, group(f.files)...)
+	return found, nil
 }
 
 // A logFile is a file that a client wrote.
@@ -89,7 +90,7 @@ func (l logFile) forReader() build.File { return build.File{Path: l.Path, Size: 
 type finder struct {
 	Found
 	*surveyor
-	files  []logFile
+	files  []*logFile
 	seen   map[string]int             // by real path: a log's index in files, else notLog
 	unread map[transcript.Warning]int // how many transcripts each warning is about
 }
@@ -190,7 +191,11 @@ func (f *finder) addListed(l *listing, dir, resolved string, wanted bool) {
 		case e.folder != nil:
 			f.addListed(e.folder, path, within(resolved, e.name), wanted)
 		case e.file != nil:
-			_, err := f.consider(e.file, within(resolved, e.name), wanted)
+			resolvedFile := e.file.Path // mostly, which spares a second copy of each path
+			if resolved != dir {
+				resolvedFile = within(resolved, e.name)
+			}
+			_, err := f.consider(e.file, resolvedFile, wanted)
 			f.noteUnreadable(path, err)
 		case e.link && isFolder(path) && mayHoldLogs(e.name):
 			f.walk(path, wanted)
@@ -250,6 +255,6 @@ func (f *finder) consider(file *inspection, resolved string, wanted bool) (int, 
 	}
 	file.wanted = wanted
 	f.seen[resolved] = len(f.files)
-	f.files = append(f.files, file.logFile)
+	f.files = append(f.files, &file.logFile)
 	return f.seen[resolved], nil
 }

@@ -61,32 +61,32 @@ func (s Source) RanIn(dir string) bool {
 }
 
 // group sorts logs into runs, and returns those with a file that was asked for.
-func group(files []logFile) []Source {
+func group(files []*logFile) []Source {
 	byPath := make(map[string]*logFile, len(files))
-	transcripts := map[transcript.Client][]build.File{}
+	transcripts := map[transcript.Client][]*logFile{}
 	var runs []descriptor.Run
-	for i := range files {
-		file := &files[i]
+	for _, file := range files {
 		byPath[file.Path] = file
 		if file.head.Headless {
 			runs = append(runs, descriptor.Run{Session: file.head.Session, Files: []build.File{file.forReader()}})
 		} else {
-			transcripts[file.head.Client] = append(transcripts[file.head.Client], file.forReader())
+			transcripts[file.head.Client] = append(transcripts[file.head.Client], file)
 		}
 	}
 	for _, c := range clients.All() {
 		if files := transcripts[c.ID]; files != nil {
-			runs = append(runs, c.Group(files)...)
+			runs = append(runs, c.Group(forReader(files))...)
 		}
 	}
 
-	var sources []Source
+	sources := make([]Source, 0, len(runs))
 	for _, run := range runs {
 		main := run.Files[0]
 		s := Source{Name: main.Path, Start: main.Start, head: main.Head, files: run.Files}
 		s.head.Session = run.Session
-		for _, file := range run.Files {
-			s.Files = append(s.Files, byPath[file.Path].File)
+		s.Files = make([]File, len(run.Files))
+		for i, file := range run.Files {
+			s.Files[i] = byPath[file.Path].File
 		}
 		wanted := false
 		for _, file := range slices.Concat(run.Files, run.Copies) {
@@ -98,4 +98,12 @@ func group(files []logFile) []Source {
 		}
 	}
 	return sources
+}
+
+func forReader(files []*logFile) []build.File {
+	converted := make([]build.File, len(files))
+	for i, file := range files {
+		converted[i] = file.forReader()
+	}
+	return converted
 }

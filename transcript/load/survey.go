@@ -117,12 +117,15 @@ func isClutter(name string) bool {
 func (s *surveyor) inspect(path string) *inspection {
 	info, err := os.Stat(path)
 	if err != nil {
-		return &inspection{err: err}
+		return &inspection{logFile: logFile{File: File{Path: path}}, err: err}
 	}
 	if !info.Mode().IsRegular() {
 		return nil
 	}
 	known := s.known[path]
+	if known.Path == path {
+		path = known.Path // one copy will do
+	}
 	in := new(inspection)
 	in.File = File{Path: path, Size: info.Size(), ModTime: info.ModTime().UnixNano(), Head: known.Head}
 	if known == in.File && json.Unmarshal([]byte(in.Head), &in.head) == nil {

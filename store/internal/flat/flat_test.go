@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"math"
 	"reflect"
 	"testing"
 )
@@ -14,12 +15,25 @@ type sample struct {
 	empty   []string
 	byName  map[string]*sample
 	nothing *sample
+	small   int8
+	pairs   [2]pair
+	points  []pair
+}
+
+// A pair has padding between its fields and after them.
+type pair struct {
+	first  uint8
+	large  int64
+	second string
+	last   bool
 }
 
 func TestWhatIsWrittenIsReadWholeOrNotAtAll(t *testing.T) {
 	want := sample{
 		name: "é", n: -7, share: 0.1, flags: [2]bool{false, true}, list: []uint16{1, 999}, empty: []string{},
-		byName: map[string]*sample{"child": {n: 1}}, nothing: nil,
+		byName: map[string]*sample{"child": {n: 1}}, nothing: nil, small: -1,
+		pairs:  [2]pair{1: {first: 200, large: math.MinInt64, second: "b", last: true}},
+		points: []pair{{large: 1}, {second: "x"}, {last: true}},
 	}
 	data := Append(nil, &want)
 	var got sample

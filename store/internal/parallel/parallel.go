@@ -10,8 +10,10 @@ import (
 const (
 	// maxWorkers bounds memory, which grows with each worker, on large machines.
 	maxWorkers = 16
-	// maxPending is how many results may wait for a slow one before them. One run may be a hundred times as long as the next.
-	maxPending = 128
+	// lookahead is how many results per worker may wait for a slow one before them.
+	lookahead = 8
+	// unevenLookahead is how many may wait in all, where one job can take a hundred times as long as the next.
+	unevenLookahead = maxWorkers * lookahead
 )
 
 // A Job turns one input into one result.
@@ -32,11 +34,23 @@ type result[Out any] struct {
 // order of the inputs. Each worker calls newJob once, so a job may keep state
 // without a lock. Ordered stops at the first error, and returns once all workers have.
 func Ordered[In, Out any](ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error) error {
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers, len(inputs))
+	return ordered(ctx, inputs, newJob, consume, workersFor(len(inputs))*lookahead)
+}
+
+// Uneven is Ordered for jobs of very different lengths. More results may wait, so consume should be quick.
+func Uneven[In, Out any](ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error) error {
+	return ordered(ctx, inputs, newJob, consume, unevenLookahead)
+}
+
+func workersFor(inputs int) int { return min(runtime.GOMAXPROCS(0), maxWorkers, inputs) }
+
+func ordered[In, Out any](
+	ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error, maxPending int,
+) error {
 	tasks := make(chan task[In, Out], maxPending)
 	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
-	for range workers {
+	for range workersFor(len(inputs)) {
 		group.Go(func() { work(ctx, tasks, newJob()) })
 	}
 	defer func() {

@@ -1,0 +1,51 @@
+package store
+
+import (
+	"context"
+	"testing"
+
+	"github.com/ctxstat/ctxstat/measure"
+)
+
+// countRequests adds up the requests of all runs through the cache, and counts the ledgers that it had to read.
+func countRequests(t *testing.T, db *DB, key string) (requests, read int) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel() // which must not undo the keeping
+	runs, err := db.Runs(ctx, "")
+	check(t, err)
+	keyOf := func(Run) (string, string) { return "slot", key }
+	derive := func(_ Run, l *measure.Ledger) *int {
+		read++ // the runs are few, so one worker has them all
+		return new(len(l.Windows[0].Requests))
+	}
+	add := func(n *int) error {
+		requests += *n
+		return nil
+	}
+	check(t, EachDerived(ctx, db, runs, keyOf, derive, add))
+	return requests, read
+}
+
+func TestADerivedValueIsKeptUntilItsRunOrKeyChanges(t *testing.T) {
+	db := newDB(t)
+	expect := func(key string, wantRequests, wantRead int) {
+		t.Helper()
+		if requests, read := countRequests(t, db, key); requests != wantRequests || read != wantRead {
+			t.Errorf("%d requests from %d ledgers, want %d from %d", requests, read, wantRequests, wantRead)
+		}
+	}
+	mustPut(t, db, smallLedger("aa", 1, 2), Added)
+	mustPut(t, db, smallLedger("bb", 3), Added)
+	expect("old", 3, 2)
+	mustPut(t, db, smallLedger("bb", 3, 4), Updated)
+	expect("old", 4, 1)
+	expect("old", 4, 0)
+	expect("new", 4, 2)
+
+	check(t, db.Close())
+	db, err := Open(t.Context(), db.path)
+	check(t, err)
+	defer db.Close()
+	expect("new", 4, 0)
+}

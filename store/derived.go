@@ -30,7 +30,8 @@ type derivation[T any] struct {
 }
 
 // keptAtOnce is how many bytes of new values are collected for one transaction.
-const keptAtOnce = 4 << 20
+// It is small, because the program cannot end before the last one has.
+const keptAtOnce = 512 << 10
 
 // EachDerived is [Each] for a value that is worth keeping. keyOf gives a run's slot,
 // which holds one value, and a key that differs whenever the value could, for any

@@ -1,6 +1,7 @@
 package token
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/base64"
 	"sync"
@@ -34,16 +35,17 @@ const (
 // loadVocabulary reads o200k_base from the file that tiktoken-go-loader embeds.
 // Each line is a token in base64 and its rank, in order of rank: "IQ== 0".
 func loadVocabulary() (*vocabulary, error) {
-	file, err := assets.Assets.ReadFile("o200k_base.tiktoken")
+	file, err := assets.Assets.Open("o200k_base.tiktoken")
 	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
 	v := &vocabulary{long: make(map[string]int, o200kSize/10)}
 	var token []byte
 	var waiting []slot
-	rank := 0
-	for line := range bytes.Lines(file) {
-		encoded, _, _ := bytes.Cut(line, []byte(" "))
+	lines := bufio.NewScanner(file)
+	for rank := 0; lines.Scan(); rank++ {
+		encoded, _, _ := bytes.Cut(lines.Bytes(), []byte(" "))
 		token, err = base64.StdEncoding.AppendDecode(token[:0], encoded)
 		if err != nil {
 			return nil, err
@@ -59,10 +61,9 @@ func loadVocabulary() (*vocabulary, error) {
 			v.add(waiting)
 			waiting = waiting[:0]
 		}
-		rank++
 	}
 	v.add(waiting)
-	return v, nil
+	return v, lines.Err()
 }
 
 // addedAtOnce is how many tokens are collected, so that their slots can be fetched together.

@@ -19,7 +19,7 @@ type memo struct {
 	entries []entry
 }
 
-const memoEntries = 1 << 18 // 4 MiB
+const memoEntries = 1 << 19 // 8 MiB
 
 // An entry is empty if its count is zero.
 type entry struct {

@@ -114,6 +114,16 @@ func TestEvidence(t *testing.T) {
 	}
 }
 
+func TestOfIncidentsAtOneMomentTheFirstStands(t *testing.T) {
+	actions := actionsOf("a conflict /p/f" + strings.Repeat("; a+ commit /p; a+ conflict /p/f", 200))
+	for i := range actions {
+		actions[i].Turn = i + 1
+	}
+	if got := Detect(actions); len(got) != 1 || got[0].Turn != 1 {
+		t.Errorf("got %+v, want one in turn 1", got)
+	}
+}
+
 func TestOrderUnknownWithoutTimes(t *testing.T) {
 	if got := Detect(actionsOf("a+ edit /p/f x y; b+ restore /p")); got != nil {
 		t.Errorf("got %+v, want nothing", got)

@@ -3,6 +3,7 @@ package defect
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ type incident struct {
 	Defect // the evidence is that of the first action
 	// unrepaired counts its conflicts, or its undone changes that are not yet back.
 	unrepaired int
+	number     int // in the order in which incidents were opened
 }
 
 // An incidentKey is what all the actions of one incident have in common.
@@ -71,7 +73,7 @@ func (d *detector) reportUndone(kind Kind, s step, victim *change) {
 func (d *detector) addToIncident(key incidentKey, defect Defect) *incident {
 	in := d.incidents[key]
 	if in == nil {
-		in = &incident{Defect: defect}
+		in = &incident{Defect: defect, number: len(d.incidents)}
 		d.incidents[key] = in
 	}
 	in.unrepaired++
@@ -91,14 +93,14 @@ func (d *detector) assumePutBack(s step) {
 
 // defects returns the incidents that were not repaired, in order of key and one for each.
 func (d *detector) defects() []Defect {
+	inOrder := func(a, b *incident) int {
+		return cmp.Or(strings.Compare(a.Key, b.Key), strings.Compare(a.By, b.By), a.number-b.number)
+	}
 	var defects []Defect
-	for _, in := range d.incidents {
+	for _, in := range slices.SortedFunc(maps.Values(d.incidents), inOrder) {
 		if in.unrepaired > 0 {
 			defects = append(defects, in.Defect)
 		}
 	}
-	slices.SortFunc(defects, func(a, b Defect) int {
-		return cmp.Or(strings.Compare(a.Key, b.Key), strings.Compare(a.By, b.By))
-	})
 	return slices.CompactFunc(defects, func(a, b Defect) bool { return a.Key == b.Key })
 }

@@ -52,8 +52,8 @@ func (r *Result) note(run string, change store.Change) {
 }
 
 // Import stores the runs in some files and folders. A file that has not changed
-// since it was read is not opened. If ctx is cancelled, what was read by then is
-// still stored.
+// since it was read is not opened. If ctx is cancelled, the runs before the first
+// unfinished one are still stored.
 func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Result, error) {
 	im := newImporter(db, o)
 	sources, err := im.plan(ctx, paths)
@@ -71,7 +71,7 @@ func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Resu
 		}
 		return im.flush(ctx)
 	}
-	err = parallel.Uneven(ctx, sources, newJob, consume)
+	err = parallel.Uneven(ctx, sources, load.Source.Size, newJob, consume)
 	if err == nil || errors.Is(err, context.Canceled) {
 		err = errors.Join(err, im.flush(ctx))
 	}

@@ -12,8 +12,9 @@ const (
 	maxWorkers = 16
 	// lookahead is how many results per worker may wait for a slow one before them.
 	lookahead = 8
-	// unevenLookahead is how many may wait in all, where one job can take a hundred times as long as the next.
-	unevenLookahead = maxWorkers * lookahead
+	// Uneven lets up to maxPending results wait in all, as long as their inputs take no more than maxWaitingBytes.
+	maxPending      = maxWorkers * lookahead
+	maxWaitingBytes = 32 << 20
 )
 
 // A Job turns one input into one result.
@@ -34,23 +35,35 @@ type result[Out any] struct {
 // order of the inputs. Each worker calls newJob once, so a job may keep state
 // without a lock. Ordered stops at the first error, and returns once all workers have.
 func Ordered[In, Out any](ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error) error {
-	return ordered(ctx, inputs, newJob, consume, workersFor(len(inputs))*lookahead)
+	return ordered(ctx, inputs, newJob, consume, func([]In) bool { return false })
 }
 
-// Uneven is Ordered for jobs of very different lengths. More results may wait, so consume should be quick.
-func Uneven[In, Out any](ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error) error {
-	return ordered(ctx, inputs, newJob, consume, unevenLookahead)
+// Uneven is Ordered for inputs of very different sizes in bytes. While a large one
+// is worked on, more small ones may be done and wait, so consume should be quick.
+func Uneven[In, Out any](
+	ctx context.Context, inputs []In, size func(In) int64, newJob func() Job[In, Out], consume func(Out) error,
+) error {
+	areSmall := func(waiting []In) bool {
+		var total int64
+		for _, in := range waiting {
+			total += size(in)
+		}
+		return total <= maxWaitingBytes
+	}
+	return ordered(ctx, inputs, newJob, consume, areSmall)
 }
 
 func workersFor(inputs int) int { return min(runtime.GOMAXPROCS(0), maxWorkers, inputs) }
 
+// ordered goes beyond the lookahead while mayWait allows it for the inputs after the oldest.
 func ordered[In, Out any](
-	ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error, maxPending int,
+	ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error, mayWait func([]In) bool,
 ) error {
+	workers := workersFor(len(inputs))
 	tasks := make(chan task[In, Out], maxPending)
 	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
-	for range workersFor(len(inputs)) {
+	for range workers {
 		group.Go(func() { work(ctx, tasks, newJob()) })
 	}
 	defer func() {
@@ -59,17 +72,21 @@ func ordered[In, Out any](
 		group.Wait()
 	}()
 
-	// pending holds the tasks that were handed out and not yet consumed, the oldest first.
+	// pending holds the tasks that were handed out and not yet consumed: those of the first inputs.
 	var pending []chan result[Out]
-	for len(inputs) > 0 || len(pending) > 0 {
-		for len(inputs) > 0 && len(pending) < maxPending {
+	hasRoom := func() bool {
+		n := len(pending)
+		return n < workers*lookahead || (n < maxPending && mayWait(inputs[1:n+1]))
+	}
+	for len(inputs) > 0 {
+		for len(pending) < len(inputs) && hasRoom() {
 			done := make(chan result[Out], 1)
-			tasks <- task[In, Out]{in: inputs[0], done: done}
-			inputs = inputs[1:]
+			tasks <- task[In, Out]{in: inputs[len(pending)], done: done}
 			pending = append(pending, done)
 		}
 		oldest := <-pending[0]
 		pending = pending[1:]
+		inputs = inputs[1:]
 		if oldest.err != nil {
 			return oldest.err
 		}

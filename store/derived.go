@@ -21,17 +21,18 @@ const createDerived = `
 		PRIMARY KEY (run, slot)
 	) STRICT`
 
-// A derivation is what was derived from one run.
-type derivation[T any] struct {
-	value          *T
+// A derivedRow is a row of that table.
+type derivedRow struct {
 	run, slot, key string
 	state          string // of the ledger
-	encoded        []byte // if it is new, and is to be kept
+	encoded        []byte // the value, if it is new and is to be kept
 }
 
-// keptAtOnce is how many bytes of new values are collected for one transaction.
-// It is small, because the program cannot end before the last one has.
-const keptAtOnce = 512 << 10
+// A derivation is what was derived from one run.
+type derivation[T any] struct {
+	derivedRow
+	value *T
+}
 
 // EachDerived is [Each] for a value that is worth keeping. keyOf gives a run's slot,
 // which holds one value, and a key that differs whenever the value could, for any
@@ -56,7 +57,8 @@ func EachDerived[T any](
 		return func(group []Run) (results []derivation[T], err error) {
 			err = db.read(ctx, func(tx *txn) error {
 				for _, run := range group {
-					result := derivation[T]{run: run.ID}
+					var result derivation[T]
+					result.run = run.ID
 					result.slot, result.key = keyOf(run)
 					if !hasTable || !result.recall(tx) {
 						result.derive(tx, &d, run, derive)
@@ -71,28 +73,18 @@ func EachDerived[T any](
 		}
 	}
 
-	var fresh []derivation[T]
-	freshBytes := 0
+	keeper := keeper{db: db}
 	consumeAll := func(results []derivation[T]) error {
 		for _, result := range results {
 			if err := consume(result.value); err != nil {
 				return err
 			}
-			if result.encoded != nil {
-				result.value = nil
-				fresh = append(fresh, result)
-				freshBytes += len(result.encoded)
-			}
-		}
-		if freshBytes > keptAtOnce {
-			keep(ctx, db, fresh)
-			fresh = nil
-			freshBytes = 0
+			keeper.add(ctx, result.derivedRow)
 		}
 		return nil
 	}
 	err = parallel.Ordered(ctx, slices.Collect(slices.Chunk(runs, runsPerRead)), newJob, consumeAll)
-	keep(ctx, db, fresh)
+	keeper.flush(ctx)
 	return err
 }
 
@@ -121,29 +113,3 @@ func (d *derivation[T]) derive(tx *txn, decoder *decoder, run Run, derive func(R
 
 // ledgerState tells whether another process has stored a run again since it was read.
 const ledgerState = "rowid || ' ' || length(claims) || ' ' || substr(detail, 1, 40)"
-
-// keep writes new values while its caller goes on.
-func keep[T any](ctx context.Context, db *DB, fresh []derivation[T]) {
-	if len(fresh) == 0 {
-		return
-	}
-	insert := func(tx *txn) error {
-		tx.exec(createDerived)
-		for _, d := range fresh {
-			tx.exec("INSERT OR REPLACE INTO derived SELECT run, ?, ?, ? FROM ledgers WHERE run = ? AND "+ledgerState+" = ?",
-				d.slot, d.key, d.encoded, d.run, d.state)
-		}
-		return nil
-	}
-	db.keeping.Lock()
-	go func() {
-		defer db.keeping.Unlock()
-		db.writeIfFree(context.WithoutCancel(ctx), insert) // the caller may be done with ctx
-	}()
-}
-
-// awaitKeeping returns once what keep was given so far is written.
-func (db *DB) awaitKeeping() {
-	db.keeping.Lock()
-	defer db.keeping.Unlock()
-}

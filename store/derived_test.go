@@ -49,3 +49,30 @@ func TestADerivedValueIsKeptUntilItsRunOrKeyChanges(t *testing.T) {
 	defer db.Close()
 	expect("new", 4, 0)
 }
+
+func TestKeepingEndsAtTheFirstLock(t *testing.T) {
+	db := newDB(t)
+	mustPut(t, db, smallLedger("aa", 1), Added)
+	row := derivedRow{run: "aa", slot: "slot", key: "key", encoded: []byte{2}}
+	check(t, db.sql.QueryRowContext(t.Context(), "SELECT "+ledgerState+" FROM ledgers").Scan(&row.state))
+	keep := func(k *keeper) {
+		k.add(t.Context(), row)
+		k.flush(t.Context())
+		db.awaitKeeping()
+	}
+	isKept := func() bool {
+		return db.sql.QueryRowContext(t.Context(), "SELECT run FROM derived").Scan(new(string)) == nil
+	}
+
+	lock, err := db.sql.BeginTx(t.Context(), nil)
+	check(t, err)
+	locked := &keeper{db: db}
+	keep(locked)
+	check(t, lock.Rollback())
+	if keep(locked); isKept() {
+		t.Error("a keeper tried again after it had waited in vain")
+	}
+	if keep(&keeper{db: db}); !isKept() {
+		t.Error("the next keeper kept nothing")
+	}
+}

@@ -34,8 +34,8 @@ const (
 	// idleConnections is enough for every worker of Each to keep its connection between reads.
 	idleConnections = 32
 
-	// These are the sizes of a connection's cache. Most pages are read only once, and
-	// to get fresh memory for one takes longer than to read it.
+	// These are the sizes of a connection's cache, at first and from its first change on. Most pages
+	// are read only once, and to get fresh memory for one takes longer than to read it.
 	pagesForReading = 32
 	pagesForWriting = 128
 )
@@ -50,7 +50,7 @@ type DB struct {
 	// isExport says that the file is an export to which nothing has been added. Reading leaves it as it is.
 	isExport bool
 	readOnly bool
-	// keeping is held while derived values are being written, which no caller waits for.
+	// keeping is held while a keeper writes in the background. Other writes, and Close, wait for it.
 	keeping sync.Mutex
 }
 

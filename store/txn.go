@@ -40,16 +40,6 @@ func (db *DB) write(ctx context.Context, change func(*txn) error) error {
 	})
 }
 
-// writeIfFree is write for a change that nobody asked for. It does not wait, and may fail unseen.
-func (db *DB) writeIfFree(ctx context.Context, change func(*txn) error) {
-	if db.isExport || db.readOnly {
-		return
-	}
-	if tx, err := db.sql.BeginTx(ctx, nil); err == nil {
-		_ = db.transact(ctx, tx, change) // see above
-	}
-}
-
 // read runs queries that all see the same state of the database.
 func (db *DB) read(ctx context.Context, queries func(*txn) error) error {
 	tx, err := db.sql.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})

@@ -100,9 +100,6 @@ func (a *app) createDB(ctx context.Context) (err error) {
 	if a.dbPath() == "" {
 		return errors.New("there is no home folder to keep the database in; name one with --db")
 	}
-	if !exists(a.dbPath()) {
-		token.Preload() // every transcript is about to be read
-	}
 	if a.db == nil {
 		a.db, err = store.Open(ctx, a.dbPath())
 	}
@@ -138,6 +135,9 @@ func (a *app) needDB(ctx context.Context) error {
 func (a *app) currentDB(ctx context.Context) error {
 	if a.namedDB() != "" {
 		return a.needDB(ctx)
+	}
+	if !a.noImport && !exists(a.dbPath()) {
+		token.Preload() // every transcript is about to be read
 	}
 	err := a.createDB(ctx)
 	if err != nil && !exists(a.dbPath()) && a.command != "judge" {

@@ -68,7 +68,7 @@ func (a *app) mergeProfiles(ctx context.Context, args []string, f *filter, all b
 	if err != nil {
 		return nil, err
 	}
-	review, err := a.review(ctx, runs, a.findOwners(ctx), spend.Options{Period: f.period, Role: f.role, Projects: projects})
+	review, err := a.review(ctx, runs, spend.Options{Period: f.period, Role: f.role, Projects: projects})
 	if err != nil {
 		return nil, err
 	}

@@ -64,14 +64,19 @@ func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
 	if err := r.currentDB(ctx); err != nil {
 		return nil, err
 	}
-	owners := r.findOwners(ctx)
 	f.groups = options.Groups
 	runs, err := r.storedFor(ctx, f)
 	if err != nil {
 		return nil, err
 	}
+	// The two take about as long. Owners are looked for only once the runs are
+	// listed, or the shared requests of a run that is stored in between would count twice.
+	var ownersErr error
+	var finding sync.WaitGroup
+	finding.Go(func() { options.Owners, ownersErr = r.db.Owners(ctx) })
 	options.Projects, err = r.projects(ctx, f)
-	if err != nil {
+	finding.Wait()
+	if err := cmp.Or(err, ownersErr); err != nil {
 		return nil, err
 	}
 	// The review compares with the period before, so it needs that period's runs too.
@@ -79,7 +84,7 @@ func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
 	if before, ok := options.Before(); ok {
 		reach.From = before.From
 	}
-	review, err := r.review(ctx, f.apply(runs, reach), owners, options)
+	review, err := r.addUp(ctx, f.apply(runs, reach), options)
 	if err != nil {
 		return nil, err
 	}
@@ -173,22 +178,18 @@ func dimensionNames() string {
 	return english.WordSeries(names, "and")
 }
 
-// pendingOwners waits until it is known who pays for the requests that runs share.
-type pendingOwners func() (spend.Owners, error)
-
-// findOwners starts on that, which takes as long as it does to choose the runs for a review.
-func (a *app) findOwners(ctx context.Context) pendingOwners {
-	owners := sync.OnceValues(func() (spend.Owners, error) { return a.db.Owners(ctx) })
-	go owners() //nolint:errcheck // whoever waits for it gets the error
-	return owners
-}
-
 // review adds up stored runs.
-func (a *app) review(ctx context.Context, runs []store.Run, owners pendingOwners, o spend.Options) (_ *spend.Review, err error) {
-	o.Owners, err = owners()
+func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (*spend.Review, error) {
+	owners, err := a.db.Owners(ctx)
 	if err != nil {
 		return nil, err
 	}
+	o.Owners = owners
+	return a.addUp(ctx, runs, o)
+}
+
+// addUp is review for options that have the owners.
+func (a *app) addUp(ctx context.Context, runs []store.Run, o spend.Options) (*spend.Review, error) {
 	o.Prices = a.prices()
 	o.Now = a.now()
 	review := spend.NewReview(o)

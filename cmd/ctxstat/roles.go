@@ -58,7 +58,7 @@ func (a *app) rolesOf(ctx context.Context, in report.RolesInput, f *filter) (*re
 	if err != nil {
 		return nil, err
 	}
-	review, err := a.review(ctx, runs, a.findOwners(ctx), spend.Options{Period: f.period, Role: f.role})
+	review, err := a.review(ctx, runs, spend.Options{Period: f.period, Role: f.role})
 	if err != nil {
 		return nil, err
 	}

@@ -113,3 +113,11 @@ func FuzzContract(f *testing.F) {
 		gathered(true, "logic: "+report, "main: "+report)
 	})
 }
+
+func TestNoFindingsMayHaveAnyEmphasis(t *testing.T) {
+	for line, want := range map[string]bool{"- **No findings.**": true, "No **F**indings": true, "No findings yet": false} {
+		if got := saysNoFindings(line); got != want {
+			t.Errorf("%q: got %v", line, got)
+		}
+	}
+}

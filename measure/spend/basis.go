@@ -13,7 +13,8 @@ import (
 type adviceBasis struct {
 	main replay.Trace
 	paid replay.Result // the main window's replay with no change
-	// No other change is tried on the subagents, so their traces need not be kept.
+	// These are what other lifetimes of the cache would have saved in the main window, and in
+	// the subagents. Nothing else is tried on the subagents, so their traces need not be kept.
 	mainSaving, childSaving lifetimeSavings
 
 	moves       []move

@@ -9,8 +9,8 @@ import (
 )
 
 // maxLibraryPiece is the longest piece, in bytes, that is left to tiktoken-go, whose merge is
-// quadratic: 100 KB of one letter takes it six seconds. On real text that is 19 in 20 of
-// those that need merging, and every token within such a piece is a short one.
+// quadratic: 100 KB of one letter takes it six seconds. Of the pieces in real text that need
+// merging, 19 in 20 are no longer than this. Every token within such a piece is a short one.
 const maxLibraryPiece = maxShortToken + 1
 
 // A merger turns pieces into tokens.

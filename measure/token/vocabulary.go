@@ -89,7 +89,7 @@ func firstSlot(key slot) uint64 {
 // fetch is as [cache.fetch], for the first slots of some keys.
 //
 //go:noinline
-func (v *vocabulary) fetch(keys []slot) (sum uint64) {
+func (v *vocabulary) fetch(keys []slot) (sum uint64) { //nolint:unparam // see cache.fetch
 	for _, key := range keys {
 		sum += v.short[firstSlot(key)].hi
 	}

@@ -60,7 +60,8 @@ func Find(paths []string, known map[string]File) (Found, error) {
 		}
 	}
 	// Last, so that no companion is taken for something that was not asked for.
-	for _, file := range f.files { // which does not reach those that it adds
+	// The loop adds files, and does not visit them.
+	for _, file := range f.files {
 		if file.named || file.partOfRun {
 			f.addCompanions(*file)
 		}
@@ -191,7 +192,8 @@ func (f *finder) addListed(l *listing, dir, resolved string, wanted bool) {
 		case e.folder != nil:
 			f.addListed(e.folder, path, within(resolved, e.name), wanted)
 		case e.file != nil:
-			resolvedFile := e.file.Path // mostly, which spares a second copy of each path
+			// Unless a link led here, the path is resolved as it is, and needs no second copy.
+			resolvedFile := e.file.Path
 			if resolved != dir {
 				resolvedFile = within(resolved, e.name)
 			}

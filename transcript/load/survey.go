@@ -124,7 +124,7 @@ func (s *surveyor) inspect(path string) *inspection {
 	}
 	known := s.known[path]
 	if known.Path == path {
-		path = known.Path // one copy will do
+		path = known.Path // the same text, so that the two share its memory
 	}
 	in := new(inspection)
 	in.File = File{Path: path, Size: info.Size(), ModTime: info.ModTime().UnixNano(), Head: known.Head}

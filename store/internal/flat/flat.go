@@ -13,7 +13,8 @@ import (
 	"unsafe"
 )
 
-// Append appends a value, which may hold no interface, function or cycle.
+// Append appends a value without a cycle. It may be made of whole numbers, bools,
+// float64s and strings, in structs, arrays, slices, maps and pointers.
 func Append[T any](data []byte, value *T) []byte {
 	return write(data, layoutOf(reflect.TypeFor[T]()), unsafe.Pointer(value)) //nolint:gosec // see layout
 }
@@ -25,7 +26,7 @@ func write(data []byte, l *layout, value unsafe.Pointer) []byte {
 		f := &l.fields[i]
 		at := f.within(value)
 		switch f.form {
-		case oneByte:
+		case oneByte, boolean:
 			data = binary.AppendUvarint(data, uint64(*(*uint8)(at)))
 		case twoBytes:
 			data = binary.AppendUvarint(data, uint64(*(*uint16)(at)))
@@ -120,6 +121,8 @@ func (r *reader) read(l *layout, value unsafe.Pointer) {
 			*(*uint32)(at) = uint32(r.number())
 		case eightBytes:
 			*(*uint64)(at) = r.number()
+		case boolean:
+			*(*bool)(at) = r.number() != 0
 		case float:
 			*(*uint64)(at) = bits.ReverseBytes64(r.number())
 		case text:

@@ -25,11 +25,12 @@ type field struct {
 type form uint8
 
 const (
-	// A whole number or a bool is written as an unsigned number of its size.
+	// A whole number is written as an unsigned one of its size.
 	oneByte form = iota
 	twoBytes
 	fourBytes
 	eightBytes
+	boolean
 	float
 	text
 	reference // a pointer, slice or map
@@ -72,7 +73,9 @@ func (l *layout) add(t reflect.Type, offset uintptr, begun map[reflect.Type]*lay
 			l.add(t.Elem(), offset+uintptr(i)*t.Elem().Size(), begun)
 		}
 		return
-	case kind >= reflect.Bool && kind <= reflect.Uint64:
+	case kind == reflect.Bool:
+		f.form = boolean
+	case kind >= reflect.Int && kind <= reflect.Uint64:
 		f.form = formOfSize[t.Size()]
 	case kind == reflect.Float64:
 		f.form = float
@@ -92,12 +95,12 @@ func (l *layout) add(t reflect.Type, offset uintptr, begun map[reflect.Type]*lay
 
 // nth returns the address of an element of a slice.
 func (l *layout) nth(slice reflect.Value, i int) unsafe.Pointer {
-	return unsafe.Add(slice.UnsafePointer(), uintptr(i)*l.of.Size()) //nolint:gosec // see layout
+	return unsafe.Add(slice.UnsafePointer(), uintptr(i)*l.of.Size())
 }
 
 // within returns the field's address, given that of the whole value.
 func (f *field) within(value unsafe.Pointer) unsafe.Pointer {
-	return unsafe.Add(value, f.offset) //nolint:gosec // see layout
+	return unsafe.Add(value, f.offset)
 }
 
 // valueAt returns the field at its address. It can be set even if it is not exported.

@@ -39,9 +39,11 @@ func TestOnlySmallInputsGoFarAhead(t *testing.T) {
 	for size, want := range map[int64]int32{1: maxPending, maxWaitingBytes / 50: 1 + 50, maxWaitingBytes: 2 * lookahead} {
 		synctest.Test(t, func(t *testing.T) {
 			var begun atomic.Int32
-			job := func(in int64) (int64, error) {
-				begun.Add(1)
-				return in, nil
+			newJob := func() Job[int64, int64] {
+				return func(in int64) (int64, error) {
+					begun.Add(1)
+					return in, nil
+				}
 			}
 			stop := errors.New("stop")
 			consume := func(int64) error {
@@ -49,7 +51,6 @@ func TestOnlySmallInputsGoFarAhead(t *testing.T) {
 				return stop
 			}
 			sizeOf := func(in int64) int64 { return in }
-			newJob := func() Job[int64, int64] { return job }
 			err := Uneven(t.Context(), slices.Repeat([]int64{size}, 200), sizeOf, newJob, consume)
 			if !errors.Is(err, stop) || begun.Load() != want {
 				t.Errorf("of %d bytes each, %d were begun (%v), want %d", size, begun.Load(), err, want)

@@ -14,7 +14,7 @@ const (
 	lookahead = 8
 	// Uneven lets up to maxPending results wait in all, as long as their inputs take no more than maxWaitingBytes.
 	maxPending      = maxWorkers * lookahead
-	maxWaitingBytes = 32 << 20
+	maxWaitingBytes = 16 << 20
 )
 
 // A Job turns one input into one result.

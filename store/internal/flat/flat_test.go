@@ -3,6 +3,7 @@ package flat
 import (
 	"math"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -44,5 +45,12 @@ func TestWhatIsWrittenIsReadWholeOrNotAtAll(t *testing.T) {
 		if Read(data[:end], new(sample)) == nil {
 			t.Errorf("%d of %d bytes are taken for all", end, len(data))
 		}
+	}
+}
+
+func TestADamagedByteStillMakesAProperBool(t *testing.T) {
+	var got bool
+	if err := Read([]byte{2}, &got); err != nil || !slices.Equal(Append(nil, &got), []byte{1}) {
+		t.Errorf("got the byte %v and %v, want 1", Append(nil, &got), err)
 	}
 }

@@ -73,18 +73,18 @@ func EachDerived[T any](
 		}
 	}
 
-	keeper := keeper{db: db}
+	fresh := keeper{db: db}
 	consumeAll := func(results []derivation[T]) error {
 		for _, result := range results {
 			if err := consume(result.value); err != nil {
 				return err
 			}
-			keeper.add(ctx, result.derivedRow)
+			fresh.add(ctx, result.derivedRow)
 		}
 		return nil
 	}
 	err = parallel.Ordered(ctx, slices.Collect(slices.Chunk(runs, runsPerRead)), newJob, consumeAll)
-	keeper.flush(ctx)
+	fresh.flush(ctx)
 	return err
 }
 

@@ -69,10 +69,12 @@ func TestKeepingEndsAtTheFirstLock(t *testing.T) {
 	locked := &keeper{db: db}
 	keep(locked)
 	check(t, lock.Rollback())
-	if keep(locked); isKept() {
+	keep(locked)
+	if isKept() {
 		t.Error("a keeper tried again after it had waited in vain")
 	}
-	if keep(&keeper{db: db}); !isKept() {
+	keep(&keeper{db: db})
+	if !isKept() {
 		t.Error("the next keeper kept nothing")
 	}
 }

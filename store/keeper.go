@@ -3,7 +3,7 @@ package store
 import "context"
 
 // keptAtOnce is how many bytes of new values are collected for one transaction.
-// It is small, because the program cannot end before the last one has.
+// It is small, because the program cannot end until the last of them is written.
 const keptAtOnce = 512 << 10
 
 // A keeper writes new rows of the table derived, while its caller goes on.
@@ -38,9 +38,11 @@ func (k *keeper) flush(ctx context.Context) {
 	k.db.keeping.Lock()
 	go func() {
 		defer k.db.keeping.Unlock()
-		if !k.failed {
-			k.failed = k.write(context.WithoutCancel(ctx), rows) != nil // the caller may be done with ctx
+		if k.failed {
+			return
 		}
+		err := k.write(context.WithoutCancel(ctx), rows) // the caller may be done with ctx
+		k.failed = err != nil
 	}()
 }
 

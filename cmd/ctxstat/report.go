@@ -69,14 +69,8 @@ func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The two take about as long. Owners are looked for only once the runs are
-	// listed, or the shared requests of a run that is stored in between would count twice.
-	var ownersErr error
-	var finding sync.WaitGroup
-	finding.Go(func() { options.Owners, ownersErr = r.db.Owners(ctx) })
-	options.Projects, err = r.projects(ctx, f)
-	finding.Wait()
-	if err := cmp.Or(err, ownersErr); err != nil {
+	options.Owners, options.Projects, err = r.ownersAndProjects(ctx)
+	if err != nil {
 		return nil, err
 	}
 	// The review compares with the period before, so it needs that period's runs too.
@@ -106,6 +100,18 @@ func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
 		r.printWarnings()
 	}
 	return report.Review(review, shown), nil
+}
+
+// ownersAndProjects looks up both at once, since they take about as long. Call it only after the
+// runs are listed, or the shared requests of a run that is stored in between would count twice.
+func (r *reviewing) ownersAndProjects(ctx context.Context) (spend.Owners, spend.Projects, error) {
+	var owners spend.Owners
+	var ownersErr error
+	var group sync.WaitGroup
+	group.Go(func() { owners, ownersErr = r.db.Owners(ctx) })
+	projects, err := r.projects(ctx, &r.filter)
+	group.Wait()
+	return owners, projects, cmp.Or(err, ownersErr)
 }
 
 // hidePaths takes the paths out of what the command itself would add to a redacted review.

@@ -63,10 +63,7 @@ func readContract(report string) (c contractLines) {
 
 func saysNoFindings(line string) bool {
 	const longest = 40 // in bytes, with any emphasis
-	if len(line) >= longest || !strings.Contains(strings.ToLower(emphasis.Replace(line)), "findings") {
-		return false // most lines, without the cost of the pattern
-	}
-	return strings.EqualFold(bareCell(undecorated(line)), "no findings")
+	return len(line) < longest && strings.EqualFold(bareCell(undecorated(line)), "no findings")
 }
 
 func undecorated(line string) string { return line[len(decoration().FindString(line)):] }

@@ -76,7 +76,11 @@ func ordered[In, Out any](
 	var pending []chan result[Out]
 	hasRoom := func() bool {
 		n := len(pending)
-		return n < workers*lookahead || (n < maxPending && mayWait(inputs[1:n+1]))
+		if n < workers*lookahead {
+			return true
+		}
+		waiting := inputs[1 : n+1] // those behind the oldest, with the next one
+		return n < maxPending && mayWait(waiting)
 	}
 	for len(inputs) > 0 {
 		for len(pending) < len(inputs) && hasRoom() {

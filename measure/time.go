@@ -81,6 +81,10 @@ func (p *Profile) totalTime(reader int) {
 		return
 	}
 	elapsed, waiting := timeSpent(work, waits)
+	if paused := min(p.Trial.Waited, elapsed.Value); paused > 0 { // an outage is not the agent's doing
+		elapsed = Amount{Value: elapsed.Value - paused, Basis: Estimated}
+		waiting = Amount{Value: waiting.Value + paused, Basis: Estimated}
+	}
 	end := p.clock.spans[len(p.clock.spans)-1].End
 	for _, wait := range waits {
 		end = max(end, wait.End)

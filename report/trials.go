@@ -26,6 +26,7 @@ type Trial struct {
 	Repeat    int
 	Status    TrialStatus
 	Reason    string
+	LeftOut   bool   // of the verdict, since it could have read the known bugs
 	Run       string // its id, if it left one
 	Clone     string // its folder, if that was kept
 	// CommandLine is how it would be started, in a dry run.
@@ -72,6 +73,7 @@ type trialJSON struct {
 	Run     *string     `json:"run"`
 	Status  TrialStatus `json:"status"`
 	Reason  *string     `json:"reason"`
+	LeftOut bool        `json:"left_out"`
 	Clone   *string     `json:"clone"`
 	Command *string     `json:"command"`
 }
@@ -79,7 +81,7 @@ type trialJSON struct {
 func newTrialJSON(t Trial) trialJSON {
 	return trialJSON{
 		Task: t.Task, Arm: t.Arm, Repeat: t.Repeat, Run: orNull(t.Run), Status: t.Status,
-		Reason: orNull(t.Reason), Clone: orNull(t.Clone), Command: orNull(t.CommandLine),
+		Reason: orNull(t.Reason), LeftOut: t.LeftOut, Clone: orNull(t.Clone), Command: orNull(t.CommandLine),
 	}
 }
 

@@ -57,6 +57,8 @@ type Run struct {
 	Actions []Action
 	Reports []Report
 	Asks    []Ask
+	// Commands are the shell commands that were let run. They are not stored either.
+	Commands []string
 }
 
 // A Tally is the part of a Run that is counts, names and paths.

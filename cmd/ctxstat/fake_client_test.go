@@ -16,14 +16,28 @@ import (
 type fakeCall struct {
 	Args, Roles, Files       []string
 	Dir, Prompt, Status, Log string
+	Settings, Servers, Key   string
+	Output                   string // of the command after "RUN " in the prompt
 }
 
 // fakeClaude is the test binary under the name claude. A single agent finds the bug
 // at cart.py:2 and a false one, and a role finds that at cart.py:20 too. Each request
 // costs $0.04. Words in the prompt make it fail or hang.
 func fakeClaude() int {
+	fileOf := func(flag string) string {
+		text, _ := os.ReadFile(os.Args[slices.Index(os.Args, flag)+1])
+		return string(text)
+	}
+	if slices.Contains(os.Args, "doctor") {
+		if strings.Contains(fileOf("--settings"), "INVALID") {
+			fmt.Println("- settings.json › cleanupPeriodDays: Expected number")
+		}
+		return 0
+	}
 	prompt, _ := io.ReadAll(os.Stdin)
-	call := fakeCall{Args: os.Args[1:], Prompt: string(prompt)}
+	call := fakeCall{Args: os.Args[1:], Prompt: string(prompt), Key: os.Getenv("ANTHROPIC_API_KEY")}
+	call.Settings = fileOf("--settings")
+	call.Servers = fileOf("--mcp-config")
 	call.Dir, _ = os.Getwd()
 	call.Files, _ = filepath.Glob("*")
 	roleFiles, _ := filepath.Glob(".claude/agents/*")
@@ -37,6 +51,11 @@ func fakeClaude() int {
 	}
 	call.Status = git("status", "--porcelain")
 	call.Log = git("log", "--all", "--format=%s") + git("remote")
+	_, command, runs := strings.Cut(strings.Split(call.Prompt, "\n")[0], "RUN ")
+	if runs {
+		out, _ := exec.Command("/bin/sh", "-c", "PATH=$TEST_PATH; "+command).CombinedOutput() //nolint:gosec,noctx // the tests' own
+		call.Output = strings.TrimSpace(string(out))
+	}
 	appendLine(filepath.Join(os.Getenv("HOME"), "calls.jsonl"), call)
 
 	says := func(word string) bool { return strings.Contains(call.Prompt, word) }
@@ -54,12 +73,18 @@ func fakeClaude() int {
 		log.delegate(strings.Contains(call.Roles[0], "WRITES"))
 		findings = append(findings, object{"file": "cart.py", "line": 20, "severity": "high", "summary": "Stock goes negative."})
 	}
+	if runs {
+		log.use("", "Bash", object{"command": command}, nil)
+	}
+	if says("RETRY") {
+		fmt.Println(`{"type": "system", "subtype": "api_retry", "retry_delay_ms": 1000}`)
+	}
 	for says("LOOP") {
 		log.use("", "Read", object{"file_path": "cart.py"}, nil)
 		time.Sleep(20 * time.Millisecond)
 	}
 	log.use("", "StructuredOutput", object{"findings": findings}, nil)
-	if says("HANG") {
+	if says("HANG") && os.Getenv("QUICK") == "" {
 		time.Sleep(time.Hour)
 	}
 	failed := 0

@@ -17,6 +17,8 @@ import (
 	"time"
 	_ "time/tzdata" // for systems without a zone database
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/child"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/scratch"
 	"github.com/ctxstat/ctxstat/report"
 )
 
@@ -40,11 +42,20 @@ type system struct {
 	now            func() time.Time
 	zone           *time.Location
 	goos           string
+	// administered says that the machine's own settings for the clients apply, as they do not in a test.
+	administered bool
 	// terminal is where a person presses keys, or nil if standard input is none.
 	terminal keyboard
 }
 
+// helpIfAsked does the work of a helper and exits, if "ctxstat run" started the program as one.
+func helpIfAsked() {
+	child.GuardIfAsked()
+	scratch.CleanIfAsked()
+}
+
 func main() {
+	helpIfAsked()
 	ballast := tuneMemory()
 	code := run(context.Background(), os.Args[1:], system{
 		stdin:    os.Stdin,
@@ -56,6 +67,8 @@ func main() {
 		zone:     time.Local,
 		goos:     runtime.GOOS,
 		terminal: keyboardOf(os.Stdin),
+
+		administered: true,
 	})
 	runtime.KeepAlive(ballast)
 	os.Exit(code)

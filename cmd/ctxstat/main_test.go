@@ -24,6 +24,7 @@ var packageDir, _ = os.Getwd()
 const asProgram = "CTXSTAT_TEST_AS_PROGRAM"
 
 func TestMain(m *testing.M) {
+	helpIfAsked()
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "claude" {
 		os.Exit(fakeClaude())
 	}

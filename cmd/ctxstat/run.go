@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/child"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
@@ -31,14 +32,16 @@ type running struct {
 	probe, yes, dryRun, keep bool
 
 	runner *trial.Runner
-	again  []string // the words of the command that would take this one up
+	again  []string // the words of the command that would take this one up, less its flags
+	// unheeded takes the signals that would stop ctxstat while a client spends on.
+	unheeded chan os.Signal
 }
 
 // lessonBudget is the cap in dollars where there is no plan.
 const lessonBudget = 2
 
 func runCommand(a *app, flags *pflag.FlagSet) action {
-	r := &running{app: a}
+	r := &running{app: a, unheeded: make(chan os.Signal, 1)}
 	flags.StringVar(&r.role, "role", "", "do a prompt with and without the role with this `NAME` or file")
 	flags.Float64Var(&r.budget, "budget", lessonBudget, "stop at `USD`; with a plan, in place of its budget_usd")
 	flags.StringArrayVar(&r.allow, "allow", nil, "with --role: let commands like `PATTERN` run, such as 'npm test *'")
@@ -74,7 +77,11 @@ func runCommand(a *app, flags *pflag.FlagSet) action {
 }
 
 func (s system) host() launch.Host {
-	return launch.Host{Home: s.home(), Env: repo.WithoutRepository(s.environ())}
+	host := launch.Host{Home: s.home(), Env: repo.WithoutRepository(s.environ())}
+	if s.administered {
+		host.OS = s.goos
+	}
+	return host
 }
 
 func (r *running) planFile(ctx context.Context, file string) (*report.Document, error) {
@@ -97,6 +104,12 @@ func (r *running) planFile(ctx context.Context, file string) (*report.Document, 
 
 // open finds the repository and the client of a plan, and readies its runner.
 func (r *running) open(ctx context.Context, p *plan.Plan) (err error) {
+	if err := r.checkOutput(ctx, r.output, p.Inputs); err != nil {
+		return err
+	}
+	if dir := filepath.Dir(r.output); !isFolder(dir) {
+		return explainWrite(r.output, os.ErrNotExist)
+	}
 	r.runner = &trial.Runner{
 		Plan:     p,
 		Host:     r.host(),
@@ -106,23 +119,23 @@ func (r *running) open(ctx context.Context, p *plan.Plan) (err error) {
 		Keep:     r.keep,
 		Progress: &trial.Progress{Out: r.stderr, Live: isTerminal(r.stderr), Cap: p.Budget},
 	}
-	r.runner.Client, err = launch.Find(p.Client, r.runner.Host)
-	if err != nil {
-		return p.Refuse("client", err)
-	}
 	r.runner.Bench, err = trial.NewBench(ctx, p.Repo, r.runner.Host)
 	if err != nil {
 		return p.Refuse("repo", err)
 	}
+	r.runner.Client, err = launch.Find(p.Client, r.runner.Host, r.runner.Bench.Checkout)
+	if err != nil {
+		return p.Refuse("client", err)
+	}
+	p.UsersModel = r.runner.Client.Model
+	p.UsersEffort = r.runner.Client.Effort
 	err = r.openDB(ctx)
 	r.runner.DB = r.db
 	return err
 }
 
 func (r *running) cleanUp() {
-	if r.runner != nil && r.runner.Client != nil {
-		r.runner.Client.Close()
-	}
+	signal.Stop(r.unheeded)
 	if r.runner != nil && r.runner.Bench != nil {
 		r.runner.Bench.Close()
 	}
@@ -144,6 +157,9 @@ func (r *running) doTrials(ctx context.Context) (*report.Document, error) {
 			return nil, err
 		}
 		out.Stop, failure = r.stopAt(runner.Run(ctx))
+		if failure != nil && out.Stop == nil {
+			return nil, failure // no trial was begun
+		}
 		if err := r.evaluate(context.WithoutCancel(ctx), &out); err != nil {
 			return nil, errors.Join(failure, err)
 		}
@@ -152,7 +168,12 @@ func (r *running) doTrials(ctx context.Context) (*report.Document, error) {
 		out.Trials = append(out.Trials, slot.Result)
 	}
 	out.Spent = runner.Spent.Amount()
-	r.warnings = append(r.warnings, runner.Warnings...)
+	for _, w := range runner.Warnings {
+		// The verdict says it of each trial that it leaves out.
+		if !slices.ContainsFunc(out.Result.Warnings, func(said transcript.Warning) bool { return said.Code == w.Code }) {
+			r.warnings = append(r.warnings, w)
+		}
+	}
 	return report.Trials(out), failure
 }
 
@@ -161,6 +182,8 @@ func (r *running) begin(ctx context.Context, lines []string) error {
 	if err := r.consent(lines); err != nil {
 		return err
 	}
+	child.NotifyOfSuspension(r.unheeded)
+	signal.Notify(r.unheeded, syscall.SIGPIPE)
 	err := r.createDB(ctx)
 	r.runner.DB = r.db
 	return err
@@ -172,11 +195,28 @@ func (r *running) stopAt(err error) (*report.Stop, error) {
 	if !brokeDown {
 		return nil, err
 	}
-	stop := &report.Stop{Reason: breakdown.Reason, Remedy: breakdown.Remedy, Again: transcript.NewCommand(r.again...)}
+	stop := &report.Stop{Reason: breakdown.Reason, Remedy: breakdown.Remedy, Again: r.commandAgain()}
 	if r.format == report.Text && r.output == "" {
 		return stop, errReported
 	}
 	return stop, errors.New(stop.Again.After(stop.Reason+". "+stop.Remedy+". To do what is missing", r.dbFlag))
+}
+
+// commandAgain returns the command that would take this one up, under the same cap and prices.
+func (r *running) commandAgain() transcript.Command {
+	words := slices.Clone(r.again)
+	for _, pattern := range r.allow {
+		words = append(words, "--allow", pattern)
+	}
+	for _, name := range []string{"budget", "prices"} {
+		if r.flags.Changed(name) {
+			words = append(words, "--"+name, r.flags.Lookup(name).Value.String())
+		}
+	}
+	if r.keep {
+		words = append(words, "--keep")
+	}
+	return transcript.NewCommand(words...)
 }
 
 // evaluate fills in the verdicts that have a pair to rest on and, for a lesson, the comparison.

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
 	"github.com/ctxstat/ctxstat/report"
@@ -62,13 +65,15 @@ func (r *running) describeTrials() []string {
 	lines = append(lines, describeCommand("Setup", p.Setup)...)
 	lines = append(lines, describeCommand("Allowed", shellWords(p.Allow))...)
 	lines = append(lines, checks...)
+	lines = append(lines, r.describeAccount()...)
 	if n := r.runner.Outdated(); n > 0 {
-		lines = append(lines, fmt.Sprintf("%d earlier trial(s) will leave the experiment: their task or arm has changed.", n))
+		lines = append(lines, report.Wrap("", fmt.Sprintf("%s will be set aside, since the plan or your model has changed. "+
+			"Change it back, and they count again.", english.Plural(n, "earlier trial", "")))...)
 	}
 	for _, w := range r.runner.Warnings {
 		lines = append(lines, report.Wrap("! ", w.Message)...)
 	}
-	return append(lines, r.describeCap()...)
+	return lines
 }
 
 // describeCommand returns a command whole, however long it is, with each of its lines apart.
@@ -79,9 +84,32 @@ func describeCommand(what, command string) (lines []string) {
 	return lines
 }
 
-func (r *running) describeCap() []string {
-	return report.Wrap("", fmt.Sprintf("This uses your own login, and stops at $%.2f at list price, "+
-		"give or take the requests under way.", r.runner.Plan.Budget))
+// describeAccount returns what the user's settings mean for the trials, and the cap.
+func (r *running) describeAccount() (lines []string) {
+	client := r.runner.Client
+	var models []string
+	for _, arm := range r.runner.Plan.Arms {
+		model := arm.Model
+		if model == "" && client.Model != "" {
+			model = client.Model + ", from your settings"
+		}
+		if model = cmp.Or(model, "the client's default, as neither the plan nor your settings name one"); !slices.Contains(models, model) {
+			models = append(models, model)
+		}
+	}
+	for _, line := range [][2]string{
+		{"Model", strings.Join(models, "; ")},
+		{"Endpoint", client.Endpoint},
+		{"Paid by", client.Payer},
+		{"Your guards", strings.Join(client.Guards, ", ")},
+		{"MCP servers", strings.Join(client.Servers, ", ")},
+	} {
+		if line[1] != "" {
+			lines = append(lines, report.Wrap("  "+line[0]+": ", line[1])...)
+		}
+	}
+	return append(lines, report.Wrap("", fmt.Sprintf("It stops at $%.2f at list price, give or take the requests under way.",
+		r.runner.Plan.Budget))...)
 }
 
 // noteCommandLines gives each pending trial the line that would start it.
@@ -95,7 +123,7 @@ func (r *running) noteCommandLines() {
 }
 
 func (r *running) commandLine(job launch.Job) string {
-	job.Dir = "CLONE"
+	job.Clone = "CLONE"
 	job.Budget = r.runner.Plan.Budget
 	env, words := r.runner.Client.CommandLine(job)
 	return strings.Join(env, " ") + " " + shellWords(words) + " <<< " + shellWords([]string{job.Prompt})

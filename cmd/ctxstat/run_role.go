@@ -62,8 +62,9 @@ func (r *running) openForRole(ctx context.Context, arms ...plan.Arm) (*role.Role
 	}
 	last := &arms[len(arms)-1]
 	last.Roles = append(last.Roles, loaded)
-	return subject, r.open(ctx, &plan.Plan{
+	p := &plan.Plan{
 		Repo:    ".",
+		Inputs:  []string{subject.File},
 		Client:  subject.Client,
 		Rule:    experiment.RoleRule,
 		Budget:  r.budget,
@@ -71,7 +72,14 @@ func (r *running) openForRole(ctx context.Context, arms ...plan.Arm) (*role.Role
 		Repeats: 1,
 		Allow:   r.allow,
 		Arms:    arms,
-	})
+	}
+	if err := r.open(ctx, p); err != nil {
+		return nil, err
+	}
+	if folder := r.runner.Bench.Within("."); folder != "." {
+		p.Folder = folder
+	}
+	return subject, r.runner.CheckArms()
 }
 
 // lesson does one prompt both ways, on a copy of the working tree.
@@ -83,8 +91,7 @@ func (r *running) lesson(ctx context.Context, prompt string) (*report.Document, 
 	if err != nil {
 		return nil, err
 	}
-	bench := r.runner.Bench
-	start, err := bench.Stage.WorkingTree(ctx, bench.Head)
+	start, err := r.runner.Bench.Stage.WorkingTree(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -94,9 +101,6 @@ func (r *running) lesson(ctx context.Context, prompt string) (*report.Document, 
 	p.Name = cmp.Or(strings.TrimSpace(r.experiment), subject.Name+"-"+now)
 	p.Tasks = []plan.Task{{Name: cmp.Or(strings.TrimSpace(r.task), "task-"+now), Prompt: prompt, Start: start}}
 	r.again = []string{"run", "--role", r.role, "--experiment", p.Name, "--task", p.Tasks[0].Name, prompt}
-	for _, pattern := range r.allow {
-		r.again = append(r.again, "--allow", pattern)
-	}
 	return r.doTrials(ctx)
 }
 
@@ -116,7 +120,7 @@ func (r *running) probeRole(ctx context.Context) (*report.Document, error) {
 	if r.dryRun {
 		return report.Done(report.Tally{}, commands...), nil
 	}
-	if err := r.begin(ctx, append(lines, r.describeCap()...)); err != nil {
+	if err := r.begin(ctx, append(lines, r.describeAccount()...)); err != nil {
 		return nil, err
 	}
 	probes, err := r.runner.Probe(ctx, subject)

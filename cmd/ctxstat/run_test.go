@@ -28,6 +28,7 @@ func (p *person) startRepository() {
 	check(p.T, os.Symlink(self, filepath.Join(bin, "claude")))
 	p.env["PATH"] = bin
 	p.env["TEST_GIT"] = git
+	p.env["TEST_PATH"] = os.Getenv("PATH")
 	p.env["GORACE"] = "atexit_sleep_ms=0"
 	p.env["GIT_CONFIG_NOSYSTEM"] = "1"
 	for _, who := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
@@ -220,13 +221,6 @@ func TestBadResultsCountAndBrokenTrialsDoNot(t *testing.T) {
 			p.expect("runs --experiment trial", fmt.Sprint("runs.#=", strings.Count(c.want, "accepted")))
 		})
 	}
-}
-
-func TestTimeoutIsABadResult(t *testing.T) {
-	p := newPerson(t)
-	p.startRepository()
-	p.writePlan("timeout = '2s'", "prompt = 'HANG ALONE'")
-	p.ok("run trial.toml --yes", "t1, single: it timed out after 2s", "the arm delegated did not delegate")
 }
 
 func TestStoppedPlanSaysHowToGoOn(t *testing.T) {

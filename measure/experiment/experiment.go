@@ -48,6 +48,10 @@ func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Result,
 		}
 		task := tasks.add(t.Task)
 		arm := arms.add(t.Arm)
+		if t.profile != nil && t.profile.Trial.Leak != "" {
+			result.warnLeak(t)
+			continue
+		}
 		key := cellKey{task: task, arm: arm}
 		cells[key] = append(cells[key], t)
 	}

@@ -23,6 +23,17 @@ func (r *Result) warnUnlabelled(t Trial) {
 	r.Warnings = append(r.Warnings, w.WithRemedy("runs", "label", t.profile.Name, "--task", "T", "--arm", "A"))
 }
 
+func (r *Result) warnLeak(t Trial) {
+	const start = "Run %s (%s, %s) is left out of the verdict, since it could have read the known bugs: "
+	if t.profile.Trial.Leak == measure.PlanInHistory {
+		r.warn("plan-in-history", start+"the plan is in the history of its clone.", t.profile.ShortID(), t.Task, t.Arm)
+		return
+	}
+	w := transcript.Warnf("read-outside", start+"it read your checkout or the plan. To have the plan do it again",
+		t.profile.ShortID(), t.Task, t.Arm)
+	r.Warnings = append(r.Warnings, w.WithRemedy("runs", "label", t.profile.Name, "--clear"))
+}
+
 // addWarnings warns of what a verdict leaves out, and of what could make it misleading.
 func (r *Result) addWarnings(v *Verdict) {
 	if v.Unpaired != nil {

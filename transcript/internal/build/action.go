@@ -30,6 +30,9 @@ func (w *Window) Step(id string, step Call, result Result) {
 	dir := shell.Resolve(w.dir, step.Dir)
 	if step.Command != "" {
 		command := step.Command
+		if result.Outcome != transcript.Denied {
+			w.run.commands = append(w.run.commands, command)
+		}
 		if step.PowerShell {
 			command = shell.FromPowerShell(command)
 		}

@@ -51,6 +51,8 @@ type Run struct {
 	aliases map[string][]*Window // see Alias
 	names   map[string]string    // one copy of each model, tool and path
 	views   recentViews
+
+	commands []string
 }
 
 // New starts a run with an empty main window.
@@ -224,7 +226,7 @@ func (r *Run) Finish() *transcript.Run {
 	r.numberTurns()
 	r.link()
 	r.Main.settleTime(0)
-	run := &transcript.Run{Tally: r.Tally}
+	run := &transcript.Run{Tally: r.Tally, Commands: r.commands}
 	actions := 0
 	for _, w := range r.windows {
 		actions += len(w.actions)

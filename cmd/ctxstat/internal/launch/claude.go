@@ -1,111 +1,158 @@
 package launch
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
-	"github.com/google/uuid"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // claude starts Claude Code, as version 2.1.358 was seen to behave.
+//
+// It is told to load only the project's settings, which keeps the user's own roles, skills and
+// instructions out. What must be kept of their settings is passed to it as a file.
 type claude struct {
-	projects string // the folder of its transcripts
-	session  string // of the latest command
+	host     Host
+	checkout Checkout
+	config   string // the user's folder of settings and transcripts
+	layers   []claudeLayer
+	merged   settings // of the layers
+	servers  settings // those of the project that the user has approved, by name
+	account  claudeAccount
 }
 
-func newClaude(host Host) driver {
-	config := cmp.Or(host.getenv("CLAUDE_CONFIG_DIR"), filepath.Join(host.Home, ".claude"))
-	return &claude{projects: filepath.Join(config, "projects")}
-}
+func (c *claude) askFor(role string) string { return "@agent-" + role }
 
-func (c *claude) command(job Job) (args, env []string) {
-	c.session = uuid.NewString()
+func (c *claude) home() (dir, transcripts string) { return c.config, "" }
+
+func (c *claude) command(call *Call) (args, env []string) {
 	mode := "acceptEdits"
-	if job.Cautious {
+	if call.Cautious {
 		mode = "dontAsk"
 	}
-	// A Workflow is a second way to delegate.
-	denied := "Workflow"
-	if len(job.Roles) == 0 {
+	// A Workflow is a second way to delegate, and a fork is on offer even without the built-in roles.
+	denied := "Workflow,Agent(fork)"
+	if len(call.Roles) == 0 {
 		denied = "Workflow,Agent"
 	}
 	args = []string{
-		"-p", "--session-id", c.session, "--output-format", "json",
-		"--setting-sources", "project", "--strict-mcp-config", // none of the user's roles, hooks or servers
+		"-p", "--session-id", call.id, "--output-format", "stream-json", "--verbose",
+		"--setting-sources", "project", "--settings", filepath.Join(call.private, "settings.json"),
+		"--mcp-config", filepath.Join(call.private, "mcp.json"), "--strict-mcp-config",
 		"--permission-mode", mode, "--disallowedTools", denied,
-		"--max-budget-usd", strconv.FormatFloat(max(job.Budget, 0.0001), 'f', 4, 64),
+		"--max-budget-usd", strconv.FormatFloat(max(call.Budget, 0.0001), 'f', 4, 64),
 	}
-	for _, pattern := range job.Allow {
+	for _, pattern := range call.Allow {
 		args = append(args, "--allowedTools", "Bash("+pattern+")")
 	}
-	if job.Model != "" {
-		args = append(args, "--model", job.Model)
+	if call.Model != "" {
+		args = append(args, "--model", call.Model)
 	}
-	if job.Effort != "" {
-		args = append(args, "--effort", job.Effort)
+	if call.Effort != "" {
+		args = append(args, "--effort", call.Effort)
 	}
-	if job.Findings {
+	if call.Findings {
 		args = append(args, "--json-schema", findingsSchema)
 	}
-	env = []string{
+	own, _ := cutSettingsFlag(call.Args)
+	return append(args, own...), c.variables(call.Job)
+}
+
+// variables returns those that a job sets, whatever the shell and the settings say.
+func (c *claude) variables(job Job) []string {
+	env := []string{
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", // its path differs between clones, and is in the system prompt
 		"CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS=1",
 		"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS=0", // else a background subagent is killed after ten minutes
-		// Inherited, these would drop the transcript, or overrule the plan.
-		"CLAUDE_CODE_SKIP_PROMPT_HISTORY=", "CLAUDE_CODE_EFFORT_LEVEL=",
-		"CLAUDE_CODE_SUBAGENT_MODEL=", "CLAUDE_CODE_SUBAGENT_MODEL_FORCE=",
+		"CLAUDE_CODE_SKIP_PROMPT_HISTORY=",       // which would drop the transcript
+		"CLAUDE_CODE_SUBAGENT_MODEL_FORCE=",      // which would overrule a role's model
 	}
-	return append(args, job.Args...), env
+	if job.Effort != "" {
+		env = append(env, "CLAUDE_CODE_EFFORT_LEVEL=")
+	}
+	if slices.ContainsFunc(job.Roles, func(r Role) bool { return r.Model != "" }) {
+		env = append(env, "CLAUDE_CODE_SUBAGENT_MODEL=")
+	}
+	if c.account.withholdsKey {
+		env = append(env, "ANTHROPIC_API_KEY=")
+	}
+	return env
 }
 
 var modelLine = regexp.MustCompile(`(?m)^model:.*\n`)
 
-// prepare writes the roles as files of the clone, which keeps every field that they may have.
-func (c *claude) prepare(job Job) error {
-	dir := filepath.Join(job.Dir, ".claude", "agents")
-	for i, r := range job.Roles {
+func (c *claude) prepare(ctx context.Context, call *Call) error {
+	// As files of the clone, the roles keep every field that they may have.
+	for i, r := range call.Roles {
 		text := r.Text
 		if r.Model != "" {
 			header, body, _ := strings.Cut(text, "\n---")
 			header = modelLine.ReplaceAllString(header+"\n", "")
 			text = header + "model: " + strconv.Quote(r.Model) + "\n---" + body
 		}
-		if err := writeFile(filepath.Join(dir, fmt.Sprintf("role-%d.md", i+1)), []byte(text)); err != nil {
+		file := filepath.Join(call.Clone, ".claude", "agents", fmt.Sprintf("role-%d.md", i+1))
+		if err := writeFile(file, []byte(text)); err != nil {
 			return err
+		}
+	}
+	carried, err := c.settingsFor(call.Job)
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(call.private, "settings.json")
+	servers := settings{"mcpServers": c.servers}
+	if err := cmp.Or(writeJSON(file, carried), writeJSON(filepath.Join(call.private, "mcp.json"), servers)); err != nil {
+		return err
+	}
+	return c.examine(ctx, call, file)
+}
+
+func writeJSON(file string, s settings) error {
+	text, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	return writeFile(file, text)
+}
+
+// examine has the client's doctor look at a file of settings. For one invalid value, a headless
+// client ignores the whole file without a word, and with it every guard and the gateway.
+func (c *claude) examine(ctx context.Context, call *Call, file string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	cmd := call.program("--setting-sources", "project", "--strict-mcp-config", "--settings", file, "doctor")
+	doctor, err := c.host.start(ctx, cmd, call.private, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+	if err != nil {
+		return err
+	}
+	<-doctor.Exited()
+	doctor.Close()
+	for line := range strings.Lines(string(doctor.Output())) {
+		_, fault, isOurs := strings.Cut(line, filepath.Base(file)+" › ")
+		if isOurs && !strings.Contains(fault, "was skipped") { // which is said of one rule alone
+			return fmt.Errorf("the client would ignore your settings and their guards, for this value: %s", strings.TrimSpace(fault))
 		}
 	}
 	return nil
 }
 
-func writeFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o600)
+func (c *claude) transcript(call *Call) string {
+	return findFile(filepath.Join(c.config, "projects"), "*/"+call.id+".jsonl")
 }
 
-func (c *claude) askFor(role string) string { return "@agent-" + role }
-
-func (c *claude) transcript([]byte) string { return findFile(c.projects, "*/"+c.session+".jsonl") }
-
-// findFile returns the first file below a folder that matches a pattern, or "".
-func findFile(dir, pattern string) string {
-	if found, _ := fs.Glob(os.DirFS(dir), pattern); found != nil {
-		return filepath.Join(dir, found[0])
-	}
-	return ""
-}
-
-// A claudeResult is what the client prints in the end. An API error has the subtype "success".
-type claudeResult struct {
+// A claudeEvent is a line of the client's output. An API error is a result with the subtype "success".
+type claudeEvent struct {
 	Type, Subtype, Result string
+	Errors                []string
 	IsError               bool    `json:"is_error"`
 	Status                int     `json:"api_error_status"`
 	USD                   float64 `json:"total_cost_usd"`
@@ -114,28 +161,53 @@ type claudeResult struct {
 		Killed  struct{ System int }
 		Refused struct{ Budget int }
 	} `json:"subagent_stats"`
+
+	// Of a retry, by the main agent or by a subagent:
+	At time.Time `json:"written_at"`
+	claudeRetry
+	Child claudeRetry `json:"subagent_retry"`
 }
 
-func (c *claude) finish(output []byte) (Ending, error) {
-	var r claudeResult
-	if json.Unmarshal([]byte(lastLine(output)), &r) != nil || r.Type != "result" {
-		return Ending{}, errNoResult
+type claudeRetry struct {
+	Pause float64 `json:"retry_delay_ms"`
+}
+
+func (c *claude) ending(output []byte) (e Ending, done bool) {
+	var result claudeEvent // the last, since a background subagent leads to several
+	var pauses []transcript.Span
+	for line := range bytes.Lines(output) {
+		var event claudeEvent
+		if json.Unmarshal(line, &event) != nil {
+			continue
+		}
+		switch pause := transcript.Time(event.Pause + event.Child.Pause); {
+		case event.Type == "result":
+			result = event
+		case event.Type == "assistant":
+			e.Retrying = false
+		case pause > 0:
+			start := transcript.Time(event.At.UnixMilli())
+			pauses = append(pauses, transcript.Span{Start: start, End: start + pause})
+			e.Retrying = true
+		}
 	}
-	e := Ending{USD: r.USD}
+	for _, pause := range transcript.Union(pauses) {
+		e.Waited += time.Duration(pause.End-pause.Start) * time.Millisecond
+	}
+
+	e.USD = result.USD
 	switch {
-	case r.Subtype == "error_max_budget_usd" || r.Subagents.Killed.System+r.Subagents.Refused.Budget > 0:
-		e.Fault = OverBudget
-		e.Message = "the cap was reached"
-	case r.Subagents.Failed > 0:
-		e.Fault = APIFailure
-		e.Message = "the API failed a subagent"
-	case strings.HasPrefix(r.Subtype, "error_max_"): // of turns, or of tries to fit the schema
-		e.Message = "the agent gave no answer (" + r.Subtype + ")"
-	case r.IsError || r.Subtype != "success":
-		e.Message = cmp.Or(r.Result, r.Subtype)
-		e.Fault = faultOf(fmt.Sprint(r.Status, " ", e.Message), ClientError)
+	case result.Type == "":
+		return e, false
+	case result.Subtype == "error_max_budget_usd" || result.Subagents.Killed.System+result.Subagents.Refused.Budget > 0:
+		e.fail(OverBudget, "the cap was reached")
+	case result.Subagents.Failed > 0:
+		e.fail(APIFailure, "the API failed a subagent")
+	case strings.HasPrefix(result.Subtype, "error_max_"): // of turns, or of tries to fit the schema
+		e.Message = "the agent gave no answer (" + result.Subtype + ")"
+	case result.IsError || result.Subtype != "success":
+		message := cmp.Or(result.Result, strings.Join(result.Errors, "; "), result.Subtype)
+		e.fail(faultOf(fmt.Sprint(result.Status, " ", message)), message)
 	}
-	return e, nil
+	return e, true
 }
-
-func (c *claude) close() {}

@@ -2,12 +2,9 @@ package launch
 
 import (
 	"bytes"
-	"cmp"
-	"crypto/rand"
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -17,78 +14,103 @@ import (
 
 // codex starts Codex, as version 0.177.3 was seen to behave.
 //
-// No flag hides the user's own roles, so the trials get a Codex home of their own.
-// That lies within the user's, and has a link to the login.
+// No flag hides the user's own roles, so each call gets a Codex home of its own. That
+// has the user's settings, rules and blocking hooks, and a link to their login.
 type codex struct {
-	usersHome, home string
-}
-
-func newCodex(host Host) driver {
-	users := cmp.Or(host.getenv("CODEX_HOME"), filepath.Join(host.Home, ".codex"))
-	return &codex{usersHome: users, home: filepath.Join(users, "ctxstat-"+rand.Text()[:8])}
-}
-
-func (c *codex) schemaFile() string { return filepath.Join(c.home, "findings.json") }
-
-func (c *codex) command(job Job) (args, env []string) {
-	args = []string{
-		"exec", "--json", "--sandbox", "workspace-write", "-c", "approval_policy=never",
-		"--add-dir", filepath.Join(job.Dir, ".git"), // or git commit would fail
-	}
-	if len(job.Roles) == 0 {
-		args = append(args, "-c", "agents.enabled=false") // with --disable multi_agent it still delegates
-	}
-	if job.Model != "" {
-		args = append(args, "--model", job.Model)
-	}
-	if job.Effort != "" {
-		args = append(args, "-c", "model_reasoning_effort="+strconv.Quote(job.Effort))
-	}
-	if job.Findings {
-		args = append(args, "--output-schema", c.schemaFile())
-	}
-	args = append(args, job.Args...)
-	return append(args, "-"), []string{"CODEX_HOME=" + c.home}
-}
-
-func (c *codex) prepare(job Job) error {
-	agents := filepath.Join(c.home, "agents")
-	err := errors.Join(os.RemoveAll(agents), writeFile(c.schemaFile(), []byte(findingsSchema)), c.linkLogin())
-	if err != nil {
-		return err
-	}
-	for i, r := range job.Roles {
-		var settings map[string]any // a role may repeat any setting of the client
-		if err := toml.Unmarshal([]byte(r.Text), &settings); err != nil {
-			return err
-		}
-		if r.Model != "" {
-			settings["model"] = r.Model
-		}
-		text, err := toml.Marshal(settings)
-		if err != nil {
-			return err
-		}
-		if err := writeFile(filepath.Join(agents, fmt.Sprintf("role-%d.toml", i+1)), text); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// linkLogin lets Codex reach the user's login, and renew it in place.
-func (c *codex) linkLogin() error {
-	login := filepath.Join(c.usersHome, "auth.json")
-	link := filepath.Join(c.home, "auth.json")
-	_, noLogin := os.Stat(login) // a key in the environment needs none
-	_, noLink := os.Lstat(link)
-	if noLogin != nil || noLink == nil || os.Symlink(login, link) == nil {
-		return nil //nolint:nilerr // nothing is left to do
-	}
-	return os.Link(login, link) // Windows lets few users make symbolic links
+	host      Host
+	checkout  Checkout
+	usersHome string
+	users     settings            // their config.toml
+	project   map[string]settings // each config.toml of the checkout, by its path; none unless it is trusted
+	merged    settings            // of all those
+	hooks     settings            // the user's hooks.json
+	allHooks  settings            // by event, from every file
+	login     settings            // their auth.json, which tells its kind
 }
 
 func (c *codex) askFor(role string) string { return "a subagent of the type " + role }
+
+func (c *codex) home() (dir, transcripts string) { return c.usersHome, "sessions" }
+
+func (c *codex) command(call *Call) (args, env []string) {
+	args = []string{"exec", "--json", "-c", "approval_policy=never"}
+	if mode := c.sandboxMode(); mode != "" {
+		args = append(args, "--sandbox", mode)
+	}
+	if len(call.Roles) == 0 {
+		args = append(args, "-c", "agents.enabled=false") // with --disable multi_agent it still delegates
+	}
+	if call.Model != "" {
+		args = append(args, "--model", call.Model)
+	}
+	if call.Effort != "" {
+		args = append(args, "-c", "model_reasoning_effort="+strconv.Quote(call.Effort))
+	}
+	if call.Findings {
+		args = append(args, "--output-schema", filepath.Join(call.private, "findings.json"))
+	}
+	args = append(args, call.Args...)
+	env = []string{"CODEX_HOME=" + call.private}
+	if len(c.login) > 0 {
+		env = append(env, "CODEX_API_KEY=") // which only a headless client would put ahead of the login
+	}
+	return append(args, "-"), env
+}
+
+func (c *codex) prepare(_ context.Context, call *Call) error {
+	files := map[string]settings{filepath.Join(call.private, "config.toml"): c.usersConfigFor(call)}
+	for name, config := range c.project {
+		files[filepath.Join(call.Clone, name)] = c.inClone(config, call.Clone)
+	}
+	for i, r := range call.Roles {
+		role, err := parseSettings(r.Name+".toml", []byte(r.Text))
+		if err != nil {
+			return err
+		}
+		if r.Model != "" {
+			role["model"] = r.Model
+		}
+		files[filepath.Join(call.private, "agents", fmt.Sprintf("role-%d.toml", i+1))] = role
+	}
+	for file, content := range files {
+		text, err := toml.Marshal(content)
+		if err != nil {
+			return err
+		}
+		if err := writeFile(file, text); err != nil {
+			return err
+		}
+	}
+	if len(c.hooks) > 0 {
+		if err := writeJSON(filepath.Join(call.private, "hooks.json"), c.hooks); err != nil {
+			return err
+		}
+	}
+	for _, name := range append(c.ruleFiles(), "auth.json", ".env", "managed_config.toml") {
+		if err := link(filepath.Join(c.usersHome, name), filepath.Join(call.private, name)); err != nil {
+			return err
+		}
+	}
+	return writeFile(filepath.Join(call.private, "findings.json"), []byte(findingsSchema))
+}
+
+// link lets Codex reach a file of the user's, if they have it, and so renew a login in place.
+func link(file, name string) error {
+	if !exists(file) {
+		return nil
+	}
+	if filepath.Ext(file) == ".rules" { // for these it follows no link
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		return writeFile(name, text)
+	}
+	if os.Symlink(file, name) == nil {
+		return nil
+	}
+	return os.Link(file, name) // Windows lets few users make symbolic links
+}
 
 type codexEvent struct {
 	Type   string
@@ -96,63 +118,36 @@ type codexEvent struct {
 	Error  struct{ Message string }
 }
 
-// codexEvents returns the events that begin and end a call. Any others, of which there are many, are passed over.
-func codexEvents(output []byte) (events []codexEvent) {
-	for line := range bytes.Lines(output) {
-		var e codexEvent
-		if !bytes.HasPrefix(line, []byte(`{"type":"item.`)) && json.Unmarshal(line, &e) == nil {
-			events = append(events, e)
+func (c *codex) transcript(call *Call) string {
+	for line := range bytes.Lines(call.process.Output()) {
+		var event codexEvent
+		if json.Unmarshal(line, &event) != nil || event.Type != "thread.started" {
+			continue
 		}
-	}
-	return events
-}
-
-func (c *codex) transcript(output []byte) string {
-	for _, e := range codexEvents(output) {
-		if e.Type == "thread.started" {
-			pattern := "sessions/*/*/*/*" + e.Thread + ".jsonl"
-			if path := findFile(c.home, pattern); path != "" {
-				return path
-			}
-			return findFile(c.usersHome, pattern)
+		pattern := "sessions/*/*/*/*" + event.Thread + ".jsonl"
+		if path := findFile(call.private, pattern); path != "" {
+			return path
 		}
+		return findFile(c.usersHome, pattern)
 	}
 	return ""
 }
 
-// finish cannot tell that the API failed a subagent. Only the transcripts can.
-func (c *codex) finish(output []byte) (Ending, error) {
-	if err := c.handOverTranscripts(); err != nil {
-		return Ending{}, err
-	}
-	for _, e := range codexEvents(output) {
-		switch e.Type {
+// ending cannot tell that the API failed a subagent. Only the transcripts can.
+func (c *codex) ending(output []byte) (e Ending, done bool) {
+	for line := range bytes.Lines(output) {
+		var event codexEvent
+		if json.Unmarshal(line, &event) != nil {
+			continue
+		}
+		e.Retrying = event.Type == "error"
+		switch event.Type {
 		case "turn.completed":
-			return Ending{}, nil
+			return e, true
 		case "turn.failed":
-			return Ending{Fault: faultOf(e.Error.Message, ClientError), Message: e.Error.Message}, nil
+			e.fail(faultOf(event.Error.Message), event.Error.Message)
+			return e, true
 		}
 	}
-	return Ending{}, errNoResult
-}
-
-// handOverTranscripts moves the trial's transcripts to the user's, where every command finds them.
-func (c *codex) handOverTranscripts() error {
-	names, _ := fs.Glob(os.DirFS(c.home), "sessions/*/*/*/*") // the pattern is valid
-	for _, name := range names {
-		target := filepath.Join(c.usersHome, name)
-		if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-			return err
-		}
-		if err := os.Rename(filepath.Join(c.home, name), target); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *codex) close() {
-	if c.handOverTranscripts() == nil {
-		os.RemoveAll(c.home)
-	}
+	return e, false
 }

@@ -1,16 +1,13 @@
 // Package launch starts a user's own client, headless, and tells how it ended. It
-// is the only code that starts one. Each client has a file, with its flags and with
-// the ways in which it exits 0 without having done the work.
+// is the only code that starts one.
 //
-// A client uses its own login, which is never read or copied, and its permissions
-// are never bypassed.
+// A call has the user's own set-up, less what would spoil a comparison: their personal
+// roles, instructions, plugins and MCP servers. So it has their model, their endpoint and
+// their way to pay, and every guard of theirs holds in it. A login is never copied.
 package launch
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os/exec"
@@ -18,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/child"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -25,6 +23,8 @@ import (
 type Host struct {
 	Home string
 	Env  []string
+	// OS is the system whose administrator's settings apply, as runtime.GOOS names it. If it is empty, none do.
+	OS string
 }
 
 func (h Host) getenv(name string) string {
@@ -47,6 +47,40 @@ func (h Host) lookPath(name string) (string, error) {
 	return "", fmt.Errorf("%s is not on the PATH; install it and log in", name)
 }
 
+// start starts a command in a folder, with more variables. None of the usual ones leads back to the checkout.
+func (h Host) start(ctx context.Context, cmd *exec.Cmd, dir string, env ...string) (*child.Process, error) {
+	cmd.Dir = dir
+	cmd.Env = slices.Concat(h.Env, []string{"PWD=" + dir, "OLDPWD=" + dir}, env)
+	return child.Start(ctx, cmd)
+}
+
+// Shell starts a user's command line in a folder. The caller closes the process.
+func (h Host) Shell(ctx context.Context, dir, command string) (*child.Process, error) {
+	return h.start(ctx, child.Shell(command), dir)
+}
+
+// A Checkout is the user's working tree, whose settings apply to the calls in its clones.
+type Checkout struct {
+	Root string
+	// Main is the root of the main working tree, which differs from Root in one that "git worktree" made.
+	Main string
+	// Folders are those whose settings apply: from the root, with slashes, and each before those below it.
+	Folders []string
+}
+
+// A SetUp is what the user's settings mean for the calls.
+type SetUp struct {
+	// Model and Effort apply to a job that names none. Where they are empty too, the client's default does.
+	Model, Effort string
+	// Endpoint and Payer are phrases for a person.
+	Endpoint, Payer string
+	Guards          []string // phrases as well, such as "the sandbox"
+	Servers         []string // the project's MCP servers
+	// Current are the paths that a clone must have as the checkout has them now, whatever its commit
+	// holds: the project's settings, and the scripts that they run. Hidden are those that it must lack.
+	Current, Hidden []string
+}
+
 // A Role is a role file as it is now.
 type Role struct {
 	Name, Text string
@@ -55,7 +89,9 @@ type Role struct {
 
 // A Job is one call of a client.
 type Job struct {
-	Dir, Prompt   string
+	Clone         string // its root
+	Folder        string // where in the clone the agent works, with slashes
+	Prompt        string
 	Model, Effort string
 	// Roles are the only ones on offer. Without any, the agent cannot delegate.
 	Roles []Role
@@ -68,6 +104,9 @@ type Job struct {
 	Budget   float64 // in dollars, for a client that has a cap of its own
 }
 
+// Dir returns the folder in which the agent works.
+func (j Job) Dir() string { return filepath.Join(j.Clone, j.Folder) }
+
 // findingsSchema is strict, as Codex needs it to be. It has no character that means anything to cmd.exe.
 const findingsSchema = `{"type":"object","additionalProperties":false,"required":["findings"],"properties":{` +
 	`"findings":{"type":"array","items":{"type":"object","additionalProperties":false,` +
@@ -75,80 +114,69 @@ const findingsSchema = `{"type":"object","additionalProperties":false,"required"
 	`"line":{"type":"integer"},"severity":{"type":"string","enum":["high","medium","low","nit"]},` +
 	`"summary":{"type":"string"}}}}}}`
 
-// A Fault is why a call says nothing about the agent. Its value is the remedy.
-type Fault string
-
-// The faults.
-const (
-	NoLogin     Fault = "Log in to the client"
-	RateLimit   Fault = "Wait for the limit to reset"
-	APIFailure  Fault = "Wait for the API to recover"
-	OverBudget  Fault = "Raise the budget, or accept another cap of the same size"
-	ClientError Fault = "Check the client, with the command lines that --dry-run prints"
-)
-
-// An Ending is what a client said of its call.
-type Ending struct {
-	// Fault is empty if the agent did what it would. Message is then empty too, unless the agent gave no answer.
-	Fault   Fault
-	Message string
-	USD     float64 // by the client's own count, or 0 if it keeps none
-}
-
-// A driver knows one client.
+// A driver knows one client, and the user's settings for it.
 type driver interface {
-	// command returns a job's arguments and the variables to set for it. It changes nothing.
-	command(job Job) (args, env []string)
-	// prepare puts in place the files that the command needs.
-	prepare(job Job) error
+	setUp() SetUp
+	// forbids returns why the user's own client would not delegate to a role, or nil.
+	forbids(role string) error
 	// askFor returns how a prompt names a role.
 	askFor(role string) string
-	// transcript returns the main transcript of the latest command, or "" if there is none yet.
-	transcript(output []byte) string
-	// finish reads what the client printed, and leaves the transcripts where the client usually keeps them.
-	finish(output []byte) (Ending, error)
-	close()
+	// home returns the client's own folder, in which each call gets a private one, and the
+	// subfolder of that which holds the call's transcripts, if one does.
+	home() (dir, transcripts string)
+	// command returns a call's arguments and the variables to set for it. It changes nothing.
+	command(c *Call) (args, env []string)
+	// prepare puts in place the files that the command needs, and makes sure that the client will heed them.
+	prepare(ctx context.Context, c *Call) error
+	// transcript returns a call's main transcript, or "" if there is none yet.
+	transcript(c *Call) string
+	// ending reads what the client printed. done is false if it did not get to its end.
+	ending(output []byte) (e Ending, done bool)
 }
 
 var drivers = map[transcript.Client]struct {
 	program string
 	hasCap  bool
-	new     func(Host) driver
+	new     func(Host, Checkout) (driver, error)
 }{
 	transcript.ClaudeCode: {program: "claude", hasCap: true, new: newClaude},
 	transcript.Codex:      {program: "codex", new: newCodex},
 }
 
-// A Client is an installed client. It does one job at a time.
+// A Client is an installed client.
 type Client struct {
+	SetUp
+	// HasCap says that the client keeps to a job's Budget by itself.
+	HasCap bool
+
 	host    Host
 	program string
-	hasCap  bool
 	driver  driver
 }
 
-// Find returns an installed client, which the caller closes. It starts nothing.
-func Find(id transcript.Client, host Host) (*Client, error) {
-	d, known := drivers[id]
-	if !known {
+// Find returns an installed client with the settings that it has in a checkout. It starts nothing.
+func Find(id transcript.Client, host Host, checkout Checkout) (*Client, error) {
+	known, isKnown := drivers[id]
+	if !isKnown {
 		return nil, fmt.Errorf("ctxstat can start %s, but not %s", slices.Sorted(maps.Keys(drivers)), id)
 	}
-	program, err := host.lookPath(d.program)
+	program, err := host.lookPath(known.program)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{host: host, program: program, hasCap: d.hasCap, driver: d.new(host)}, nil
+	d, err := known.new(host, checkout)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{SetUp: d.setUp(), HasCap: known.hasCap, host: host, program: program, driver: d}, nil
 }
 
-// HasCap reports whether the client keeps to a job's Budget by itself.
-func (c *Client) HasCap() bool { return c.hasCap }
-
-// Close removes the client's scratch files.
-func (c *Client) Close() { c.driver.close() }
+// Forbids returns why the user's settings do not let an agent delegate to a role, or nil.
+func (c *Client) Forbids(role Role) error { return c.driver.forbids(role.Name) }
 
 // CommandLine returns the variables and the words with which a job would be started.
 func (c *Client) CommandLine(job Job) (env, words []string) {
-	args, env := c.driver.command(job)
+	args, env := c.driver.command(c.newCall(job, "PRIVATE"))
 	return env, append([]string{filepath.Base(c.program)}, args...)
 }
 
@@ -162,86 +190,4 @@ func (c *Client) Delegating(prompt string, roles []Role) string {
 		names = append(names, c.driver.askFor(r.Name))
 	}
 	return prompt + "\n\nDelegate this to " + strings.Join(names, " and ") + " and wait for the result."
-}
-
-// A Call is a job under way.
-type Call struct {
-	client  *Client
-	process *process
-}
-
-// Start starts a job. The client is stopped, with all that it started, when ctx is done.
-func (c *Client) Start(ctx context.Context, job Job) (*Call, error) {
-	args, env := c.driver.command(job)
-	if err := c.driver.prepare(job); err != nil {
-		return nil, err
-	}
-	cmd := exec.Command(c.program, args...) //nolint:gosec,noctx // the user's own client; startProcess stops it
-	cmd.Dir = job.Dir
-	cmd.Env = slices.Concat(c.host.Env, env)
-	cmd.Stdin = strings.NewReader(job.Prompt)
-	p, err := startProcess(ctx, cmd)
-	return &Call{client: c, process: p}, err
-}
-
-// Done is closed when the client and all that it started have ended.
-func (c *Call) Done() <-chan struct{} { return c.process.done }
-
-// Transcript returns the path of the run's main transcript, or "" while there is none.
-func (c *Call) Transcript() string { return c.client.driver.transcript(c.process.stdout.bytes()) }
-
-// Wait waits for the end. The Ending of a call that was stopped has a Fault, which says little.
-func (c *Call) Wait() Ending {
-	<-c.Done()
-	ending, err := c.client.driver.finish(c.process.stdout.bytes())
-	if errors.Is(err, errNoResult) {
-		message := cmp.Or(lastLine(c.process.stderr.bytes()), fmt.Sprint(cmp.Or(c.process.err, err)))
-		return Ending{Fault: faultOf(message, ClientError), Message: message}
-	}
-	if err != nil {
-		return Ending{Fault: ClientError, Message: err.Error()}
-	}
-	return ending
-}
-
-var errNoResult = errors.New("the client ended without a result")
-
-// faultOf tells the fault from a client's message, or else returns the other one.
-func faultOf(message string, other Fault) Fault {
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(strings.ToLower(message), p) })
-	}
-	switch {
-	case says("401", "logged in", "log in", "login", "authenticat"):
-		return NoLogin
-	case says("429", "rate limit", "usage limit", "hit your", "quota"):
-		return RateLimit
-	case says("529", "503", "overload", "capacity"):
-		return APIFailure
-	}
-	return other
-}
-
-func lastLine(text []byte) string {
-	text = bytes.TrimSpace(text)
-	return string(text[bytes.LastIndexByte(text, '\n')+1:])
-}
-
-// Shell runs a user's command in a folder, like a client. If it fails, the error has its last line of output.
-func Shell(ctx context.Context, host Host, dir, command string) error {
-	cmd := shellCommand(host, command)
-	cmd.Dir = dir
-	cmd.Env = host.Env
-	p, err := startProcess(ctx, cmd)
-	if err != nil {
-		return err
-	}
-	<-p.done
-	if p.err == nil {
-		return nil
-	}
-	if last := cmp.Or(lastLine(p.stderr.bytes()), lastLine(p.stdout.bytes())); last != "" {
-		return fmt.Errorf("%w: %s", p.err, last)
-	}
-	return p.err
 }

@@ -2,6 +2,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -31,6 +32,13 @@ type Plan struct {
 	Arms    []Arm // the baseline first
 	Tasks   []Task
 
+	// Folder is where in a clone the agent works, from its root. It is empty for the root itself.
+	Folder string
+	// Inputs are the files that the plan names.
+	Inputs []string
+	// UsersModel and UsersEffort are those of the user's settings, which an arm that names none runs on.
+	UsersModel, UsersEffort string
+
 	source *table // of a plan that was read
 }
 
@@ -59,6 +67,7 @@ type Task struct {
 	Name, Prompt, Check string
 	Start               repo.State // set by Resolve
 	Bugs                []measure.Bug
+	PlanInHistory       bool // set by Resolve too
 
 	commit, undo string // as they were written
 	source       *table
@@ -103,17 +112,24 @@ func (p *Plan) Conditions(t Trial) string {
 	parts := []string{
 		string(p.Client), p.Setup, list(p.Allow),
 		t.Task.Prompt, t.Task.Check, t.Task.Start.Commit, t.Task.Start.Index, t.Task.Start.Files,
-		t.Arm.Model, t.Arm.Effort, list(t.Arm.Args),
+		p.ModelOf(*t.Arm), cmp.Or(t.Arm.Effort, p.UsersEffort), list(t.Arm.Args),
 	}
 	for _, r := range t.Arm.Roles {
 		parts = append(parts, r.Text, r.Model)
 	}
-	return transcript.Digest(parts...)
+	if p.Folder != "" {
+		parts = append(parts, p.Folder)
+	}
+	return transcript.Digest(append(parts, t.Task.Start.Changes()...)...)
 }
+
+// ModelOf returns the model of an arm's main agent, or "" for the client's default.
+func (p *Plan) ModelOf(arm Arm) string { return cmp.Or(arm.Model, p.UsersModel) }
 
 // Job returns the call that does a trial, less its folder and its budget.
 func (p *Plan) Job(t Trial, client *launch.Client) launch.Job {
 	return launch.Job{
+		Folder:   p.Folder,
 		Prompt:   client.Delegating(t.Task.Prompt, t.Arm.Roles),
 		Model:    t.Arm.Model,
 		Effort:   t.Arm.Effort,

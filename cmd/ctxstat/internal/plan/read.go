@@ -61,7 +61,7 @@ func Parse(file string, text []byte) (*Plan, error) {
 	}
 	tasks := names{}
 	for _, task := range t.tables("task", "") {
-		p.Tasks = append(p.Tasks, readTask(task, tasks))
+		p.Tasks = append(p.Tasks, p.readTask(task, tasks))
 	}
 	if len(p.Arms) < 2 {
 		t.fail("arm", "a plan needs two [[arm]] tables: the baseline, and what to hold against it")
@@ -142,6 +142,7 @@ func (p *Plan) readArm(t *table, taken names) Arm {
 		Args:   t.texts("args"),
 	}
 	for i, file := range t.texts("roles") {
+		p.Inputs = append(p.Inputs, t.beside(file))
 		r, err := Load(role.Read(p.Client, t.beside(file)))
 		if err != nil {
 			t.fail("roles."+strconv.Itoa(i), "%v", err)
@@ -167,7 +168,7 @@ func Load(r *role.Role) (launch.Role, error) {
 	return launch.Role{Name: r.Name, Text: strings.ReplaceAll(string(text), "\r\n", "\n")}, err
 }
 
-func readTask(t *table, taken names) Task {
+func (p *Plan) readTask(t *table, taken names) Task {
 	t.only("name prompt prompt_file commit undo bugs check")
 	task := Task{
 		Name:   taken.take(t),
@@ -178,6 +179,7 @@ func readTask(t *table, taken names) Task {
 		source: t,
 	}
 	if file := t.text("prompt_file"); file != "" {
+		p.Inputs = append(p.Inputs, t.beside(file))
 		text, err := textfile.Read(t.beside(file))
 		if task.Prompt != "" {
 			t.fail("prompt_file", "give prompt or prompt_file, not both")

@@ -14,9 +14,11 @@ import (
 // head is the commit of a task that names none.
 func (p *Plan) Resolve(ctx context.Context, r repo.Repo, stage *repo.Stage, head string) error {
 	for i := range p.Tasks {
-		if err := p.Tasks[i].resolve(ctx, r, stage, head); err != nil {
+		task := &p.Tasks[i]
+		if err := task.resolve(ctx, r, stage, head); err != nil {
 			return err
 		}
+		task.PlanInHistory = stage.InHistory(ctx, task.Start.Commit, p.File)
 	}
 	return nil
 }
@@ -33,9 +35,13 @@ func (t *Task) resolve(ctx context.Context, r repo.Repo, stage *repo.Stage, head
 	if err != nil {
 		return err
 	}
-	t.Start = repo.State{Commit: commit}
 	written := t.Bugs
-	if t.undo != "" {
+	if t.undo == "" {
+		t.Start, err = stage.At(ctx, commit, t.commit+" "+t.Prompt+" "+t.Check)
+		if err != nil {
+			return t.source.errorf("commit", "%v", err)
+		}
+	} else {
 		fix, err := find("undo", t.undo)
 		if err != nil {
 			return err

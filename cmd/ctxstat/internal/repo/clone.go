@@ -2,67 +2,98 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
-// Clone makes a repository in a new folder that holds a state and its history, and
-// nothing else: no remote, no later commit, and no trace of where it came from.
-//
-// The hidden paths, which are relative and have slashes, are left out of its files
-// in a way that does not show in "git status". Nor does whatever is put there later.
-func (s *Stage) Clone(ctx context.Context, state State, dir string, hidden []string) (Repo, error) {
+// Clone makes a repository in a folder that holds a state and its history, and
+// nothing else: no remote, and no trace of where it came from.
+func (s *Stage) Clone(ctx context.Context, state State, dir string) (Repo, error) {
 	clone := Repo{Dir: dir, env: s.source.env}
 	_, err := s.bare.git(ctx, "init", "--template=", "--initial-branch=main", "--object-format="+s.format, dir)
 	if err != nil {
 		return clone, err
 	}
-	// Only protocol 2 lets a commit be fetched by its id.
-	fetch := []string{"-c", "protocol.version=2", "fetch", "--no-tags", "--no-write-fetch-head", "--update-shallow"}
-	fetch = append(fetch, s.bare.Dir, state.Commit)
-	commands := [][]string{fetch, {"reset", "--hard", state.Commit}}
-	if state.Files != "" {
-		commands[0] = append(fetch, state.Index, state.Files)
-		commands = append(commands, []string{"read-tree", "--reset", "-u", state.Files}, []string{"read-tree", state.Index})
+	wanted := strings.Fields(state.Commit + " " + state.Index + " " + state.Files)
+	for _, ref := range state.refs {
+		wanted = append(wanted, ref.id+":"+ref.name)
 	}
-	if err := clone.all(ctx, commands...); err != nil {
+	_, err = clone.pipe(ctx, strings.Join(wanted, "\n")+"\n",
+		"fetch", "--stdin", "--no-tags", "--no-write-fetch-head", "--update-shallow", "--update-head-ok", s.bare.Dir)
+	if err != nil {
 		return clone, err
 	}
-	return clone, clone.hide(ctx, hidden)
+	if err := clone.all(ctx, state.checkOut()...); err != nil {
+		return clone, err
+	}
+	if err := errors.Join(clone.relink(ctx, state.links), s.fillLargeFiles(ctx, clone)); err != nil {
+		return clone, err
+	}
+	for _, p := range state.parts {
+		if _, err := p.stage.Clone(ctx, p.State, filepath.Join(dir, p.path)); err != nil {
+			return clone, err
+		}
+	}
+	return clone, os.RemoveAll(filepath.Join(dir, ".git", "logs")) // which name the stage
 }
 
-func (r Repo) hide(ctx context.Context, paths []string) error {
+// checkOut returns the git commands that bring a clone with all its objects into the state.
+func (s State) checkOut() (commands [][]string) {
+	add := func(args ...string) { commands = append(commands, args) }
+	if s.branch != "" {
+		add("symbolic-ref", "HEAD", s.branch)
+	} else {
+		add("update-ref", "--no-deref", "HEAD", s.Commit)
+	}
+	if s.Commit != "" {
+		add("reset", "--hard", s.Commit)
+	}
+	if s.Files != "" {
+		add("read-tree", "--reset", "-u", s.Files)
+		add("read-tree", s.Index)
+	}
+	for _, ref := range s.refs {
+		if ref.name == s.branch && ref.upstream != "" { // "." is the clone itself
+			add("config", "branch."+ref.short+".remote", ".")
+			add("config", "branch."+ref.short+".merge", ref.upstream)
+		}
+	}
+	return commands
+}
+
+// Hide takes paths, which are relative and have slashes, out of a clone in a way
+// that does not show in "git status". Nor does whatever is put there later.
+func (r Repo) Hide(ctx context.Context, paths ...string) error {
 	// Through a Root, no link in the clone can lead a removal to the user's files.
 	root, err := os.OpenRoot(r.Dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	paths = slices.Clone(paths)
-	var patterns strings.Builder
-	for i := range paths {
-		paths[i] = outermostLink(root, paths[i])
-		patterns.WriteString("/" + paths[i] + "\n")
-		if err := root.RemoveAll(paths[i]); err != nil {
+	const excludeFile = ".git/info/exclude"
+	patterns, _ := root.ReadFile(excludeFile) // there is none at first
+	list := []string{"ls-files", "-z", "--"}
+	for _, name := range paths {
+		name = outermostLink(root, name)
+		list = append(list, name)
+		patterns = append(patterns, "/"+name+"\n"...)
+		if err := root.RemoveAll(name); err != nil {
 			return err
 		}
 	}
-	tracked, err := r.git(ctx, append([]string{"ls-files", "-z", "--"}, paths...)...)
+	tracked, err := r.git(ctx, list...)
 	if err != nil {
 		return err
 	}
 	if _, err := r.pipe(ctx, tracked, "update-index", "--skip-worktree", "-z", "--stdin"); err != nil {
 		return err
 	}
-	info := filepath.Join(".git", "info")
-	if err := root.MkdirAll(info, 0o700); err != nil {
-		return err
-	}
-	return root.WriteFile(filepath.Join(info, "exclude"), []byte(patterns.String()), 0o600)
+	return file{text: string(patterns)}.write(root, excludeFile)
 }
 
 // outermostLink returns the first folder of a path that is a link, or else the path.
@@ -73,4 +104,54 @@ func outermostLink(root *os.Root, name string) string {
 		}
 	}
 	return name
+}
+
+// Put makes a path of a clone a copy of a file or folder elsewhere, or takes it out if there is
+// none. If that changes anything, the path is hidden from "git status".
+func (r Repo) Put(ctx context.Context, name, source string) error {
+	files := readFiles(source)
+	if maps.Equal(files, readFiles(filepath.Join(r.Dir, name))) {
+		return nil
+	}
+	if err := r.Hide(ctx, name); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(r.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for below, f := range files {
+		if err := f.write(root, path.Join(name, below)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type file struct {
+	text string
+	mode fs.FileMode // only whether it can be run
+}
+
+func (f file) write(root *os.Root, name string) error {
+	if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
+		return err
+	}
+	return root.WriteFile(name, []byte(f.text), f.mode|0o600)
+}
+
+// readFiles returns the files that can be read at or below a path, by their paths from it.
+func readFiles(at string) map[string]file {
+	files := map[string]file{}
+	at = resolved(at)
+	_ = filepath.WalkDir(at, func(name string, _ fs.DirEntry, _ error) error { // it never fails
+		info, err := os.Stat(name)
+		if err == nil && info.Mode().IsRegular() {
+			text, _ := os.ReadFile(name)
+			files[filepath.ToSlash(name[len(at):])] = file{text: string(text), mode: info.Mode() & 0o100}
+		}
+		return nil
+	})
+	return files
 }

@@ -23,7 +23,7 @@ type Repo struct {
 // Open returns the repository that holds a folder. env is the user's environment.
 func Open(ctx context.Context, dir string, env []string) (Repo, error) {
 	// Without optional locks, even "git status" leaves the index as it is.
-	r := Repo{Dir: dir, env: append(WithoutRepository(env), "GIT_OPTIONAL_LOCKS=0")}
+	r := Repo{Dir: dir, env: append(WithoutRepository(env), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1")}
 	root, err := r.git(ctx, "rev-parse", "--show-toplevel")
 	if errors.Is(err, exec.ErrNotFound) {
 		return r, errors.New("git is not on the PATH; install it")
@@ -56,14 +56,21 @@ func (r Repo) git(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(out, "\n"), err
 }
 
+// plainGit are the settings under which git runs no hook of the user's, quotes no path and uses no network.
+// Only protocol 2 lets a commit be fetched by its id.
+var plainGit = []string{
+	"core.hooksPath=/dev/null", "core.quotePath=false", "core.fsmonitor=false", "core.splitIndex=false",
+	"maintenance.auto=false", "submodule.recurse=false", "fetch.recurseSubmodules=no",
+	"protocol.version=2", "protocol.allow=never", "protocol.file.allow=always",
+}
+
 // pipe runs git with some input, and returns its output whole.
 func (r Repo) pipe(ctx context.Context, input string, args ...string) (string, error) {
-	// No hook of the user's runs, and paths are neither quoted nor taken as patterns.
-	settings := []string{
-		"--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c", "core.quotePath=false",
-		"-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "maintenance.auto=false",
+	words := []string{"--literal-pathspecs"}
+	for _, setting := range slices.Concat(plainGit, withoutLFS) {
+		words = append(words, "-c", setting)
 	}
-	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...) //nolint:gosec // no shell reads the arguments
+	cmd := exec.CommandContext(ctx, "git", append(words, args...)...) //nolint:gosec // no shell reads the arguments
 	var out, messages bytes.Buffer
 	cmd.Dir = r.Dir
 	cmd.Env = r.env
@@ -93,14 +100,31 @@ func (r Repo) Commit(ctx context.Context, name string) (id string, found bool) {
 	return id, err == nil
 }
 
-// Changed returns the files that differ from the last commit, untracked ones included.
-func (r Repo) Changed(ctx context.Context) ([]string, error) {
-	out, err := r.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-	var paths []string
-	for _, entry := range splitList(out) {
-		paths = append(paths, entry[len("XY "):])
+// MainTree returns the root of the main working tree, which is another if "git worktree" made this one.
+func (r Repo) MainTree(ctx context.Context) string {
+	common, _ := r.git(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir") // on failure it is empty
+	if filepath.Base(common) != ".git" {
+		return r.Dir
 	}
-	return paths, err
+	return filepath.Dir(filepath.FromSlash(common))
+}
+
+// Inside returns a path from a folder, with slashes, if it is that folder or lies below it. Links are followed.
+func Inside(dir, path string) (relative string, inside bool) {
+	relative, err := filepath.Rel(resolved(dir), resolved(path))
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}
+
+// resolved returns an absolute path without links, as far as it exists.
+func resolved(path string) string {
+	path, _ = filepath.Abs(path) // without a current folder, a relative path is nowhere
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if path == filepath.Dir(path) {
+		return path
+	}
+	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
 }
 
 // splitList splits what git prints with -z.

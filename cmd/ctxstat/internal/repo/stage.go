@@ -7,11 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/dustin/go-humanize/english"
 )
 
 // A Stage is a scratch repository that borrows the objects of a user's. The
@@ -20,11 +18,15 @@ type Stage struct {
 	source Repo
 	bare   Repo
 	format string // of object ids
+	top    string // the root of the outermost checkout, which is another for a submodule
 }
 
 // NewStage makes a stage in a new folder, which the caller removes.
 func NewStage(ctx context.Context, source Repo, dir string) (*Stage, error) {
-	s := &Stage{source: source, bare: Repo{Dir: dir, env: source.env}}
+	s := &Stage{source: source, bare: Repo{Dir: dir, env: source.env}, top: source.Dir}
+	if err := source.checkWhole(ctx); err != nil {
+		return nil, err
+	}
 	var err error
 	s.format, err = source.git(ctx, "rev-parse", "--show-object-format")
 	if err != nil {
@@ -43,6 +45,20 @@ func NewStage(ctx context.Context, source Repo, dir string) (*Stage, error) {
 	return s, s.borrow(ctx, "shallow")
 }
 
+// checkWhole refuses a partial clone that lacks objects. A trial has no remote to fetch
+// them from, so "git show" and "git diff" would fail in it.
+func (r Repo) checkWhole(ctx context.Context) error {
+	if _, err := r.git(ctx, "config", "--get-regexp", `^(remote\..*\.promisor|extensions\.partialclone)$`); err != nil {
+		return nil //nolint:nilerr // it is no partial clone
+	}
+	missing, err := r.git(ctx, "rev-list", "--objects", "--all", "--missing=print", "--quiet")
+	if err != nil || missing == "" {
+		return err
+	}
+	return fmt.Errorf("%s is a partial clone that lacks %s of its history, which a trial could not fetch; "+
+		"get them with: git fetch --refetch --no-filter", r.Dir, english.Plural(strings.Count(missing, "?"), "object", ""))
+}
+
 // sourcePath returns where the user's repository keeps one of Git's own files.
 func (s *Stage) sourcePath(ctx context.Context, name string) (string, error) {
 	return s.source.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", name)
@@ -54,14 +70,17 @@ func (s *Stage) borrow(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	content, err := os.ReadFile(path)
+	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	content, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(s.bare.Dir, name), content, 0o600)
+	// Git holds the time of an index against those of the files, to see whether they may have changed.
+	copied := filepath.Join(s.bare.Dir, name)
+	return errors.Join(os.WriteFile(copied, content, 0o600), os.Chtimes(copied, info.ModTime(), info.ModTime()))
 }
 
 // commit makes a commit that depends only on its arguments, so that it has the same id each time.
@@ -83,125 +102,17 @@ func (s *Stage) File(ctx context.Context, commit, path string) (text string, fou
 	return text, err == nil
 }
 
-// InHistory reports whether a commit, or one before it, has a file.
-func (s *Stage) InHistory(ctx context.Context, commit, path string) bool {
-	out, _ := s.bare.git(ctx, "rev-list", "-1", commit, "--", path) // a path outside the repository is in no commit
+// InHistory reports whether a commit, or one before it, has a file of the user's: at its path, or as a copy elsewhere.
+func (s *Stage) InHistory(ctx context.Context, commit, file string) bool {
+	if path, inside := Inside(s.source.Dir, file); inside {
+		if out, _ := s.bare.git(ctx, "rev-list", "-1", "--full-history", commit, "--", path); out != "" {
+			return true
+		}
+	}
+	blob, _ := s.bare.git(ctx, "hash-object", resolved(file)) // on failure it is empty, and no object
+	if _, err := s.bare.git(ctx, "cat-file", "-e", blob); err != nil {
+		return false // which saves a search of the whole history
+	}
+	out, _ := s.bare.git(ctx, "log", "-1", "--format=%H", "--find-object="+blob, commit)
 	return out != ""
-}
-
-// A State is what a clone starts from.
-type State struct {
-	Commit string
-	// Index and Files are commits that hold uncommitted changes: the staged ones, and all. Both may be empty.
-	Index, Files string
-}
-
-// WorkingTree returns the user's checkout as it is now, less the files that Git ignores.
-func (s *Stage) WorkingTree(ctx context.Context, head string) (State, error) {
-	if err := s.borrow(ctx, "index"); err != nil {
-		return State{}, err
-	}
-	// Git reads the user's files, but writes to the stage's index and objects.
-	checkout := s.source.with(
-		"GIT_INDEX_FILE="+filepath.Join(s.bare.Dir, "index"),
-		"GIT_OBJECT_DIRECTORY="+filepath.Join(s.bare.Dir, "objects"))
-	commitIndex := func() (string, error) {
-		tree, err := checkout.git(ctx, "write-tree")
-		if err != nil {
-			return "", fmt.Errorf("%w; finish the merge first", err)
-		}
-		return s.commit(ctx, tree, "Uncommitted changes")
-	}
-	index, err := commitIndex()
-	if err != nil {
-		return State{}, err
-	}
-	if _, err := checkout.git(ctx, "add", "--all"); err != nil {
-		return State{}, err
-	}
-	files, err := commitIndex()
-	return State{Commit: head, Index: index, Files: files}, err
-}
-
-// Undo returns a change with a bug in it, and the bug's lines. The change is that
-// of a commit, together with taking back what an earlier fix did to source files.
-// Its history is only a base, so that no log names the fix.
-func (s *Stage) Undo(ctx context.Context, commit, fix string) (State, []review.Citation, error) {
-	tree, err := s.takeBack(ctx, commit, fix)
-	if err != nil {
-		return State{}, nil, err
-	}
-	base, err := s.commit(ctx, commit+"~^{tree}", "Base")
-	if err != nil {
-		return State{}, nil, err
-	}
-	change, err := s.commit(ctx, tree, "Change to review", base)
-	if err != nil {
-		return State{}, nil, err
-	}
-	diff, err := s.bare.git(ctx, "diff-tree", "-p", "-U0", "--no-prefix", commit, tree)
-	return State{Commit: change}, changedLines(diff), err
-}
-
-// takeBack returns the tree of a commit without a fix's changes to source files.
-func (s *Stage) takeBack(ctx context.Context, commit, fix string) (string, error) {
-	if _, err := s.bare.git(ctx, "merge-base", "--is-ancestor", fix, commit+"~"); err != nil {
-		return "", errors.New("the fix must come before the task's commit")
-	}
-	patch, err := s.sourcePatch(ctx, fix)
-	if err != nil {
-		return "", err
-	}
-	index := s.bare.with("GIT_INDEX_FILE=" + filepath.Join(s.bare.Dir, "undo-index"))
-	if _, err := index.git(ctx, "read-tree", commit); err != nil {
-		return "", err
-	}
-	if _, err := index.pipe(ctx, patch, "apply", "--reverse", "--cached", "--whitespace=nowarn"); err != nil {
-		return "", errors.New("the fix's lines have changed since, so it cannot be taken back; choose an earlier commit")
-	}
-	return index.git(ctx, "write-tree")
-}
-
-// sourcePatch returns what a commit did to source files.
-func (s *Stage) sourcePatch(ctx context.Context, commit string) (string, error) {
-	names, err := s.bare.git(ctx, "diff-tree", "-r", "-z", "--name-only", commit+"~", commit)
-	if err != nil {
-		return "", err
-	}
-	var sources []string
-	for _, name := range splitList(names) {
-		if kindOf(name) == sourceFile {
-			sources = append(sources, name)
-		}
-	}
-	if sources == nil {
-		return "", errors.New("the fix changes no source file")
-	}
-	return s.bare.pipe(ctx, "", append([]string{"diff-tree", "-p", commit + "~", commit, "--"}, sources...)...)
-}
-
-// hunkHead matches the start of a file's new side, or of a hunk with its first new line and their number.
-var hunkHead = regexp.MustCompile(`(?m)^--- .*\n\+\+\+ (.*)\n@@ \S+ \+(\d+)(?:,(\d+))? @@|^@@ \S+ \+(\d+)(?:,(\d+))? @@`)
-
-// changedLines returns the new side's lines in a diff without context. Where lines
-// were only taken out, it returns the two around the gap.
-func changedLines(diff string) (places []review.Citation) {
-	var file string
-	for _, m := range hunkHead.FindAllStringSubmatch(diff, -1) {
-		if m[1] != "" {
-			file = strings.TrimSuffix(m[1], "\t") // git ends a name that has a space with a tab
-		}
-		first, _ := strconv.Atoi(m[2] + m[4])
-		count, err := strconv.Atoi(m[3] + m[5])
-		switch {
-		case err != nil:
-			count = 1
-		case count == 0:
-			count = 2
-		}
-		if file != "/dev/null" {
-			places = append(places, review.Citation{Path: file, Line: max(first, 1), End: first + count - 1})
-		}
-	}
-	return places
 }

@@ -7,25 +7,28 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/scratch"
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
 
 // A Bench is the scratch space in which a repository's trials are set up.
 type Bench struct {
-	Repo  repo.Repo
-	Stage *repo.Stage
-	Head  string // the repository's commit now
+	Repo     repo.Repo
+	Stage    *repo.Stage
+	Head     string // the repository's commit now
+	Checkout launch.Checkout
 
-	temp     string // holds the stage and the clones
-	stageDir string
+	scratch *scratch.Folder // holds the stage and the clones
 }
 
-// NewBench opens the repository that holds a folder. The caller closes the bench.
+// NewBench opens the repository that holds a folder. The settings that apply are those from its
+// root down to that folder, and down to the current one. The caller closes the bench.
 func NewBench(ctx context.Context, dir string, host launch.Host) (*Bench, error) {
 	r, err := repo.Open(ctx, dir, host.Env)
 	if err != nil {
@@ -36,82 +39,112 @@ func NewBench(ctx context.Context, dir string, host launch.Host) (*Bench, error)
 		return nil, fmt.Errorf("%s has no commit yet; make one first", r.Dir)
 	}
 	b := &Bench{Repo: r, Head: head}
-	if err := b.makeScratch(host); err != nil {
+	b.Checkout = launch.Checkout{Root: r.Dir, Main: r.MainTree(ctx), Folders: b.foldersDownTo(dir, ".")}
+	b.scratch, err = b.newScratch(host)
+	if err != nil {
 		return nil, err
 	}
-	b.Stage, err = repo.NewStage(ctx, r, b.stageDir)
+	b.Stage, err = repo.NewStage(ctx, r, filepath.Join(b.scratch.Dir, "stage"))
 	if err != nil {
 		b.Close()
+		return nil, err
 	}
-	return b, err
+	return b, nil
 }
 
-// makeScratch finds a temporary folder outside the checkout and the home folder,
+func (b *Bench) foldersDownTo(dirs ...string) []string {
+	var folders []string
+	for _, dir := range dirs {
+		for folder := b.Within(dir); folder != "" && folder != "."; folder = path.Dir(folder) {
+			folders = append(folders, folder)
+		}
+	}
+	slices.Sort(folders)
+	return append([]string{"."}, slices.Compact(folders)...)
+}
+
+// newScratch makes a temporary folder outside the checkout and the home folder,
 // since a client reads the instructions of every folder above the one that it works in.
-func (b *Bench) makeScratch(host launch.Host) error {
+func (b *Bench) newScratch(host launch.Host) (*scratch.Folder, error) {
 	// On Windows the usual one is in the home folder, and the last is the drive's root.
 	for _, dir := range []string{os.TempDir(), "/tmp", "/var/tmp", filepath.VolumeName(os.TempDir()) + `\`} {
 		dir, err := filepath.EvalSymlinks(dir)
-		if err != nil || !filepath.IsAbs(dir) || isWithin(dir, host.Home) || isWithin(dir, b.Repo.Dir) {
+		if _, inHome := repo.Inside(host.Home, dir); err != nil || !filepath.IsAbs(dir) || inHome || b.Within(dir) != "" {
 			continue
 		}
-		b.temp = dir
-		b.stageDir, err = os.MkdirTemp(dir, "ctxstat-stage-")
-		if err == nil {
-			return nil
+		if folder, err := scratch.New(dir, ""); err == nil {
+			return folder, nil
 		}
 	}
-	return errors.New("there is no temporary folder outside your home folder and the repository; " +
+	return nil, errors.New("there is no temporary folder outside your home folder and the repository; " +
 		"name one in TMPDIR, or on Windows in TMP")
 }
 
-// isWithin reports whether a path without links is a folder, or lies below it.
-func isWithin(path, dir string) bool {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
+// Close removes the stage, and any clone that is not to be kept.
+func (b *Bench) Close() { _ = b.scratch.Close() } // it fails only on files that are to be kept
+
+// Within returns a path from the repository's root, with slashes, or "" if it lies elsewhere.
+func (b *Bench) Within(name string) string {
+	if relative, inside := repo.Inside(b.Repo.Dir, name); inside {
+		return relative
 	}
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
+	return ""
 }
 
-// Close removes the stage.
-func (b *Bench) Close() { os.RemoveAll(b.stageDir) }
+// roleFolders returns the folders from which a client would load roles, from the root.
+func (b *Bench) roleFolders() []string { return b.Checkout.InFolders(role.Folders()...) }
 
-// Within returns a file's path from the repository's root, with slashes, or "" if it lies elsewhere.
-func (b *Bench) Within(file string) string {
-	absolute, _ := filepath.Abs(file) // if that fails, so does the next
-	dir, err := filepath.EvalSymlinks(filepath.Dir(absolute))
-	if err != nil || !isWithin(dir, b.Repo.Dir) {
+// clone makes a clone with the user's settings as they are now, but without the plan or any role file. It returns the
+// clone's root. If the clone is to be kept, it lies beside the scratch folder. Otherwise the caller removes it.
+func (r *Runner) clone(ctx context.Context, state repo.State, keep bool) (string, error) {
+	parent := r.Bench.scratch.Dir
+	if keep {
+		parent = filepath.Dir(parent)
+	}
+	dir, err := os.MkdirTemp(parent, "ctxstat-trial-")
+	if err != nil {
+		return "", err
+	}
+	if err := r.fill(ctx, state, dir); err != nil {
+		scratch.Remove(dir)
+		return "", err
+	}
+	return dir, nil
+}
+
+func (r *Runner) fill(ctx context.Context, state repo.State, dir string) error {
+	clone, err := r.Bench.Stage.Clone(ctx, state, dir)
+	if err != nil {
+		return err
+	}
+	hidden := append(r.Bench.roleFolders(), r.Client.Hidden...)
+	if r.planPath() != "" {
+		hidden = append(hidden, r.planPath())
+	}
+	if err := clone.Hide(ctx, hidden...); err != nil {
+		return err
+	}
+	for _, name := range r.Client.Current {
+		if err := clone.Put(ctx, name, filepath.Join(r.Bench.Repo.Dir, name)); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(filepath.Join(dir, r.Plan.Folder), 0o700) // which Git lacks if it is empty or ignored
+}
+
+// planPath returns where the plan lies in the repository, or "".
+func (r *Runner) planPath() string {
+	if r.Plan.File == "" {
 		return ""
 	}
-	relative, _ := filepath.Rel(b.Repo.Dir, filepath.Join(dir, filepath.Base(absolute)))
-	return filepath.ToSlash(relative)
+	return r.Bench.Within(r.Plan.File)
 }
 
-// clone makes a clone without any role files, and without a file of the repository if one is named.
-func (b *Bench) clone(ctx context.Context, state repo.State, secret string) (repo.Repo, error) {
-	dir, err := os.MkdirTemp(b.temp, "ctxstat-trial-")
-	if err != nil {
-		return repo.Repo{}, err
+// dispose removes a clone or, if it is to be kept, notes where it is.
+func (r *Runner) dispose(clone string, kept *string) {
+	if r.Keep {
+		*kept = clone
+	} else {
+		scratch.Remove(clone)
 	}
-	hidden := slices.DeleteFunc(append(role.Folders(), secret), func(path string) bool { return path == "" })
-	clone, err := b.Stage.Clone(ctx, state, dir, hidden)
-	if err != nil {
-		remove(dir)
-	}
-	return clone, err
-}
-
-// remove removes a clone, in which a build may have left folders that cannot be written.
-func remove(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error { // what is left is only scratch
-		if err == nil && entry.IsDir() {
-			return os.Chmod(path, 0o700) //nolint:gosec // a folder, and no link
-		}
-		return err
-	})
-	os.RemoveAll(dir)
 }

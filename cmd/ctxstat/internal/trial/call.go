@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ type Breakdown struct {
 func (b *Breakdown) Error() string { return b.Reason }
 
 var (
-	errTimeout   = errors.New("timeout")
+	errTimeout   = errors.New("it timed out")
 	errCap       = &Breakdown{Reason: "the cap was reached", Remedy: string(launch.OverBudget)}
 	errInterrupt = &Breakdown{Reason: "it was interrupted", Remedy: "Nothing of it is left running"}
 	errUnpriced  = &Breakdown{
@@ -37,7 +38,7 @@ var (
 type call struct {
 	ledger  *measure.Ledger // nil if no request was answered
 	profile *measure.Profile
-	files   []load.File
+	source  load.Source
 	// shortfall says why the agent did not finish, where that is a result and no breakdown.
 	shortfall string
 }
@@ -59,20 +60,33 @@ func (r *Runner) call(ctx context.Context, job launch.Job, conditions string) (c
 		return call{}, err
 	}
 	r.watch(limited, started, stop)
+	cause := context.Cause(limited)
 	ending := started.Wait()
+	if ending.Fault == "" {
+		cause = nil // the agent had finished, and that is paid for
+	}
 
 	// What was spent is stored even after Ctrl-C.
 	lasting := context.WithoutCancel(ctx)
 	c := r.read(lasting, started.Transcript())
 	r.charged += max(c.dollars(), ending.USD)
-	if c.ledger != nil {
-		r.Spent.Add(c.profile.Cost)
-		if err := r.put(lasting, c.ledger.AsTrial(r.trial(conditions), r.project()), c.files); err != nil {
-			return c, err
-		}
+	breakdown := c.settle(ending, cause, r.Plan.Timeout)
+	if c.ledger == nil {
+		return c, breakdown
 	}
-	err = c.settle(ending, context.Cause(limited), r.Plan.Timeout)
-	return c, err
+	r.Spent.Add(c.profile.Cost)
+	mark := measure.Trial{
+		Conditions:  conditions,
+		Head:        r.head,
+		At:          r.Now(),
+		Waited:      ending.Waited.Seconds(),
+		ReadOutside: r.readOutside(lasting, c.source, job.Clone),
+	}
+	if errors.Is(cause, errTimeout) {
+		mark.CutOffAfter = r.Plan.Timeout.Seconds()
+	}
+	project := filepath.ToSlash(filepath.Join(r.Bench.Repo.Dir, job.Folder))
+	return c, cmp.Or(r.put(lasting, c.ledger.AsTrial(mark, project), c.source.Files), breakdown)
 }
 
 // watch follows a call's transcript until it ends, and stops it at the cap.
@@ -90,7 +104,7 @@ func (r *Runner) watch(ctx context.Context, started *launch.Call, stop func(erro
 		r.Progress.Spend(r.charged + c.dollars())
 		if r.charged+c.dollars() >= r.Plan.Budget {
 			stop(errCap)
-		} else if c.isUnpriced() && !r.Client.HasCap() {
+		} else if c.isUnpriced() && !r.Client.HasCap {
 			stop(errUnpriced)
 		}
 	}
@@ -110,7 +124,7 @@ func (r *Runner) read(ctx context.Context, path string) (c call) {
 		return c
 	}
 	profile := measure.NewProfile(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true})
-	return call{ledger: ledger, profile: profile, files: found.Sources[0].Files}
+	return call{ledger: ledger, profile: profile, source: found.Sources[0]}
 }
 
 func (c *call) dollars() float64 {
@@ -137,6 +151,8 @@ func (c *call) settle(ending launch.Ending, cause error, timeout time.Duration) 
 		return &Breakdown{Reason: "the API failed a subagent", Remedy: string(launch.APIFailure)}
 	case timedOut && c.ledger == nil: // a client retries a refused request for minutes
 		return &Breakdown{Reason: "no request was answered before the timeout", Remedy: string(launch.ClientError)}
+	case timedOut && (ending.Retrying || ending.Waited > timeout/20):
+		return &Breakdown{Reason: "it timed out while the API was refusing requests", Remedy: string(launch.APIFailure)}
 	case timedOut:
 		c.shortfall = fmt.Sprintf("it timed out after %v", timeout)
 	case ending.Fault != "":
@@ -148,19 +164,6 @@ func (c *call) settle(ending launch.Ending, cause error, timeout time.Duration) 
 	}
 	return nil
 }
-
-// trial returns the mark of a run that is made now.
-func (r *Runner) trial(conditions string) measure.Trial {
-	return measure.Trial{
-		Conditions: conditions,
-		Head:       r.head,
-		Baseline:   r.Plan.Arms[0].Name,
-		Rule:       string(r.Plan.Rule),
-		At:         r.Now(),
-	}
-}
-
-func (r *Runner) project() string { return filepath.ToSlash(r.Bench.Repo.Dir) }
 
 func (r *Runner) put(ctx context.Context, l *measure.Ledger, files []load.File) error {
 	record, err := store.Encode(l)

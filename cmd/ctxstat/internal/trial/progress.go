@@ -3,7 +3,9 @@ package trial
 import (
 	"fmt"
 	"io"
+	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ctxstat/ctxstat/report"
@@ -18,8 +20,9 @@ type Progress struct {
 	lock       sync.Mutex
 	name, step string
 	began      time.Time
-	spent      float64
 	ticker     *time.Timer
+	// cents is outside the lock, so that the cap is still watched while a paused terminal holds up the line.
+	cents atomic.Int64
 }
 
 const eraseLine = "\r\x1b[K"
@@ -44,18 +47,14 @@ func (p *Progress) Step(step string) {
 }
 
 // Spend says how many dollars the call has spent so far.
-func (p *Progress) Spend(dollars float64) {
-	p.lock.Lock()
-	defer p.lock.Unlock()
-	p.spent = max(p.spent, dollars)
-}
+func (p *Progress) Spend(dollars float64) { p.cents.Store(int64(math.Round(dollars * 100))) }
 
 // End writes the trial's last line.
 func (p *Progress) End(status string, dollars float64) {
 	p.lock.Lock()
 	defer p.lock.Unlock()
 	p.step = status
-	p.spent = dollars
+	p.Spend(dollars)
 	if p.Live {
 		p.ticker.Stop()
 		fmt.Fprint(p.Out, eraseLine)
@@ -76,5 +75,5 @@ func (p *Progress) draw() {
 func (p *Progress) line() string {
 	// The figures come first, so that a long name is what gets cut.
 	return report.Cut(fmt.Sprintf("%7s  $%.2f of $%.2f  %s: %s",
-		time.Since(p.began).Round(time.Second), p.spent, p.Cap, p.name, p.step))
+		time.Since(p.began).Round(time.Second), float64(p.cents.Load())/100, p.Cap, p.name, p.step))
 }

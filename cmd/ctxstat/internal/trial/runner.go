@@ -1,13 +1,16 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
@@ -37,8 +40,8 @@ type Runner struct {
 	Spent    measure.Sum
 	Warnings []transcript.Warning
 
-	head     string   // the commit at which the experiment began
-	outdated []string // the runs that are to leave it
+	head     string    // the commit at which the experiment began
+	outdated []earlier // the trials that are to be set aside
 	// charged is what counts against the cap: the likely cost, or the client's own figure if that is higher.
 	charged  float64
 	lastUsed map[cacheKey]time.Time
@@ -56,6 +59,11 @@ func (s *Slot) Pending() bool { return s.Result.Status == report.TrialSkipped }
 
 // Run does the pending trials. It returns a *Breakdown if one of them breaks down.
 func (r *Runner) Run(ctx context.Context) error {
+	unlock, err := r.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if err := r.update(ctx); err != nil {
 		return err
 	}
@@ -79,6 +87,23 @@ func (r *Runner) Run(ctx context.Context) error {
 	return nil
 }
 
+// lock keeps any other call from working on the experiment, which would pay for each trial twice.
+func (r *Runner) lock() (unlock func(), err error) {
+	db, err := filepath.EvalSymlinks(r.DB.Path())
+	if err != nil {
+		return nil, err
+	}
+	lock := flock.New(db + "-run-" + transcript.Digest(strings.ToLower(r.Plan.Name)))
+	free, err := lock.TryLock()
+	if err == nil && !free {
+		err = fmt.Errorf("another ctxstat run is doing the trials of %s; wait for it to end, or stop it", r.Plan.Name)
+	}
+	return func() {
+		os.Remove(lock.Path())
+		_ = lock.Unlock() // or else the system does, when ctxstat ends
+	}, err
+}
+
 // breakdownOf returns any error as a *Breakdown.
 func breakdownOf(ctx context.Context, err error) error {
 	switch {
@@ -92,21 +117,26 @@ func breakdownOf(ctx context.Context, err error) error {
 
 // do does one trial, and labels its run unless it broke down.
 func (r *Runner) do(ctx context.Context, slot *Slot) error {
-	clone, err := r.Bench.clone(ctx, slot.Task.Start, r.planPath())
+	clone, err := r.clone(ctx, slot.Task.Start, r.Keep)
 	if err != nil {
 		return err
 	}
-	defer r.dispose(clone.Dir, &slot.Result.Clone)
-	if err := r.setUp(ctx, clone.Dir); err != nil {
-		return err
+	defer r.dispose(clone, &slot.Result.Clone)
+	job := r.Plan.Job(slot.Trial, r.Client)
+	job.Clone = clone
+	if r.Plan.Setup != "" {
+		r.Progress.Step("setting up")
+		stopServers, err := r.shell(ctx, job.Dir(), r.Plan.Setup)
+		defer stopServers() // which the agent and the check may need
+		if err != nil {
+			return &Breakdown{Reason: "setup failed: " + err.Error(), Remedy: "Mend the setup command; --keep leaves its clone"}
+		}
 	}
 	if err := r.warm(ctx, slot.Trial); err != nil {
 		return err
 	}
 
 	r.Progress.Step("working")
-	job := r.Plan.Job(slot.Trial, r.Client)
-	job.Dir = clone.Dir
 	c, err := r.call(ctx, job, r.Plan.Conditions(slot.Trial))
 	if c.ledger != nil {
 		slot.Result.Measure(c.profile)
@@ -115,70 +145,74 @@ func (r *Runner) do(ctx context.Context, slot *Slot) error {
 		return err
 	}
 	r.noteUse(slot.Trial)
-	r.warnOfStrays(slot, c, clone.Dir)
 	if c.shortfall == "" && slot.Task.Check != "" {
-		r.Progress.Step("checking")
-		if err := r.shell(ctx, clone.Dir, slot.Task.Check); err != nil {
-			c.shortfall = "its check failed: " + err.Error()
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
+		if err := r.check(ctx, job.Dir(), slot.Task.Check, &c); err != nil {
+			return err
 		}
 	}
-	return r.enter(context.WithoutCancel(ctx), slot, c)
+	slot.Result.Status = statusOf(c.shortfall != "")
+	slot.Result.Reason = c.shortfall
+	return r.enter(context.WithoutCancel(ctx), slot)
 }
 
-// planPath returns where the plan lies in the repository, or "".
-func (r *Runner) planPath() string {
-	if r.Plan.File == "" {
-		return ""
+// check runs a task's check after a call, and notes its failure as the call's shortfall.
+func (r *Runner) check(ctx context.Context, dir, command string, c *call) error {
+	r.Progress.Step("checking")
+	stopServers, err := r.shell(ctx, dir, command)
+	stopServers()
+	if err == nil || ctx.Err() != nil {
+		return err
 	}
-	return r.Bench.Within(r.Plan.File)
-}
-
-// dispose removes a clone or, if it is to be kept, notes where it is.
-func (r *Runner) dispose(clone string, kept *string) {
-	if r.Keep {
-		*kept = clone
-	} else {
-		remove(clone)
-	}
-}
-
-func (r *Runner) setUp(ctx context.Context, dir string) error {
-	if r.Plan.Setup == "" {
+	c.shortfall = "its check failed: " + err.Error()
+	if !errors.Is(err, errTimeout) {
 		return nil
 	}
-	r.Progress.Step("setting up")
-	if err := r.shell(ctx, dir, r.Plan.Setup); err != nil {
-		return &Breakdown{Reason: "setup failed: " + err.Error(), Remedy: "Mend the setup command; --keep leaves its clone"}
-	}
-	return nil
+	return r.remark(ctx, c.ledger.ID, func(mark *measure.Trial) { mark.CutOffAfter = r.shellLimit().Seconds() })
 }
 
-// shortestShellLimit keeps a short timeout, which is meant for the agent, from cutting off a build.
-const shortestShellLimit = plan.DefaultTimeout
+// shellLimit keeps a short timeout, which is meant for the agent, from cutting off a build.
+func (r *Runner) shellLimit() time.Duration { return max(r.Plan.Timeout, plan.DefaultTimeout) }
 
-func (r *Runner) shell(ctx context.Context, dir, command string) error {
-	ctx, cancel := context.WithTimeout(ctx, max(r.Plan.Timeout, shortestShellLimit))
+// shell runs a command of the plan. What that leaves in the background runs until stop is called.
+func (r *Runner) shell(ctx context.Context, dir, command string) (stop func(), err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, r.shellLimit(), errTimeout)
 	defer cancel()
-	return launch.Shell(ctx, r.Host, dir, command)
+	process, err := r.Host.Shell(ctx, dir, command)
+	if err != nil {
+		return func() {}, err
+	}
+	if err := process.Wait(); err != nil {
+		return process.Close, cmp.Or(context.Cause(ctx), err)
+	}
+	return process.Close, nil
 }
 
-// enter puts a finished trial's run into the experiment. The label comes last, since it marks the trial as done.
-func (r *Runner) enter(ctx context.Context, slot *Slot, c call) error {
+// enter puts a finished trial's run into the experiment, as the plan now has it.
+func (r *Runner) enter(ctx context.Context, slot *Slot) error {
+	id := slot.Result.Run
+	err := r.remark(ctx, id, func(mark *measure.Trial) {
+		mark.Baseline = r.Plan.Arms[0].Name
+		mark.Rule = string(r.Plan.Rule)
+		mark.Leak = leak(slot.Task, *mark)
+		slot.Result.LeftOut = mark.Leak != ""
+	})
+	if err != nil {
+		return err
+	}
 	if err := r.score(ctx, slot); err != nil {
 		return err
 	}
+	// The label comes after those, since it marks the trial as done.
 	label := store.Labelling{
 		Experiment:    &r.Plan.Name,
 		Task:          &slot.Task.Name,
 		Arm:           &slot.Arm.Name,
-		NeverAccepted: new(c.shortfall != ""),
+		NeverAccepted: new(slot.Result.Status == report.TrialNeverAccepted),
 	}
-	slot.Result.Status = statusOf(*label.NeverAccepted)
-	slot.Result.Reason = c.shortfall
-	return r.DB.Label(ctx, []string{slot.Result.Run}, label, r.Now())
+	if err := r.DB.Label(ctx, []string{id}, label, r.Now()); err != nil {
+		return err
+	}
+	return r.remark(ctx, id, func(mark *measure.Trial) { mark.Aside = measure.Place{} })
 }
 
 // statusWords end a trial's line of progress, where "accepted" would be taken for a judgment of its findings.
@@ -211,26 +245,6 @@ func (r *Runner) score(ctx context.Context, slot *Slot) error {
 			slot.Task.Name, slot.Arm.Name)
 	}
 	return r.DB.Judge(ctx, p.ID, p.Match(slot.Task.Bugs, slot.Task.Scored(), runs[0].Judgments), r.Account, r.Now())
-}
-
-// warnOfStrays warns if an agent read files outside its clone, among which the answers may be.
-func (r *Runner) warnOfStrays(slot *Slot, c call, clone string) {
-	var strays []string
-	for _, w := range c.profile.Windows {
-		for _, item := range w.Items {
-			for _, file := range item.Files {
-				outside := filepath.IsAbs(file) && !isWithin(filepath.FromSlash(file), clone)
-				if item.Kind == transcript.Result && outside && !slices.Contains(strays, file) {
-					strays = append(strays, file)
-				}
-			}
-		}
-	}
-	if strays != nil {
-		const shown = 3
-		r.warn("read-outside", "On %s, the arm %s read outside its clone, where answers may be: %s.",
-			slot.Task.Name, slot.Arm.Name, strings.Join(strays[:min(len(strays), shown)], ", "))
-	}
 }
 
 func (r *Runner) warn(code, format string, args ...any) {

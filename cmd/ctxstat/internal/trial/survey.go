@@ -10,15 +10,17 @@ import (
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// An earlier is a run that a previous call put into the experiment.
+// An earlier is a trial that a previous call did.
 type earlier struct {
-	label   experiment.Label
+	measure.Place
 	profile *measure.Profile
 }
 
-// Survey resolves the plan's tasks, and finds out which of its trials are done. It changes nothing.
+// Survey resolves the plan's tasks, finds out which of its trials are done, and
+// refuses a plan that could not be carried out. It changes nothing.
 func (r *Runner) Survey(ctx context.Context) error {
 	done, err := r.earlierTrials(ctx)
 	if err != nil {
@@ -27,39 +29,72 @@ func (r *Runner) Survey(ctx context.Context) error {
 	if err := r.resolve(ctx, done); err != nil {
 		return err
 	}
-	others := r.otherTasks(done)
-	if others != nil && r.Plan.File != "" {
+	if others := r.otherTasks(done); others != nil && r.Plan.File != "" {
 		r.warn("not-in-plan", "The experiment also has tasks that the plan does not: %s. They count in the verdict; "+
 			"take their runs out with ctxstat runs label RUN --clear.", strings.Join(others, ", "))
 	}
-	for _, t := range r.Plan.Trials(len(others)) {
-		slot := Slot{Trial: t}
-		slot.Result = report.Trial{Task: t.Task.Name, Arm: t.Arm.Name, Repeat: t.Repeat, Status: report.TrialSkipped}
-		repeat := 0
-		for _, e := range done {
-			switch {
-			case !sameName(e.label.Task, t.Task.Name) || !sameName(e.label.Arm, t.Arm.Name):
-			case e.profile.Trial.Conditions == r.Plan.Conditions(t):
-				repeat++
-				if repeat == t.Repeat {
-					slot.Result.Measure(e.profile)
-					slot.Result.Status = statusOf(e.label.NeverAccepted)
-				}
-			case t.Repeat == 1:
-				r.outdated = append(r.outdated, e.profile.ID)
+	r.warnOfTasks()
+	r.fillSlots(done)
+	return r.CheckArms()
+}
+
+// CheckArms refuses arms that the user's settings rule out, or that could not be kept to the cap.
+func (r *Runner) CheckArms() error {
+	for _, arm := range r.Plan.Arms {
+		models := []string{r.Plan.ModelOf(arm)}
+		for _, role := range arm.Roles {
+			if err := r.Client.Forbids(role); err != nil {
+				return err
+			}
+			models = append(models, role.Model)
+		}
+		for _, model := range models {
+			if r.Client.HasCap || model == "" {
+				continue
+			}
+			if _, priced := r.Prices.Rates(&transcript.Request{Model: model, Time: r.Now()}); !priced {
+				return fmt.Errorf("%s has no price, so the cap could not be kept; give its price with --prices FILE", model)
 			}
 		}
-		r.Slots = append(r.Slots, slot)
 	}
 	return nil
 }
 
-// Outdated returns how many earlier trials will leave the experiment, since their task or arm has changed.
+// fillSlots gives each of the plan's trials the earlier one that stands for it, if there is one.
+func (r *Runner) fillSlots(done []earlier) {
+	r.Slots = nil
+	r.outdated = nil
+	for _, t := range r.Plan.Trials(len(r.otherTasks(done))) {
+		slot := Slot{Trial: t}
+		slot.Result = report.Trial{Task: t.Task.Name, Arm: t.Arm.Name, Repeat: t.Repeat, Status: report.TrialSkipped}
+		repeat := 0
+		for _, e := range done {
+			mark := e.profile.Trial
+			// With more time, a trial that was cut off might have finished.
+			hadLessTime := mark.CutOffAfter > 0 && mark.CutOffAfter < r.Plan.Timeout.Seconds()
+			switch {
+			case !sameName(e.Task, t.Task.Name) || !sameName(e.Arm, t.Arm.Name):
+			case mark.Conditions == r.Plan.Conditions(t) && !hadLessTime:
+				repeat++
+				if repeat == t.Repeat {
+					slot.Result.Measure(e.profile)
+					slot.Result.Status = statusOf(e.NeverAccepted)
+				}
+			case t.Repeat == 1 && !mark.IsAside():
+				r.outdated = append(r.outdated, e)
+			}
+		}
+		r.Slots = append(r.Slots, slot)
+	}
+}
+
+// Outdated returns how many earlier trials will be set aside, since their task or arm has changed.
 func (r *Runner) Outdated() int { return len(r.outdated) }
 
 func sameName(a, b string) bool { return experiment.Fold(a) == experiment.Fold(b) }
 
-// earlierTrials returns the experiment's trials, the oldest first. Runs that a person labelled are not among them.
+// earlierTrials returns the experiment's trials, the oldest first, and then those that
+// were set aside. Runs that a person labelled are not among them.
 func (r *Runner) earlierTrials(ctx context.Context) (done []earlier, err error) {
 	if r.DB == nil {
 		return nil, nil
@@ -72,16 +107,33 @@ func (r *Runner) earlierTrials(ctx context.Context) (done []earlier, err error) 
 		if len(run.Labels) != 1 || !strings.EqualFold(run.Labels[0].Experiment, r.Plan.Name) {
 			continue
 		}
-		ledger, err := r.DB.Ledger(ctx, run.ID)
+		p, err := r.profile(ctx, run.ID)
 		if err != nil {
 			return nil, err
 		}
-		if ledger.Trial.Conditions != "" {
-			p := measure.NewProfile(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true})
-			done = append(done, earlier{label: run.Labels[0], profile: p})
+		if l := run.Labels[0]; p.Trial.Conditions != "" {
+			p.Trial.Aside = measure.Place{} // it has a label, so it is in the experiment
+			place := measure.Place{Experiment: l.Experiment, Task: l.Task, Arm: l.Arm, NeverAccepted: l.NeverAccepted}
+			done = append(done, earlier{Place: place, profile: p})
 		}
 	}
-	return done, nil
+	aside, err := r.DB.SetAside(ctx, r.Plan.Name)
+	for _, id := range aside {
+		p, err := r.profile(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		done = append(done, earlier{Place: p.Trial.Aside, profile: p})
+	}
+	return done, err
+}
+
+func (r *Runner) profile(ctx context.Context, id string) (*measure.Profile, error) {
+	ledger, err := r.DB.Ledger(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return measure.NewProfile(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true}), nil
 }
 
 // resolve settles the commit at which the experiment began, and with it what each task starts from.
@@ -97,20 +149,27 @@ func (r *Runner) resolve(ctx context.Context, done []earlier) error {
 		return r.Plan.Refuse("name", fmt.Errorf("the experiment %s began at commit %s, which this repository lacks; "+
 			"give the plan another name", r.Plan.Name, measure.ShortID(r.head)))
 	}
-	if err := r.Plan.Resolve(ctx, r.Bench.Repo, r.Bench.Stage, r.head); err != nil {
-		return err
-	}
-	var exposed []string
+	return r.Plan.Resolve(ctx, r.Bench.Repo, r.Bench.Stage, r.head)
+}
+
+// warnOfTasks says, before anything is spent, what the tasks' clones will lack or give away.
+func (r *Runner) warnOfTasks() {
+	var exposed, links []string
 	for _, task := range r.Plan.Tasks {
-		if path := r.planPath(); path != "" && r.Bench.Stage.InHistory(ctx, task.Start.Commit, path) {
+		if leak(&task, measure.Trial{}) != "" {
 			exposed = append(exposed, task.Name)
 		}
+		links = append(links, task.Start.LostLinks()...)
 	}
 	if exposed != nil {
-		r.warn("plan-in-history", "The plan is in the history of %s, where an agent could look up its bugs. "+
-			"Name an earlier commit, or keep the plan out of the repository.", strings.Join(exposed, ", "))
+		r.warn("plan-in-history", "The plan is in the history of %s, where an agent could look up the known bugs, so those trials "+
+			"are left out of the verdict. Name an earlier commit, or keep the plan out of the repository.", strings.Join(exposed, ", "))
 	}
-	return nil
+	if links != nil {
+		slices.Sort(links)
+		r.warn("links-left-out", "The clones lack these links, which lead to your files outside the repository: %s. "+
+			"If the task needs those files, copy them in the plan's setup.", strings.Join(slices.Compact(links), ", "))
+	}
 }
 
 // otherTasks returns the tasks of the experiment that the plan does not have.
@@ -120,38 +179,51 @@ func (r *Runner) otherTasks(done []earlier) (others []string) {
 		seen[experiment.Fold(task.Name)] = true
 	}
 	for _, e := range done {
-		if name := experiment.Fold(e.label.Task); !seen[name] {
+		if name := experiment.Fold(e.Task); !seen[name] && !e.profile.Trial.IsAside() {
 			seen[name] = true
-			others = append(others, e.label.Task)
+			others = append(others, e.Task)
 		}
 	}
 	return others
 }
 
-// update brings the earlier trials in line with the plan as it is now: its bugs, its baseline and its rule.
+// update brings the experiment in line with the plan as it is now. Trials that no longer fit it
+// are set aside, not lost. Those that fit get its bugs, its baseline and its rule.
 func (r *Runner) update(ctx context.Context) error {
-	if err := r.DB.Label(ctx, r.outdated, store.Labelling{Clear: true}, r.Now()); err != nil {
+	done, err := r.earlierTrials(ctx) // another call may have done some while the user was asked
+	if err != nil {
 		return err
 	}
-	for i := range r.Slots {
-		slot := &r.Slots[i]
-		if slot.Pending() {
-			continue
-		}
-		ledger, err := r.DB.Ledger(ctx, slot.Result.Run)
-		if err != nil {
+	r.fillSlots(done)
+	for _, e := range r.outdated {
+		if err := r.remark(ctx, e.profile.ID, func(mark *measure.Trial) { mark.Aside = e.Place }); err != nil {
 			return err
 		}
-		was, now := ledger.Trial, r.trial(ledger.Trial.Conditions)
-		if was.Baseline != now.Baseline || was.Rule != now.Rule {
-			now.At = max(now.At, was.At+1)
-			if err := r.put(ctx, ledger.AsTrial(now, ledger.Project), nil); err != nil {
+		if err := r.DB.Label(ctx, []string{e.profile.ID}, store.Labelling{Clear: true}, r.Now()); err != nil {
+			return err
+		}
+	}
+	for i := range r.Slots {
+		if slot := &r.Slots[i]; !slot.Pending() {
+			if err := r.enter(ctx, slot); err != nil {
 				return err
 			}
 		}
-		if err := r.score(ctx, slot); err != nil {
-			return err
-		}
 	}
 	return nil
+}
+
+// remark changes the mark of a stored trial.
+func (r *Runner) remark(ctx context.Context, id string, change func(*measure.Trial)) error {
+	ledger, err := r.DB.Ledger(ctx, id)
+	if err != nil {
+		return err
+	}
+	mark := ledger.Trial
+	change(&mark)
+	if mark == ledger.Trial {
+		return nil
+	}
+	mark.At = max(r.Now(), mark.At+1)
+	return r.put(ctx, ledger.AsTrial(mark, ledger.Project), nil)
 }

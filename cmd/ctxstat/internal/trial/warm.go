@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/scratch"
 )
 
 // A request begins with the tools and the system prompt, and is cheaper if an
@@ -33,7 +34,7 @@ func (r *Runner) startsCold(t plan.Trial) bool {
 	}
 	starts := map[start]bool{}
 	for _, arm := range r.Plan.Arms {
-		starts[start{canDelegate: arm.Roles != nil, model: arm.Model}] = true
+		starts[start{canDelegate: arm.Roles != nil, model: r.Plan.ModelOf(arm)}] = true
 	}
 	return t.Round == 0 && len(starts) == len(r.Plan.Arms)
 }
@@ -51,13 +52,13 @@ func (r *Runner) warm(ctx context.Context, t plan.Trial) error {
 		return nil
 	}
 	r.Progress.Step("warming the cache")
-	clone, err := r.Bench.clone(ctx, t.Task.Start, r.planPath())
+	clone, err := r.clone(ctx, t.Task.Start, false)
 	if err != nil {
 		return err
 	}
-	defer remove(clone.Dir)
+	defer scratch.Remove(clone)
 	job := r.Plan.Job(t, r.Client)
-	job.Dir = clone.Dir
+	job.Clone = clone
 	job.Prompt = warmUpPrompt
 	_, err = r.call(ctx, job, "warm-up")
 	return err

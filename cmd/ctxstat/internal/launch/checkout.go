@@ -1,0 +1,139 @@
+package launch
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Settings speak of the checkout, and a call works in a clone. This file carries paths over from one to the other.
+
+// within returns what an absolute pattern covers of the checkout, as patterns from its root.
+// For a checkout at /home/me/cart, "/home/*/cart/.env" gives ".env", and "/home/me" gives "**".
+func (c Checkout) within(pattern string) (covered []string) {
+	root := segments(c.Root)
+	parts := segments(pattern)
+	covered = remainders(parts, root)
+	// The pattern may reach the checkout through a link.
+	for i := range parts {
+		prefix := strings.Join(strings.Split(filepath.ToSlash(pattern), "/")[:i+1], "/")
+		if target, err := filepath.EvalSymlinks(prefix); err == nil && filepath.IsAbs(target) {
+			covered = append(covered, remainders(append(segments(target), parts[i+1:]...), root)...)
+		}
+	}
+	slices.Sort(covered)
+	return slices.Compact(covered)
+}
+
+func segments(name string) []string { return strings.Split(filepath.ToSlash(name), "/") }
+
+// remainders matches the start of a pattern against a folder's path, and returns each way in which it can go on.
+func remainders(pattern, dir []string) []string {
+	switch {
+	case len(pattern) == 0:
+		return []string{"**"}
+	case len(dir) == 0:
+		return []string{strings.Join(pattern, "/")}
+	case pattern[0] == "**":
+		return append(remainders(pattern[1:], dir), remainders(pattern, dir[1:])...)
+	}
+	if matches, _ := path.Match(pattern[0], dir[0]); matches || strings.EqualFold(pattern[0], dir[0]) {
+		return remainders(pattern[1:], dir[1:])
+	}
+	return nil
+}
+
+// twins returns the patterns that are to a clone what an absolute one is to the checkout.
+func (c Checkout) twins(pattern, clone string) (twins []string) {
+	for _, rest := range c.within(pattern) {
+		twins = append(twins, filepath.ToSlash(clone)+"/"+rest)
+	}
+	return twins
+}
+
+// granted returns the paths that a right to an absolute path stands for in a call: what lies in the
+// checkout moves to the clone, and so does a right to a folder above it, which would open the checkout.
+func (c Checkout) granted(name, clone string) []string {
+	paths := c.twins(name, clone)
+	for i := range paths {
+		paths[i] = strings.TrimSuffix(paths[i], "/**")
+	}
+	if paths == nil {
+		return []string{name}
+	}
+	return paths
+}
+
+// absolute returns a path of a settings file in full, with slashes. base is what a relative one starts from.
+func (h Host) absolute(name, base string) string {
+	if rest, inHome := strings.CutPrefix(name, "~"); inHome {
+		return filepath.ToSlash(h.Home) + rest
+	}
+	if filepath.IsAbs(name) || strings.HasPrefix(name, "/") {
+		return path.Clean(filepath.ToSlash(name))
+	}
+	return path.Join(filepath.ToSlash(base), name)
+}
+
+// InFolders returns the paths from the root that some names have in each of the checkout's folders.
+func (c Checkout) InFolders(names ...string) (paths []string) {
+	for _, folder := range c.Folders {
+		for _, name := range names {
+			paths = append(paths, path.Join(folder, name))
+		}
+	}
+	return paths
+}
+
+// interpreter matches a program that runs the script named after it.
+var interpreter = regexp.MustCompile(`^(\w*sh|python[\d.]*|node|deno|bun|ruby|perl|php|uvx?|npx|tsx|env|source|\.)$`)
+
+// scripts returns the files of the checkout that a hook or a server runs, from its root. An old commit may lack
+// them, and Git may ignore them. A file that the command only mentions is not among them: it may be a secret.
+func (c Checkout) scripts(handler settings) (files []string) {
+	line := handler.text("command")
+	for _, arg := range handler.texts("args") {
+		line += ` "` + arg + `"`
+	}
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil {
+		return nil
+	}
+	for _, folder := range c.Folders {
+		dir := filepath.Join(c.Root, folder)
+		for node := range syntax.Preorder(parsed) {
+			if call, is := node.(*syntax.CallExpr); is {
+				files = append(files, c.scriptOf(call, dir)...)
+			}
+		}
+	}
+	return files
+}
+
+func (c Checkout) scriptOf(call *syntax.CallExpr, dir string) []string {
+	config := &expand.Config{Env: expand.ListEnviron("CLAUDE_PROJECT_DIR="+dir, "PWD="+dir)}
+	for i, word := range call.Args {
+		name, err := expand.Literal(config, word)
+		if err != nil {
+			continue
+		}
+		file := name
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(dir, file)
+		}
+		relative, _ := filepath.Rel(c.Root, file) // on failure it is empty, and so not local
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && filepath.IsLocal(relative) {
+			return []string{filepath.ToSlash(relative)}
+		}
+		if i == 0 && !interpreter.MatchString(filepath.Base(name)) {
+			break
+		}
+	}
+	return nil
+}

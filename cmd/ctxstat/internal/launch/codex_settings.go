@@ -1,0 +1,224 @@
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func newCodex(host Host, checkout Checkout) (_ driver, err error) {
+	c := &codex{host: host, checkout: checkout, project: map[string]settings{}}
+	c.usersHome = cmp.Or(host.getenv("CODEX_HOME"), filepath.Join(host.Home, ".codex"))
+	if resolved, err := filepath.EvalSymlinks(c.usersHome); err == nil {
+		c.usersHome = resolved // as Codex names it
+	}
+	c.login, _ = readSettings(filepath.Join(c.usersHome, "auth.json")) // the client says what is wrong with it
+	c.users, err = readSettings(filepath.Join(c.usersHome, "config.toml"))
+	if err != nil {
+		return nil, err
+	}
+	c.hooks, err = readSettings(filepath.Join(c.usersHome, "hooks.json"))
+	if err != nil {
+		return nil, err
+	}
+	keepBlockingHooks(c.hooks.table("hooks"))
+	keepBlockingHooks(c.users.table("hooks"))
+	c.merged = c.users.clone()
+	c.merged.merge(c.users.table("profiles", c.users.text("profile")))
+	c.allHooks = c.hooks.table("hooks").clone()
+	if err := c.readProject(); err != nil {
+		return nil, err
+	}
+	c.allHooks.merge(c.merged.table("hooks"))
+
+	inKeyring := slices.Contains([]string{"keyring", "auto"}, c.users.text("cli_auth_credentials_store"))
+	if inKeyring && len(c.login) == 0 && c.provider().text("env_key") == "" {
+		return nil, errors.New("a trial cannot reach a Codex login that is kept in a keyring; " +
+			`set cli_auth_credentials_store = "file" in your config.toml, and log in again`)
+	}
+	return c, nil
+}
+
+// trusted reports whether the user lets Codex load the checkout's own settings.
+func (c *codex) trusted() bool {
+	dirs := []string{c.checkout.Main}
+	for _, folder := range c.checkout.Folders {
+		dirs = append(dirs, filepath.Join(c.checkout.Root, folder))
+	}
+	for dir, project := range c.users.table("projects") {
+		resolved, _ := filepath.EvalSymlinks(dir) // a folder that is gone is none of these
+		if slices.Contains(dirs, resolved) && tableOf(project).text("trust_level") == "trusted" {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *codex) readProject() error {
+	if !c.trusted() {
+		return nil
+	}
+	for _, name := range c.checkout.InFolders(".codex/config.toml") {
+		file := filepath.Join(c.checkout.Root, name)
+		config, err := readSettings(file)
+		if err != nil {
+			return err
+		}
+		hooks, err := readSettings(filepath.Join(filepath.Dir(file), "hooks.json"))
+		if err != nil {
+			return err
+		}
+		if len(config) > 0 {
+			c.project[name] = config
+		}
+		c.merged.merge(config)
+		c.allHooks.merge(hooks.table("hooks"))
+	}
+	return nil
+}
+
+// provider returns the table of the provider that the user has chosen, which a project cannot change.
+func (c *codex) provider() settings {
+	name := cmp.Or(c.users.table("profiles", c.users.text("profile")).text("model_provider"), c.users.text("model_provider"))
+	return c.users.table("model_providers", name)
+}
+
+// ruleFiles returns the user's files of allowed and forbidden commands, from their Codex home.
+func (c *codex) ruleFiles() []string {
+	names, _ := fs.Glob(os.DirFS(c.usersHome), "rules/*.rules") // the pattern is valid
+	return names
+}
+
+// sandboxMode returns the sandbox of a call, or "" where the user's own profile of permissions
+// is, which the flag would replace. A call is never without one, and never has a wider one than theirs.
+func (c *codex) sandboxMode() string {
+	switch profile := c.merged.text("default_permissions"); {
+	case profile != "" && profile != ":danger-full-access":
+		return ""
+	case c.merged.text("sandbox_mode") == "read-only":
+		return "read-only"
+	}
+	return "workspace-write"
+}
+
+func (c *codex) setUp() SetUp {
+	s := SetUp{
+		Model:   c.merged.text("model"),
+		Effort:  c.merged.text("model_reasoning_effort"),
+		Current: c.checkout.InFolders(".codex/rules", ".codex/hooks.json", ".codex/hooks"),
+		Hidden:  slices.Sorted(maps.Keys(c.project)),
+	}
+	s.Endpoint, s.Payer = c.account()
+	s.Guards = []string{"the " + cmp.Or(c.sandboxMode(), c.merged.text("default_permissions")) + " sandbox"}
+	s.Guards = append(s.Guards, counted(len(c.ruleFiles()), "rules file")...)
+	s.Guards = append(s.Guards, counted(len(handlers(c.allHooks, blockingEvents)), "blocking hook")...)
+	commands := handlers(c.allHooks, c.allHooks.keys())
+	for _, name := range s.Hidden {
+		servers := c.project[name].table("mcp_servers")
+		for _, server := range servers.keys() {
+			s.Servers = append(s.Servers, server)
+			commands = append(commands, servers.table(server))
+		}
+	}
+	for _, command := range commands {
+		s.Current = append(s.Current, c.checkout.scripts(command)...)
+	}
+	// An old commit's settings are not the user's, where the checkout has none.
+	for _, name := range c.checkout.InFolders(".codex/config.toml") {
+		if c.project[name] == nil {
+			s.Current = append(s.Current, name)
+		}
+	}
+	return s
+}
+
+func (c *codex) account() (endpoint, payer string) {
+	provider := c.provider()
+	endpoint = withoutSecrets(cmp.Or(provider.text("base_url"), c.users.text("openai_base_url"), c.host.getenv("OPENAI_BASE_URL")))
+	if name := c.users.text("model_provider"); name != "" && name != "openai" {
+		endpoint = cmp.Or(endpoint, "the provider "+name)
+		if key := provider.text("env_key"); key != "" {
+			return endpoint, "the API key in " + key
+		}
+		if provider["requires_openai_auth"] != true {
+			return endpoint, "your account with the provider " + name
+		}
+	}
+	endpoint = cmp.Or(endpoint, "OpenAI")
+	switch {
+	case c.login.text("OPENAI_API_KEY") != "" && c.login.text("auth_mode") != "chatgpt":
+		return endpoint, "the API key that you logged in with"
+	case c.login["tokens"] != nil:
+		return endpoint, "your ChatGPT subscription"
+	case len(c.login) == 0 && c.host.getenv("CODEX_API_KEY") != "":
+		return endpoint, "the API key in CODEX_API_KEY"
+	}
+	return endpoint, "your Codex login"
+}
+
+func (c *codex) forbids(role string) error {
+	if c.merged.table("agents")["enabled"] == false {
+		return errors.New("agents.enabled = false in your Codex settings keeps an agent from delegating to " + role +
+			"; take it out to test the role")
+	}
+	return nil
+}
+
+// usersConfigFor returns the config.toml of a call's home: the user's, less what is personal.
+func (c *codex) usersConfigFor(call *Call) settings {
+	config := c.inClone(c.users, call.Clone)
+	config.drop("mcp_servers", "plugins", "marketplaces", "notify", "projects", "sqlite_home", "log_dir",
+		"developer_instructions", "model_instructions_file")
+	config.merge(settings{"features": settings{"memories": false}})
+	for _, key := range config.keys() {
+		if strings.HasSuffix(key, "_file") || strings.HasSuffix(key, "_json") {
+			config[key] = c.host.absolute(config.text(key), c.usersHome)
+		}
+	}
+	if c.trusted() {
+		config["projects"] = settings{call.Clone: settings{"trust_level": "trusted"}}
+	}
+	// A hook runs only if the user has trusted it, which is noted under the path of its file.
+	moved := strings.NewReplacer(c.usersHome, call.private, c.checkout.Root, call.Clone, c.checkout.Main, call.Clone)
+	trust := config.table("hooks", "state")
+	for _, key := range trust.keys() {
+		trust[moved.Replace(key)] = trust[key]
+	}
+	return config
+}
+
+// inClone returns settings without the roles that they declare, and with their paths carried over to a clone.
+func (c *codex) inClone(original settings, clone string) settings {
+	config := original.clone()
+	maps.DeleteFunc(config.table("agents"), func(_ string, value any) bool { return tableOf(value) != nil })
+
+	workspace := config.table("sandbox_workspace_write")
+	roots := workspace.texts("writable_roots")
+	workspace.drop("writable_roots")
+	for _, root := range roots {
+		workspace.add("writable_roots", c.checkout.granted(c.host.absolute(root, c.usersHome), clone)...)
+	}
+
+	profiles := config.table("permissions")
+	for _, profile := range profiles.keys() {
+		files := profiles.table(profile, "filesystem")
+		for _, name := range files.keys() {
+			if !strings.HasPrefix(name, "~") && !filepath.IsAbs(name) {
+				continue // such as ":workspace_roots", which is the clone by itself
+			}
+			access := files[name]
+			for _, twin := range c.checkout.twins(c.host.absolute(name, ""), clone) {
+				files[strings.TrimSuffix(twin, "/**")] = access
+				if access == "write" {
+					files[name] = "read"
+				}
+			}
+		}
+	}
+	return config
+}

@@ -22,6 +22,7 @@ func IsStatement(session string) bool { return strings.HasPrefix(session, Statem
 // An event is a row of a statement.
 type event struct {
 	transcript.Request
+	run  string // the id of its statement, once that is made
 	role string // of its window
 }
 
@@ -50,10 +51,12 @@ func newStatement(l Ledger, events []event) *Ledger {
 	return &l
 }
 
-const minute transcript.Time = 60_000
+const (
+	second transcript.Time = 1000
+	minute                 = 60 * second
+)
 
-// A slot is what two exports can be trusted to agree on. Costs and kinds are rewritten,
-// and a spreadsheet may drop the seconds.
+// A slot holds the rows that could be one event. A spreadsheet may drop the seconds of a time, but no more.
 type slot struct {
 	model  string
 	minute int64
@@ -61,15 +64,103 @@ type slot struct {
 
 func slotOf(r *transcript.Request) slot { return slot{model: r.Model, minute: int64(r.Time / minute)} }
 
-// mergeStatements takes the events of each slot from the later export.
+// precisionOf returns the unit to which a time may have been cut.
+func precisionOf(at transcript.Time) transcript.Time {
+	switch {
+	case at%minute == 0:
+		return minute
+	case at%second == 0:
+		return second
+	}
+	return 1
+}
+
+// sameRow reports whether two rows of a slot agree in time and tokens.
+func sameRow(a, b event) bool { return a.Time == b.Time && a.Usage == b.Usage }
+
+// sameEvent reports whether two rows of a slot, from different exports, can be one event.
+// Costs and kinds do not tell, since they are rewritten. Where seconds are lost, the tokens have to.
+func sameEvent(a, b event) bool {
+	if a.Time == b.Time && precisionOf(a.Time) < minute {
+		return true
+	}
+	isNear := max(a.Time-b.Time, b.Time-a.Time) < max(precisionOf(a.Time), precisionOf(b.Time))
+	uncounted := a.Usage == transcript.Usage{} || b.Usage == transcript.Usage{}
+	return isNear && (a.Usage == b.Usage || uncounted)
+}
+
+// pairEvents finds the rows of a slot that are among some known ones. It maps the index of
+// each to that of its twin, which is the twin of no other.
+func pairEvents(rows, known []event) map[int]int {
+	twins := map[int]int{}
+	taken := map[int]bool{}
+	for _, same := range []func(a, b event) bool{sameRow, sameEvent} { // the surest pairs first
+		for i, row := range rows {
+			for j, other := range known {
+				if _, paired := twins[i]; !paired && !taken[j] && same(row, other) {
+					twins[i] = j
+					taken[j] = true
+				}
+			}
+		}
+	}
+	return twins
+}
+
+// mergeStatements returns the events of two statements of one person's month, each once.
 func mergeStatements(a, b *Ledger) *Ledger {
+	if a.Redacted {
+		a, b = b, a
+	}
 	slots := a.eventsBySlot()
 	for at, theirs := range b.eventsBySlot() {
-		if slots[at] == nil || compareExports(theirs, slots[at]) > 0 {
-			slots[at] = theirs
+		twins := pairEvents(theirs, slots[at])
+		for i, e := range theirs {
+			if twin, paired := twins[i]; paired {
+				slots[at][twin] = mergeEvents(e, slots[at][twin])
+			} else {
+				slots[at] = append(slots[at], e)
+			}
 		}
 	}
 	return newStatement(*a, slices.Concat(slices.Collect(maps.Values(slots))...))
+}
+
+// mergeEvents returns an event as the later export has it, at the more precise of its times.
+func mergeEvents(a, b event) event {
+	if compareExports(a, b) < 0 {
+		a, b = b, a
+	}
+	if precisionOf(b.Time) < precisionOf(a.Time) {
+		a.Time = b.Time
+	}
+	return a
+}
+
+// RepeatedRows visits the rows that name nobody, and that another of some statements holds too.
+// That is how a person's own export overlaps their team's. Rows that name two people are two events.
+func RepeatedRows(statements []*Ledger, visit func(run string, row *transcript.Request)) {
+	namesNobody := func(e event) bool { return e.Copied }
+	counted := map[slot][]event{}
+	for _, l := range statements {
+		for at, rows := range l.eventsBySlot() {
+			counted[at] = append(counted[at], slices.DeleteFunc(rows, namesNobody)...)
+		}
+	}
+	for _, l := range statements {
+		for at, rows := range l.eventsBySlot() {
+			rows = slices.DeleteFunc(rows, func(e event) bool { return !namesNobody(e) })
+			others := slices.DeleteFunc(slices.Clone(counted[at]), func(e event) bool { return e.run == l.ID })
+			twins := pairEvents(rows, others)
+			for i, row := range rows {
+				if _, paired := twins[i]; paired {
+					visit(l.ID, &row.Request)
+				} else {
+					counted[at] = append(counted[at], row)
+				}
+			}
+		}
+	}
 }
 
 func (l *Ledger) eventsBySlot() map[slot][]event {
@@ -77,7 +168,7 @@ func (l *Ledger) eventsBySlot() map[slot][]event {
 	for _, w := range l.Windows {
 		for _, r := range w.Requests {
 			r.Stated = cmp.Or(r.Stated, new(transcript.Stated))
-			slots[slotOf(&r)] = append(slots[slotOf(&r)], event{Request: r, role: w.Role})
+			slots[slotOf(&r)] = append(slots[slotOf(&r)], event{Request: r, run: l.ID, role: w.Role})
 		}
 	}
 	return slots
@@ -85,19 +176,14 @@ func (l *Ledger) eventsBySlot() map[slot][]event {
 
 // compareExports is positive if a is from the later export. An export has no date, so that
 // is the one with the later last row. The other steps make the order of imports not matter.
-func compareExports(a, b []event) int {
+func compareExports(a, b event) int {
 	return cmp.Or(
-		cmp.Compare(a[0].Stated.AsOf, b[0].Stated.AsOf),
-		cmp.Compare(len(a), len(b)),
-		slices.CompareFunc(a, b, func(e, f event) int {
-			return cmp.Or(
-				oneIf(e.Stated.Known)-oneIf(f.Stated.Known),
-				oneIf(f.Copied)-oneIf(e.Copied),
-				cmp.Compare(e.Stated.USD, f.Stated.USD),
-				cmp.Compare(e.role, f.role),
-				cmp.Compare(e.Key, f.Key),
-				cmp.Compare(e.Time, f.Time),
-			)
-		}),
+		cmp.Compare(a.Stated.AsOf, b.Stated.AsOf),
+		oneIf(a.Stated.Known)-oneIf(b.Stated.Known),
+		oneIf(b.Copied)-oneIf(a.Copied),
+		cmp.Compare(a.Stated.USD, b.Stated.USD),
+		cmp.Compare(a.role, b.role),
+		cmp.Compare(a.Key, b.Key),
+		cmp.Compare(a.Time, b.Time),
 	)
 }

@@ -56,7 +56,7 @@ func (s statementReader) read() (map[string][]*Ledger, error) {
 		if err != nil {
 			return nil, err
 		}
-		// The key leaves out the user, so that a person's own export and their team's share their events.
+		// The key is the same in a person's own export and in their team's, and so cannot tell two people's rows apart.
 		likeness := fmt.Sprint(s.format.Client, slotOf(&e.Request), e.Usage)
 		alike[likeness]++
 		e.Key, _ = strconv.ParseUint(transcript.Digest(likeness, strconv.Itoa(alike[likeness])), 16, 64) // a digest fits

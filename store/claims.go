@@ -29,20 +29,22 @@ func (db *DB) Owners(ctx context.Context) (owners spend.Owners, err error) {
 		owners, err = spend.FindOwners(func(visit func(string, transcript.Time, []spend.Claim)) error {
 			return eachRunsClaims(tx, visit)
 		})
-		owners.PreferStatements(usesBesideStatements(tx))
+		settleStatements(tx, &owners)
 		return err
 	})
 	return owners, err
 }
 
-// usesBesideStatements returns the stored statements, and the runs of their clients.
-func usesBesideStatements(tx *txn) (statements, runs []spend.Use) {
+// settleStatements tells owners of the stored statements, and of the runs of their clients.
+func settleStatements(tx *txn, owners *spend.Owners) {
+	var statements, runs []spend.Use
 	var use spend.Use
 	var session string
 	var start, end transcript.Time
 	rows := tx.query(`
 		SELECT id, session, coalesce(user, ''), client, started, ended FROM runs LEFT JOIN owners ON run = id
-		WHERE client IN (SELECT client FROM runs WHERE session LIKE ? || '%')`, measure.StatementMark)
+		WHERE client IN (SELECT client FROM runs WHERE session LIKE ? || '%')
+		ORDER BY id`, measure.StatementMark)
 	for rows.next(&use.Run, &session, &use.User, &use.Client, &start, &end) {
 		use.Times = []transcript.Time{start, end}
 		if measure.IsStatement(session) {
@@ -51,13 +53,22 @@ func usesBesideStatements(tx *txn) (statements, runs []spend.Use) {
 			runs = append(runs, use)
 		}
 	}
-	for i := 0; i < len(statements) && runs != nil; i++ {
-		var at transcript.Time
-		for rows = tx.query("SELECT time FROM requests WHERE run = ?", statements[i].Run); rows.next(&at); {
-			statements[i].Times = append(statements[i].Times, at)
+	var d decoder
+	var ledgers []*measure.Ledger
+	for i := range statements {
+		l := d.readLedger(tx, statements[i].Run)
+		if tx.err != nil {
+			return
+		}
+		ledgers = append(ledgers, l)
+		for _, w := range l.Windows {
+			for j := range w.Requests {
+				statements[i].Times = append(statements[i].Times, w.Requests[j].Time)
+			}
 		}
 	}
-	return statements, runs
+	owners.CountRowsOnce(ledgers)
+	owners.PreferStatements(statements, runs)
 }
 
 // eachRunsClaims calls visit for every stored run. The claims are valid only during the call.

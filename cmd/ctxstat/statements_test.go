@@ -42,6 +42,35 @@ func TestUsageExportsGiveTheSameInAnyOrderAndAsSaved(t *testing.T) {
 	}
 }
 
+func TestEveryDistinctRowOfTwoExportsCounts(t *testing.T) {
+	row := func(user, clock string, output int) string {
+		return fmt.Sprintf("%s,2026-11-12 %s,On-Demand,auto,0,0,0,%d,%[3]d,1\n", user, clock, output)
+	}
+	for name, c := range map[string]struct {
+		a, b   string
+		output int
+	}{
+		"meeting in a minute":      {row("", "09:00:05.1", 2), row("", "09:00:48.7", 8), 10},
+		"with the same tokens":     {row("", "09:00:05.1", 2), row("", "09:00:48.7", 2), 4},
+		"without seconds":          {row("", "09:00", 2), row("", "09:00", 8), 10},
+		"one saved, one not":       {row("", "09:00", 8), row("", "09:00:05.1", 2) + row("", "09:00:48.7", 8), 10},
+		"two people at once":       {row("ana", "09:00:05.1", 2), row("bo", "09:00:05.1", 2), 4},
+		"mine and a teammate's":    {row("", "09:00:05.1", 2), row("bo", "09:00:48.7", 2), 4},
+		"mine, saved, and my team": {row("", "09:00", 2), row("ana", "09:00:05.1", 2) + row("bo", "09:00:48.7", 2), 4},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPerson(t)
+			p.write("a.csv", "User,"+usageHeader+c.a)
+			p.write("b.csv", "User,"+usageHeader+c.b)
+			for i, order := range []string{"a.csv b.csv", "b.csv a.csv b.csv"} {
+				p.env["CTXSTAT_DB"] = fmt.Sprint(i, ".db")
+				p.ok("import " + order)
+				p.expect("report --month all", fmt.Sprint("total.usage.output=", c.output))
+			}
+		})
+	}
+}
+
 func TestEventCountsOnceAcrossExportsAndStreams(t *testing.T) {
 	p := newPerson(t)
 	p.write("team.csv", teamUsage)

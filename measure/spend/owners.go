@@ -39,6 +39,8 @@ type Owners struct {
 	lost map[string]uint64
 	// inStatement has the runs whose usage counts through a statement.
 	inStatement map[string]bool
+	// repeated has an entry for each statement, with those of its rows that count in another.
+	repeated map[string]map[statementRow]bool
 }
 
 // An owner is a run with its claim to a request.
@@ -104,8 +106,12 @@ func (a owner) beats(b owner) bool {
 }
 
 // owns reports whether a run pays for a request that it holds.
-func (o Owners) owns(run string, key uint64) bool {
-	best, isShared := o.shared[key]
+func (o Owners) owns(run string, r *transcript.Request) bool {
+	best, isShared := o.shared[r.Key]
+	if o.repeated[run] != nil && (!isShared || o.repeated[best.run] != nil) {
+		// Between statements, one key does not make one event.
+		return !o.repeated[run][statementRow{key: r.Key, time: r.Time}]
+	}
 	return !isShared || best.run == run
 }
 
@@ -128,14 +134,14 @@ func (o Owners) Charges(p *measure.Profile, prices *price.Table, visit func(Char
 	for _, w := range p.Windows {
 		for i := range w.Requests {
 			inStatement := o.inStatement[p.ID] && w.Requests[i].Meter != transcript.Unmetered
-			if o.owns(p.ID, w.Requests[i].Key) && !inStatement {
+			if o.owns(p.ID, &w.Requests[i]) && !inStatement {
 				visit(Charge{Request: &w.Requests[i], Bill: w.Bills[i], Window: w, index: i})
 			}
 		}
 	}
 	for i := range p.Inherited {
 		r := &p.Inherited[i]
-		if o.owns(p.ID, r.Key) {
+		if o.owns(p.ID, r) {
 			visit(Charge{Request: r, Bill: measure.BillFor(r, prices), Window: p.Main(), index: -1})
 		}
 	}

@@ -53,7 +53,8 @@ func (o Options) PartKey(run, user string, first, last transcript.Time, judgment
 	// A local zone has no name that would tell it from another.
 	_, firstOffset := first.In(o.Period.Zone).Zone()
 	_, lastOffset := last.In(o.Period.Zone).Zone()
-	circumstances := fmt.Sprint(firstOffset, lastOffset, o.Owners.lost[run], o.Owners.inStatement[run], judgments)
+	circumstances := fmt.Sprint(firstOffset, lastOffset,
+		o.Owners.lost[run], o.Owners.inStatement[run], o.Owners.repeated[run], judgments)
 	return fmt.Sprint(where, o.Period.IsAll()), transcript.Digest(user, o.Cheaper, circumstances)
 }
 
@@ -210,7 +211,7 @@ func (b *partBuilder) addWindow(w *measure.Window) {
 	at := p.Start
 	if len(w.Requests) > 0 {
 		first := &w.Requests[0]
-		if !b.options.Owners.owns(p.ID, first.Key) {
+		if !b.options.Owners.owns(p.ID, first) {
 			return
 		}
 		at = first.Time

@@ -15,6 +15,23 @@ type Use struct {
 	Times     []transcript.Time // a run's start and end, or those of a statement's events
 }
 
+// A statementRow tells a row from the others of its statement.
+type statementRow struct {
+	key  uint64
+	time transcript.Time
+}
+
+// CountRowsOnce settles which of all the statements pays for a row that several hold.
+func (o *Owners) CountRowsOnce(statements []*measure.Ledger) {
+	o.repeated = map[string]map[statementRow]bool{}
+	for _, l := range statements {
+		o.repeated[l.ID] = map[statementRow]bool{}
+	}
+	measure.RepeatedRows(statements, func(run string, r *transcript.Request) {
+		o.repeated[run][statementRow{key: r.Key, time: r.Time}] = true
+	})
+}
+
 // PreferStatements leaves out the usage of each run that a statement holds too.
 func (o *Owners) PreferStatements(statements, runs []Use) {
 	o.inStatement = map[string]bool{}

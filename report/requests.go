@@ -17,6 +17,12 @@ import (
 const RequestsHeader = "time,run,turn,client,user,project,experiment,task,arm,window,kind,role,model,request,meter," +
 	"input,cache_write,cache_write_1h,cache_read,output,cost_usd,cost_is_floor\n"
 
+// IsRequestRows reports whether a text begins with RequestsHeader, also as a spreadsheet saves it.
+func IsRequestRows(text []byte) bool {
+	header, _, _ := bytes.Cut(text, []byte("\n"))
+	return bytes.Contains(header, []byte("cache_write_1h")) && bytes.Contains(header, []byte("cost_is_floor"))
+}
+
 // RequestRows returns a CSV row for each request that a run pays for in a
 // period. Unknown figures are empty cells.
 func RequestRows(p *measure.Profile, user string, labels []experiment.Label, o spend.Options) []byte {

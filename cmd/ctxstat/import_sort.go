@@ -13,6 +13,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
@@ -56,21 +57,39 @@ func (j *importJob) sort(ctx context.Context, arg string) error {
 		return nil
 	case slices.Contains(workbookFiles, extension):
 		return fmt.Errorf("%s is a workbook; save the results sheet as CSV and import that", name)
+	case extension == ".csv" || extension == ".tsv":
+		err := j.readTable(ctx, name)
+		if errors.Is(err, experiment.ErrNotASheet) {
+			return fmt.Errorf("%w; a results sheet begins like: %s", err, sheetHeader)
+		}
+		return err
 	case info.Size() <= textfile.MaxBytes:
 		// Only its content tells a sheet from a log or from saved /context output.
-		if err := j.readStatements(name); !errors.Is(err, measure.ErrNoStatement) {
+		if err := j.readTable(ctx, name); !errors.Is(err, experiment.ErrNotASheet) {
 			return err
-		}
-		err := j.readSheet(ctx, name)
-		if !errors.Is(err, experiment.ErrNotASheet) {
-			return err
-		}
-		if extension == ".csv" || extension == ".tsv" {
-			return fmt.Errorf("%w; a results sheet begins like: %s", err, sheetHeader)
 		}
 	}
 	j.paths = append(j.paths, name)
 	return nil
+}
+
+// maxTableBytes limits a CSV file. A usage export of that size has over a million rows.
+const maxTableBytes = 128 << 20
+
+// readTable adds a usage export or a results sheet to the job.
+func (j *importJob) readTable(ctx context.Context, name string) error {
+	text, err := j.readText(name, maxTableBytes)
+	if err != nil {
+		return err
+	}
+	if report.IsRequestRows(text) {
+		return fmt.Errorf("%s has the rows that ctxstat export writes for other tools, which cannot be imported; "+
+			"export to a .ctxstat file instead", name)
+	}
+	if err := j.readStatements(text, name); !errors.Is(err, measure.ErrNoStatement) {
+		return err
+	}
+	return j.readSheet(ctx, text, name)
 }
 
 // sortFolder adds the exports below a folder to the job. Sheets are only named, since any

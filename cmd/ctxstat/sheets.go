@@ -13,15 +13,10 @@ import (
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
-	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // readSheet adds a file's rows to the job, as one sheet for each experiment that they name.
-func (j *importJob) readSheet(ctx context.Context, name string) error {
-	text, err := textfile.Read(name)
-	if err != nil {
-		return err
-	}
+func (j *importJob) readSheet(ctx context.Context, text []byte, name string) error {
 	trials, warnings, err := experiment.ParseSheet(text, name)
 	if err != nil {
 		return err

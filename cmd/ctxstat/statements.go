@@ -7,7 +7,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/store"
-	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // A usageExport is a file of statements.
@@ -17,11 +16,7 @@ type usageExport struct {
 }
 
 // readStatements adds a client's export of usage to the job.
-func (j *importJob) readStatements(name string) error {
-	text, err := textfile.Read(name)
-	if err != nil {
-		return err
-	}
+func (j *importJob) readStatements(text []byte, name string) error {
 	user := j.account()
 	if j.labels.User != nil {
 		user = cmp.Or(*j.labels.User, user)

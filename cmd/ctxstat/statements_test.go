@@ -95,6 +95,18 @@ func TestProfileOfUsageExportClaimsNoWindowOrTurn(t *testing.T) {
 	}
 }
 
+func TestLargeTableIsReadAndOurOwnRowsAreRefused(t *testing.T) {
+	p := newPerson(t)
+	row := strings.Repeat("x", 1<<20) + ",2026-11-03T08:30:05.912Z,Included,auto,0,1,0,1,2,0.50\n"
+	p.write("large.csv", "Note,"+usageHeader+strings.Repeat(row, 17))
+	p.ok("import large.csv")
+	p.expect("report --month all", "total.usage.output=17")
+
+	p.ok("export rows.csv")
+	_, stderr, _ := p.run("import rows.csv")
+	p.has(stderr, "export to a .ctxstat file")
+}
+
 func TestBadUsageRowIsNamed(t *testing.T) {
 	p := newPerson(t)
 	for row, want := range map[string]string{

@@ -42,8 +42,9 @@ const (
 
 // A DB is an open database. It is safe for concurrent use.
 type DB struct {
-	sql  *sql.DB
-	path string
+	sql     *sql.DB
+	path    string
+	address string // the URL by which it was opened
 	// origin is a random id that the database got when it was created. It tells the
 	// judgments and sheets that were entered here from those that were merged in.
 	origin string
@@ -92,7 +93,7 @@ func OpenExisting(ctx context.Context, path string) (*DB, error) {
 		return nil, err
 	}
 	err = db.whenUnlocked(ctx, func() error { return db.setUp(ctx) })
-	if cannotWrite(err) {
+	if CannotWrite(err) {
 		db.Close()
 		return openToRead(ctx, path)
 	}
@@ -102,18 +103,34 @@ func OpenExisting(ctx context.Context, path string) (*DB, error) {
 	return db, nil
 }
 
-func cannotWrite(err error) bool {
-	return codeOf(err) == codes.SQLITE_READONLY || codeOf(err) == codes.SQLITE_CANTOPEN
+// CannotWrite reports whether an error says that a database is read-only, or that its disk is full.
+func CannotWrite(err error) bool {
+	switch codeOf(err) {
+	case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_FULL, codes.SQLITE_IOERR:
+		return true
+	}
+	return errors.Is(err, ErrReadOnly)
 }
+
+// ErrReadOnly is why a change fails, if the database was known not to take any.
+var ErrReadOnly = errors.New("it cannot be written, since it is read-only or its disk is full; " +
+	"make room, or copy it and name the copy with --db")
 
 // openToRead opens a database without changing it, and so without migrating it.
 func openToRead(ctx context.Context, path string) (*DB, error) {
 	// Even to read, SQLite makes files beside a database that has a write-ahead log.
 	// While that log is not there, the database is whole by itself and needs none.
-	mode := readOnly
 	if info, err := os.Stat(path + "-wal"); err != nil || info.Size() == 0 {
-		mode = unchanging
+		return connectToRead(ctx, path, unchanging)
 	}
+	db, err := connectToRead(ctx, path, readOnly)
+	if CannotWrite(err) {
+		return connectToRead(ctx, path, withoutRoom)
+	}
+	return db, err
+}
+
+func connectToRead(ctx context.Context, path string, mode accessMode) (*DB, error) {
 	db, err := connect(path, mode)
 	if err != nil {
 		return nil, err
@@ -134,14 +151,18 @@ func (db *DB) Close() error {
 	return db.sql.Close()
 }
 
-// An accessMode is a value of the mode parameter in SQLite's file URLs.
+// An accessMode is some parameters of SQLite's file URLs.
 type accessMode string
 
 const (
-	readOnly  accessMode = "ro"
-	readWrite accessMode = "rw"
-	// unchanging is no such value. It is readOnly, without any locks.
-	unchanging accessMode = "immutable"
+	readWrite accessMode = "mode=rw"
+	readOnly  accessMode = "mode=ro"
+	// withoutRoom keeps the index of the write-ahead log in memory, instead of a file.
+	withoutRoom accessMode = "mode=ro&readonly_shm=1"
+	// unchanging takes no locks, and does not look at the write-ahead log.
+	unchanging accessMode = "mode=ro&immutable=1"
+	// inMemory has no file. The connections that give the same path share it.
+	inMemory accessMode = "vfs=memdb"
 )
 
 // connect returns a database that is neither checked nor set up.
@@ -151,7 +172,6 @@ func connect(path string, mode accessMode) (*DB, error) {
 		return nil, textfile.Explain(path, err)
 	}
 	settings := url.Values{
-		"mode": {string(mode)},
 		// A writer takes the lock as it begins. Halfway through, it could not wait for it.
 		"_txlock": {"immediate"},
 		"_pragma": {
@@ -164,22 +184,18 @@ func connect(path string, mode accessMode) (*DB, error) {
 			"wal_autocheckpoint(100)",
 		},
 	}
-	if mode == unchanging {
-		settings.Set("mode", string(readOnly))
-		settings.Set("immutable", "1")
-	}
 	// In a URL, any ?, # or % in the path is escaped, and so stays part of it.
 	address := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: settings.Encode(),
+		RawQuery: string(mode) + "&" + settings.Encode(),
 	}
 	connections, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	connections.SetMaxIdleConns(idleConnections)
-	return &DB{sql: connections, path: path}, nil
+	return &DB{sql: connections, path: path, address: address.String()}, nil
 }
 
 // setUp brings the file to the current format, turns on the write-ahead log, and reads the origin.

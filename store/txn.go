@@ -21,6 +21,9 @@ type txn struct {
 
 // write makes all of a change, or none of it. Cancelling ctx ends a wait for the lock, but not a change that has begun.
 func (db *DB) write(ctx context.Context, change func(*txn) error) error {
+	if db.readOnly {
+		return fmt.Errorf("%s: %w", db.path, ErrReadOnly)
+	}
 	db.awaitKeeping()
 	lasting := context.WithoutCancel(ctx)
 	var tx *sql.Tx

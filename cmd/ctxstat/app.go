@@ -40,7 +40,6 @@ type app struct {
 	reader       *ingest.Reader
 	sources      map[string]load.Source // of the runs that were read from files, by id
 	stdinRead    bool
-	scratch      string               // the folder of a database that lasts only for this command
 	warnings     []transcript.Warning // of the command, beside those of its result
 }
 
@@ -200,8 +199,5 @@ const stdinName = "standard input"
 func (a *app) close() {
 	if a.db != nil {
 		_ = a.db.Close() // every change was committed when it was made
-	}
-	if a.scratch != "" {
-		_ = os.RemoveAll(a.scratch) // at worst it stays among the temporary files
 	}
 }

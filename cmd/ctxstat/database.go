@@ -95,13 +95,16 @@ func (a *app) dbPath() string {
 	return filepath.Join(a.dataDir(), "ctxstat", "ctxstat.db")
 }
 
-// createDB opens the database, and creates it if need be.
+// createDB opens the database for a command that must write to it, and creates it if need be.
 func (a *app) createDB(ctx context.Context) (err error) {
 	if a.dbPath() == "" {
 		return errors.New("there is no home folder to keep the database in; name one with --db")
 	}
 	if a.db == nil {
 		a.db, err = store.Open(ctx, a.dbPath())
+	}
+	if err == nil && a.db.ReadOnly() {
+		return fmt.Errorf("%s: %w", a.dbPath(), store.ErrReadOnly)
 	}
 	return err
 }
@@ -140,35 +143,49 @@ func (a *app) currentDB(ctx context.Context) error {
 		token.Preload() // every transcript is about to be read
 	}
 	err := a.createDB(ctx)
-	if err != nil && !exists(a.dbPath()) && a.command != "judge" {
-		err = a.useScratchDB(ctx, err)
+	if info, statErr := os.Stat(a.dbPath()); err != nil && (statErr != nil || info.Size() == 0) {
+		return a.useMemory(ctx, err)
 	}
-	switch {
-	case err != nil || a.noImport:
+	if a.db == nil {
 		return err
-	case a.db.ReadOnly():
-		a.warnings = append(a.warnings, transcript.Warnf("not-imported",
-			"%s can only be read, so what is new in the clients' folders is left out.", a.dbPath()))
+	}
+	err = a.importNew(ctx)
+	if store.CannotWrite(err) {
+		return a.useMemory(ctx, err)
+	}
+	return err
+}
+
+// importNew stores what is new in the clients' folders, unless --no-import was given.
+func (a *app) importNew(ctx context.Context) error {
+	if a.noImport {
 		return nil
 	}
 	result, err := a.ingest(ctx, existing(a.clientFolders()), ingest.Options{Unasked: true})
+	if err != nil {
+		return err
+	}
 	// Warnings about single runs are stored with them, and shown with them.
 	for _, w := range result.Warnings {
 		if w.Code != transcript.DamagedLines {
 			a.warnings = append(a.warnings, w)
 		}
 	}
-	return err
+	return nil
 }
 
-// useScratchDB gives a command that only reads a database of its own, since the usual one cannot be made.
-func (a *app) useScratchDB(ctx context.Context, why error) (err error) {
-	a.scratch, err = os.MkdirTemp("", "ctxstat-")
-	if err != nil {
-		return why
+// useMemory goes on with a copy of the database in memory, since the database cannot be made or
+// written. So the new runs count all the same.
+func (a *app) useMemory(ctx context.Context, why error) (err error) {
+	stored := a.db
+	if stored != nil {
+		defer stored.Close()
 	}
-	a.warnings = append(a.warnings, transcript.Warnf("no-database", "Nothing is archived: %v.", why))
-	a.db, err = store.Open(ctx, filepath.Join(a.scratch, "ctxstat.db"))
+	a.warnings = append(a.warnings, transcript.Warnf("no-database", "New runs are counted, but not archived: %v.", why))
+	a.db, err = store.InMemory(ctx, a.dbPath(), stored, func(db *store.DB) error {
+		a.db = db
+		return a.importNew(ctx)
+	})
 	return err
 }
 

@@ -17,9 +17,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
-	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
-	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
 func exportCommand(a *app, flags *pflag.FlagSet) action {
@@ -28,6 +26,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 	flags.StringVar(&f.label.Experiment, "experiment", "", "only the runs and sheets of the experiment `NAME`")
 	f.whoFlags(flags)
 	f.whenFlags(flags)
+	a.noImportFlag()
 	return func(ctx context.Context, args []string) (*report.Document, error) {
 		// -o names the export itself, so that the summary goes to standard output.
 		file := a.output
@@ -48,18 +47,15 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 		// At Ctrl-C, the draft is removed before the program ends.
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		runs, err := a.chosenRuns(ctx, &f, a.needDB)
+		runs, err := a.chosenRuns(ctx, &f, a.currentDB)
 		if err != nil {
 			return nil, err
 		}
-		switch {
-		case len(args) > 0:
+		if len(args) > 0 {
 			runs, err = a.onlyNamed(ctx, runs, args)
-		case f.label.Experiment == "": // a run that is not stored is in no experiment
-			err = a.noteUnstored(ctx, f.period)
-		}
-		if err != nil {
-			return nil, err
+			if err != nil {
+				return nil, err
+			}
 		}
 		if asRows {
 			if len(runs) == 0 {
@@ -114,22 +110,6 @@ func checkExportName(file string) error {
 		return usagef("export writes no %s; name the file .ctxstat for a teammate, or .csv for other tools", extension)
 	}
 	return nil
-}
-
-// noteUnstored warns of runs in a period that the default database has not taken in, since export writes to none.
-func (a *app) noteUnstored(ctx context.Context, period spend.Period) error {
-	if a.namedDB() != "" {
-		return nil
-	}
-	pending, err := ingest.Pending(ctx, a.db, existing(a.clientFolders()))
-	pending = slices.DeleteFunc(pending, func(s load.Source) bool { return !period.Meets(s.Start, a.clock()) })
-	if len(pending) > 0 {
-		a.warnings = append(a.warnings, transcript.Warnf("not-imported",
-			"%d run(s) in the clients' folders are new or have grown since they were stored. "+
-				"To include that, run %s and export again.",
-			len(pending), a.suggest("import")))
-	}
-	return err
 }
 
 // exportRows streams a CSV row per request to a file, or to standard output.

@@ -149,6 +149,28 @@ func TestCommandsThatOnlyReadNeedNoDatabase(t *testing.T) {
 	}
 }
 
+func TestNewRunsCountWhenTheyCannotBeStored(t *testing.T) {
+	p := newPerson(t)
+	p.ok("import " + direct + " --db a.db")
+	p.doLesson()
+	db, err := store.Open(t.Context(), "a.db")
+	check(t, err)
+	full, err := store.InMemory(t.Context(), "a.db", db, func(*store.DB) error { return nil })
+	check(t, errors.Join(err, db.Close()))
+	p.env["XDG_DATA_HOME"] = p.dir
+	p.write("ctxstat/ctxstat.db", p.read("a.db"))
+
+	a := &app{system: system{getenv: func(name string) string { return p.env[name] }}, db: full}
+	defer a.close()
+	check(t, a.currentDB(t.Context()))
+	if runs, err := a.db.Runs(t.Context(), ""); len(runs) != 2 || len(a.warnings) != 1 {
+		t.Errorf("got %d runs, %v and %v; want 2 and a warning", len(runs), a.warnings, err)
+	}
+	if err := a.db.Remove(t.Context(), []string{directID}); !store.CannotWrite(err) {
+		t.Errorf("a change that cannot be kept gave %v", err)
+	}
+}
+
 func TestLookingAtAnExportLeavesItAsItWas(t *testing.T) {
 	p := newPerson(t)
 	p.ok("import " + delegated)

@@ -104,14 +104,12 @@ func TestExportWritesARowPerRequest(t *testing.T) {
 	}
 }
 
-func TestExportSaysWhatIsNotStoredYet(t *testing.T) {
+func TestExportHoldsWhatReportCounts(t *testing.T) {
 	p := newPerson(t)
-	p.ok("import " + direct)
 	p.doLesson()
-	p.ok("export mine.ctxstat", "Wrote 1 run(s)", "2 run(s) in the clients' folders are new")
-	_, stderr, _ := p.run("export --format csv")
-	p.has(stderr, "run ctxstat import")
-	p.ok("import")
+	if rows := strings.Count(p.ok("export --format csv --no-import"), "\n"); rows != 1 {
+		t.Errorf("--no-import gave %d lines, want the header alone", rows)
+	}
 	p.expect("export mine.ctxstat", "runs.#=2", "warnings.#=0")
 }
 

@@ -78,11 +78,6 @@ func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Resu
 	return im.result, err
 }
 
-// Pending returns the sources that an unasked import of some folders would read, and stores nothing.
-func Pending(ctx context.Context, db *store.DB, folders []string) ([]load.Source, error) {
-	return newImporter(db, Options{Unasked: true}).plan(ctx, folders)
-}
-
 // An importer is the state of one import. The workers that read the sources do not touch it.
 type importer struct {
 	db      *store.DB

@@ -118,7 +118,7 @@ func TestZeroOptionsAndZeroReaderWork(t *testing.T) {
 	}
 
 	a.write(response(1))
-	sources, err := Pending(t.Context(), a.db, []string{a.dir})
+	sources, err := newImporter(a.db, Options{Unasked: true}).plan(t.Context(), []string{a.dir})
 	check(t, err)
 	var reader Reader
 	ledger, err := reader.Read(t.Context(), sources[0])

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ import (
 
 // inputFlags are the flags of any command whose value can be a file that it reads.
 var inputFlags = []string{"prices", "groups", "spec", "sheet", "role"}
+
+// sqliteSideFile matches what SQLite adds to a database's name for the files that it keeps beside it.
+var sqliteSideFile = regexp.MustCompile(`-(?:wal|shm|journal)$`)
 
 // checkOutput refuses a file whose loss would be more than that of an earlier output.
 // args are the command's arguments, which may name inputs.
@@ -39,12 +43,19 @@ func (a *app) checkOutput(ctx context.Context, file string, args []string) error
 
 func (a *app) whatWouldBeLost(ctx context.Context, file string, args []string) string {
 	isFile := func(path string) bool { return samePath(path, file) }
-	if db := a.dbPath(); db != "" && slices.ContainsFunc([]string{db, db + "-wal", db + "-shm"}, isFile) {
+	database := sqliteSideFile.ReplaceAllString(file, "")
+	if a.dbPath() != "" && samePath(a.dbPath(), database) {
 		return "the database"
 	}
 	info, err := os.Stat(file)
 	switch {
-	case err != nil || !info.Mode().IsRegular() || info.Size() == 0:
+	case database != file && store.IsDatabase(database):
+		return "part of a database"
+	case err != nil || !info.Mode().IsRegular():
+		return ""
+	case load.IsClients(file, a.home(), a.getenv):
+		return "a client's file"
+	case info.Size() == 0:
 		return ""
 	case slices.ContainsFunc(a.inputs(args), isFile) || a.isStdin(info):
 		return "an input of this command"
@@ -52,7 +63,7 @@ func (a *app) whatWouldBeLost(ctx context.Context, file string, args []string) s
 		return "" // store replaces an earlier export, and no other database
 	case store.IsDatabase(file) || isLog(file):
 		return "a database or a transcript"
-	case isClientsOwn(file):
+	case isDownload(file):
 		return "a file that a client wrote"
 	case a.isRoleFile(file):
 		return "a role file"
@@ -96,20 +107,24 @@ func isLog(file string) bool {
 	return strings.Contains(filepath.Base(file), ".jsonl") || slices.ContainsFunc(found.Sources, hasFiles)
 }
 
-// isClientsOwn tells such a file as a usage export, which may be a download that is yet to be imported.
-func isClientsOwn(file string) bool {
-	text, _ := textfile.Read(file) // what cannot be read is none
-	const firstLines = 1 << 10     // in bytes
-	return client.WhyNotRead(text[:min(len(text), firstLines)]) != ""
+// isDownload tells such a file as a usage export, which may be yet to be imported.
+func isDownload(name string) bool {
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const firstLines = 1 << 10                                                  // in bytes
+	text, _ := io.ReadAll(io.LimitReader(textfile.NewReader(file), firstLines)) // what cannot be read is none
+	return client.WhyNotRead(text) != ""
 }
 
-// isRoleFile reports whether a file is in a project's folder of roles, or is one of the user's own roles.
+// isRoleFile tells a role that a client's settings declare, which may lie anywhere.
 func (a *app) isRoleFile(file string) bool {
 	path, _ := filepath.Abs(file) // without a current folder it could not be written either
-	inFolder := func(folder string) bool { return strings.Contains(filepath.ToSlash(path), "/"+folder+"/") }
+	project := role.EnclosingProject(filepath.Dir(path), a.home())
 	isFile := func(r *role.Role) bool { return samePath(r.File, file) }
-	return slices.ContainsFunc(role.Folders(), inFolder) ||
-		slices.ContainsFunc(role.Load(filepath.Dir(path), a.home(), a.getenv), isFile)
+	return slices.ContainsFunc(role.Load(project, a.home(), a.getenv), isFile)
 }
 
 // writeWhole makes a file with what write writes. The file is whole, or else as it was before.

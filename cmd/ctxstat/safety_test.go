@@ -49,6 +49,34 @@ func TestOutputDestroysNoInput(t *testing.T) {
 	}
 }
 
+func TestOutputDestroysNoFileOfAClient(t *testing.T) {
+	p := newPerson(t)
+	home := p.env["HOME"]
+	p.env["CODEX_HOME"] = filepath.Join(p.dir, "elsewhere")
+	p.write("other.db", "SQLite format 3\x00")
+	p.write(filepath.Join(home, ".gemini/a"), "")
+	kept := []string{
+		filepath.Join(home, ".claude.json"),
+		filepath.Join(home, ".copilot/config.json"),
+		filepath.Join(home, ".local/share/opencode/storage/part/m/p.json"),
+		"elsewhere/auth.json", "p/.claude/settings.local.json", "p/.mcp.json", "p/AGENTS.md", "p/.github/agents/a.md",
+		"copied/agent-a.meta.json", "other.db-wal",
+	}
+	if os.Symlink(filepath.Join(p.dir, "dotfiles.json"), filepath.Join(home, ".gemini/settings.json")) == nil {
+		kept = append(kept, "dotfiles.json")
+	}
+	for _, file := range kept {
+		p.write(file, "{}")
+		if _, stderr, code := p.run("runs -o '" + file + "'"); code != exitUsage || p.read(file) != "{}" {
+			t.Errorf("%s: exit %d, %s", file, code, stderr)
+		}
+	}
+	for _, file := range []string{"p/.claude/worktrees/a/runs.json", "p/.github/runs.md", "p/claude.md"} {
+		p.write(file, "earlier")
+		p.ok("runs -o " + file)
+	}
+}
+
 func TestFailedOutputLeavesTheFileAsItWas(t *testing.T) {
 	p := newPerson(t)
 	p.write("out/page.html", "earlier")

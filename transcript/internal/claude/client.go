@@ -24,7 +24,12 @@ func Client() *descriptor.Client {
 		Read:         Read,
 		ReadHeadless: ReadStream,
 		Roles:        roleFormat(),
-		Setting:      setting,
+		Keeps: []string{
+			".claude", ".claude.json", ".claude.json.backup", ".claude-plugin", ".config/claude", "$" + configVariable,
+			"CLAUDE.md", "CLAUDE.local.md", ".mcp.json", "claude_desktop_config.json", "managed-settings.json", "managed-mcp.json",
+			"CodingAssistant/ClaudeAgentConfig",
+		},
+		Setting: setting,
 		Clutter: func(name string) bool {
 			// The desktop app's audit log repeats the transcript beside it.
 			return name == "tool-results" || name == "audit.jsonl" || strings.HasSuffix(name, ".meta.json")

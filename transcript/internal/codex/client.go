@@ -24,8 +24,11 @@ func Client() *descriptor.Client {
 		Read: func(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 			return Read(in, session, longestCopies(in, files))
 		},
-		ReadHeadless:     ReadExec,
-		Roles:            roleFormat(),
+		ReadHeadless: ReadExec,
+		Roles:        roleFormat(),
+		Keeps: []string{
+			".codex", "$" + homeVariable, "AGENTS.md", "AGENTS.override.md", ".agents", "etc/codex", "CodingAssistant/codex",
+		},
 		Setting:          setting,
 		IsTranscriptName: func(stem string) bool { return strings.HasPrefix(stem, "rollout-") },
 		// After a fork's own first line comes its parent's.

@@ -32,6 +32,10 @@ func Client() *descriptor.Client {
 		Group:      group,
 		Read:       read,
 		Roles:      roleFormat(),
+		Keeps: []string{
+			".copilot", "$COPILOT_HOME", ".github/agents", ".github/copilot", ".github/copilot-instructions.md",
+			".github/hooks", ".github/instructions", ".github/skills",
+		},
 	}
 }
 

@@ -22,12 +22,16 @@ func Client() *descriptor.Client {
 		Homes: func(env descriptor.Env) []string {
 			return descriptor.Below(env.Roots("CURSOR_DATA_DIR", ".cursor"), "projects")
 		},
-		Identify:         Identify,
-		Companions:       func(file build.File) []descriptor.Place { return layout.Companions(file, "agent-") },
-		Group:            group,
-		Read:             Read,
-		ReadHeadless:     ReadStream,
-		Roles:            roleFormat(),
+		Identify:     Identify,
+		Companions:   func(file build.File) []descriptor.Place { return layout.Companions(file, "agent-") },
+		Group:        group,
+		Read:         Read,
+		ReadHeadless: ReadStream,
+		Roles:        roleFormat(),
+		Keeps: []string{
+			".cursor", ".config/cursor", "$CURSOR_DATA_DIR", "$CURSOR_CONFIG_DIR", "$XDG_CONFIG_HOME/cursor", "Cursor/User",
+			".cursorrules", ".cursorignore",
+		},
 		IsTranscriptName: descriptor.IsUUID,
 		RanIn:            ranIn,
 		Unread:           unread,
@@ -143,7 +147,7 @@ func whyNotRead(text []byte) string {
 	switch {
 	case oldTranscript.Match(text):
 		return "is a Cursor transcript in the older .txt form, which is not read"
-	case bytes.Contains(text, []byte("Input (w/o Cache Write)")):
+	case bytes.Contains(text, []byte("Input (w/o Cache Write)")), bytes.Contains(text, []byte("Max Mode,Model,Tokens")):
 		return "is Cursor's usage export, whose rows name no run or role; ctxstat import adds it to the cost review"
 	}
 	return ""

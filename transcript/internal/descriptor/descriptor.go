@@ -23,6 +23,9 @@ type Client struct {
 
 	// Homes returns the folders and archives in which it keeps transcripts, whether or not they exist.
 	Homes func(env Env) []string
+	// Keeps names all the files and folders in which it keeps anything, with forward slashes. A name
+	// counts in any folder, such as the home folder or a project, unless it begins with a $VARIABLE.
+	Keeps []string
 	// Identify reports whether a record shows its file to be this client's.
 	Identify func(record *fastjson.Value) (build.Head, bool)
 	// Companions returns where the other files of a transcript's run may be.

@@ -37,6 +37,9 @@ func Client() *descriptor.Client {
 		Group:      group,
 		Read:       read,
 		Roles:      roleFormat(),
+		Keeps: []string{
+			".gemini", "$GEMINI_CLI_HOME/.gemini", "GEMINI.md", ".geminiignore", ".project_root", "etc/gemini-cli",
+		},
 		RanIn: func(file build.File, dir string) bool {
 			project := projectOf(file)
 			return project != "" && build.InProjectOf(project, dir)

@@ -34,7 +34,12 @@ func Client() *descriptor.Client {
 		List:           list,
 		Read:           read,
 		Roles:          roleFormat(),
-		Clutter:        func(name string) bool { return name == "auth.json" },
+		Keeps: []string{
+			".opencode", "opencode.json", "opencode.jsonc", "$OPENCODE_CONFIG", "$OPENCODE_CONFIG_DIR",
+			".config/opencode", ".local/share/opencode", ".local/state/opencode",
+			"$XDG_CONFIG_HOME/opencode", "$XDG_DATA_HOME/opencode", "$XDG_STATE_HOME/opencode",
+		},
+		Clutter: func(name string) bool { return name == "auth.json" },
 	}
 }
 

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"fmt"
 	"maps"
@@ -17,7 +19,8 @@ import (
 // A Sheet is the rows that one imported file has of one experiment.
 //
 // Sheets with the same rows are copies of each other, and count once. They arise
-// when teammates import the same file and then pool their databases.
+// when teammates import the same file and then pool their databases. A sheet that
+// corrects an earlier one counts in its place, whichever file or database either came from.
 //
 // A sheet that was removed stays stored without rows, so that an older export
 // does not bring them back.
@@ -30,9 +33,20 @@ type Sheet struct {
 
 func (s Sheet) removed() bool { return s.Trials == nil }
 
+// SameSource reports whether two sheets came from one file on this machine, for one experiment.
+func (s Sheet) SameSource(other Sheet) bool {
+	return s.Path != "" && s.Path == other.Path && strings.EqualFold(s.Trials[0].Experiment, other.Trials[0].Experiment)
+}
+
 // SameRows reports whether two sheets have the same labels and figures, in any order.
 func (s Sheet) SameRows(other Sheet) bool {
 	return len(s.Trials) == len(other.Trials) && maps.Equal(s.countRows(), other.countRows())
+}
+
+// Corrects reports whether a sheet is a later version of another. Of two that changed at once, the longer is.
+func (s Sheet) Corrects(other Sheet) bool {
+	order := cmp.Or(cmp.Compare(s.At, other.At), cmp.Compare(len(s.Trials), len(other.Trials)), cmp.Compare(s.ID, other.ID))
+	return order > 0 && !s.SameRows(other) && experiment.Corrects(s.Trials, other.Trials)
 }
 
 // A rowContent is what a row says, wherever it stands in its file.
@@ -49,12 +63,13 @@ func (s Sheet) countRows() map[rowContent]int {
 	return counts
 }
 
-// Sheets returns the stored sheets that have rows. Of several copies it returns
+// Sheets returns the stored sheets that count. Of several copies it returns
 // one, and prefers one that was imported here.
 func (db *DB) Sheets(ctx context.Context) (sheets []Sheet, err error) {
 	err = db.read(ctx, func(tx *txn) error {
-		for _, s := range readSheets(tx) {
-			if s.removed() {
+		stored := readSheets(tx)
+		for _, s := range stored {
+			if s.removed() || slices.ContainsFunc(stored, func(other Sheet) bool { return other.Corrects(s) }) {
 				continue
 			}
 			earlierCopy := slices.IndexFunc(sheets, s.SameRows)
@@ -82,14 +97,23 @@ func (db *DB) PutSheet(
 		return Unchanged, fmt.Errorf("%s has no rows to store", path)
 	}
 	sheet := Sheet{
-		ID:     transcript.Digest(db.origin, path, strings.ToLower(trials[0].Experiment)),
 		Name:   filepath.Base(path),
 		Path:   path,
 		Trials: trials,
 	}
 	err = db.write(ctx, func(tx *txn) error {
 		stored := readSheets(tx)
-		old, _ := findSheet(stored, sheet.ID)
+		// The id is random, since one that was made from the path would give that away in an export.
+		old := Sheet{ID: transcript.Digest(rand.Text())}
+		latest := transcript.Time(0)
+		for _, s := range stored {
+			latest = max(latest, s.At)
+			if s.SameSource(sheet) {
+				old = s
+			}
+		}
+		sheet.ID = old.ID
+		sheet.At = stampAfter(latest, now)
 		switch {
 		case old.SameRows(sheet):
 			change = Unchanged
@@ -104,10 +128,11 @@ func (db *DB) PutSheet(
 			}
 		case slices.ContainsFunc(stored, sheet.SameRows):
 			change = Unchanged // one more copy adds no rows
+		case slices.ContainsFunc(stored, sheet.Corrects):
+			change = Updated
 		default:
 			change = Added
 		}
-		sheet.At = stampAfter(old.At, now)
 		writeSheet(tx, sheet)
 		return nil
 	})
@@ -134,10 +159,10 @@ func (db *DB) RemoveSheet(ctx context.Context, sheet Sheet, now transcript.Time)
 	})
 }
 
-// removeCopies removes every stored sheet that has the same rows as the given one.
+// removeCopies removes every stored sheet that has the same rows as the given one, or that it corrects.
 func removeCopies(tx *txn, sheet Sheet, now transcript.Time) {
 	for _, s := range readSheets(tx) {
-		if s.SameRows(sheet) {
+		if s.SameRows(sheet) || sheet.Corrects(s) {
 			writeSheet(tx, Sheet{ID: s.ID, At: stampAfter(s.At, now)})
 		}
 	}

@@ -24,8 +24,9 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 	labels := labelFlags(flags)
 	hook := flags.Bool("hook", false, "store the run that a client's hook names on standard input")
 	restore := flags.Bool("restore", false, "bring back the runs in PATH that were removed")
+	repeats := flags.Bool("repeats", false, "count a sheet beside a stored one that has the same figures")
 	return func(ctx context.Context, args []string) (*report.Document, error) {
-		job := importJob{app: a, labels: labels(), changes: map[string]store.Change{}}
+		job := importJob{app: a, labels: labels(), repeats: *repeats, changes: map[string]store.Change{}}
 		if *hook {
 			return nil, a.importHook(ctx, job.labels)
 		}
@@ -46,6 +47,9 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		if job.labels.Turns != nil && len(args) > 1 {
 			return nil, usagef("import one run at a time when naming its turns")
+		}
+		if err := job.refuseSharedRuns(ctx); err != nil {
+			return nil, err
 		}
 		if err := job.storeRuns(ctx); err != nil {
 			return nil, err
@@ -75,7 +79,8 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 // An importJob reads and checks what it can before it stores anything.
 type importJob struct {
 	*app
-	labels store.Labelling
+	labels  store.Labelling
+	repeats bool // the sheets hold other runs than the stored ones, however alike
 
 	// What the arguments turned out to be.
 	paths      []string      // files and folders to search for runs

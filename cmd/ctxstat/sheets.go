@@ -89,8 +89,34 @@ func (j *importJob) storeSheets(ctx context.Context) error {
 	return nil
 }
 
+// refuseSharedRuns returns an error if a new sheet seems to hold runs of another, and cannot simply replace it.
+func (j *importJob) refuseSharedRuns(ctx context.Context) error {
+	known, err := j.db.Sheets(ctx)
+	if err != nil || j.repeats {
+		return err
+	}
+	for _, sheet := range j.sheets {
+		if slices.ContainsFunc(known, sheet.SameSource) || slices.ContainsFunc(known, sheet.SameRows) {
+			continue
+		}
+		for _, other := range known {
+			if experiment.Corrects(sheet.Trials, other.Trials) || !experiment.MayShareRuns(sheet.Trials, other.Trials) {
+				continue
+			}
+			remedy := "import only one of them"
+			if other.ID != "" {
+				remedy = "first run " + j.suggest("runs", "rm", "--sheet", measure.ShortID(other.ID))
+			}
+			return fmt.Errorf("%s has rows with the same figures as %s, and nothing was stored. "+
+				"If they are other runs, add --repeats. If it is a corrected copy, %s", sheet.Name, sheetName(other), remedy)
+		}
+		known = append(known, sheet)
+	}
+	return nil
+}
+
 // settleOldRows deals with the stored rows that came from an imported file, under an experiment
-// that it no longer names. If they are the new rows under another name, that was a correction.
+// that it no longer names. If the file now has them under another name, that was a correction.
 func (j *importJob) settleOldRows(ctx context.Context) error {
 	stored, err := j.db.Sheets(ctx)
 	if err != nil {
@@ -98,13 +124,12 @@ func (j *importJob) settleOldRows(ctx context.Context) error {
 	}
 	for _, old := range stored {
 		name := old.Trials[0].Experiment
-		now := slices.DeleteFunc(slices.Clone(j.sheets), func(s store.Sheet) bool { return s.Path != old.Path })
-		isNamed := func(s store.Sheet) bool { return strings.EqualFold(s.Trials[0].Experiment, name) }
-		if len(now) == 0 || slices.ContainsFunc(now, isNamed) {
+		fromItsFile := func(s store.Sheet) bool { return s.Path == old.Path }
+		if !slices.ContainsFunc(j.sheets, fromItsFile) || slices.ContainsFunc(j.sheets, old.SameSource) {
 			continue
 		}
 		// With --experiment, the same rows may be meant for two experiments.
-		if j.labels.Experiment != nil || !allRenamed(old, stored, now) {
+		if j.labels.Experiment != nil || !experiment.Resembles(j.gainedRows(old, stored), old.Trials) {
 			warning := transcript.Warnf("sheet-old-rows",
 				"%d earlier row(s) of %s are still stored, in the experiment %s. To remove them",
 				len(old.Trials), old.Name, name)
@@ -120,26 +145,27 @@ func (j *importJob) settleOldRows(ctx context.Context) error {
 	return nil
 }
 
-// allRenamed reports whether a file still has each row of an old sheet, under another experiment.
-func allRenamed(old store.Sheet, stored, now []store.Sheet) bool {
-	type row struct {
-		task, arm string
-		measures  experiment.Measures
-	}
-	gained := map[row]int{}
-	count := func(sheets []store.Sheet, each int) {
-		for _, s := range sheets {
-			for _, t := range s.Trials {
-				if s.Path == old.Path {
-					gained[row{t.Task, t.Arm, t.Measures}] += each
-				}
+// gainedRows returns the rows that are new in the file of an old sheet, as if they were of that sheet's experiment.
+func (j *importJob) gainedRows(old store.Sheet, stored []store.Sheet) (gained []experiment.Trial) {
+	for _, sheet := range j.sheets {
+		if sheet.Path != old.Path {
+			continue
+		}
+		var had []experiment.Trial
+		if i := slices.IndexFunc(stored, sheet.SameSource); i >= 0 {
+			had = slices.Clone(stored[i].Trials)
+		}
+		for _, t := range sheet.Trials {
+			isRow := func(other experiment.Trial) bool { return other.Label == t.Label && other.Measures == t.Measures }
+			if i := slices.IndexFunc(had, isRow); i >= 0 {
+				had = slices.Delete(had, i, i+1)
+				continue
 			}
+			t.Experiment = old.Trials[0].Experiment
+			gained = append(gained, t)
 		}
 	}
-	count(now, 1)
-	count(stored, -1)
-	isLost := func(t experiment.Trial) bool { return gained[row{t.Task, t.Arm, t.Measures}] < 0 }
-	return !slices.ContainsFunc(old.Trials, isLost)
+	return gained
 }
 
 // describeChange completes "3 row(s) ..." with what storing them did.
@@ -161,6 +187,9 @@ func (j *importJob) noteOverlap(ctx context.Context, sheets ...store.Sheet) erro
 		return err
 	}
 	for _, sheet := range sheets {
+		if !slices.ContainsFunc(stored, sheet.SameRows) {
+			continue // a later version counts in its place
+		}
 		for _, other := range stored {
 			if other.SameRows(sheet) || !experiment.Overlap(sheet.Trials, other.Trials) {
 				continue

@@ -229,6 +229,35 @@ func TestSheetThatTwoTeammatesImportedCountsOnce(t *testing.T) {
 	p.expect("compare --experiment r", "verdicts.0.pairs.0.candidate.accepted.value=5")
 }
 
+func TestCorrectedCopyOfASheetCountsInItsPlace(t *testing.T) {
+	const sheet = "experiment,task,arm,elapsed,cost,accepted\n" +
+		"e,a,single,61s,0.11,1\ne,a,other,62s,0.12,1\ne,b,single,63s,0.13,1\ne,b,other,64s,0.14,1\n"
+	corrected := strings.Replace(sheet, "0.12,1", "0.12,7", 1)
+	p := newPerson(t)
+	p.write("r.csv", sheet)
+	p.write("r (1).csv", corrected)
+	p.ok("import r.csv")
+	p.ok("export old.ctxstat")
+	p.ok("import 'r (1).csv'", "in place of")
+	p.ok("export new.ctxstat")
+	p.ok("import new.ctxstat old.ctxstat --db pool.db")
+	for _, db := range []string{"", " --db pool.db"} {
+		p.expect("runs"+db, "sheets.#=1")
+		p.expect("compare --experiment e"+db, "verdicts.0.pairs.0.candidate.accepted.value=7")
+	}
+
+	p.write("part.csv", strings.Replace(sheet, "e,b,other,64s,0.14,1\n", "", 1))
+	_, stderr, _ := p.run("import part.csv")
+	p.has(stderr, "--repeats")
+	p.ok("runs rm --sheet 'r (1).csv'")
+	p.expect("runs", "sheets.#=0")
+
+	p.ok("import r.csv")
+	p.write("r.csv", strings.ReplaceAll(corrected, "\ne,", "\nrenamed,"))
+	p.ok("import r.csv")
+	p.expect("runs", "sheets.#=1", "sheets.0.experiment=renamed")
+}
+
 func TestLaterExportCarriesCorrectionsAndRemovals(t *testing.T) {
 	p := newPerson(t)
 	const rows = "experiment,task,arm,accepted\nA,t,single,1\nA,t,other,%d\n%s"

@@ -11,7 +11,7 @@ import (
 
 // ReaderVersion is raised whenever the same files would give a better Ledger.
 // An import then reads again the sources that still exist.
-const ReaderVersion = 2
+const ReaderVersion = 3
 
 // A Ledger is all that is kept of a run. It holds no dollars, verdicts or
 // transcript bodies. It depends only on the run's own files, but for citations

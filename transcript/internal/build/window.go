@@ -214,6 +214,16 @@ func (w *Window) Report(text string, at transcript.Time) {
 	}
 }
 
+// CutShort notes that a subagent's file ends before the report that its parent got.
+func (w *Window) CutShort(report string, at transcript.Time) {
+	w.Coverage = transcript.Partial
+	if len(w.Requests) == 0 {
+		w.Coverage = transcript.Missing
+	}
+	w.answer.clear() // its last words were not its report
+	w.Report(report, at)
+}
+
 func (w *Window) addToReply(request int, item transcript.Item, text []byte) {
 	item.Size = w.run.in.Sink(text)
 	w.Requests[request].Reply = append(w.Requests[request].Reply, item)

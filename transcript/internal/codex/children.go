@@ -119,6 +119,8 @@ func (t *thread) reported(names []string, report string, at transcript.Time) {
 			delete(t.running, child.ID)
 			if !t.onDisk[child.ID] {
 				child.Report(report, at)
+			} else if report != "" {
+				t.told[child.ID] = transcript.Report{Text: report, Time: at}
 			}
 		}
 	}

@@ -86,6 +86,16 @@ func TestReportOfVersionOneEntersTwice(t *testing.T) {
 	lt.Equal(t, lt.Turns(main), []int{1, 1, 1})
 }
 
+func TestChildWhoseFileEndsBeforeItsReportIsPartial(t *testing.T) {
+	parent := spawning().user(`<subagent_notification>{"agent_id":"` + kid + `","status":{"completed":"a bug"}}</subagent_notification>`)
+	run := read(t, parent, working(thread(kid, spawnedBy(root))))
+	lt.List(t, lt.Children(run), "main>"+kid+" subagent reviewer partial")
+	lt.List(t, lt.Reports(run), kid+": a bug")
+
+	run = read(t, parent, working(thread(kid, spawnedBy(root))).event("task_complete", `"turn_id":"t"`))
+	lt.List(t, lt.Children(run), "main>"+kid+" subagent reviewer")
+}
+
 func TestReportOfVersionTwoIsAMessage(t *testing.T) {
 	parent := spawning().item("agent_message",
 		`"author":"/root/check","recipient":"/root","content":[{"text":"Message Type: FINAL_ANSWER\nPayload:\nall good"}]`).count(150, 5)

@@ -64,15 +64,24 @@ func parentOf(meta *fastjson.Value) string {
 type reader struct {
 	run    *build.Run
 	onDisk map[string]bool // thread ids that have a file
-	last   *thread         // of the file before
-	inner  fastjson.Parser // for JSON within a string
-	buffer []byte          // reused for text that has to be put together
+	// told has the last report that each thread's parent got. midTurn has, for each thread whose
+	// file ends within a turn, the time at which that turn began.
+	told    map[string]transcript.Report
+	midTurn map[string]transcript.Time
+	last    *thread         // of the file before
+	inner   fastjson.Parser // for JSON within a string
+	buffer  []byte          // reused for text that has to be put together
 }
 
 // Read reads a run from one copy of each rollout. session is the id of the root
 // thread, whose file comes first if it still exists.
 func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
-	r := &reader{run: build.New(transcript.Codex, in), onDisk: map[string]bool{}}
+	r := &reader{
+		run:     build.New(transcript.Codex, in),
+		onDisk:  map[string]bool{},
+		told:    map[string]transcript.Report{},
+		midTurn: map[string]transcript.Time{},
+	}
 	r.run.Session = session
 	r.run.Main.Coverage = transcript.Missing // until its file is read
 	for _, file := range files {
@@ -81,6 +90,11 @@ func Read(in build.Input, session string, files []build.File) (*transcript.Run, 
 	for _, file := range files {
 		if err := r.readThread(file); err != nil {
 			return nil, err
+		}
+	}
+	for id, report := range r.told {
+		if began, isOpen := r.midTurn[id]; isOpen && began < report.Time {
+			r.run.Window(id, transcript.Subagent).CutShort(report.Text, report.Time)
 		}
 	}
 	return r.run.Finish(), nil

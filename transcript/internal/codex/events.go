@@ -35,8 +35,10 @@ func (t *thread) event(payload *fastjson.Value, at transcript.Time) {
 		t.w.Ending = ""
 		t.request = noRequest
 		t.reviewer = ""
+		t.midTurn[t.id] = at
 		t.w.Wake(at)
 	case kind == "task_complete" || kind == "turn_aborted":
+		delete(t.midTurn, t.id)
 		t.request = noRequest
 		t.w.Touch(at)
 		if kind == "turn_aborted" && t.w.Kind.Delegated() {

@@ -64,6 +64,20 @@ func TestSubagentWithoutAFileIsMissing(t *testing.T) {
 	lt.List(t, lt.Children(run), "main>reviewer subagent reviewer missing")
 }
 
+func TestSubagentWhoseFileEndsEarlyIsPartial(t *testing.T) {
+	const activity = `,"resultDisplay":{"recentActivity":[{"id":"glob","type":"tool_call","status":"completed"}]}`
+	kid := lt.Lines(strings.NewReplacer(`"s"`, `"kid"`, "main", "subagent").Replace(header),
+		user("v", 3, "Look"), reply("c", 4, call("read_file", "{}", "success", "", "")))
+	for _, c := range []struct{ reason, more, want string }{
+		{"GOAL", "", " partial"}, {"MAX_TURNS", activity, " partial"}, {"MAX_TURNS", "", ""},
+	} {
+		ended := call("invoke_agent", `{"agent_name":"reviewer"}`, "success",
+			"Termination Reason: "+c.reason+"\nResult:\nfine", `,"agentId":"kid"`+c.more)
+		run := lt.Run(t, lt.Files{mainFile: lt.Lines(header, reply("a", 2, ended)), "tmp/p/chats/s/kid.jsonl": kid})
+		lt.List(t, lt.Children(run), "main>kid subagent reviewer"+c.want)
+	}
+}
+
 func TestWhatASummaryKeptIsNotNew(t *testing.T) {
 	run := lt.Run(t, lt.Files{mainFile: lt.Lines(header, user("u", 1, "Read it"), reply("a", 2),
 		user("s", 3, "<state_snapshot>so far"), record("x", "gemini", 3, `"content":"Got it"`), user("u2", 3, "Read it"),

@@ -19,6 +19,7 @@ func read(in build.Input, session string, files []build.File) (*transcript.Run, 
 	run.Main.SetDir(project)
 	// Each window is there before the call that names it is read.
 	readers := make([]*reader, len(files))
+	ends := &endings{told: map[*build.Window]told{}, completed: map[*build.Window]bool{}, calls: map[string]bool{}}
 	for i, file := range files {
 		w := run.Main
 		if file.Child {
@@ -26,7 +27,9 @@ func read(in build.Input, session string, files []build.File) (*transcript.Run, 
 		}
 		w.Coverage = transcript.Whole
 		w.SetDir(project)
-		readers[i] = &reader{run: run, w: w, start: file.Start, messages: map[string]int{}, calls: map[string]bool{}}
+		readers[i] = &reader{
+			run: run, w: w, ends: ends, start: file.Start, messages: map[string]int{}, calls: map[string]bool{},
+		}
 	}
 	for i, file := range files {
 		if err := run.Scan(file.Path, readers[i].record); err != nil {
@@ -34,6 +37,7 @@ func read(in build.Input, session string, files []build.File) (*transcript.Run, 
 		}
 		readers[i].finish()
 	}
+	ends.markCutShort()
 	return run.Finish(), nil
 }
 
@@ -41,6 +45,7 @@ func read(in build.Input, session string, files []build.File) (*transcript.Run, 
 type reader struct {
 	run   *build.Run
 	w     *build.Window
+	ends  *endings
 	start transcript.Time // of the session; what precedes it was copied from another
 
 	messages map[string]int  // those met so far, by id: a reply's request, else noRequest

@@ -29,6 +29,10 @@ func (r *reader) call(request int, logged *fastjson.Value, at transcript.Time) {
 		input := logged.Get("args")
 		call := toolCall(jsonl.String(logged, "name"), input)
 		call.ID = callID
+		r.ends.calls[callID] = true
+		if call.Tool == "complete_task" {
+			r.ends.completed[r.w] = true
+		}
 		isBrief := call.Tool == "invoke_agent" || oldReport.Match(outputOf(responses))
 		if isBrief && !r.w.Inherited(request) {
 			call.Kind = transcript.Brief
@@ -42,13 +46,13 @@ func (r *reader) call(request int, logged *fastjson.Value, at transcript.Time) {
 		r.w.Call(request, call, jsonl.AppendText(nil, input), at)
 	}
 	if status == "success" || status == "error" || status == "cancelled" {
-		r.endDelegation(callID, jsonl.String(logged, "agentId"), status, outputOf(responses))
+		r.endDelegation(callID, jsonl.String(logged, "agentId"), status, toldBy(logged, outputOf(responses)))
 		r.result(callID, status, responses, cmp.Or(jsonl.Time(logged, "timestamp"), at))
 	}
 }
 
 // endDelegation ties a finished call, if it was a delegation, to its subagent.
-func (r *reader) endDelegation(callID, session, status string, output []byte) {
+func (r *reader) endDelegation(callID, session, status string, end told) {
 	i := slices.IndexFunc(r.delegations, func(d delegation) bool { return d.callID == callID })
 	if i < 0 {
 		return
@@ -68,9 +72,10 @@ func (r *reader) endDelegation(callID, session, status string, output []byte) {
 	if isGone {
 		child.Coverage = transcript.Missing
 		child.Briefed(d.brief, 0)
-		_, report, _ := bytes.Cut(output, []byte("Result:\n"))
-		child.Report(string(report), 0)
+		child.Report(end.report, 0)
+		return
 	}
+	r.ends.told[child] = end
 }
 
 func (r *reader) link(child *build.Window, d delegation) {

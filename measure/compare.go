@@ -117,7 +117,9 @@ func Confounds(baseline, candidate *Profile) []transcript.Warning {
 	if baseline.Client == candidate.Client {
 		differ("differ-version", "client version", baseline.Version, candidate.Version)
 	}
-	if path.Base(baseline.Project) != path.Base(candidate.Project) && !strings.HasPrefix(baseline.Project, "redacted-") {
+	// Two people's codes for one project differ.
+	isCode := strings.HasPrefix(baseline.Project, codeMark) || strings.HasPrefix(candidate.Project, codeMark)
+	if path.Base(baseline.Project) != path.Base(candidate.Project) && !isCode {
 		differ("differ-project", "repository", baseline.Project, candidate.Project)
 	}
 	differ("differ-model", "main model", a.Model, b.Model)

@@ -3,7 +3,6 @@ package measure
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -38,7 +37,7 @@ func incidents(found []defect.Defect) []Defect {
 			i = len(all)
 			all = append(all, Defect{Defect: d, ID: "d" + strconv.Itoa(i+1), Status: Unjudged, judgedAs: d.Key})
 		} else {
-			all[i].judgedAs = all[i].Key + "-all"
+			all[i].judgedAs = all[i].Key + allOfIncident
 		}
 		all[i].Routine = all[i].Routine && d.Routine
 		if !slices.Contains(all[i].Paths, d.Path) {
@@ -72,11 +71,12 @@ func (p *Profile) judgeDefects(found []defect.Defect, rulings []*ruling) {
 // the gravest of those on its files, or nil.
 func (d *Defect) rulingAmong(rulings []*ruling) *ruling {
 	// A key is a time, a kind and a digest of the path, whose spelling can change.
-	event := func(key string) string { return key[:max(strings.LastIndexByte(key, '-'), 0)] }
 	byGravity := []Status{Unjudged, Duplicate, Rejected, Accepted}
 	var own, gravest *ruling
 	for _, r := range rulings {
-		respelt := func(key string) bool { return d.Kind == defect.MergeConflict && event(key) == event(r.Key) }
+		respelt := func(key string) bool {
+			return d.Kind == defect.MergeConflict && withoutDigest(key) == withoutDigest(r.Key)
+		}
 		switch {
 		case r.Key == d.judgedAs:
 			own = r
@@ -140,3 +140,6 @@ func (p *Profile) showsAllActions() bool {
 func (p *Profile) NoDefects() Judgment {
 	return Judgment{Subject: OfNoDefects, Key: p.Turns.String(), Status: Accepted}
 }
+
+// allOfIncident ends the key of a judgment that is about all the defects of one incident.
+const allOfIncident = "-all"

@@ -154,12 +154,14 @@ func compareReadings(a, b *Ledger) int {
 	prefer := func(good func(*Ledger) bool) int { return oneIf(good(a)) - oneIf(good(b)) }
 	return cmp.Or(
 		prefer(func(l *Ledger) bool { return !l.Headless }),
+		// A teammate's newer reader is no reason to lose a run's text.
+		prefer(func(l *Ledger) bool { return !l.Redacted }),
 		cmp.Compare(a.Reader, b.Reader),
 		prefer(func(l *Ledger) bool { return l.Windows[0].Coverage == transcript.Whole }),
-		prefer(func(l *Ledger) bool { return !l.Redacted }),
 		cmp.Compare(a.End, b.End),
 		cmp.Compare(a.Bytes, b.Bytes),
 		cmp.Compare(a.checkedCitations(), b.checkedCitations()),
+		cmp.Compare(a.Project, b.Project),
 		cmp.Compare(a.Title, b.Title), // so that the order of two readings never matters
 	)
 }

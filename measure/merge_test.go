@@ -104,7 +104,7 @@ func TestRedactLeavesNoTextAndAllFigures(t *testing.T) {
 	l.Findings = []review.Finding{review.NewFinding("must fix, /work/a.go:3: it leaks")}
 	l.Defects, l.Writes = []defect.Defect{{Path: "/work/a.go"}}, []defect.Write{{Path: "/work/a.go"}}
 	l.Warnings = []transcript.Warning{{Code: "damaged-lines", Message: "/work/run.jsonl:3"}}
-	redacted := l.Redact()
+	redacted := Redactor("salt").Ledger(l)
 	if text := fmt.Sprint(*redacted); strings.Contains(text, "work") || strings.Contains(text, "leaks") {
 		t.Errorf("text is left in %s", text)
 	}

@@ -1,46 +1,102 @@
 package measure
 
 import (
+	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// Redact returns a copy without titles, paths, session ids and finding text.
-// Paths become digests, so that files that were read twice still show.
-func (l *Ledger) Redact() *Ledger {
-	if l.Redacted {
-		return l
+// A Redactor puts codes in place of names. Equal names get equal codes, so that sums
+// still add up. The Redactor is the secret that the codes are made with: without it,
+// nobody can try a guess at a name. The zero Redactor hides nothing.
+type Redactor string
+
+const codeMark = "redacted-"
+
+// Name returns the code for a name. What is not known stays empty.
+func (r Redactor) Name(name string) string {
+	if r == "" || name == "" {
+		return name
 	}
-	// The session salts the digest, and is itself left out.
-	hide := func(path string) string {
-		if path == "" {
-			return ""
-		}
-		return "redacted-" + transcript.Digest(l.Session, path)[:8]
+	return codeMark + transcript.Digest(string(r), name)[:8]
+}
+
+// Model returns a model's id if that is public. Any other id, such as an ARN or a gateway's
+// name, can hold an account or a customer, and keeps only a public last part.
+func (r Redactor) Model(id string) string {
+	switch {
+	case r == "" || id == "":
+		return id
+	case price.PublicName(id) != "":
+		return price.PublicName(id)
 	}
-	out := l.withPaths(hide)
+	return path.Join(r.Name(id), price.PublicName(path.Base(id)))
+}
+
+// plainWords matches the label of a category, and no path or address that was pasted with it.
+var plainWords = regexp.MustCompile(`^[A-Za-z ()]*$`)
+
+// Ledger returns a copy with the figures, and with the names of roles, skills and tools.
+// The keys of its findings and defects still have to be replaced: see [PublicKeys].
+func (r Redactor) Ledger(l *Ledger) *Ledger {
+	// Each run has codes of its own for paths, which is enough to show a file that was read twice.
+	out := l.withPaths((r + Redactor(l.ID)).Name)
 	out.Redacted = true
 	out.Title = ""
-	out.Session = ""
 	out.Commit = ""
-	out.Trial.Head = ""
 	out.Branches = nil
-	if out.Repository != "" {
-		out.Repository = "redacted-" + transcript.Digest(strings.ToLower(l.Repository))[:8]
+	out.Trial = Trial{Conditions: l.Trial.Conditions, Baseline: l.Trial.Baseline, Rule: l.Trial.Rule, At: l.Trial.At}
+	out.Repository = r.Name(strings.ToLower(l.Repository))
+	out.Session = StatementMark
+	if !IsStatement(l.Session) {
+		out.Session = ""
+		out.Project = r.Name(l.Project)
 	}
-	if out.Project != "" {
-		out.Project = "redacted-" + transcript.Digest(l.Project)[:8]
+	hideModels := func(requests []transcript.Request) {
+		for i := range requests {
+			requests[i].Model = r.Model(requests[i].Model)
+		}
 	}
+	hideModels(out.Inherited)
+	for i := range out.Windows {
+		hideModels(out.Windows[i].Requests)
+		out.Windows[i].AskedModel = r.Model(out.Windows[i].AskedModel)
+	}
+	out.Snapshots = mapped(l.Snapshots, func(s transcript.Snapshot) transcript.Snapshot {
+		s.Model = r.Model(s.Model)
+		s.Rows = slices.Clone(s.Rows)
+		for i, row := range s.Rows {
+			if !plainWords.MatchString(row.Label) {
+				s.Rows[i].Label = r.Name(row.Label)
+			}
+		}
+		return s
+	})
 	out.Warnings = mapped(l.Warnings, func(w transcript.Warning) transcript.Warning {
 		return transcript.Warnf(w.Code, "The run was read with the warning %q, whose text is redacted.", w.Code)
 	})
-	for i := range out.Findings {
+	for i, f := range out.Findings {
 		out.Findings[i].Text = ""
+		if f.Grade() == review.Unrated {
+			out.Findings[i].Severity = "" // it could be any words
+		}
 	}
 	return out
+}
+
+// Judgments returns a copy without their text and citations.
+func (r Redactor) Judgments(judgments []Judgment) []Judgment {
+	return mapped(judgments, func(j Judgment) Judgment {
+		j.Text = ""
+		j.Citation = ""
+		return j
+	})
 }
 
 // withPaths returns a copy in which each path is changed, and each label that may be one.
@@ -58,12 +114,15 @@ func (l *Ledger) withPaths(change func(string) string) *Ledger {
 		})
 		return item
 	}
+	changeRequest := func(r transcript.Request) transcript.Request {
+		r.Arrivals = mapped(r.Arrivals, changeItem)
+		r.Reply = mapped(r.Reply, changeItem)
+		return r
+	}
 	out := *l
+	out.Inherited = mapped(l.Inherited, changeRequest)
 	out.Windows = mapped(l.Windows, func(w transcript.Window) transcript.Window {
-		w.Requests = mapped(w.Requests, func(r transcript.Request) transcript.Request {
-			r.Arrivals = mapped(r.Arrivals, changeItem)
-			return r
-		})
+		w.Requests = mapped(w.Requests, changeRequest)
 		return w
 	})
 	out.Findings = mapped(l.Findings, func(f review.Finding) review.Finding {

@@ -63,6 +63,9 @@ func (g *Gaps) Add(r *transcript.Request, bill Bill) {
 	}
 }
 
+// Hide puts codes in place of the private names of unpriced models.
+func (g *Gaps) Hide(r Redactor) { g.models = mapped(g.models, r.Model) }
+
 // Warnings says what each gap means, and what would close it.
 func (g *Gaps) Warnings() []transcript.Warning {
 	var all []transcript.Warning

@@ -279,7 +279,7 @@ func (d reviewDocument) dearestRunsTable() *table {
 	if total := r.Total.Cost().Value; total > 0 && len(r.Dearest) < r.Runs {
 		t.note = "These are " + formatShare(shownCost/total) + " of the cost. " + t.note
 	}
-	if r.Redact {
+	if r.Redacts() {
 		t.deleteColumn("Title")
 	}
 	return t

@@ -2,19 +2,21 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // Export writes a new database at path that holds some runs, with their labels and
 // judgments, and some sheets. It replaces an earlier export, but no other file.
-// With redact, it leaves out titles, paths and the text of findings.
-func (db *DB) Export(ctx context.Context, path string, runs []Run, sheets []Sheet, redact bool) error {
+// A redactor, unless it is empty, takes out their names and text.
+func (db *DB) Export(ctx context.Context, path string, runs []Run, sheets []Sheet, redactor measure.Redactor) error {
 	if err := checkReplaceable(ctx, path); err != nil {
 		return err
 	}
@@ -33,7 +35,7 @@ func (db *DB) Export(ctx context.Context, path string, runs []Run, sheets []Shee
 	if err != nil {
 		return err
 	}
-	_, err = draft.copyFrom(ctx, db, runs, sheets, redact)
+	_, err = draft.copyFrom(ctx, db, runs, sheets, redactor)
 	if err == nil {
 		err = draft.markAsExport(ctx)
 	}
@@ -41,6 +43,26 @@ func (db *DB) Export(ctx context.Context, path string, runs []Run, sheets []Shee
 		return err
 	}
 	return os.Rename(draft.path, path)
+}
+
+// Redactor returns the database's own, which is in no export. Since it is kept, a project has
+// the same code every month. A database that cannot keep one gives a new one each time.
+func (db *DB) Redactor(ctx context.Context) (measure.Redactor, error) {
+	secret := rand.Text()
+	if !db.isExport {
+		err := db.write(ctx, func(tx *txn) error {
+			tx.exec("INSERT OR IGNORE INTO meta VALUES ('secret', ?)", secret)
+			return nil
+		})
+		if err != nil && !CannotWrite(err) {
+			return "", err
+		}
+	}
+	err := db.read(ctx, func(tx *txn) error {
+		tx.query("SELECT value FROM meta WHERE name = 'secret'").first(&secret)
+		return nil
+	})
+	return measure.Redactor(secret), err
 }
 
 // sheetsToExport returns the chosen sheets with all their copies. It adds the

@@ -53,7 +53,7 @@ func (db *DB) Merge(ctx context.Context, path string) (Pooled, error) {
 	if err != nil {
 		return Pooled{}, err
 	}
-	return db.copyFrom(ctx, from, runs, sheets, false)
+	return db.copyFrom(ctx, from, runs, sheets, "")
 }
 
 // runsPerCopy is how many runs are copied in one transaction.
@@ -61,7 +61,9 @@ const runsPerCopy = 100
 
 // copyFrom merges some runs and sheets of another database into this one. An export
 // is such a merge too, into a database that is empty.
-func (db *DB) copyFrom(ctx context.Context, from *DB, runs []Run, sheets []Sheet, redact bool) (Pooled, error) {
+func (db *DB) copyFrom(
+	ctx context.Context, from *DB, runs []Run, sheets []Sheet, redactor measure.Redactor,
+) (Pooled, error) {
 	pooled := Pooled{Changes: map[string]Change{}}
 	var d decoder
 	for group := range slices.Chunk(runs, runsPerCopy) {
@@ -71,9 +73,10 @@ func (db *DB) copyFrom(ctx context.Context, from *DB, runs []Run, sheets []Sheet
 				if err != nil {
 					return err
 				}
-				if redact {
-					ledger = ledger.Redact()
-					run.Judgments = redactJudgments(run.Judgments)
+				if redactor != "" {
+					public := measure.PublicKeys(ledger, run.Judgments)
+					ledger = public.Ledger(redactor.Ledger(ledger))
+					run.Judgments = public.Judgments(redactor.Judgments(run.Judgments))
 				}
 				record, err := Encode(ledger)
 				if err != nil {
@@ -86,6 +89,9 @@ func (db *DB) copyFrom(ctx context.Context, from *DB, runs []Run, sheets []Sheet
 		if err != nil {
 			return pooled, err
 		}
+	}
+	for i := range sheets {
+		sheets[i].Name = redactor.Name(sheets[i].Name)
 	}
 	err := db.write(ctx, func(tx *txn) error {
 		pooled.Sheets = mergeSheets(tx, sheets)
@@ -101,9 +107,6 @@ func mergeRun(tx *txn, d *decoder, run Run, record *Record) Change {
 		return Skipped
 	}
 	mergeLabels(tx, run)
-	for _, j := range run.Judgments {
-		writeJudgment(tx, run.ID, j)
-	}
 	return change
 }
 
@@ -122,14 +125,4 @@ func mergeSheets(tx *txn, sheets []Sheet) []Sheet {
 		written = append(written, theirs)
 	}
 	return written
-}
-
-// redactJudgments returns a copy without the text and citations.
-func redactJudgments(judgments []measure.Judgment) []measure.Judgment {
-	redacted := slices.Clone(judgments)
-	for i := range redacted {
-		redacted[i].Text = ""
-		redacted[i].Citation = ""
-	}
-	return redacted
 }

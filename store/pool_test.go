@@ -13,11 +13,11 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-func export(t *testing.T, db *DB, redact bool) string {
+func export(t *testing.T, db *DB, redactor measure.Redactor) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "export")
 	runs, sheets := contents(t, db)
-	check(t, db.Export(t.Context(), path, runs, sheets, redact))
+	check(t, db.Export(t.Context(), path, runs, sheets, redactor))
 	return path
 }
 
@@ -58,10 +58,10 @@ func teammate(t *testing.T, n int, status measure.Status) *DB {
 }
 
 func TestPoolingDoesNotDependOnOrderOrRepeats(t *testing.T) {
-	a, b, c := export(t, teammate(t, 1, measure.Accepted), false), export(t, teammate(t, 2, measure.Accepted), false), export(t, teammate(t, 3, measure.Rejected), false)
+	a, b, c := export(t, teammate(t, 1, measure.Accepted), ""), export(t, teammate(t, 2, measure.Accepted), ""), export(t, teammate(t, 3, measure.Rejected), "")
 	first, second := newDB(t), newDB(t)
 	merge(t, first, a, b, c)
-	merge(t, second, c, a, c, export(t, first, false), b, a)
+	merge(t, second, c, a, c, export(t, first, ""), b, a)
 	runs, sheets := contents(t, first)
 	if again, sheetsAgain := contents(t, second); !reflect.DeepEqual(runs, again) || !reflect.DeepEqual(sheets, sheetsAgain) {
 		t.Errorf("one order gives\n%+v\nand another\n%+v", runs, again)
@@ -74,7 +74,7 @@ func TestPoolingDoesNotDependOnOrderOrRepeats(t *testing.T) {
 	}
 
 	check(t, first.Judge(t.Context(), "a1", []measure.Judgment{{Subject: measure.OfFinding, Key: "k", Status: measure.Rejected}}, "lead", 1))
-	merge(t, second, export(t, first, false), a)
+	merge(t, second, export(t, first, ""), a)
 	if runs, _ := contents(t, second); measure.Disputes(runs[0].Judgments) != nil {
 		t.Error("judging the dispute did not settle it")
 	}
@@ -83,7 +83,7 @@ func TestPoolingDoesNotDependOnOrderOrRepeats(t *testing.T) {
 func TestRedactedExportHoldsNoTextAndTakesNoneAway(t *testing.T) {
 	db := teammate(t, 1, measure.Accepted)
 	before, _ := contents(t, db)
-	path := export(t, db, true)
+	path := export(t, db, "salt")
 	if content, err := os.ReadFile(path); err != nil || bytes.Contains(content, []byte("secret")) {
 		t.Errorf("the export holds a title, path or finding (%v)", err)
 	}
@@ -95,8 +95,8 @@ func TestRedactedExportHoldsNoTextAndTakesNoneAway(t *testing.T) {
 
 func TestExportReplacesOnlyAnExport(t *testing.T) {
 	db := teammate(t, 1, measure.Accepted)
-	check(t, db.Export(t.Context(), export(t, db, false), nil, nil, false))
-	if err := db.Export(t.Context(), db.path, nil, nil, false); err == nil {
+	check(t, db.Export(t.Context(), export(t, db, ""), nil, nil, ""))
+	if err := db.Export(t.Context(), db.path, nil, nil, ""); err == nil {
 		t.Error("a database in use was replaced")
 	}
 }
@@ -115,7 +115,7 @@ func TestCorrectedSheetReplacesItsRows(t *testing.T) {
 	if _, sheets := contents(t, db); len(sheets) != 1 || sheets[0].Trials[0].Measures != row("t", 2).Measures {
 		t.Errorf("got %+v, want the corrected row with its empty cells unknown", sheets)
 	}
-	older := export(t, db, false)
+	older := export(t, db, "")
 	_, stored := contents(t, db)
 	check(t, db.RemoveSheet(t.Context(), stored[0], 5))
 	merge(t, db, older)

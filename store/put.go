@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -69,8 +70,8 @@ func (db *DB) Put(ctx context.Context, imports []Import, account string) ([]Chan
 	return changes, err
 }
 
-// putRun adds a run, or merges it with the stored run of the same id. A finding
-// that has a judgment stays, whether that is stored or among those that come with the run.
+// putRun adds a run with some judgments, or merges it with the stored run of the same id.
+// A finding that has a judgment stays, whether that is stored or among those that come with the run.
 func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change {
 	id := r.ledger.ID
 	if wasRemoved(tx, id) {
@@ -79,6 +80,7 @@ func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change
 	stored := d.readLedger(tx, id)
 	if stored == nil || tx.err != nil {
 		writeRun(tx, r)
+		writeJudgments(tx, id, judgments)
 		return Added
 	}
 
@@ -87,10 +89,21 @@ func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change
 		tx.fail(err)
 		return Unchanged
 	}
-	here := Run{Judgments: slices.Clip(judgments)}
+	var here Run
 	readJudgments(tx, withPrefix(id), map[string]*Run{id: &here})
-	both := measure.Merge(stored, r.ledger)
-	merged, err := Encode(both.WithJudged(stored.Findings, here.Judgments).WithJudged(r.ledger.Findings, here.Judgments))
+	// Either copy may be redacted, and then the other knows its real keys.
+	keys := measure.PublicKeys(stored, here.Judgments).Reversed()
+	maps.Copy(keys, measure.PublicKeys(r.ledger, judgments).Reversed())
+	for _, j := range here.Judgments {
+		if key := keys.Of(j.Key); key != j.Key {
+			tx.exec("UPDATE OR REPLACE judgments SET key = ? WHERE run = ? AND key = ?", key, id, j.Key)
+		}
+	}
+	writeJudgments(tx, id, keys.Judgments(judgments))
+
+	ours, theirs := keys.Ledger(stored), keys.Ledger(r.ledger)
+	all := keys.Judgments(slices.Concat(judgments, here.Judgments))
+	merged, err := Encode(measure.Merge(ours, theirs).WithJudged(ours.Findings, all).WithJudged(theirs.Findings, all))
 	if err != nil {
 		tx.fail(err)
 		return Unchanged
@@ -101,6 +114,12 @@ func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change
 	tx.exec("DELETE FROM request_batches WHERE run = ?", id)
 	writeRun(tx, merged)
 	return Updated
+}
+
+func writeJudgments(tx *txn, id string, judgments []measure.Judgment) {
+	for _, j := range judgments {
+		writeJudgment(tx, id, j)
+	}
 }
 
 // writeRun writes the rows of a run that has no request batches stored.

@@ -134,7 +134,7 @@ func TestOtherFilesAreRefusedAndLeftUntouched(t *testing.T) {
 		before, _ := os.ReadFile(path)
 		_, opened := Open(t.Context(), path)
 		_, merged := newDB(t).Merge(t.Context(), path)
-		exported := newDB(t).Export(t.Context(), path, nil, nil, false)
+		exported := newDB(t).Export(t.Context(), path, nil, nil, "")
 		if opened == nil || merged == nil || exported == nil || !strings.Contains(opened.Error(), c.want) || !strings.Contains(merged.Error(), c.want) {
 			t.Errorf("%s: got %v, %v and %v; want %q", name, opened, merged, exported, c.want)
 		}

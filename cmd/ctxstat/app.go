@@ -155,7 +155,7 @@ func (a *app) colour() bool {
 // allWarnings returns the command's own warnings, once its work is done.
 func (a *app) allWarnings() []transcript.Warning {
 	models := a.prices().Unmatched()
-	if models == nil {
+	if models == nil || a.pricesFile == "" {
 		return a.warnings
 	}
 	return append(a.warnings, transcript.Warnf("prices-unused",

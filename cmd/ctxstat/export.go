@@ -21,7 +21,7 @@ import (
 )
 
 func exportCommand(a *app, flags *pflag.FlagSet) action {
-	redact := flags.Bool("redact", false, "leave out titles, paths and the text of findings")
+	redact := flags.Bool("redact", false, "leave out titles, paths, branches and the text of findings")
 	var f filter
 	flags.StringVar(&f.label.Experiment, "experiment", "", "only the runs and sheets of the experiment `NAME`")
 	f.whoFlags(flags)
@@ -57,11 +57,15 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 				return nil, err
 			}
 		}
+		redactor, err := a.redactor(ctx, *redact)
+		if err != nil {
+			return nil, err
+		}
 		if asRows {
 			if len(runs) == 0 {
 				a.warnings = append(a.warnings, transcript.Warnf("no-match", "No stored run matches, so there are no rows."))
 			}
-			err := a.exportRows(ctx, file, runs, &f, *redact)
+			err := a.exportRows(ctx, file, runs, &f, redactor)
 			a.printWarnings()
 			return nil, err
 		}
@@ -76,7 +80,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, fmt.Errorf("no stored run or sheet matches, so nothing was written; %s lists what there is",
 				a.suggest("runs"))
 		}
-		if err := a.db.Export(ctx, file, runs, sheets, *redact); err != nil {
+		if err := a.db.Export(ctx, file, runs, sheets, redactor); err != nil {
 			return nil, err
 		}
 		// The teammate has a database of their own, so this command must not name ours.
@@ -85,6 +89,14 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 			fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
 			"A teammate merges it with:", merge), nil
 	}
+}
+
+// redactor returns the open database's if --redact was given, and else one that hides nothing.
+func (a *app) redactor(ctx context.Context, redact bool) (measure.Redactor, error) {
+	if !redact {
+		return "", nil
+	}
+	return a.db.Redactor(ctx)
 }
 
 // onlyNamed returns those of the runs that pass the filter which arguments name, and warns of the other named ones.
@@ -114,17 +126,14 @@ func checkExportName(file string) error {
 
 // exportRows streams a CSV row per request to a file, or to standard output.
 func (a *app) exportRows(
-	ctx context.Context, file string, runs []store.Run, f *filter, redact bool,
+	ctx context.Context, file string, runs []store.Run, f *filter, redactor measure.Redactor,
 ) (err error) {
-	o := spend.Options{Period: f.period, Role: f.role, Prices: a.prices()}
+	o := spend.Options{Period: f.period, Role: f.role, Prices: a.prices(), Redactor: redactor}
 	o.Owners, err = a.db.Owners(ctx)
 	if err != nil {
 		return err
 	}
 	rowsOf := func(run store.Run, l *measure.Ledger) []byte {
-		if redact {
-			l = l.Redact()
-		}
 		p := measure.NewProfile(l, measure.Options{Prices: a.prices(), TotalsOnly: true})
 		return report.RequestRows(p, run.User, run.Labels, o)
 	}

@@ -41,7 +41,7 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 	flags.StringVar(&r.groups, "groups", "", "name projects and teams by the sheet `FILE`")
 	flags.StringVar(&r.discount, "discount", "", "take `PERCENT` off every price")
 	flags.StringVar(&r.budget, "budget", "", "hold the total against `USD`")
-	flags.BoolVar(&r.redact, "redact", false, "leave out prompts, titles and paths")
+	flags.BoolVar(&r.redact, "redact", false, "leave out prompts, titles, paths and branches")
 	flags.StringSliceVar(&r.by, "by", nil, "give one table by `NAME,...`, of "+dimensionNames())
 	flags.StringVar(&r.cheaper, "cheaper", "", "reprice at `MODEL` (default: each model's next cheaper one)")
 	flags.BoolVar(&r.all, "all", false, "show every row of every table")
@@ -62,6 +62,10 @@ func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
 		return nil, err
 	}
 	if err := r.currentDB(ctx); err != nil {
+		return nil, err
+	}
+	options.Redactor, err = r.redactor(ctx, r.redact)
+	if err != nil {
 		return nil, err
 	}
 	f.groups = options.Groups
@@ -121,10 +125,12 @@ func (r *reviewing) hidePaths() {
 	for i, w := range r.warnings {
 		r.warnings[i] = transcript.Warnf(w.Code, "A file could not be read, and is not counted.")
 	}
-	for _, path := range []*string{&r.dbFlag, &r.pricesFile, &r.filter.project} {
-		if filepath.IsAbs(*path) || strings.HasPrefix(*path, ".") {
-			*path = filepath.Base(*path)
-		}
+	r.pricesFile = "" // so that no later warning names it, or its models
+	if r.dbFlag != "" {
+		r.dbFlag = filepath.Base(r.dbFlag)
+	}
+	if project := r.filter.project; filepath.IsAbs(project) || strings.HasPrefix(project, ".") || isFolder(project) {
+		r.filter.project = filepath.Base(project)
 	}
 }
 
@@ -141,7 +147,7 @@ func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, er
 	if f.month == "" && f.since == "" && f.until == "" {
 		f.period = spend.Month(r.now().In(f.period.Zone))
 	}
-	o = spend.Options{Period: f.period, Role: f.role, Cheaper: r.cheaper, Redact: r.redact}
+	o = spend.Options{Period: f.period, Role: f.role, Cheaper: r.cheaper}
 	shown.All = r.all || r.format == report.CSV
 
 	percent, err := strconv.ParseFloat(cmp.Or(strings.TrimSuffix(r.discount, "%"), "0"), 64)

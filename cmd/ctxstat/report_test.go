@@ -63,6 +63,34 @@ func TestRedactedReviewNamesNoPathOrPrompt(t *testing.T) {
 	}
 }
 
+func TestRedactedOutputNamesNoBranchOrAccount(t *testing.T) {
+	p := newPerson(t)
+	const arn = "arn:aws:bedrock:us-east-1:111122223333:application-inference-profile/a1"
+	p.write("run.jsonl", `{"type":"assistant","sessionId":"s","uuid":"u","cwd":"/srv/kiln","gitBranch":"quill",`+
+		`"timestamp":"2026-12-01T10:00:00Z","message":{"id":"m","role":"assistant","model":"`+arn+`",`+
+		`"content":[],"stop_reason":"end_turn","usage":{"input_tokens":1000000,"output_tokens":0}}}`+"\n")
+	p.write("prices.csv", "model,input,read,output\n"+arn+",2,1,1\n"+arn+"-unused,2,1,1\n")
+	p.ok("import run.jsonl")
+	p.ok("report --by branch,model", "quill", "111122223333")
+	p.ok("export --redact out.ctxstat")
+	outputs := []string{p.read("out.ctxstat")}
+	for _, line := range []string{"report", "report --by branch,model", "export --format csv"} {
+		outputs = append(outputs, p.ok(line+" --redact"), p.ok(line+" --redact --prices prices.csv"))
+	}
+	for i, output := range outputs {
+		if strings.Contains(output, "quill") || strings.Contains(output, "111122223333") {
+			t.Errorf("output %d names the branch or the account", i)
+		}
+	}
+	p.expect("report --redact --prices prices.csv", "total.cost_usd.value=2", "by_project.0.name=kiln")
+
+	p.ok("import run.jsonl --db guess.db")
+	const rows = "export --format csv --redact"
+	if mine := p.ok(rows); mine != p.ok(rows) || mine == p.ok(rows+" --db guess.db") {
+		t.Error("codes have to be the same within a database, and to differ between two")
+	}
+}
+
 func TestTidyTableAndMergedProfile(t *testing.T) {
 	p := newPerson(t)
 	p.expect("profile "+direct+" "+delegated, "runs=2", "total.usage.requests=8")

@@ -86,6 +86,16 @@ func TestPoolingReportsConflicts(t *testing.T) {
 	p.expect("compare --experiment e", "verdicts.0.tasks=5")
 }
 
+func TestJudgmentsOfARedactedRunSurviveItsWholeCopy(t *testing.T) {
+	p := newPerson(t)
+	p.ok("judge " + delegated + " --accept f1 --db mine.db")
+	p.ok("export mine.ctxstat --redact --db mine.db")
+	p.ok("import mine.ctxstat")
+	p.ok("judge " + delegatedID + " --reject f2")
+	p.ok("import mine.db mine.ctxstat")
+	p.expect("profile "+delegatedID, "run.findings.#=4", "run.findings.0.status=accepted", "run.findings.1.status=rejected")
+}
+
 func TestExportWritesARowPerRequest(t *testing.T) {
 	p := newPerson(t)
 	p.ok("import " + delegated + " --user '=cmd()' --task t")

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -25,8 +26,8 @@ type Options struct {
 	Groups   *Groups
 	// By, if it is set, are the breakdowns that [Review.Rows] combines.
 	By []Dimension
-	// Redact leaves out titles and paths.
-	Redact bool
+	// Redactor, if it is set, leaves out titles, paths and branches, and hides the private names of models.
+	Redactor measure.Redactor
 	// Cheaper is the model to which roles are repriced. If it is empty, each
 	// model's next cheaper one is used.
 	Cheaper string
@@ -45,6 +46,12 @@ func (o Options) withDefaults() Options {
 	}
 	return o
 }
+
+// Redacts reports whether names are left out.
+func (o Options) Redacts() bool { return o.Redactor != "" }
+
+// ModelName returns the name under which a model is shown.
+func (o Options) ModelName(id string) string { return o.Redactor.Model(o.Prices.Name(id)) }
 
 // Covers reports whether the review covers the windows of a role.
 func (o Options) Covers(role string) bool { return o.Role == "" || strings.EqualFold(o.Role, role) }

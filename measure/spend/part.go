@@ -55,7 +55,7 @@ func (o Options) PartKey(run, user string, first, last transcript.Time, judgment
 	_, lastOffset := last.In(o.Period.Zone).Zone()
 	circumstances := fmt.Sprint(firstOffset, lastOffset,
 		o.Owners.lost[run], o.Owners.inStatement[run], o.Owners.repeated[run], judgments)
-	return fmt.Sprint(where, o.Period.IsAll()), transcript.Digest(user, o.Cheaper, circumstances)
+	return fmt.Sprint(where, o.Period.IsAll()), transcript.Digest(user, o.Cheaper, string(o.Redactor), circumstances)
 }
 
 // unknownName stands for a model or project that no log names.
@@ -190,15 +190,16 @@ func (b *partBuilder) reprice(c Charge) {
 	cost := c.Bill.Cost.Value
 	// A model that the user named is used even where it costs more.
 	moves := repriced.Known() && (o.Cheaper != "" || repriced.Value < cost)
+	model := o.Redactor.Model(request.Model)
 	if moves {
-		b.basis.addMove(c.Window.Role, request.Model, cost-repriced.Value)
+		b.basis.addMove(c.Window.Role, model, cost-repriced.Value)
 		cost = repriced.Value
 	}
 	if c.Window.Kind.Delegated() {
 		role := b.roles.get(c.Window.Role)
 		role.cheaperUSD += cost
 		if moves {
-			role.CheaperModels = addNames(role.CheaperModels, request.Model)
+			role.CheaperModels = addNames(role.CheaperModels, model)
 		}
 	}
 }

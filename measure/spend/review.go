@@ -132,7 +132,7 @@ func (r *Review) Add(part *Part) {
 		return
 	}
 
-	if !r.Redact && run.Project != "" {
+	if !r.Redacts() && run.Project != "" {
 		r.folders[at[ByProject]] = addNames(r.folders[at[ByProject]], run.Project)
 	}
 	run.Project = at[ByProject]
@@ -147,7 +147,7 @@ func (r *Review) Add(part *Part) {
 	r.addItems(part.items, run.Project)
 	r.addBasis(part)
 	for _, w := range part.warnings {
-		if r.Redact {
+		if r.Redacts() {
 			w = transcript.Warnf(w.Code, "Run %s has the warning %q, whose text is redacted.", measure.ShortID(run.ID), w.Code)
 		}
 		r.warnings = append(r.warnings, w)
@@ -157,7 +157,7 @@ func (r *Review) Add(part *Part) {
 		run.Delegations += role.Delegations
 	}
 	run.Cost = total.Cost()
-	if r.Redact {
+	if r.Redacts() {
 		run.Title = ""
 	}
 	r.rank(run)
@@ -175,8 +175,11 @@ func (r *Review) placeOf(c Checkout) place {
 // addBucket adds spend within the period to the breakdowns that divide a run.
 func (r *Review) addBucket(b bucket, at place) {
 	at[ByRole] = b.role
-	at[ByModel] = cmp.Or(r.Prices.Name(b.model), unknownName)
+	at[ByModel] = cmp.Or(r.ModelName(b.model), unknownName)
 	at[ByBranch] = cmp.Or(b.branch, unknownName)
+	if r.Redacts() {
+		at[ByBranch] = "(redacted)"
+	}
 	at[ByDay] = b.day
 	at[ByMonth] = b.day[:len("2006-01")] // which leaves Undated whole
 	r.byRole.add(b.role, b.spend)
@@ -223,7 +226,7 @@ func (r *Review) addChange(b bucket, at place, period int) {
 	if r.roleModels[period][b.role] == nil {
 		r.roleModels[period][b.role] = breakdown{}
 	}
-	r.roleModels[period][b.role].add(r.Prices.Name(b.model), b.spend)
+	r.roleModels[period][b.role].add(r.ModelName(b.model), b.spend)
 }
 
 // rank puts a run in its place in Dearest, if it has one.
@@ -311,7 +314,9 @@ const maxRunWarnings = 5
 
 // Warnings says what is unpriced or incomplete.
 func (r *Review) Warnings() []transcript.Warning {
-	all := append(r.gaps.Warnings(), r.notes...)
+	gaps := r.gaps
+	gaps.Hide(r.Redactor)
+	all := append(gaps.Warnings(), r.notes...)
 	if r.undated > 0 {
 		all = append(all, transcript.Warnf("undated",
 			"%d request(s) have no time, and are in no month. See them with --month all.", r.undated))

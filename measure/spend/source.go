@@ -202,7 +202,7 @@ func (r *Review) BySource() []Source {
 func (r *Review) addItems(items []Item, project string) {
 	for _, item := range items {
 		isFile := item.Kind == FileItem || item.Kind == InstructionsItem
-		if r.Redact && (isFile || item.Kind == CommandItem) {
+		if r.Redacts() && (isFile || item.Kind == CommandItem) {
 			item.Kind = ""
 			item.Name = ""
 		} else if isFile && !isFolder(item.Name) {

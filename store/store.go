@@ -95,7 +95,9 @@ func OpenExisting(ctx context.Context, path string) (*DB, error) {
 	err = db.whenUnlocked(ctx, func() error { return db.setUp(ctx) })
 	if CannotWrite(err) {
 		db.Close()
-		return openToRead(ctx, path)
+		if readable, readErr := openToRead(ctx, path); readErr == nil {
+			return readable, nil
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(db.explain(err), db.Close())

@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,8 +30,8 @@ var (
 	clockPattern = lazy.Regexp(`^(\d{1,6}):(\d\d?)(?::(\d\d?))?([.,]\d+)? *([a-z]*)$`)
 	// timePart is a number and its unit at the start of "1 hour and 5 minutes".
 	timePart = lazy.Regexp(`^(\d[\d.,]*|[.,]\d+) *([a-z]*)\.?,? *(?:and )?`)
-	// wholeMinutes is what a spreadsheet makes of a typed 12:30.
-	wholeMinutes = lazy.Regexp(`^0*[1-9]\d*:\d\d?:00$`)
+	// withSeconds is a time that no spreadsheet made of a typed 12:30.
+	withSeconds = lazy.Regexp(`\d:\d\d?:0*[1-9]|^0+:\d\d?:`)
 	// clockHeader is a format such as mm:ss or [h]:mm:ss. Its group is a third part.
 	clockHeader = lazy.Regexp(`\b(?:h+|m+|min)\]?[:.](?:m+|min|s+|sec)(:s+)?\b`)
 	// timePrefix begins a duration in ISO 8601, and as pandas writes it.
@@ -55,6 +56,11 @@ func readSeconds(s *sheet.Sheet, cell, header string) (float64, error) {
 	format := clockHeader().FindStringSubmatch(strings.ToLower(header))
 
 	if t, ok := parseClockTime(cell); ok {
+		// The header, or another time in the column, has to show that 12:30:00 is hours.
+		showsSeconds := func(row sheet.Row) bool { return withSeconds().MatchString(s.Cell(row, elapsedColumn)) }
+		if t.mayBeRewritten() && headerUnit != hour && (headerUnit == minute || !slices.ContainsFunc(s.Rows, showsSeconds)) {
+			return 0, errTwoReadings
+		}
 		if format != nil && format[1] != "" {
 			headerUnit = 0 // h:mm:ss does not say which part a shorter cell leaves out
 		}
@@ -141,17 +147,17 @@ func (t clockTime) seconds(headerUnit float64) (float64, error) {
 	return total, nil
 }
 
+// mayBeRewritten reports whether a spreadsheet could have made the time, as it turns a typed 12:30 into 12:30:00.
+func (t clockTime) mayBeRewritten() bool {
+	return len(t.parts) == 3 && t.parts[2] == "00" && strings.Trim(t.parts[0], "0") != ""
+}
+
 // firstUnit tells whether the first part is hours or minutes.
 func (t clockTime) firstUnit(headerUnit float64) (float64, error) {
-	hasThreeParts := len(t.parts) == 3
-	// A spreadsheet turns a typed 12:30 into 12:30:00.
-	mayBeRewritten := hasThreeParts && t.parts[2] == "00" && strings.Trim(t.parts[0], "0") != ""
 	switch {
-	case mayBeRewritten && headerUnit == minute:
-		return 0, errTwoReadings
 	case t.unitName != "" && secondsIn[t.unitName] == 0:
 		return 0, errNotATime
-	case hasThreeParts:
+	case len(t.parts) == 3:
 		return hour, nil
 	case t.fraction != "":
 		return minute, nil // only seconds have fractions

@@ -66,16 +66,6 @@ func sheetWarnings(s *sheet.Sheet) []transcript.Warning {
 				"If it is a task, give it a longer name and import the sheet again.",
 			s.Name, strings.Join(lines, ","), task))
 	}
-
-	for _, row := range s.Rows {
-		if cell := s.Cell(row, elapsedColumn); wholeMinutes().MatchString(cell) {
-			all = append(all, transcript.Warnf("time-in-hours",
-				"%s:%d: %s is read as hours and minutes. A spreadsheet makes that of a typed minutes:seconds; "+
-					"if it did, write the times like 12m30s and import it again.",
-				s.Name, row.Line, cell))
-			break
-		}
-	}
 	return all
 }
 

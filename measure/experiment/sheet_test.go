@@ -58,6 +58,7 @@ func TestElapsed(t *testing.T) {
 		{"elapsed_s", "750", 750}, {"duration_ms", "750000", 750}, {"elapsed (min)", "45s", 45},
 
 		{"elapsed", "12:30", refused}, {"elapsed (h:mm:ss)", "12:30", refused}, {"elapsed (mm:ss)", "12:30:00", refused},
+		{"elapsed", "12:30:00", refused}, {"elapsed (h:mm:ss)", "1:30:00", 5400},
 		{"elapsed (mm:ss)", "12.30", refused}, {"elapsed", "750", refused}, {"agent's time", "12", refused}, {"elapsed", "0s", refused},
 		{"elapsed", "~", refused}, {"elapsed", "30s12m", refused}, {"elapsed", "0:12:75", refused}, {"elapsed", "12:12:30 AM", refused},
 		{"elapsed (min)", "10-12", refused}, {"elapsed (s)", "1.250", refused},
@@ -112,7 +113,7 @@ func TestDoubtfulSheetGivesNoRows(t *testing.T) {
 func TestSheetSaysWhatMayNotBeMeant(t *testing.T) {
 	for text, want := range map[string]string{
 		"task,arm,elapsed,acepted\na,single,5m,3":              "columns-skipped",
-		"task,arm,elapsed\na,single,12:30:00":                  "time-in-hours",
+		"task,arm,elapsed\na,single,1:30:00\na,other,1:02:03":  "",
 		"task,arm,elapsed,notes\na,single,0:12:00,fine":        "",
 		"date," + sheetHeader + "2026-11-02,a,single,1:02:03,": "",
 	} {

@@ -46,12 +46,13 @@ func settleStatements(tx *txn, owners *spend.Owners) {
 		WHERE client IN (SELECT client FROM runs WHERE session LIKE ? || '%')
 		ORDER BY id`, measure.StatementMark)
 	for rows.next(&use.Run, &session, &use.User, &use.Client, &start, &end) {
-		use.Times = []transcript.Time{start, end}
 		if measure.IsStatement(session) {
 			statements = append(statements, use)
-		} else {
-			runs = append(runs, use)
+			continue
 		}
+		run := use
+		run.Times = []transcript.Time{start, end}
+		runs = append(runs, run)
 	}
 	var d decoder
 	var ledgers []*measure.Ledger

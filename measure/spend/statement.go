@@ -36,20 +36,26 @@ func (o *Owners) CountRowsOnce(statements []*measure.Ledger) {
 func (o *Owners) PreferStatements(statements, runs []Use) {
 	o.inStatement = map[string]bool{}
 	for _, statement := range statements {
-		days := map[transcript.Time]bool{0: true} // a run without a date could be on any
-		for _, at := range statement.Times {
-			days[at/day] = true
-		}
-		onItsDays := func(at transcript.Time) bool { return days[at/day] }
+		slices.Sort(statement.Times)
 		for _, run := range runs {
-			if statement.mayHold(run) && slices.ContainsFunc(run.Times, onItsDays) {
+			if statement.mayHold(run) && statement.hasEventNear(slices.Min(run.Times), slices.Max(run.Times)) {
 				o.inStatement[run.Run] = true
 			}
 		}
 	}
 }
 
-const day transcript.Time = 24 * 60 * 60 * 1000
+// eventSlack is how far from a run's own times its event may be dated, since an event sums up many calls.
+const eventSlack transcript.Time = 60 * 60 * 1000
+
+// hasEventNear reports whether a statement, whose times are sorted, has an event during a run or close to it.
+func (u Use) hasEventNear(start, end transcript.Time) bool {
+	if end == 0 {
+		return true // a run without a date could be at any time
+	}
+	next, _ := slices.BinarySearch(u.Times, start-eventSlack)
+	return next < len(u.Times) && u.Times[next] <= end+eventSlack
+}
 
 // mayHold reports whether a run is of a statement's client, and not known to be another person's.
 func (u Use) mayHold(run Use) bool {
@@ -63,7 +69,7 @@ func (b *partBuilder) noteStatement() {
 	p := b.profile
 	if b.options.Owners.inStatement[p.ID] {
 		b.notes = append(b.notes, transcript.Warnf("in-usage-export",
-			"Runs of %s on days that a usage export covers are counted only through that export.", p.Client))
+			"Runs of %s at times that a usage export covers are counted only through that export.", p.Client))
 	}
 	if !measure.IsStatement(p.Session) {
 		return

@@ -214,8 +214,12 @@ func (w *Window) Report(text string, at transcript.Time) {
 	}
 }
 
-// CutShort notes that a subagent's file ends before the report that its parent got.
+// CutShort notes that a subagent's file lacks its end, although its parent got a report.
+// Unless the file goes as far as that report, requests are missing.
 func (w *Window) CutShort(report string, at transcript.Time) {
+	if report != "" && strings.Contains(string(w.answer.text), strings.TrimSpace(report)) {
+		return
+	}
 	w.Coverage = transcript.Partial
 	if len(w.Requests) == 0 {
 		w.Coverage = transcript.Missing

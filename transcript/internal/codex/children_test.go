@@ -92,6 +92,9 @@ func TestChildWhoseFileEndsBeforeItsReportIsPartial(t *testing.T) {
 	lt.List(t, lt.Children(run), "main>"+kid+" subagent reviewer partial")
 	lt.List(t, lt.Reports(run), kid+": a bug")
 
+	run = read(t, parent, working(thread(kid, spawnedBy(root))).say("a bug").count(60, 5))
+	lt.List(t, lt.Children(run), "main>"+kid+" subagent reviewer")
+
 	run = read(t, parent, working(thread(kid, spawnedBy(root))).event("task_complete", `"turn_id":"t"`))
 	lt.List(t, lt.Children(run), "main>"+kid+" subagent reviewer")
 }

@@ -80,7 +80,10 @@ func TestEventCountsOnceAcrossExportsAndStreams(t *testing.T) {
 
 	check(t, os.CopyFS("runs", os.DirFS(runsDir)))
 	p.ok("import runs/cursor-headless")
-	p.expect("report --month all", "total.usage.output=18")
+	p.expect("report --month all", "total.usage.output=208") // the export ends hours before the stream
+	p.write("latest.csv", usageHeader+"2026-12-01T08:05:02.100Z,On-Demand,auto,0,0,0,190,190,1\n")
+	p.ok("import latest.csv")
+	p.expect("report --month all", "total.usage.output=208")
 	p.ok("report --month all", "counted only through that export")
 }
 

@@ -51,7 +51,8 @@ func (r Redactor) Ledger(l *Ledger) *Ledger {
 	out.Title = ""
 	out.Commit = ""
 	out.Branches = nil
-	out.Trial = Trial{Conditions: l.Trial.Conditions, Baseline: l.Trial.Baseline, Rule: l.Trial.Rule, At: l.Trial.At}
+	out.Trial.Head = ""
+	out.Trial.Aside = Place{}
 	out.Repository = r.Name(strings.ToLower(l.Repository))
 	out.Session = StatementMark
 	if !IsStatement(l.Session) {

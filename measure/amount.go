@@ -57,8 +57,8 @@ func (a Amount) Likely() Amount {
 	return Amount{Value: a.Value + a.short, Basis: weaker(a.Basis, Estimated), AtLeast: !a.bounded}
 }
 
-// shortBy returns the amount as a floor that probably lacks so much.
-func (a Amount) shortBy(missing float64) Amount {
+// ShortBy returns the amount as a floor that probably lacks so much.
+func (a Amount) ShortBy(missing float64) Amount {
 	a.bounded = a.bounded || !a.AtLeast
 	a.AtLeast = true
 	a.short += missing
@@ -78,8 +78,8 @@ func (a Amount) Known() bool { return a.Basis != Unknown }
 // Exact reports whether the amount has a value that is not a floor.
 func (a Amount) Exact() bool { return a.Known() && !a.AtLeast }
 
-// Floor returns the amount as a lower bound if floor is true, and else unchanged.
-func (a Amount) Floor(floor bool) Amount {
+// AtLeastIf returns the amount as a lower bound if floor is true, and else unchanged.
+func (a Amount) AtLeastIf(floor bool) Amount {
 	if floor && a.Known() {
 		a.AtLeast = true
 		a.bounded = false
@@ -169,7 +169,7 @@ func (s Sum) Amount() Amount {
 	case !s.total.Known() && !s.hasUnknown:
 		return Amount{Basis: Reported}
 	}
-	return s.total.Floor(s.hasUnknown)
+	return s.total.AtLeastIf(s.hasUnknown)
 }
 
 // Median returns the median of the known amounts, with their weakest basis.
@@ -192,4 +192,5 @@ func Median(amounts []Amount) Amount {
 	return median
 }
 
-func tokens(n int64, basis Basis) Amount { return Amount{Value: float64(n), Basis: basis} }
+// Count returns a whole number, as of tokens, as an amount.
+func Count(n int64, basis Basis) Amount { return Amount{Value: float64(n), Basis: basis} }

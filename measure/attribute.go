@@ -109,8 +109,8 @@ func (w *Window) attribute(lines bool, prices *price.Table) {
 	}
 
 	partial := w.Coverage != transcript.Whole
-	w.Growth = tokens(a.growth, Reported).Floor(a.growthIsFloor || w.intakeIsFloor || partial)
-	w.Peak = tokens(max(peak, w.LastPrompt), Reported).Floor(partial)
+	w.Growth = Count(a.growth, Reported).AtLeastIf(a.growthIsFloor || w.mayHaveReadMore || partial)
+	w.Peak = Count(max(peak, w.LastPrompt), Reported).AtLeastIf(partial)
 }
 
 func isSized(r transcript.Request) bool { return r.Sized() }
@@ -153,7 +153,7 @@ func (a *attribution) divideFirstPrompt(request int) {
 	a.contents = size
 
 	if a.previous == nil { // the window's first
-		a.Opening = tokens(size, Reported)
+		a.StartUp = Count(size, Reported)
 		base.Tokens = size - divide(min(estimates(logged), size), logged)
 		if a.Inherits {
 			// The earlier conversation cannot be told from the system prompt.
@@ -195,8 +195,8 @@ func (a *attribution) divideStep(request int) {
 	if step < 0 {
 		// The client dropped more than was added, so the step says nothing of
 		// the items. They keep their estimates.
-		a.Shed -= step
-		a.intakeIsFloor = true
+		a.Dropped -= step
+		a.mayHaveReadMore = true
 		a.contents += divide(expected, arrivals)
 		a.contents += a.divideReply(visible, true)
 		return

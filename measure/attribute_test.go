@@ -49,8 +49,8 @@ func TestFallsAreShedAndNeverNetted(t *testing.T) {
 	p := profileOf(mainWindow(request(0, 1000, 10), request(0, 1500, 10), request(0, 1200, 10), request(0, 1300, 25)))
 	checkAmount(t, "growth", p.Main().Growth, Amount{Value: 500 + 100 + 25, Basis: Reported, AtLeast: true})
 	checkAmount(t, "peak", p.Main().Peak, Amount{Value: 1500, Basis: Reported})
-	if checkWarns(t, p.Warnings, "window-shed"); p.Main().Shed != 300 {
-		t.Errorf("shed %d, want 300", p.Main().Shed)
+	if checkWarns(t, p.Warnings, "window-shed"); p.Main().Dropped != 300 {
+		t.Errorf("shed %d, want 300", p.Main().Dropped)
 	}
 }
 
@@ -62,8 +62,8 @@ func TestNoStepCrossesACompaction(t *testing.T) {
 	main.Requests[2].Break = transcript.Compaction
 	w := profileOf(main).Main()
 	checkAmount(t, "growth", w.Growth, Amount{Value: 4000 + 20 + 200 + 40, Basis: Reported})
-	if got := tokensBySource(w); w.Shed != 0 || w.Reopened != 300 || got[sourceSummary] != 300 || got[sourceSystem] != 900 {
-		t.Errorf("shed %d, reopened %d, sources %v; want 0, 300, and the system prompt counted once", w.Shed, w.Reopened, got)
+	if got := tokensBySource(w); w.Dropped != 0 || w.Reopened != 300 || got[sourceSummary] != 300 || got[sourceSystem] != 900 {
+		t.Errorf("shed %d, reopened %d, sources %v; want 0, 300, and the system prompt counted once", w.Dropped, w.Reopened, got)
 	}
 }
 
@@ -81,10 +81,10 @@ func TestWindowWithoutUsageIsEstimatedAndHasNoCost(t *testing.T) {
 
 func TestLines(t *testing.T) {
 	parent, reviewer := delegated()
-	p := NewProfile(ledgerOf(parent, reviewer), Options{Prices: testPrices, Lines: true})
+	p := Of(ledgerOf(parent, reviewer), Options{Prices: testPrices, Lines: true})
 	checkAmount(t, "growth", p.Main().Growth, Amount{Value: 4 + 6 + 1 + 2 + 1, Basis: Lines})
 	checkAmount(t, "kept out", p.KeptOut, Amount{Value: 2 + 98 + 2 + 48 - 4 - 6, Basis: Lines})
-	checkAmount(t, "break-even", p.Windows[1].Inline.BreakEven, Amount{})
+	checkAmount(t, "break-even", p.Windows[1].Without.BreakEven, Amount{})
 }
 
 func TestCarryPricesEachPositionInEachRequest(t *testing.T) {
@@ -97,8 +97,8 @@ func TestCarryPricesEachPositionInEachRequest(t *testing.T) {
 		sourceSystem: 900*20 + 900 + 900, sourcePrompts: 100*20 + 100 + (50 + 50*20), sourceReplies: 50*20 + 50*20, "Read": 200*20 + (100*20 + 100*10),
 	}
 	for _, s := range w.Sources() {
-		if !near(s.Carry/micro, want[s.Source]) {
-			t.Errorf("%s cost %v to carry, want %v", s.Source, s.Carry/micro, want[s.Source])
+		if !near(s.Cost/micro, want[s.Source]) {
+			t.Errorf("%s cost %v to carry, want %v", s.Source, s.Cost/micro, want[s.Source])
 		}
 	}
 	checkAmount(t, "output", w.OutputCost, Amount{Value: 55 * 100 * micro, Basis: Reported})
@@ -110,11 +110,11 @@ func TestStretchesOfReadingAreRankedByCarry(t *testing.T) {
 	stretches := profileOf(mainWindow(
 		request(0, 1000, 0), request(1000, 100, 0, readOf("/work/a.go", 100)), request(1100, 10, 0, edit),
 		request(1110, 300, 0, readOf("/work/b.go", 300)), request(1410, 400, 0, readOf("/work/c.go", 400)), request(1810, 0, 0),
-	)).Main().Stretches()
+	)).Main().ReadingPhases()
 	if len(stretches) != 2 {
 		t.Fatalf("got %d stretches, want one on either side of the edit", len(stretches))
 	}
-	if s := stretches[0]; s.First != 3 || s.Last != 4 || s.Tokens != 700 || s.Later != 1 || s.Heaviest[0].Name != "/work/c.go" || !near(s.Carry/micro, 300*22+400*21) {
+	if s := stretches[0]; s.First != 3 || s.Last != 4 || s.Tokens != 700 || s.Later != 1 || s.Heaviest[0].Name != "/work/c.go" || !near(s.Cost/micro, 300*22+400*21) {
 		t.Errorf("the dearest is %+v", s)
 	}
 }

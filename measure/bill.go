@@ -5,22 +5,6 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// Usage is the tokens of some requests.
-type Usage struct {
-	Requests int64
-	// Uncounted says that there were more requests, of which the log gives only the tokens.
-	Uncounted bool
-	transcript.Usage
-}
-
-// Add returns the sum of two usages.
-func (u Usage) Add(v Usage) Usage {
-	return Usage{Requests: u.Requests + v.Requests, Uncounted: u.Uncounted || v.Uncounted, Usage: u.Usage.Add(v.Usage)}
-}
-
-// Processed returns all tokens of all requests. It is spend, not context.
-func (u Usage) Processed() int64 { return u.Prompt() + u.Output }
-
 // A Bill is the usage and the list price of one request.
 type Bill struct {
 	Usage Usage
@@ -52,10 +36,10 @@ func billWithOutput(r *transcript.Request, prices *price.Table, likelyOutput int
 		bill.Cost = Amount{
 			Value:   rates.Cost(r.Usage) + float64(r.Searches)*rates.Search,
 			Basis:   Reported,
-			AtLeast: rates.Floor,
+			AtLeast: rates.AtLeast,
 		}
 		if r.Meter == transcript.Open {
-			bill.Cost = bill.Cost.shortBy(float64(bill.LikelyOutput-r.Output) * rates.Output)
+			bill.Cost = bill.Cost.ShortBy(float64(bill.LikelyOutput-r.Output) * rates.Output)
 		}
 	}
 	if r.Stated != nil && r.Stated.Known {
@@ -102,8 +86,8 @@ func (w *Window) bill(prices *price.Table) {
 	outputElsewhere := w.hasMeter(transcript.Pooled) && !w.hasMeter(transcript.Lump)
 	floor := w.Coverage != transcript.Whole || outputElsewhere
 	w.Usage = &usage
-	w.Cost = cost.Amount().Floor(floor)
-	w.OutputCost = output.Amount().Floor(floor)
+	w.Cost = cost.Amount().AtLeastIf(floor)
+	w.OutputCost = output.Amount().AtLeastIf(floor)
 }
 
 // hasMeter reports whether the usage of any of the window's requests is in a state.

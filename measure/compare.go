@@ -38,7 +38,7 @@ func Compare(baseline, candidate *Profile) *Comparison {
 	c.compareOpenings()
 
 	// A baseline that did everything itself is what the replay tries to predict.
-	inline := candidate.InlineCost()
+	inline := candidate.CostWithoutSubagents()
 	if len(baseline.Delegations()) == 0 && inline.Basis == Modelled && baseline.Cost.Value > 0 {
 		c.ModelError = Amount{Value: inline.Value/baseline.Cost.Value - 1, Basis: Modelled}
 	}
@@ -79,7 +79,7 @@ func (c *Comparison) qualifySaving() {
 
 // compareOpenings warns of a difference in start-up that is large beside the saving.
 func (c *Comparison) compareOpenings() {
-	gap := c.Candidate.Main().Opening.Minus(c.Baseline.Main().Opening).Value
+	gap := c.Candidate.Main().StartUp.Minus(c.Baseline.Main().StartUp).Value
 	sameBasis := c.Baseline.SnapshotsOnly() == c.Candidate.SnapshotsOnly()
 	if !sameBasis || math.Abs(gap) <= openingShare*math.Abs(c.Saved.Value) {
 		return

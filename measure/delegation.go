@@ -61,14 +61,14 @@ func (w *Window) measureDelegation(parent *Window) {
 	// A subagent that a person's command started has no call, and so no brief.
 	typed := w.link.returned && w.CallID == "" && parent.Coverage == transcript.Whole
 	if w.link.briefed || typed {
-		w.Brief = tokens(w.link.brief, shareBasis)
+		w.Instructions = Count(w.link.brief, shareBasis)
 	}
 	if w.link.returned {
-		w.Returned = tokens(w.link.received, shareBasis)
+		w.Returned = Count(w.link.received, shareBasis)
 	}
 	if w.link.receivedRaw > 0 && w.ReportSize > 0 && shareBasis == Estimated {
 		share := max(1-float64(w.ReportSize)/float64(w.link.receivedRaw), 0)
-		w.Wrapping = tokens(int64(share*float64(w.link.received)), Estimated)
+		w.Wrapping = Count(int64(share*float64(w.link.received)), Estimated)
 	}
 	if !w.Growth.Known() {
 		return
@@ -80,8 +80,8 @@ func (w *Window) measureDelegation(parent *Window) {
 	if followUps > 0 {
 		basis = weaker(basis, Estimated)
 	}
-	w.Intake = tokens(max(w.rises-followUps, 0), basis).Floor(w.intakeIsFloor || w.Coverage != transcript.Whole)
-	w.KeptOut = w.Intake.Minus(w.Brief).Minus(w.Returned).Floor(w.Intake.AtLeast)
+	w.Read = Count(max(w.rises-followUps, 0), basis).AtLeastIf(w.mayHaveReadMore || w.Coverage != transcript.Whole)
+	w.KeptOut = w.Read.Minus(w.Instructions).Minus(w.Returned).AtLeastIf(w.Read.AtLeast)
 }
 
 // followUps returns the tokens of the prompts that entered with the window's steps.
@@ -128,8 +128,8 @@ func (w *Window) measureReread(parentReads map[string][]*Item) {
 			}
 		}
 	}
-	if w.Brief.Known() {
-		w.Reread = tokens(reread, w.Brief.Basis)
+	if w.Instructions.Known() {
+		w.Reread = Count(reread, w.Instructions.Basis)
 	}
 }
 
@@ -157,9 +157,9 @@ func (s *KeptOutSum) Add(w *Window) {
 		return
 	}
 	var passed Sum
-	passed.Add(w.Brief)
+	passed.Add(w.Instructions)
 	passed.Add(w.Returned)
-	least := passed.Amount().Floor(true)
+	least := passed.Amount().AtLeastIf(true)
 	least.Value = -least.Value
 	s.sum.Add(least)
 }

@@ -9,9 +9,9 @@ import (
 
 func TestKeptOutIsIntakeLessBriefAndReturned(t *testing.T) {
 	w := profileOf(delegated()).Windows[1]
-	checkAmount(t, "start-up", w.Opening, Amount{Value: 500, Basis: Reported})
-	checkAmount(t, "intake", w.Intake, Amount{Value: 1500, Basis: Reported})
-	checkAmount(t, "brief", w.Brief, Amount{Value: 40, Basis: Estimated})
+	checkAmount(t, "start-up", w.StartUp, Amount{Value: 500, Basis: Reported})
+	checkAmount(t, "intake", w.Read, Amount{Value: 1500, Basis: Reported})
+	checkAmount(t, "brief", w.Instructions, Amount{Value: 40, Basis: Estimated})
 	checkAmount(t, "returned", w.Returned, Amount{Value: 60, Basis: Estimated})
 	checkAmount(t, "kept out", w.KeptOut, Amount{Value: 1400, Basis: Estimated})
 }
@@ -19,7 +19,7 @@ func TestKeptOutIsIntakeLessBriefAndReturned(t *testing.T) {
 func TestFollowUpsAreNotIntake(t *testing.T) {
 	parent, reviewer := delegated()
 	reviewer.Requests = append(reviewer.Requests, request(2000, 90, 5, item(transcript.Prompt, 30)))
-	checkAmount(t, "intake", profileOf(parent, reviewer).Windows[1].Intake, Amount{Value: 1500 + 60, Basis: Estimated})
+	checkAmount(t, "intake", profileOf(parent, reviewer).Windows[1].Read, Amount{Value: 1500 + 60, Basis: Estimated})
 }
 
 func TestRereadCountsWhatTheParentReadAfterwards(t *testing.T) {
@@ -36,7 +36,7 @@ func TestMissingChildLeavesIntakeUnknownAndCostAFloor(t *testing.T) {
 	reviewer.Requests, reviewer.Coverage = nil, transcript.Missing
 	p := profileOf(parent, reviewer)
 	checkAmount(t, "returned", p.Windows[1].Returned, Amount{Value: 60, Basis: Estimated})
-	checkAmount(t, "intake", p.Intake, Amount{})
+	checkAmount(t, "intake", p.SubagentsRead, Amount{})
 	checkAmount(t, "kept out", p.KeptOut, Amount{})
 	checkAmount(t, "cost", p.Cost, Amount{Value: (24_000 + 4_000 + 2_700) * micro, Basis: Reported, AtLeast: true})
 	checkWarns(t, p.Warnings, "child-missing")
@@ -54,10 +54,10 @@ func TestTotalKeptOutIsAFloorWhenOneChildIsMissing(t *testing.T) {
 // return. Inline, its three requests come to 22,000 + 23,000 + 13,000.
 func TestInlineReplay(t *testing.T) {
 	p := profileOf(delegated())
-	in := p.Windows[1].Inline
+	in := p.Windows[1].Without
 	checkAmount(t, "behind", in.Behind, Amount{Value: 22_000 * micro, Basis: Modelled})
 	checkAmount(t, "break-even", in.BreakEven, Amount{Value: 16, Basis: Modelled}) // 22,000 / 1,400, rounded up
-	checkAmount(t, "inline cost", p.InlineCost(), Amount{Value: (58_000 + 2_700 + 1_400) * micro, Basis: Modelled})
+	checkAmount(t, "inline cost", p.CostWithoutSubagents(), Amount{Value: (58_000 + 2_700 + 1_400) * micro, Basis: Modelled})
 	checkAmount(t, "real cost", p.Cost, Amount{Value: 82_700 * micro, Basis: Reported})
 	if in.Followed != 1 || in.PaidBack() {
 		t.Errorf("%d requests followed, paid back %v; want 1 and false", in.Followed, in.PaidBack())
@@ -67,17 +67,17 @@ func TestInlineReplay(t *testing.T) {
 func TestInlineReplayEdges(t *testing.T) {
 	for name, c := range map[string]struct {
 		change func(parent, reviewer *transcript.Window)
-		holds  func(Inline) bool
+		holds  func(WithoutSubagent) bool
 	}{
 		"enough requests pay it back": {
 			func(parent, _ *transcript.Window) {
 				parent.Requests = append(parent.Requests, slices.Repeat([]transcript.Request{request(1130, 0, 0)}, 15)...)
 			},
-			func(in Inline) bool { return in.Followed == 16 && in.PaidBack() && in.Extra.Value < 0 },
+			func(in WithoutSubagent) bool { return in.Followed == 16 && in.PaidBack() && in.Extra.Value < 0 },
 		},
 		"a compaction ends the count": {
 			func(parent, _ *transcript.Window) { parent.Requests[2].Break = transcript.Compaction },
-			func(in Inline) bool { return in.Followed == 0 && in.BreakEven.Value == 16 },
+			func(in WithoutSubagent) bool { return in.Followed == 0 && in.BreakEven.Value == 16 },
 		},
 		"a cheaper child is ahead at once": {
 			func(_, reviewer *transcript.Window) {
@@ -85,24 +85,24 @@ func TestInlineReplayEdges(t *testing.T) {
 					reviewer.Requests[i].Model = "cheap"
 				}
 			},
-			func(in Inline) bool { return in.BreakEven == Amount{Basis: Modelled} && in.PaidBack() },
+			func(in WithoutSubagent) bool { return in.BreakEven == Amount{Basis: Modelled} && in.PaidBack() },
 		},
 		"nothing kept out never pays": {
 			func(_, reviewer *transcript.Window) { reviewer.Requests = reviewer.Requests[:1] },
-			func(in Inline) bool { return in.Never && !in.BreakEven.Known() && !in.PaidBack() },
+			func(in WithoutSubagent) bool { return in.Never && !in.BreakEven.Known() && !in.PaidBack() },
 		},
 		"no room inline has no price": {
 			func(parent, _ *transcript.Window) { parent.Limit = 2000 },
-			func(in Inline) bool { return in.Overflows && !in.Modelled() },
+			func(in WithoutSubagent) bool { return in.Overflows && !in.Modelled() },
 		},
 		"an unpriced child is not replayed": {
 			func(_, reviewer *transcript.Window) { reviewer.Requests[1].Model = "unheard-of" },
-			func(in Inline) bool { return in == Inline{} },
+			func(in WithoutSubagent) bool { return in == WithoutSubagent{} },
 		},
 	} {
 		parent, reviewer := delegated()
 		c.change(&parent, &reviewer)
-		if in := profileOf(parent, reviewer).Windows[1].Inline; !c.holds(in) {
+		if in := profileOf(parent, reviewer).Windows[1].Without; !c.holds(in) {
 			t.Errorf("%s: got %+v", name, in)
 		}
 	}

@@ -84,21 +84,21 @@ func (z *itemizer) estimate(lines bool) {
 	}
 	if requests == 0 {
 		if w.LastPrompt > 0 && !lines {
-			w.Peak = tokens(w.LastPrompt, Reported).Floor(true)
+			w.Peak = Count(w.LastPrompt, Reported).AtLeastIf(true)
 		}
 		return
 	}
 
 	// The system prompt is never in the text, and without usage much else may not be.
 	basis := Estimated
-	w.intakeIsFloor = true
+	w.mayHaveReadMore = true
 	if lines {
 		basis = Lines
-		w.intakeIsFloor = w.Coverage != transcript.Whole || !slices.ContainsFunc(w.Requests, hasUsage)
+		w.mayHaveReadMore = w.Coverage != transcript.Whole || !slices.ContainsFunc(w.Requests, hasUsage)
 	}
-	w.Opening = tokens(opening, basis).Floor(true)
-	w.Peak = tokens(peak, basis).Floor(true)
-	w.Growth = tokens(w.rises+lastReply, basis).Floor(w.intakeIsFloor)
+	w.StartUp = Count(opening, basis).AtLeastIf(true)
+	w.Peak = Count(peak, basis).AtLeastIf(true)
+	w.Growth = Count(w.rises+lastReply, basis).AtLeastIf(w.mayHaveReadMore)
 }
 
 // sizeByText gives each item the size of its own text, and returns the sum.

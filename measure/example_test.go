@@ -19,12 +19,12 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	profile := measure.NewProfile(measure.NewLedger(run, nil), measure.Options{})
+	profile := measure.Of(measure.New(run, nil), measure.Options{})
 
 	growth := profile.Main().Growth
 	fmt.Printf("main grew by %.0f tokens (%s)\n", growth.Value, growth.Basis)
 	for _, w := range profile.Delegations() {
-		fmt.Printf("%s took in %.0f (%s)\n", w.Role, w.Intake.Value, w.Intake.Basis)
+		fmt.Printf("%s took in %.0f (%s)\n", w.Role, w.Read.Value, w.Read.Basis)
 		fmt.Printf("%s kept out %.0f (%s)\n", w.Role, w.KeptOut.Value, w.KeptOut.Basis)
 	}
 	// Output:

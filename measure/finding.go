@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 )
 
-// A Finding is a review.Finding with what has been made of it.
+// A Finding is a finding.Finding with what has been made of it.
 type Finding struct {
-	review.Finding
+	finding.Finding
 	ID     string // f1, f2, ...; a1, a2, ... for those that a person added
 	Window string // that raised it; empty if a person did
 	Role   string
@@ -36,14 +36,14 @@ const (
 	ByParent Judge = "parent" // the agent that received it, which is a weak witness
 )
 
-var statusOfOutcome = map[review.Outcome]Status{
-	review.Confirmed: Accepted,
-	review.Fixed:     Accepted,
-	review.Wrong:     Rejected,
-	review.Skipped:   Unjudged,
+var statusOfResponse = map[finding.Response]Status{
+	finding.Confirmed: Accepted,
+	finding.Fixed:     Accepted,
+	finding.Wrong:     Rejected,
+	finding.Skipped:   Unjudged,
 }
 
-func (p *Profile) judgeFindings(found []review.Finding, judgments []Judgment) {
+func (p *Profile) judgeFindings(found []finding.Finding, judgments []Judgment) {
 	people := rulings(judgments, OfFinding)
 	rulingOf := matchRulings(found, people)
 	matches := map[string]*ruling{}
@@ -52,7 +52,7 @@ func (p *Profile) judgeFindings(found []review.Finding, judgments []Judgment) {
 	}
 	scored := p.confirmed(rulings(judgments, OfScored))
 	for i, f := range found {
-		first := slices.IndexFunc(f.Mentions, func(m review.Mention) bool { return p.Turns.Has(m.Turn) })
+		first := slices.IndexFunc(f.Mentions, func(m finding.Mention) bool { return p.Turns.Has(m.Turn) })
 		if first < 0 {
 			continue
 		}
@@ -65,8 +65,8 @@ func (p *Profile) judgeFindings(found []review.Finding, judgments []Judgment) {
 			}
 		}
 		// From the weakest judge to the strongest.
-		if f.Outcome != "" {
-			finding.settle(statusOfOutcome[f.Outcome], ByParent)
+		if f.Response != "" {
+			finding.settle(statusOfResponse[f.Response], ByParent)
 		}
 		if match := matches[f.Key]; match != nil && match.Status != Unjudged {
 			finding.settle(match.Status, ByMatch)
@@ -84,7 +84,7 @@ func (p *Profile) judgeFindings(found []review.Finding, judgments []Judgment) {
 		}
 		added++
 		if p.Turns.Has(r.Turn) {
-			finding := Finding{Finding: review.NewFinding(r.Text), ID: "a" + strconv.Itoa(added), Status: Unjudged, Open: true}
+			finding := Finding{Finding: finding.NewFinding(r.Text), ID: "a" + strconv.Itoa(added), Status: Unjudged, Open: true}
 			finding.Text = r.Text
 			p.addFinding(finding, r)
 		}
@@ -118,7 +118,7 @@ func (p *Profile) addFinding(f Finding, r *ruling) {
 
 // matchRulings returns each finding's ruling, or nil: the one with its key or, for a
 // finding that is now worded differently or merged with another, one about the same problem.
-func matchRulings(found []review.Finding, rulings []*ruling) []*ruling {
+func matchRulings(found []finding.Finding, rulings []*ruling) []*ruling {
 	byKey := map[string]*ruling{}
 	for _, r := range rulings {
 		byKey[r.Key] = r
@@ -134,9 +134,9 @@ func matchRulings(found []review.Finding, rulings []*ruling) []*ruling {
 		if r.matched || r.Added || r.Text == "" {
 			continue
 		}
-		judged := review.NewFinding(r.Text + " " + r.Citation)
+		judged := finding.NewFinding(r.Text + " " + r.Citation)
 		for i := range found {
-			if !review.Same(judged, found[i]) {
+			if !finding.Same(judged, found[i]) {
 				continue
 			}
 			r.matched = true
@@ -163,8 +163,8 @@ func (p *Profile) countFindings(clearTurns []int, judgments []Judgment) {
 		(p.Dismissed != nil || slices.ContainsFunc(clearTurns, p.Turns.Has) ||
 			p.confirmed(rulings(judgments, OfNone)) || p.confirmed(rulings(judgments, OfScored)))
 	if p.Unjudged < len(p.Findings) || noneFound {
-		p.Accepted = tokens(int64(p.Judged.Accepted), Entered).Floor(p.Unjudged > 0)
-		p.Rejected = tokens(int64(p.Judged.Rejected), Entered).Floor(p.Unjudged > 0)
+		p.Accepted = Count(int64(p.Judged.Accepted), Entered).AtLeastIf(p.Unjudged > 0)
+		p.Rejected = Count(int64(p.Judged.Rejected), Entered).AtLeastIf(p.Unjudged > 0)
 	}
 }
 
@@ -186,15 +186,15 @@ type FindingTally struct {
 func (t *FindingTally) Add(f Finding) {
 	decided := f.Status == Accepted || f.Status == Rejected
 	rated := decided && (f.JudgedBy == ByPerson || f.JudgedBy == ByParent && f.ByContract)
-	parents := statusOfOutcome[f.Outcome]
+	parents := statusOfResponse[f.Response]
 	audited := decided && f.JudgedBy == ByPerson && (parents == Accepted || parents == Rejected)
 	t.Merge(FindingTally{
 		All:           1,
 		Accepted:      oneIf(f.Status == Accepted),
 		Rejected:      oneIf(f.Status == Rejected),
 		Open:          oneIf(f.Open),
-		Fixed:         oneIf(f.JudgedBy == ByParent && f.Outcome == review.Fixed),
-		Skipped:       oneIf(f.JudgedBy == ByParent && f.Outcome == review.Skipped),
+		Fixed:         oneIf(f.JudgedBy == ByParent && f.Response == finding.Fixed),
+		Skipped:       oneIf(f.JudgedBy == ByParent && f.Response == finding.Skipped),
 		Unscored:      oneIf(f.JudgedBy == "" && !f.Open),
 		Person:        oneIf(f.JudgedBy == ByPerson),
 		Match:         oneIf(f.JudgedBy == ByMatch),

@@ -22,7 +22,7 @@ func ledgerOf(windows ...transcript.Window) *Ledger {
 }
 
 func profileOf(windows ...transcript.Window) *Profile {
-	return NewProfile(ledgerOf(windows...), Options{Prices: testPrices})
+	return Of(ledgerOf(windows...), Options{Prices: testPrices})
 }
 
 func near(a, b float64) bool { return math.Abs(a-b) <= 1e-9*max(1, math.Abs(b)) }

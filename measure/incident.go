@@ -113,9 +113,9 @@ func (p *Profile) countDefects(confirmations []*ruling) {
 	switch {
 	case isFloor && accepted == 0 && (!judged || !complete):
 	case judged || !p.showsAllActions():
-		p.DefectCount = tokens(accepted, Entered).Floor(isFloor)
+		p.DefectCount = Count(accepted, Entered).AtLeastIf(isFloor)
 	default:
-		p.DefectCount = tokens(0, Reported) // the detectors ran, and found none
+		p.DefectCount = Count(0, Reported) // the detectors ran, and found none
 	}
 }
 

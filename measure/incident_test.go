@@ -14,13 +14,13 @@ func merged(written string, coverage transcript.Coverage) *Ledger {
 	run := &transcript.Run{Tally: ledgerOf(parent, worker).Tally}
 	run.Project = "/work"
 	run.Actions = []transcript.Action{
-		{Window: worker.ID, Turn: 1, Time: 1, Verb: transcript.Edit, Outcome: transcript.Done, Path: written},
-		{Window: "main", Turn: 1, Time: 2, Verb: transcript.Conflict, Outcome: transcript.Done, Path: "/work/a.go"},
-		{Window: "main", Turn: 1, Time: 2, Verb: transcript.Conflict, Outcome: transcript.Done, Path: "/work/src/b.go"},
-		{Window: "main", Turn: 1, Time: 3, Verb: transcript.Commit, Outcome: transcript.Done, Path: "/work"},
-		{Window: "main", Turn: 1, Time: 4, Verb: transcript.Conflict, Outcome: transcript.Done, Path: "/work/a.go", Continues: true},
+		{Window: worker.ID, Turn: 1, Time: 1, Verb: transcript.Edit, Status: transcript.Done, Path: written},
+		{Window: "main", Turn: 1, Time: 2, Verb: transcript.Conflict, Status: transcript.Done, Path: "/work/a.go"},
+		{Window: "main", Turn: 1, Time: 2, Verb: transcript.Conflict, Status: transcript.Done, Path: "/work/src/b.go"},
+		{Window: "main", Turn: 1, Time: 3, Verb: transcript.Commit, Status: transcript.Done, Path: "/work"},
+		{Window: "main", Turn: 1, Time: 4, Verb: transcript.Conflict, Status: transcript.Done, Path: "/work/a.go", Continues: true},
 	}
-	return NewLedger(run, nil)
+	return New(run, nil)
 }
 
 func TestOneMergeIsOneDefectAndMayBeRoutine(t *testing.T) {

@@ -13,8 +13,8 @@ type Item struct {
 	// Estimate is the tokenizer's figure, and Tokens the item's share of the
 	// step in which it arrived.
 	Estimate, Tokens int64
-	// Carry is what sending it cost, over all the requests that held it, in dollars.
-	Carry float64
+	// Cost is what sending it cost, over all the requests that held it, in dollars.
+	Cost float64
 
 	remainder string // the source of an item that stands for what no record explains
 	// heldAgain is tokens that a new segment holds but that entered earlier. They

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -58,8 +58,8 @@ func PublicKeys(l *Ledger, judgments []Judgment) Keys {
 }
 
 // placeOfFinding is a digest of what redaction keeps of a finding, and later turns do not change.
-func placeOfFinding(f review.Finding) string {
-	lines := mapped(f.Citations, func(c review.Citation) int { return c.Line })
+func placeOfFinding(f finding.Finding) string {
+	lines := mapped(f.Citations, func(c finding.Citation) int { return c.Line })
 	return transcript.Digest(fmt.Sprint(f.Mentions[:min(len(f.Mentions), 1)], f.Grade(), lines))
 }
 
@@ -86,7 +86,7 @@ func (k Keys) Of(key string) string {
 // Ledger returns a copy with the keys replaced.
 func (k Keys) Ledger(l *Ledger) *Ledger {
 	out := *l
-	out.Findings = mapped(l.Findings, func(f review.Finding) review.Finding {
+	out.Findings = mapped(l.Findings, func(f finding.Finding) finding.Finding {
 		f.Key = k.Of(f.Key)
 		return f
 	})

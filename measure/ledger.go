@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/token"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -18,7 +18,7 @@ const ReaderVersion = 3
 // that were checked against a working tree.
 type Ledger struct {
 	transcript.Tally
-	Findings []review.Finding
+	Findings []finding.Finding
 	// ClearTurns are those in which a review said, in an exact form, that it found nothing.
 	ClearTurns []int
 	Defects    []defect.Defect
@@ -36,12 +36,12 @@ func NewSink() transcript.Sink {
 	}
 }
 
-// NewLedger reduces a run to its ledger. Citations that the run itself cannot
+// New reduces a run to its ledger. Citations that the run itself cannot
 // settle are checked against tree, which may be nil.
-func NewLedger(run *transcript.Run, tree *review.Tree) *Ledger {
+func New(run *transcript.Run, tree *finding.Tree) *Ledger {
 	defects := defect.Detect(run.Actions)
 	defect.MarkRoutine(defects, run)
-	gathered := review.Gather(run, tree, false)
+	gathered := finding.Gather(run, tree, false)
 	tally := run.Tally
 	tally.Warnings = slices.Concat(tally.Warnings, gathered.Warnings)
 	return &Ledger{
@@ -55,11 +55,11 @@ func NewLedger(run *transcript.Run, tree *review.Tree) *Ledger {
 }
 
 // WithFindings returns the ledger with those of some findings that it does not have.
-func (l *Ledger) WithFindings(more []review.Finding) *Ledger {
+func (l *Ledger) WithFindings(more []finding.Finding) *Ledger {
 	out := *l
 	out.Findings = slices.Clip(l.Findings)
 	for _, f := range more {
-		if !slices.ContainsFunc(l.Findings, func(own review.Finding) bool { return review.Same(own, f) }) {
+		if !slices.ContainsFunc(l.Findings, func(own finding.Finding) bool { return finding.Same(own, f) }) {
 			out.Findings = append(out.Findings, f)
 		}
 	}
@@ -68,8 +68,8 @@ func (l *Ledger) WithFindings(more []review.Finding) *Ledger {
 
 // WithJudged returns the ledger with the findings of another reading that a person
 // has judged. So a judgment keeps counting when a finding is no longer proposed.
-func (l *Ledger) WithJudged(other []review.Finding, judgments []Judgment) *Ledger {
-	return l.WithFindings(slices.DeleteFunc(slices.Clone(other), func(f review.Finding) bool {
+func (l *Ledger) WithJudged(other []finding.Finding, judgments []Judgment) *Ledger {
+	return l.WithFindings(slices.DeleteFunc(slices.Clone(other), func(f finding.Finding) bool {
 		return !slices.ContainsFunc(judgments, func(j Judgment) bool {
 			return j.Subject == OfFinding && j.Key == f.Key && j.Status != Unjudged
 		})

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -14,7 +14,7 @@ import (
 type Bug struct {
 	Name string
 	// Places are its lines, with paths from the project's root. However many there are, it is one bug.
-	Places []review.Citation
+	Places []finding.Citation
 }
 
 // matchLines is how far from a bug a finding may point, and still be of that bug.
@@ -63,7 +63,7 @@ func (p *Profile) findingsNear(bug Bug, findings []Finding) (near []int) {
 	distances := map[int]int{}
 	for i, f := range findings {
 		// A subagent's finding is in the answer only if its parent took it up.
-		inAnswer := f.Window == transcript.MainID || statusOfOutcome[f.Outcome] == Accepted
+		inAnswer := f.Window == transcript.MainID || statusOfResponse[f.Response] == Accepted
 		if !inAnswer || len(f.Citations) == 0 {
 			continue
 		}

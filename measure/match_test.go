@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -22,16 +22,16 @@ func TestEachBugAcceptsOneFinding(t *testing.T) {
 	} {
 		l := &Ledger{Tally: transcript.Tally{Project: "/work", Windows: []transcript.Window{{ID: "main", Kind: transcript.Main}}}}
 		for _, place := range c.cited {
-			f := review.NewFinding("It is wrong at " + place)
-			f.Mentions = []review.Mention{{Window: "main", Turn: 1}}
+			f := finding.NewFinding("It is wrong at " + place)
+			f.Mentions = []finding.Mention{{Window: "main", Turn: 1}}
 			l.Findings = append(l.Findings, f)
 		}
 		var bugs []Bug
 		for _, line := range c.bugs {
-			bugs = append(bugs, Bug{Name: fmt.Sprint(line), Places: []review.Citation{{Path: "src/a.go", Line: line}}})
+			bugs = append(bugs, Bug{Name: fmt.Sprint(line), Places: []finding.Citation{{Path: "src/a.go", Line: line}}})
 		}
-		judgments := NewProfile(l, Options{}).Match(bugs, true, nil)
-		p := NewProfile(l, Options{Judgments: judgments})
+		judgments := Of(l, Options{}).Match(bugs, true, nil)
+		p := Of(l, Options{Judgments: judgments})
 		if got := fmt.Sprint([]Status{p.Findings[0].Status, p.Findings[1].Status}); got != c.want {
 			t.Errorf("%v against %v: got %s, want %s", c.cited, c.bugs, got, c.want)
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
 )
@@ -17,8 +17,8 @@ import (
 // one by one, and because it may have both a transcript and a headless log. So
 // the better reading is taken whole, and the lesser one fills its gaps.
 func Merge(a, b *Ledger) *Ledger {
-	if IsStatement(a.Session) && !a.Empty() {
-		return mergeStatements(a, b)
+	if IsUsageExport(a.Session) && !a.Empty() {
+		return mergeUsageMonths(a, b)
 	}
 	a, b = alignTrials(a, b)
 	better, lesser := a, b
@@ -103,7 +103,7 @@ func (l *Ledger) mergeRest(lesser *Ledger) {
 	l.Totalled = l.Totalled && lesser.Totalled
 
 	l.Findings = mergeFindings(l.Findings, lesser.Findings)
-	slices.SortStableFunc(l.Findings, func(f, g review.Finding) int { return cmp.Compare(firstTurn(f), firstTurn(g)) })
+	slices.SortStableFunc(l.Findings, func(f, g finding.Finding) int { return cmp.Compare(firstTurn(f), firstTurn(g)) })
 	l.ClearTurns = union(l.ClearTurns, lesser.ClearTurns, func(turn int) int { return turn })
 	l.Defects = union(l.Defects, lesser.Defects, func(d defect.Defect) string { return d.Key })
 	l.Writes = union(l.Writes, lesser.Writes, func(w defect.Write) defect.Write {
@@ -122,19 +122,19 @@ func requestKey(r transcript.Request) uint64 { return r.Key }
 
 // mergeFindings returns own followed by the findings that only more has. A citation
 // that own could not check, for want of a file that more had, takes its state from there.
-func mergeFindings(own, more []review.Finding) []review.Finding {
-	theirs := map[string][]review.Citation{}
+func mergeFindings(own, more []finding.Finding) []finding.Finding {
+	theirs := map[string][]finding.Citation{}
 	for _, f := range more {
 		theirs[f.Key] = f.Citations
 	}
 	// What own has raised once may stand in more under another reviewer's words.
-	all := union(own, slices.DeleteFunc(slices.Clone(more), func(f review.Finding) bool {
-		return slices.ContainsFunc(own, func(g review.Finding) bool { return review.Same(f, g) })
-	}), func(f review.Finding) string { return f.Key })
-	return mapped(all, func(f review.Finding) review.Finding {
+	all := union(own, slices.DeleteFunc(slices.Clone(more), func(f finding.Finding) bool {
+		return slices.ContainsFunc(own, func(g finding.Finding) bool { return finding.Same(f, g) })
+	}), func(f finding.Finding) string { return f.Key })
+	return mapped(all, func(f finding.Finding) finding.Finding {
 		f.Citations = slices.Clone(f.Citations)
 		for i, c := range theirs[f.Key] {
-			if i < len(f.Citations) && f.Citations[i].State == review.Unchecked && f.Citations[i].String() == c.String() {
+			if i < len(f.Citations) && f.Citations[i].State == finding.Unchecked && f.Citations[i].String() == c.String() {
 				f.Citations[i] = c
 			}
 		}
@@ -142,7 +142,7 @@ func mergeFindings(own, more []review.Finding) []review.Finding {
 	})
 }
 
-func firstTurn(f review.Finding) int {
+func firstTurn(f finding.Finding) int {
 	if len(f.Mentions) == 0 {
 		return 0
 	}
@@ -169,7 +169,7 @@ func compareReadings(a, b *Ledger) int {
 func (l *Ledger) checkedCitations() (n int) {
 	for _, f := range l.Findings {
 		for _, c := range f.Citations {
-			n += oneIf(c.State != review.Unchecked)
+			n += oneIf(c.State != finding.Unchecked)
 		}
 	}
 	return n

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/internal/tallytest"
-	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -46,7 +46,7 @@ func bothWays(t *testing.T, a, b *Ledger) *Profile {
 	if !reflect.DeepEqual(Merge(a, b), Merge(b, a)) {
 		t.Error("the order of merging matters")
 	}
-	return NewProfile(Merge(a, b), Options{Prices: testPrices})
+	return Of(Merge(a, b), Options{Prices: testPrices})
 }
 
 func TestMergeKeepsAChildWhoseFileIsGone(t *testing.T) {
@@ -101,7 +101,7 @@ func TestBetterReaderReplacesWhatItSawAllOf(t *testing.T) {
 func TestRedactLeavesNoTextAndAllFigures(t *testing.T) {
 	l := ledgerOf(delegated())
 	l.Title, l.Session, l.Commit = "/work title", "/work session", "/work commit"
-	l.Findings = []review.Finding{review.NewFinding("must fix, /work/a.go:3: it leaks")}
+	l.Findings = []finding.Finding{finding.NewFinding("must fix, /work/a.go:3: it leaks")}
 	l.Defects, l.Writes = []defect.Defect{{Path: "/work/a.go"}}, []defect.Write{{Path: "/work/a.go"}}
 	l.Warnings = []transcript.Warning{{Code: "damaged-lines", Message: "/work/run.jsonl:3"}}
 	redacted := Redactor("salt").Ledger(l)
@@ -111,14 +111,14 @@ func TestRedactLeavesNoTextAndAllFigures(t *testing.T) {
 	if l.Windows[1].Requests[1].Arrivals[0].Files[0] != "/work/a.go" {
 		t.Error("the original was changed")
 	}
-	checkAmount(t, "kept out", NewProfile(redacted, Options{Prices: testPrices}).KeptOut, Amount{Value: 1400, Basis: Estimated})
+	checkAmount(t, "kept out", Of(redacted, Options{Prices: testPrices}).KeptOut, Amount{Value: 1400, Basis: Estimated})
 }
 
 func TestCheckedCitationOutlivesItsSource(t *testing.T) {
-	cited := func(state review.State) []review.Finding {
-		return []review.Finding{{Key: "k", Citations: []review.Citation{{Path: "a.go", Line: 9, State: state}}}}
+	cited := func(state finding.State) []finding.Finding {
+		return []finding.Finding{{Key: "k", Citations: []finding.Citation{{Path: "a.go", Line: 9, State: state}}}}
 	}
-	if got := mergeFindings(cited(review.Unchecked), cited(review.False)); len(got) != 1 || got[0].Citations[0].State != review.False {
+	if got := mergeFindings(cited(finding.Unchecked), cited(finding.False)); len(got) != 1 || got[0].Citations[0].State != finding.False {
 		t.Errorf("got %+v, want the citation to stay false", got)
 	}
 }

@@ -36,8 +36,8 @@ type Profile struct {
 	// Elapsed is the time in which any agent worked, Waiting the rest of the turns,
 	// and Wall that from the first prompt to the end, in seconds.
 	Elapsed, Waiting, Wall Amount
-	// Intake and KeptOut are the sums over all delegations.
-	Intake, KeptOut Amount
+	// SubagentsRead and KeptOut are the sums over all delegations.
+	SubagentsRead, KeptOut Amount
 	Quality
 	Warnings []transcript.Warning
 
@@ -55,8 +55,8 @@ func (p *Profile) ShortID() string { return ShortID(p.ID) }
 // ShortID returns the start of a run's id.
 func ShortID(id string) string { return id[:min(len(id), shortID)] }
 
-// NewProfile measures a ledger, which it does not change.
-func NewProfile(ledger *Ledger, options Options) *Profile {
+// Of measures a ledger, which it does not change.
+func Of(ledger *Ledger, options Options) *Profile {
 	if options.Prices == nil {
 		options.Prices = price.Builtin()
 	}
@@ -104,7 +104,7 @@ func newWindow(logged *transcript.Window, options Options) *Window {
 	w.bill(options.Prices)
 	w.findMisses()
 	if !options.Lines && !options.TotalsOnly {
-		w.carry()
+		w.priceItems()
 	}
 	w.Elapsed, _ = timeSpent(w.Spans, w.Waits)
 	return w
@@ -124,7 +124,7 @@ func (p *Profile) descend(w *Window, below map[string][]*Window, options Options
 		findRereads(w, children)
 		replayer := newReplayer(w, children, options.Prices)
 		for _, child := range children {
-			child.Inline = replayer.replay(child)
+			child.Without = replayer.replay(child)
 			child.ModelDiscount = replayer.modelDiscount(child)
 		}
 	}
@@ -156,8 +156,8 @@ func (p *Profile) totalSpend() {
 	if p.Usage == nil {
 		return
 	}
-	p.Cost = cost.Amount().Floor(incomplete)
-	p.Processed = tokens(usage.Processed(), Reported).Floor(incomplete || outputIsFloor)
+	p.Cost = cost.Amount().AtLeastIf(incomplete)
+	p.Processed = Count(usage.Processed(), Reported).AtLeastIf(incomplete || outputIsFloor)
 
 	// In a run that logs usage, a whole window that only handed its work on is a known zero.
 	for _, w := range p.Windows {
@@ -175,10 +175,10 @@ func (p *Profile) totalDelegations() {
 	var intake Sum
 	var keptOut KeptOutSum
 	for _, w := range p.Delegations() {
-		intake.Add(w.Intake)
+		intake.Add(w.Read)
 		keptOut.Add(w)
 	}
-	p.Intake = intake.Amount()
+	p.SubagentsRead = intake.Amount()
 	p.KeptOut = keptOut.Amount()
 }
 
@@ -220,12 +220,12 @@ func (p *Profile) Replays() (sum Replays) {
 	return sum
 }
 
-// InlineCost returns what the run would have cost without any of its
+// CostWithoutSubagents returns what the run would have cost without any of its
 // delegations, by the model. It is unknown unless each could be replayed.
-func (p *Profile) InlineCost() Amount {
+func (p *Profile) CostWithoutSubagents() Amount {
 	cost := p.Cost.Likely()
 	for _, w := range p.Delegations() {
-		cost = cost.Minus(w.Inline.Extra)
+		cost = cost.Minus(w.Without.Extra)
 	}
 	return cost
 }

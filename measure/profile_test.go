@@ -12,7 +12,7 @@ import (
 func randomProfiles(t *testing.T, falls bool, check func(p *Profile)) {
 	t.Helper()
 	for seed := range uint64(400) {
-		check(NewProfile(&Ledger{Tally: tallytest.Random(rand.New(rand.NewPCG(seed, 0)), "run", falls)}, Options{Prices: testPrices}))
+		check(Of(&Ledger{Tally: tallytest.Random(rand.New(rand.NewPCG(seed, 0)), "run", falls)}, Options{Prices: testPrices}))
 		if t.Failed() {
 			t.Fatalf("with seed %d", seed)
 		}
@@ -26,7 +26,7 @@ func TestSourcesAddUpToOpeningAndGrowth(t *testing.T) {
 			for _, s := range w.Sources() {
 				sum += s.Tokens
 			}
-			if want := int64(w.Opening.Value+w.Growth.Value) + w.Reopened; sum != want {
+			if want := int64(w.StartUp.Value+w.Growth.Value) + w.Reopened; sum != want {
 				t.Errorf("%s: sources add up to %d, want %d", w.ID, sum, want)
 			}
 			if slices.ContainsFunc(w.Items, func(it Item) bool { return it.Tokens < 0 }) {
@@ -41,7 +41,7 @@ func TestCarryAndOutputAddUpToCost(t *testing.T) {
 		for _, w := range p.Windows {
 			sum := w.OutputCost.Value
 			for _, s := range w.Sources() {
-				sum += s.Carry
+				sum += s.Cost
 			}
 			if !near(sum, w.Cost.Value) {
 				t.Errorf("%s: carry, output and fees are $%v, and the cost $%v", w.ID, sum, w.Cost.Value)
@@ -92,7 +92,7 @@ func TestParallelAgentsCountOnceAndIdleTimeNotAtAll(t *testing.T) {
 
 func TestTurnsCutARun(t *testing.T) {
 	l := ledgerOf(delegated())
-	first, second := NewProfile(l, Options{Prices: testPrices, Turns: Turns{1, 1}}), NewProfile(l, Options{Prices: testPrices, Turns: Turns{2, 2}})
+	first, second := Of(l, Options{Prices: testPrices, Turns: Turns{1, 1}}), Of(l, Options{Prices: testPrices, Turns: Turns{2, 2}})
 	checkAmount(t, "the first turn's cost", first.Cost, Amount{Value: 80_000 * micro, Basis: Reported})
 	checkAmount(t, "the second turn's cost", second.Cost, Amount{Value: 2_700 * micro, Basis: Reported})
 	if got := tokensBySource(second.Main()); len(second.Windows) != 1 || got[SourceEarlier] != 1110 {
@@ -144,13 +144,13 @@ func BenchmarkProfileOfFiftyThousandRequests(b *testing.B) {
 	}
 	l := ledgerOf(main)
 	for b.Loop() {
-		NewProfile(l, Options{Prices: testPrices})
+		Of(l, Options{Prices: testPrices})
 	}
 }
 
 func TestZeroOptionsUseTheBuiltInPrices(t *testing.T) {
 	r := request(0, 0, 1_000_000, item(transcript.Text, 10))
 	r.Model = "claude-haiku-4-5"
-	p := NewProfile(ledgerOf(mainWindow(r)), Options{})
+	p := Of(ledgerOf(mainWindow(r)), Options{})
 	checkAmount(t, "cost", p.Cost, Amount{Value: 5, Basis: Reported})
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -17,15 +17,15 @@ const (
 func reviewed(texts ...string) *Ledger {
 	l := ledgerOf(delegated())
 	for _, text := range texts {
-		f := review.NewFinding(text)
-		f.Key, f.Mentions = transcript.Digest(text), []review.Mention{{Window: "reviewer", Turn: 1}}
+		f := finding.NewFinding(text)
+		f.Key, f.Mentions = transcript.Digest(text), []finding.Mention{{Window: "reviewer", Turn: 1}}
 		l.Findings = append(l.Findings, f)
 	}
 	return l
 }
 
 func judged(l *Ledger, judgments ...Judgment) *Profile {
-	return NewProfile(l, Options{Prices: testPrices, Judgments: judgments})
+	return Of(l, Options{Prices: testPrices, Judgments: judgments})
 }
 
 // ruled returns a judgment of the nth finding or defect, made in some database at some time.

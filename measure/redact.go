@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/price"
-	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -54,8 +54,8 @@ func (r Redactor) Ledger(l *Ledger) *Ledger {
 	out.Trial.Head = ""
 	out.Trial.Aside = Place{}
 	out.Repository = r.Name(strings.ToLower(l.Repository))
-	out.Session = StatementMark
-	if !IsStatement(l.Session) {
+	out.Session = UsageExportMark
+	if !IsUsageExport(l.Session) {
 		out.Session = ""
 		out.Project = r.Name(l.Project)
 	}
@@ -84,7 +84,7 @@ func (r Redactor) Ledger(l *Ledger) *Ledger {
 	})
 	for i, f := range out.Findings {
 		out.Findings[i].Text = ""
-		if f.Grade() == review.Unrated {
+		if f.Grade() == finding.Unrated {
 			out.Findings[i].Severity = "" // it could be any words
 		}
 	}
@@ -126,8 +126,8 @@ func (l *Ledger) withPaths(change func(string) string) *Ledger {
 		w.Requests = mapped(w.Requests, changeRequest)
 		return w
 	})
-	out.Findings = mapped(l.Findings, func(f review.Finding) review.Finding {
-		f.Citations = mapped(f.Citations, func(c review.Citation) review.Citation {
+	out.Findings = mapped(l.Findings, func(f finding.Finding) finding.Finding {
+		f.Citations = mapped(f.Citations, func(c finding.Citation) finding.Citation {
 			c.Path = change(c.Path)
 			return c
 		})

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -97,7 +97,7 @@ func TestOnlyPublicNamesOfModelsAreKept(t *testing.T) {
 func TestPublicKeysConfirmNoGuess(t *testing.T) {
 	keysOf := func(name string) []string {
 		l := &Ledger{
-			Findings: []review.Finding{review.NewFinding("must fix, a.go:3: " + name + " leaks")},
+			Findings: []finding.Finding{finding.NewFinding("must fix, a.go:3: " + name + " leaks")},
 			Defects:  []defect.Defect{{Key: "1-revert-" + transcript.Digest(name)}},
 		}
 		judgments := []Judgment{

@@ -68,7 +68,7 @@ func difference(before, after transcript.Snapshot) snapshotGrowth {
 	if -growth > rounding {
 		return snapshotGrowth{problem: smaller}
 	}
-	return snapshotGrowth{growth: tokens(growth, Estimated), rounding: rounding}
+	return snapshotGrowth{growth: Count(growth, Estimated), rounding: rounding}
 }
 
 // cutOff reports whether s has lost content rows at its top or its bottom that other shows.
@@ -121,7 +121,7 @@ func usedBy(s transcript.Snapshot) Amount {
 	if s.Used() <= 0 {
 		return Amount{}
 	}
-	return tokens(s.Used(), Estimated)
+	return Count(s.Used(), Estimated)
 }
 
 // measureSnapshots sizes the main window of a run that has only snapshots.
@@ -130,7 +130,7 @@ func (p *Profile) measureSnapshots() {
 	last := p.Snapshots[len(p.Snapshots)-1]
 	main.Model = last.Model
 	main.Growth = p.snapshots.growth
-	main.Opening = usedBy(p.Snapshots[0])
+	main.StartUp = usedBy(p.Snapshots[0])
 	main.Peak = Amount{}
 	for _, s := range p.Snapshots {
 		if used := usedBy(s); used.Value > main.Peak.Value {

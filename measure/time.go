@@ -95,10 +95,10 @@ func (p *Profile) totalTime(reader int) {
 		wall.Basis = Estimated
 	}
 	mainIsMissing := p.Main().Coverage == transcript.Missing
-	p.Elapsed = elapsed.Floor(mainIsMissing)
-	p.Wall = wall.Floor(mainIsMissing)
+	p.Elapsed = elapsed.AtLeastIf(mainIsMissing)
+	p.Wall = wall.AtLeastIf(mainIsMissing)
 	if reader >= firstReaderOfWaits && !p.Headless { // a headless log has only whole durations
-		p.Waiting = waiting.Floor(mainIsMissing)
+		p.Waiting = waiting.AtLeastIf(mainIsMissing)
 	}
 }
 

@@ -55,7 +55,7 @@ func (g *Gaps) Add(r *transcript.Request, bill Bill) {
 		if !slices.Contains(g.models, r.Model) {
 			g.models = append(g.models, r.Model)
 		}
-	case bill.Rates.Floor:
+	case bill.Rates.AtLeast:
 		g.surcharge++
 	}
 	if r.Meter == transcript.Open {
@@ -132,10 +132,10 @@ func (p *Profile) qualify(prices *price.Table) {
 			"Time and cost are floors.")
 	case p.Usage == nil && len(main.Requests) == 0:
 		p.warn("no-usage", "The run has a prompt but no response, so there is nothing to measure yet.")
-	case main.Shed > 0:
+	case main.Dropped > 0:
 		p.warn("window-shed", "The main window shrank by %d tokens without a compaction, "+
 			"as when thinking or old results are dropped. "+
-			"Its growth is a floor.", main.Shed)
+			"Its growth is a floor.", main.Dropped)
 	}
 	if panels > 0 && !p.Lines {
 		p.warn("context-inflates", "/context put about %d tokens of its own output into the main window. "+

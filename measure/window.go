@@ -19,10 +19,10 @@ type Window struct {
 	Cost Amount
 	// OutputCost is what its replies and tool fees cost. The rest of Cost is carry.
 	OutputCost Amount
-	Opening    Amount // its start-up: the size of its first prompt
+	StartUp    Amount // its start-up: the size of its first prompt
 	Peak       Amount // its largest prompt
 	Growth     Amount // what entered after the first prompt
-	Shed       int64  // tokens lost in falling steps
+	Dropped    int64  // tokens lost in falling steps
 	// Reopened is the tokens that entered at the start of later segments, such as
 	// a summary. No step holds them, so they are not growth.
 	Reopened int64
@@ -33,18 +33,18 @@ type Window struct {
 	Writes []defect.Write
 
 	// Of a subagent or fork:
-	Intake, Brief, Returned, KeptOut Amount
-	Reread                           Amount   // what its parent read again afterwards
-	SharedFiles                      []string // read by both, at any time
-	Inline                           Inline
+	Read, Instructions, Returned, KeptOut Amount
+	Reread                                Amount   // what its parent read again afterwards
+	SharedFiles                           []string // read by both, at any time
+	Without                               WithoutSubagent
 	// Wrapping is the part of Returned that the client added to the reports.
 	Wrapping Amount
 	// ModelDiscount is what its requests would have cost at its parent's prices, less what they did.
 	ModelDiscount Amount
 
 	rises int64 // the sum of the rising steps
-	// intakeIsFloor says that more may have entered than the rising steps show.
-	intakeIsFloor bool
+	// mayHaveReadMore says that more may have entered than the rising steps show.
+	mayHaveReadMore bool
 	// held is, for each request, the tokens of its segment's items at that point.
 	held []int64
 	// written is, for each request whose output count is not final, the likely count.
@@ -57,7 +57,7 @@ type Share struct {
 	Source, Name string
 	Count        int // of items
 	Tokens       int64
-	Carry        float64
+	Cost         float64
 }
 
 // Sources returns what filled the window, largest first.
@@ -80,7 +80,7 @@ func shares(items []Item, group func(*Item) (Share, bool)) []Share {
 	index := map[Share]int{}
 	for i := range items {
 		key, counts := group(&items[i])
-		if !counts || items[i].Tokens == 0 && items[i].Carry == 0 {
+		if !counts || items[i].Tokens == 0 && items[i].Cost == 0 {
 			continue
 		}
 		n, known := index[key]
@@ -91,7 +91,7 @@ func shares(items []Item, group func(*Item) (Share, bool)) []Share {
 		}
 		all[n].Count++
 		all[n].Tokens += items[i].Tokens
-		all[n].Carry += items[i].Carry
+		all[n].Cost += items[i].Cost
 	}
 	slices.SortStableFunc(all, func(a, b Share) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	return all

@@ -33,7 +33,7 @@ func timedProfile(main, subagent []reading) *measure.Profile {
 	if subagent == nil {
 		l.Windows = l.Windows[:1]
 	}
-	return measure.NewProfile(l, measure.Options{Prices: price.Builtin()})
+	return measure.Of(l, measure.Options{Prices: price.Builtin()})
 }
 
 func checkSteps(t *testing.T, chart svgImage, class string, want []reading) {

@@ -6,12 +6,12 @@ import (
 	"strconv"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // Check returns a report's findings and citations, and whether it passes.
-func Check(name string, result review.Result) *Document {
+func Check(name string, result finding.Checked) *Document {
 	d := newDocument("Check of " + name)
 	d.hideTitleInText = true
 	d.toJSON = func(e envelope) jsonDocument { return newCheckJSON(e, result) }
@@ -38,7 +38,7 @@ func Check(name string, result review.Result) *Document {
 	return d
 }
 
-func checkedFindingsTable(findings []review.Finding) *table {
+func checkedFindingsTable(findings []finding.Finding) *table {
 	t := &table{columns: []column{
 		{name: "Line", kind: figureColumn},
 		{name: "Severity"},
@@ -51,7 +51,7 @@ func checkedFindingsTable(findings []review.Finding) *table {
 	return t
 }
 
-func criteriaTable(criteria []review.Criterion) *table {
+func criteriaTable(criteria []finding.Criterion) *table {
 	t := &table{columns: []column{
 		{name: "Criterion", kind: proseColumn},
 		{name: "Verdict", kind: proseColumn},
@@ -65,7 +65,7 @@ func criteriaTable(criteria []review.Criterion) *table {
 }
 
 // uncheckedCitations names, once each, the citations that could not be looked up.
-func uncheckedCitations(result review.Result) []string {
+func uncheckedCitations(result finding.Checked) []string {
 	citations := slices.Clone(result.Others)
 	for _, f := range result.Findings {
 		citations = append(citations, f.Citations...)
@@ -79,7 +79,7 @@ func uncheckedCitations(result review.Result) []string {
 	var names []string
 	seen := map[string]bool{}
 	for _, c := range citations {
-		if name := c.String(); c.State == review.Unchecked && !seen[name] {
+		if name := c.String(); c.State == finding.Unchecked && !seen[name] {
 			seen[name] = true
 			names = append(names, name)
 		}
@@ -89,19 +89,19 @@ func uncheckedCitations(result review.Result) []string {
 
 type checkJSON struct {
 	envelope
-	Passed   bool               `json:"passed"`
-	Failures []string           `json:"failures"`
-	Findings []findingJSON      `json:"findings"`
-	Criteria []review.Criterion `json:"criteria"`
-	Others   []review.Citation  `json:"other_citations"`
+	Passed   bool                `json:"passed"`
+	Failures []string            `json:"failures"`
+	Findings []findingJSON       `json:"findings"`
+	Criteria []finding.Criterion `json:"criteria"`
+	Others   []finding.Citation  `json:"other_citations"`
 }
 
-func newCheckJSON(e envelope, result review.Result) checkJSON {
+func newCheckJSON(e envelope, result finding.Checked) checkJSON {
 	findings := make([]findingJSON, len(result.Findings))
 	for i, f := range result.Findings {
 		findings[i] = newFindingJSON(measure.Finding{Finding: f, ID: "f" + strconv.Itoa(i+1), Status: measure.Unjudged})
 	}
-	criteria := mapList(result.Criteria, func(c review.Criterion) review.Criterion {
+	criteria := mapList(result.Criteria, func(c finding.Criterion) finding.Criterion {
 		c.Citations = orEmpty(c.Citations)
 		return c
 	})

@@ -150,7 +150,7 @@ func (d compareDocument) addDelegations() {
 	if modelError := d.result.ModelError; modelError.Known() {
 		const format = "Replayed inline, with the same reads, that run comes to %s: " +
 			"%s against the real single-agent run."
-		d.say(aside, format, d.dollars(p.InlineCost()).text, formatChange(modelError.Value))
+		d.say(aside, format, d.dollars(p.CostWithoutSubagents()).text, formatChange(modelError.Value))
 	}
 }
 
@@ -190,7 +190,7 @@ func (d compareDocument) json(e envelope) jsonDocument {
 		Baseline:   newRunJSON(d.baseline.Profile),
 		Candidate:  newRunJSON(d.candidate.Profile),
 		Saved:      d.result.Saved,
-		InlineCost: d.candidate.InlineCost(),
+		InlineCost: d.candidate.CostWithoutSubagents(),
 		ModelError: d.result.ModelError,
 	}
 }

@@ -42,11 +42,11 @@ func (d compareDocument) addMeasures() {
 	if a.Lines {
 		unit = ", lines"
 	}
-	baselineIntake := d.count(a.Intake)
+	baselineIntake := d.count(a.SubagentsRead)
 	if len(a.Delegations()) == 0 {
 		baselineIntake = notApplicable
 	}
-	candidateIntake := d.count(b.Intake)
+	candidateIntake := d.count(b.SubagentsRead)
 	if !mayHaveDelegated(b) {
 		candidateIntake = notApplicable
 	}

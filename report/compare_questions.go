@@ -76,7 +76,7 @@ func toolsAnswer(windows []*measure.Window) string {
 }
 
 func writesAnswer(p *measure.Profile, windows []*measure.Window) string {
-	paths := map[transcript.Outcome][]string{}
+	paths := map[transcript.CallStatus][]string{}
 	unseenCommands := 0 // that may or may not have written
 	for _, w := range windows {
 		for _, write := range w.Writes {

@@ -36,7 +36,7 @@ func (d *Document) delegationSentence(p *measure.Profile, w *measure.Window) str
 	case w.Reread.Value > 0:
 		sentence += fmt.Sprintf(", of which its parent read %s again", d.count(w.Reread).text)
 	}
-	switch inline := w.Inline; {
+	switch inline := w.Without; {
 	case inline.Overflows:
 		sentence += "; done inline, the work would not have fitted its parent's window"
 	case inline.Never:

@@ -18,8 +18,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/price"
-	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -41,7 +41,7 @@ func ledgerWith(name string, subagents int) *measure.Ledger {
 		ID: "0123456789abcdef", Title: name, Project: name, Start: start,
 		Warnings: []transcript.Warning{{Code: "w", Message: name}},
 	}}
-	l.Findings = []review.Finding{{Text: name, Mentions: []review.Mention{{Window: transcript.MainID, Turn: 1}}}}
+	l.Findings = []finding.Finding{{Text: name, Mentions: []finding.Mention{{Window: transcript.MainID, Turn: 1}}}}
 	main := transcript.Window{
 		ID: transcript.MainID, Kind: transcript.Main, Role: transcript.MainID, Coverage: transcript.Whole,
 	}
@@ -68,7 +68,7 @@ func documentsWith(t *testing.T, name string, subagents int) []*Document {
 	t.Helper()
 	prices := price.Builtin()
 	profile := func(subagents int) *measure.Profile {
-		return measure.NewProfile(ledgerWith(name, subagents), measure.Options{Prices: prices})
+		return measure.Of(ledgerWith(name, subagents), measure.Options{Prices: prices})
 	}
 	single, delegated := profile(0), profile(subagents)
 	o := spend.Options{Period: spend.Period{Zone: time.UTC}, Prices: prices}

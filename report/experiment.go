@@ -8,7 +8,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 )
 
 // A verdictDocument builds the part of an experiment's Document that is about one arm.
@@ -20,7 +20,7 @@ type verdictDocument struct {
 }
 
 // Experiment returns the verdict on each arm of an experiment, with its evidence.
-func Experiment(result *experiment.Result) *Document {
+func Experiment(result *experiment.Evaluation) *Document {
 	d := newDocument("Experiment: " + result.Name)
 	d.subtitle = describeRule(result.Rule)
 	d.toJSON = func(e envelope) jsonDocument { return d.newExperimentJSON(e, result) }
@@ -161,7 +161,7 @@ func (d verdictDocument) addFound() {
 			{name: d.verdict.Arm, kind: figureColumn},
 		},
 	}
-	for _, grade := range review.Grades() {
+	for _, grade := range finding.Grades() {
 		if baseline, arm := found.Baseline.ByGrade[grade], found.Candidate.ByGrade[grade]; baseline+arm > 0 {
 			t.addRow(textCell(string(grade)), integerCell(baseline), integerCell(arm))
 		}
@@ -174,7 +174,7 @@ func (d verdictDocument) addFound() {
 		}
 		only = slices.Clone(only)
 		slices.SortStableFunc(only, func(a, b experiment.TaskFinding) int {
-			return slices.Index(review.Grades(), a.Grade()) - slices.Index(review.Grades(), b.Grade())
+			return slices.Index(finding.Grades(), a.Grade()) - slices.Index(finding.Grades(), b.Grade())
 		})
 		for _, f := range only[:min(len(only), shownOnly)] {
 			t.addRow(textCell(f.Task), textCell(string(f.Grade())), textCell(cmp.Or(f.Text, redacted)))

@@ -13,7 +13,7 @@ type experimentJSON struct {
 	Verdicts   []verdictJSON   `json:"verdicts"`
 }
 
-func (d *Document) newExperimentJSON(e envelope, result *experiment.Result) experimentJSON {
+func (d *Document) newExperimentJSON(e envelope, result *experiment.Evaluation) experimentJSON {
 	return experimentJSON{
 		envelope:   e,
 		Experiment: result.Name,

@@ -8,7 +8,7 @@ import (
 
 func TestFigures(t *testing.T) {
 	d := newDocument("")
-	floor := func(v float64) measure.Amount { return reported(v).Floor(true) }
+	floor := func(v float64) measure.Amount { return reported(v).AtLeastIf(true) }
 	for _, c := range []struct {
 		got  cell
 		want string
@@ -46,10 +46,10 @@ func TestFigures(t *testing.T) {
 
 func TestTrimmedSourcesKeepOneThatIsSmallButDear(t *testing.T) {
 	got := trimSources([]measure.Share{
-		{Source: "a", Tokens: 900, Carry: 1},
+		{Source: "a", Tokens: 900, Cost: 1},
 		{Source: "b", Tokens: 60},
 		{Source: "c", Tokens: 40},
-		{Source: "dear", Carry: 5},
+		{Source: "dear", Cost: 5},
 	}, 2)
 	others := measure.Share{Source: "2 other sources", Tokens: 100}
 	if len(got) != 3 || got[0].Source != "a" || got[1].Source != "dear" || got[2] != others {

@@ -8,8 +8,8 @@ import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/price"
-	"github.com/ctxstat/ctxstat/measure/review"
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
@@ -18,7 +18,7 @@ var documentFormats = []Format{Text, JSON, Markdown, CSV, HTML}
 func TestNilZoneMeansUTC(t *testing.T) {
 	ledger := ledgerWith("reviewer", 1)
 	ledger.Defects = []defect.Defect{{Kind: defect.MergeConflict, Path: "a.go", By: "0", Turn: 1, Time: ledger.Start}}
-	p := measure.NewProfile(ledger, measure.Options{Prices: price.Builtin()})
+	p := measure.Of(ledger, measure.Options{Prices: price.Builtin()})
 	o := spend.Options{Period: spend.Period{Zone: time.UTC}, Prices: price.Builtin()}
 	month := spend.NewReview(o)
 	month.Add(spend.NewPart(ledger, "user", nil, o))
@@ -55,9 +55,9 @@ func TestZeroValuesCanBeWritten(t *testing.T) {
 		Roles(RolesInput{}),
 		Runs(nil, 0, nil, nil),
 		Runs([]RunRow{{}}, 0, []SheetRow{{}}, nil),
-		Experiment(&experiment.Result{}),
+		Experiment(&experiment.Evaluation{}),
 		Count(nil, Counted{}),
-		Check("", review.Result{}),
+		Check("", finding.Checked{}),
 		Done(Tally{}),
 	} {
 		for _, format := range documentFormats {
@@ -67,7 +67,7 @@ func TestZeroValuesCanBeWritten(t *testing.T) {
 }
 
 func TestRequestRowsWithoutPricesUseTheBuiltInOnes(t *testing.T) {
-	p := measure.NewProfile(ledgerWith("reviewer", 1), measure.Options{Prices: price.Builtin()})
+	p := measure.Of(ledgerWith("reviewer", 1), measure.Options{Prices: price.Builtin()})
 	got := RequestRows(p, "", nil, spend.Options{})
 	want := RequestRows(p, "", nil, spend.Options{Prices: price.Builtin()})
 	if len(got) == 0 || !bytes.Equal(got, want) {

@@ -20,7 +20,7 @@ func writePprof(w io.Writer, p *measure.Profile) error {
 	for _, window := range p.Windows {
 		for i := range window.Items {
 			item := &window.Items[i]
-			b.addSample(item.Tokens, item.Carry, names[window], item.Source(), relativeTo(p.Project, item.Name()))
+			b.addSample(item.Tokens, item.Cost, names[window], item.Source(), relativeTo(p.Project, item.Name()))
 		}
 		if !p.Lines {
 			b.addSample(0, window.OutputCost.Value, names[window], spend.SourceOutput)

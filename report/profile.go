@@ -53,7 +53,7 @@ func Profile(p *measure.Profile, o ProfileOptions) *Document {
 		return d.Document
 	}
 
-	if measure.IsStatement(p.Session) {
+	if measure.IsUsageExport(p.Session) {
 		d.addStatement()
 		return d.Document
 	}

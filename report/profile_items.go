@@ -48,7 +48,7 @@ func (d profileDocument) addHeaviest() {
 			textCell(d.names[s.window]),
 			integerCell(s.Count),
 			d.count(d.partSize(s.Tokens)),
-			d.dollars(carryAmount(d.run, s.window, s.Carry)),
+			d.dollars(carryAmount(d.run, s.window, s.Cost)),
 		)
 	}
 	if shown < total {
@@ -66,7 +66,7 @@ func (d profileDocument) addStretches() {
 	if len(d.run.Delegations()) > 0 && !d.options.All {
 		return
 	}
-	stretches := d.run.Main().Stretches()
+	stretches := d.run.Main().ReadingPhases()
 	if len(stretches) == 0 {
 		return
 	}
@@ -75,7 +75,7 @@ func (d profileDocument) addStretches() {
 	d.add(bullets(mapList(stretches, d.describeStretch)))
 }
 
-func (d profileDocument) describeStretch(s measure.Stretch) string {
+func (d profileDocument) describeStretch(s measure.ReadingPhase) string {
 	p := d.run
 	requests := fmt.Sprintf("Requests %d to %d", s.First, s.Last)
 	if s.First == s.Last {
@@ -83,9 +83,9 @@ func (d profileDocument) describeStretch(s measure.Stretch) string {
 	}
 	read := pathList(p, mapList(s.Heaviest, func(h measure.Share) string { return h.Name }))
 	text := fmt.Sprintf("%s (turn %d) read %s: %s.", requests, s.Turn, d.size(p, d.partSize(s.Tokens)), read)
-	if carry := carryAmount(p, p.Main(), s.Carry); carry.Known() {
+	if carry := carryAmount(p, p.Main(), s.Cost); carry.Known() {
 		text += fmt.Sprintf(" With %s after, carrying that cost %s, %s of the run.",
-			plural(s.Later, "request"), d.dollars(carry).text, formatShare(s.Carry/p.Cost.Value))
+			plural(s.Later, "request"), d.dollars(carry).text, formatShare(s.Cost/p.Cost.Value))
 	}
 	return text
 }
@@ -115,7 +115,7 @@ func (d profileDocument) addItems() {
 				textCell(relativeTo(d.run.Project, item.Name())),
 				d.count(d.partSize(item.Tokens)),
 				estimate,
-				d.dollars(carryAmount(d.run, w, item.Carry)),
+				d.dollars(carryAmount(d.run, w, item.Cost)),
 			)
 		}
 		d.addTable(t)

@@ -68,7 +68,7 @@ func (d profileDocument) addSourcesOf(group roleGroup) {
 	for _, s := range sources {
 		carry := unknown
 		if d.groupHasCarry(group) {
-			carry = estimated(s.Carry)
+			carry = estimated(s.Cost)
 		}
 		t.addRow(
 			textCell(s.Source),
@@ -91,7 +91,7 @@ func (d profileDocument) sourcesNote(group roleGroup, sources []measure.Share) s
 	var shed int64
 	for _, w := range group.windows {
 		outputCost.Add(w.OutputCost)
-		shed += w.Shed
+		shed += w.Dropped
 	}
 
 	var note string
@@ -118,7 +118,7 @@ func trimSources(sources []measure.Share, n int) []measure.Share {
 	total := sumShares(sources)
 	weight := func(s measure.Share) float64 {
 		ofTokens := float64(s.Tokens) / float64(total.Tokens)
-		ofCarry := s.Carry / cmp.Or(total.Carry, 1)
+		ofCarry := s.Cost / cmp.Or(total.Cost, 1)
 		return max(ofTokens, ofCarry)
 	}
 	slices.SortStableFunc(sources, func(a, b measure.Share) int { return cmp.Compare(weight(b), weight(a)) })
@@ -137,7 +137,7 @@ func sumShares(shares []measure.Share) measure.Share {
 	var total measure.Share
 	for _, s := range shares {
 		total.Tokens += s.Tokens
-		total.Carry += s.Carry
+		total.Cost += s.Cost
 	}
 	return total
 }

@@ -62,7 +62,7 @@ func (d profileDocument) addWindows(shown, rest []*measure.Window) {
 			cell{text: d.names[w], indent: w.Depth},
 			textCell(strings.TrimPrefix(w.Model, "claude-")),
 			d.count(requestCount(w.Usage)),
-			d.compact(w.Opening),
+			d.compact(w.StartUp),
 			d.compact(w.Peak),
 			elapsed,
 			d.dollars(w.Cost),
@@ -115,14 +115,14 @@ func (d profileDocument) addDelegations(shown []*measure.Window) {
 			continue
 		}
 		var made cell
-		if w.Inline.Modelled() {
-			made = integerCell(w.Inline.Followed)
+		if w.Without.Modelled() {
+			made = integerCell(w.Without.Followed)
 			t.note = modelNote
 		}
 		t.addRow(
 			cell{text: d.names[w], indent: w.Depth - 1},
-			d.compact(w.Intake),
-			d.compact(w.Brief),
+			d.compact(w.Read),
+			d.compact(w.Instructions),
 			d.compact(w.Returned),
 			d.compact(w.KeptOut),
 			d.compact(w.Reread),
@@ -136,7 +136,7 @@ func (d profileDocument) addDelegations(shown []*measure.Window) {
 
 // breakEven shows a number of requests, or in a word why there is none.
 func (d profileDocument) breakEven(w *measure.Window) cell {
-	inline := w.Inline
+	inline := w.Without
 	requests := d.count(inline.BreakEven)
 	switch {
 	case w.Ending != "":

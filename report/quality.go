@@ -9,7 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 )
 
 // This file shows what a run found and what it broke.
@@ -81,7 +81,7 @@ func citationAlerts(p *measure.Profile) []string {
 	var alerts []string
 	for _, f := range p.Findings {
 		for _, c := range f.Citations {
-			if c.State == review.False {
+			if c.State == finding.False {
 				c.Path = relativeTo(p.Project, c.Path)
 				alerts = append(alerts, fmt.Sprintf("%s cites %s (%s).", f.Role, c.Objection(), f.ID))
 			}
@@ -157,15 +157,15 @@ func findingsTable(findings []measure.Finding) *table {
 // statusWord returns a finding's status or, where the parent's outcome stands, that.
 func statusWord(f measure.Finding) string {
 	if f.JudgedBy == measure.ByParent {
-		return string(f.Outcome)
+		return string(f.Response)
 	}
 	return string(f.Status)
 }
 
 // citationsCell sums up citations in a word: false if any is, and else the best state that one reached.
-func citationsCell(citations []review.Citation) cell {
-	for _, state := range []review.State{review.False, review.Matches, review.Near, review.Exists, review.Unchecked} {
-		if slices.ContainsFunc(citations, func(c review.Citation) bool { return c.State == state }) {
+func citationsCell(citations []finding.Citation) cell {
+	for _, state := range []finding.State{finding.False, finding.Matches, finding.Near, finding.Exists, finding.Unchecked} {
+		if slices.ContainsFunc(citations, func(c finding.Citation) bool { return c.State == state }) {
 			return textCell(string(state))
 		}
 	}

@@ -205,6 +205,6 @@ type dearRunJSON struct {
 	Cost    measure.Amount `json:"cost_usd"`
 }
 
-func newDearRunJSON(r spend.Run) dearRunJSON {
+func newDearRunJSON(r spend.RunCost) dearRunJSON {
 	return dearRunJSON{ID: r.ID, Title: r.Title, Project: r.Project, User: r.User, Cost: r.Cost}
 }

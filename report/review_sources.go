@@ -117,7 +117,7 @@ func sourceTokens(s spend.Source) measure.Amount {
 	case spend.SourceUnknown:
 		return unknown
 	case spend.SourceOutput:
-		return reported(s.Tokens).Floor(s.Cost().AtLeast)
+		return reported(s.Tokens).AtLeastIf(s.Cost().AtLeast)
 	}
 	return estimated(s.Tokens)
 }

@@ -21,7 +21,7 @@ func tokensProcessed(s spend.Slice) measure.Amount {
 	if tokens == 0 && s.Usage.Uncounted {
 		return unknown
 	}
-	return reported(tokens).Floor(s.Usage.Uncounted && s.Cost().AtLeast)
+	return reported(tokens).AtLeastIf(s.Usage.Uncounted && s.Cost().AtLeast)
 }
 
 // breakdownTable has the dearest slices, with the rest added up.
@@ -225,7 +225,7 @@ func (d reviewDocument) tokenKindsTable() *table {
 	}
 	addRow := func(name string, tokens cell, dollars float64) {
 		part := measure.Amount{Value: dollars, Basis: total.Cost().Basis, AtLeast: total.Cost().AtLeast}
-		part = part.Floor(d.review.Classes.Unsplit > 0 && name != unsplit)
+		part = part.AtLeastIf(d.review.Classes.Unsplit > 0 && name != unsplit)
 		whole := total.Cost().Value
 		if dollars == 0 && d.review.Classes.Unsplit > 0 {
 			t.addRow(textCell(name), tokens, d.unknownFigure(), textCell(""), barCell(0, whole))

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -66,7 +66,7 @@ func (d rolesDocument) gradesTable(role *spend.Role) *table {
 	for _, name := range []string{"Raised", "Accepted", "Rejected", "Fixed", "Skipped", "Matched", "Unjudged"} {
 		t.columns = append(t.columns, column{name: name, kind: figureColumn})
 	}
-	for _, grade := range review.Grades() {
+	for _, grade := range finding.Grades() {
 		if n := role.Detail.ByGrade[grade]; n.All > 0 {
 			t.addRow(
 				textCell(string(grade)),

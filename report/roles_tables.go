@@ -149,5 +149,5 @@ func judgedCount(t measure.FindingTally, count int) measure.Amount {
 	if someUnjudged && t.Open+t.Unscored == t.All {
 		return unknown
 	}
-	return measure.Amount{Value: float64(count), Basis: measure.Entered}.Floor(someUnjudged)
+	return measure.Amount{Value: float64(count), Basis: measure.Entered}.AtLeastIf(someUnjudged)
 }

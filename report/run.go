@@ -39,7 +39,7 @@ func requestCount(u *measure.Usage) measure.Amount {
 	if u == nil || (u.Requests == 0 && u.Uncounted) {
 		return unknown
 	}
-	return reported(u.Requests).Floor(u.Uncounted)
+	return reported(u.Requests).AtLeastIf(u.Uncounted)
 }
 
 // carryAmount gives a basis to some dollars of a window's carry. They are an
@@ -131,7 +131,7 @@ func addShare(shares []measure.Share, s measure.Share) []measure.Share {
 	}
 	shares[i].Count += s.Count
 	shares[i].Tokens += s.Tokens
-	shares[i].Carry += s.Carry
+	shares[i].Cost += s.Cost
 	return shares
 }
 

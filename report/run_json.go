@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -61,7 +61,7 @@ func newRunJSON(p *measure.Profile) runJSON {
 		Waiting:        p.Waiting,
 		Wall:           p.Wall,
 		Growth:         p.Main().Growth,
-		Intake:         p.Intake,
+		Intake:         p.SubagentsRead,
 		KeptOut:        p.KeptOut,
 		Processed:      p.Processed,
 		Accepted:       p.Accepted,
@@ -130,17 +130,17 @@ func newSnapshotJSON(s transcript.Snapshot) snapshotJSON {
 }
 
 type findingJSON struct {
-	ID        string            `json:"id"`
-	Text      string            `json:"text"`
-	Severity  string            `json:"severity"`
-	Line      int               `json:"line"`
-	Status    measure.Status    `json:"status"`
-	Citations []review.Citation `json:"citations"`
-	Window    *string           `json:"window"`
-	Role      *string           `json:"role"`
-	Roles     []string          `json:"roles"`
-	JudgedBy  *measure.Judge    `json:"judged_by"`
-	Outcome   *review.Outcome   `json:"outcome"`
+	ID        string             `json:"id"`
+	Text      string             `json:"text"`
+	Severity  string             `json:"severity"`
+	Line      int                `json:"line"`
+	Status    measure.Status     `json:"status"`
+	Citations []finding.Citation `json:"citations"`
+	Window    *string            `json:"window"`
+	Role      *string            `json:"role"`
+	Roles     []string           `json:"roles"`
+	JudgedBy  *measure.Judge     `json:"judged_by"`
+	Outcome   *finding.Response  `json:"outcome"`
 }
 
 func newFindingJSON(f measure.Finding) findingJSON {
@@ -155,7 +155,7 @@ func newFindingJSON(f measure.Finding) findingJSON {
 		Role:      orNull(f.Role),
 		Roles:     orEmpty(f.Roles),
 		JudgedBy:  orNull(f.JudgedBy),
-		Outcome:   orNull(f.Outcome),
+		Outcome:   orNull(f.Response),
 	}
 }
 

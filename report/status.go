@@ -13,7 +13,7 @@ type status struct{ cost, window, carry, keptOut measure.Amount }
 func statusOf(p *measure.Profile, clientUSD *float64) (s status) {
 	if p != nil {
 		s.cost = p.Cost
-		s.window, s.carry = p.Main().NextCarry()
+		s.window, s.carry = p.Main().NextRequest()
 		s.keptOut = p.KeptOut
 	}
 	if clientUSD != nil && (!s.cost.Known() || s.cost.AtLeast && *clientUSD > s.cost.Value) {

@@ -50,7 +50,7 @@ type Stop struct {
 
 // A PlanRun is what a call of run did.
 type PlanRun struct {
-	Result *experiment.Result
+	Result *experiment.Evaluation
 	// Comparison, if set, is shown in place of the verdict, which one task cannot give.
 	Comparison *measure.Comparison
 	Role       string // that the comparison tests

@@ -40,10 +40,10 @@ func newWindowJSON(p *measure.Profile, w *measure.Window) windowJSON {
 		Cost:       w.Cost,
 		OutputCost: w.OutputCost,
 		Elapsed:    w.Elapsed,
-		Opening:    w.Opening,
+		Opening:    w.StartUp,
 		Peak:       w.Peak,
 		Growth:     w.Growth,
-		Shed:       w.Shed,
+		Shed:       w.Dropped,
 		Reopened:   w.Reopened,
 		Tools:      map[string]int{},
 	}
@@ -51,7 +51,7 @@ func newWindowJSON(p *measure.Profile, w *measure.Window) windowJSON {
 		out.Tools[tool.Name] = tool.Count
 	}
 	out.Sources = mapList(w.Sources(), func(s measure.Share) sourceJSON {
-		return sourceJSON{Name: s.Source, Tokens: s.Tokens, Carry: valueOrNull(carryAmount(p, w, s.Carry))}
+		return sourceJSON{Name: s.Source, Tokens: s.Tokens, Carry: valueOrNull(carryAmount(p, w, s.Cost))}
 	})
 	if w.Kind.Delegated() {
 		out.delegationJSON = newDelegationJSON(w)
@@ -80,23 +80,23 @@ type delegationJSON struct {
 
 func newDelegationJSON(w *measure.Window) *delegationJSON {
 	out := &delegationJSON{
-		Intake:        w.Intake,
-		Brief:         w.Brief,
+		Intake:        w.Read,
+		Brief:         w.Instructions,
 		Returned:      w.Returned,
 		KeptOut:       w.KeptOut,
 		Reread:        w.Reread,
 		SharedFiles:   orEmpty(w.SharedFiles),
-		BreakEven:     w.Inline.BreakEven,
-		Never:         w.Inline.Never,
-		Overflows:     w.Inline.Overflows,
-		Extra:         w.Inline.Extra,
+		BreakEven:     w.Without.BreakEven,
+		Never:         w.Without.Never,
+		Overflows:     w.Without.Overflows,
+		Extra:         w.Without.Extra,
 		ModelDiscount: w.ModelDiscount,
 		Wrapping:      w.Wrapping,
 		Ending:        orNull(w.Ending),
 	}
-	if w.Inline.Modelled() {
-		out.Followed = new(w.Inline.Followed)
-		out.PaidBack = new(w.Inline.PaidBack())
+	if w.Without.Modelled() {
+		out.Followed = new(w.Without.Followed)
+		out.PaidBack = new(w.Without.PaidBack())
 	}
 	return out
 }
@@ -128,7 +128,7 @@ func newItemsJSON(p *measure.Profile, w *measure.Window) []itemJSON {
 			Tokens:   item.Tokens,
 			Estimate: item.Estimate,
 			Lines:    item.Lines,
-			Carry:    valueOrNull(carryAmount(p, w, item.Carry)),
+			Carry:    valueOrNull(carryAmount(p, w, item.Cost)),
 		}
 	})
 }

@@ -90,7 +90,7 @@ func decodeWrites(in *arrayReader) []defect.Write {
 		var write defect.Write
 		write.Window = in.string()
 		write.Tool = in.string()
-		write.Outcome = transcript.Outcome(in.string())
+		write.Outcome = transcript.CallStatus(in.string())
 		write.Turn = int(in.int())
 		write.Count = int(in.int())
 		write.Unseen = in.bool()

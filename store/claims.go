@@ -44,9 +44,9 @@ func settleStatements(tx *txn, owners *spend.Owners) {
 	rows := tx.query(`
 		SELECT id, session, coalesce(user, ''), client, started, ended FROM runs LEFT JOIN owners ON run = id
 		WHERE client IN (SELECT client FROM runs WHERE session LIKE ? || '%')
-		ORDER BY id`, measure.StatementMark)
+		ORDER BY id`, measure.UsageExportMark)
 	for rows.next(&use.Run, &session, &use.User, &use.Client, &start, &end) {
-		if measure.IsStatement(session) {
+		if measure.IsUsageExport(session) {
 			statements = append(statements, use)
 			continue
 		}
@@ -69,7 +69,7 @@ func settleStatements(tx *txn, owners *spend.Owners) {
 		}
 	}
 	owners.CountRowsOnce(ledgers)
-	owners.PreferStatements(statements, runs)
+	owners.PreferExports(statements, runs)
 }
 
 // eachRunsClaims calls visit for every stored run. The claims are valid only during the call.

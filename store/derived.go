@@ -40,8 +40,8 @@ type derivation[T any] struct {
 //
 // Keeping is a favour to the next call. Where the database cannot be written, or is busy, it is left out.
 func EachDerived[T any](
-	ctx context.Context, db *DB, runs []Run,
-	keyOf func(Run) (slot, key string), derive func(Run, *measure.Ledger) *T, consume func(*T) error,
+	ctx context.Context, db *DB, runs []Summary,
+	keyOf func(Summary) (slot, key string), derive func(Summary, *measure.Ledger) *T, consume func(*T) error,
 ) error {
 	db.awaitKeeping()
 	var hasTable bool
@@ -52,9 +52,9 @@ func EachDerived[T any](
 	if err != nil {
 		return err
 	}
-	newJob := func() parallel.Job[[]Run, []derivation[T]] {
+	newJob := func() parallel.Job[[]Summary, []derivation[T]] {
 		var d decoder
-		return func(group []Run) (results []derivation[T], err error) {
+		return func(group []Summary) (results []derivation[T], err error) {
 			err = db.read(ctx, func(tx *txn) error {
 				for _, run := range group {
 					var result derivation[T]
@@ -99,7 +99,7 @@ func (d *derivation[T]) recall(tx *txn) bool {
 	return d.value != nil
 }
 
-func (d *derivation[T]) derive(tx *txn, decoder *decoder, run Run, derive func(Run, *measure.Ledger) *T) {
+func (d *derivation[T]) derive(tx *txn, decoder *decoder, run Summary, derive func(Summary, *measure.Ledger) *T) {
 	l := decoder.readLedger(tx, run.ID)
 	if l == nil || tx.err != nil {
 		return

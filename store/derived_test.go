@@ -14,8 +14,8 @@ func countRequests(t *testing.T, db *DB, key string) (requests, read int) {
 	defer cancel() // which must not undo the keeping
 	runs, err := db.Runs(ctx, "")
 	check(t, err)
-	keyOf := func(Run) (string, string) { return "slot", key }
-	derive := func(_ Run, l *measure.Ledger) *int {
+	keyOf := func(Summary) (string, string) { return "slot", key }
+	derive := func(_ Summary, l *measure.Ledger) *int {
 		read++ // the runs are few, so one worker has them all
 		return new(len(l.Windows[0].Requests))
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -26,7 +26,7 @@ type detail struct {
 	Windows    []storedWindow        `json:"windows"`
 	Snapshots  []transcript.Snapshot `json:"snapshots,omitempty"`
 	Warnings   []transcript.Warning  `json:"warnings,omitempty"`
-	Findings   []review.Finding      `json:"findings,omitempty"`
+	Findings   []finding.Finding     `json:"findings,omitempty"`
 	ClearTurns []int                 `json:"clear_turns,omitempty"`
 	Defects    []defect.Defect       `json:"defects,omitempty"`
 	Trial      measure.Trial         `json:"trial,omitzero"`

@@ -16,7 +16,7 @@ import (
 // Export writes a new database at path that holds some runs, with their labels and
 // judgments, and some sheets. It replaces an earlier export, but no other file.
 // A redactor, unless it is empty, takes out their names and text.
-func (db *DB) Export(ctx context.Context, path string, runs []Run, sheets []Sheet, redactor measure.Redactor) error {
+func (db *DB) Export(ctx context.Context, path string, runs []Summary, sheets []Sheet, redactor measure.Redactor) error {
 	if err := checkReplaceable(ctx, path); err != nil {
 		return err
 	}

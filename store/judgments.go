@@ -96,7 +96,7 @@ func writeJudgment(tx *txn, id string, j measure.Judgment) {
 }
 
 // readJudgments gives the runs in a range of ids their judgments.
-func readJudgments(tx *txn, ids idRange, byID map[string]*Run) {
+func readJudgments(tx *txn, ids idRange, byID map[string]*Summary) {
 	var id string
 	var j measure.Judgment
 	rows := tx.query(`

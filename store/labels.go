@@ -49,7 +49,7 @@ func (db *DB) LabelEach(ctx context.Context, ids []string, changes []Labelling, 
 
 // setsUser reports whether the change has a user to store. Naming the account that
 // imported the run counts too: in a merge, a user whom a person named wins over an account.
-func (c Labelling) setsUser(run Run) bool {
+func (c Labelling) setsUser(run Summary) bool {
 	if c.User == nil {
 		return false
 	}
@@ -113,7 +113,7 @@ func writeLabels(tx *txn, id string, labels []experiment.Label, at transcript.Ti
 }
 
 // readLabels gives the runs in a range of ids their labels.
-func readLabels(tx *txn, ids idRange, byID map[string]*Run) {
+func readLabels(tx *txn, ids idRange, byID map[string]*Summary) {
 	var (
 		id string
 		l  experiment.Label
@@ -139,7 +139,7 @@ func readLabels(tx *txn, ids idRange, byID map[string]*Run) {
 // mergeLabels takes over the user and the labels that a run has in another database,
 // where they were set later than ours. In a tie, what sorts first wins, so that the
 // order of merging does not matter.
-func mergeLabels(tx *txn, theirs Run) {
+func mergeLabels(tx *txn, theirs Summary) {
 	tx.exec(`
 		INSERT INTO owners VALUES (?, ?, ?)
 		ON CONFLICT DO UPDATE SET user = excluded.user, at = excluded.at
@@ -153,7 +153,7 @@ func mergeLabels(tx *txn, theirs Run) {
 }
 
 // labelsWin reports whether the labels of one copy of a run replace those of another.
-func labelsWin(theirs, ours Run) bool {
+func labelsWin(theirs, ours Summary) bool {
 	if theirs.labelsSetAt != ours.labelsSetAt {
 		return theirs.labelsSetAt > ours.labelsSetAt
 	}

@@ -37,11 +37,11 @@ const runsPerRead = 8
 // in the order of runs, and stops at the first error. A run that was removed
 // meanwhile is left out.
 func Each[T any](
-	ctx context.Context, db *DB, runs []Run, digest func(Run, *measure.Ledger) T, consume func(T) error,
+	ctx context.Context, db *DB, runs []Summary, digest func(Summary, *measure.Ledger) T, consume func(T) error,
 ) error {
-	newJob := func() parallel.Job[[]Run, []T] {
+	newJob := func() parallel.Job[[]Summary, []T] {
 		var d decoder
-		return func(group []Run) (results []T, err error) {
+		return func(group []Summary) (results []T, err error) {
 			err = db.read(ctx, func(tx *txn) error {
 				for _, run := range group {
 					l := d.readLedger(tx, run.ID)

@@ -43,7 +43,7 @@ func (db *DB) Merge(ctx context.Context, path string) (Pooled, error) {
 	}
 	defer from.Close()
 
-	var runs []Run
+	var runs []Summary
 	var sheets []Sheet
 	err = from.read(ctx, func(tx *txn) error {
 		runs = readRuns(tx, "")
@@ -62,7 +62,7 @@ const runsPerCopy = 100
 // copyFrom merges some runs and sheets of another database into this one. An export
 // is such a merge too, into a database that is empty.
 func (db *DB) copyFrom(
-	ctx context.Context, from *DB, runs []Run, sheets []Sheet, redactor measure.Redactor,
+	ctx context.Context, from *DB, runs []Summary, sheets []Sheet, redactor measure.Redactor,
 ) (Pooled, error) {
 	pooled := Pooled{Changes: map[string]Change{}}
 	var d decoder
@@ -101,7 +101,7 @@ func (db *DB) copyFrom(
 }
 
 // mergeRun stores a run from another database, with what people entered about it there.
-func mergeRun(tx *txn, d *decoder, run Run, record *Record) Change {
+func mergeRun(tx *txn, d *decoder, run Summary, record *Record) Change {
 	change := putRun(tx, d, record, run.Judgments)
 	if change == Skipped {
 		return Skipped

@@ -21,7 +21,7 @@ func export(t *testing.T, db *DB, redactor measure.Redactor) string {
 	return path
 }
 
-func contents(t *testing.T, db *DB) ([]Run, []Sheet) {
+func contents(t *testing.T, db *DB) ([]Summary, []Sheet) {
 	t.Helper()
 	runs, err := db.Runs(t.Context(), "")
 	check(t, err)

@@ -89,8 +89,8 @@ func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change
 		tx.fail(err)
 		return Unchanged
 	}
-	var here Run
-	readJudgments(tx, withPrefix(id), map[string]*Run{id: &here})
+	var here Summary
+	readJudgments(tx, withPrefix(id), map[string]*Summary{id: &here})
 	// Either copy may be redacted, and then the other knows its real keys.
 	keys := measure.PublicKeys(stored, here.Judgments).Reversed()
 	maps.Copy(keys, measure.PublicKeys(r.ledger, judgments).Reversed())

@@ -9,9 +9,9 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Run is what a list shows of a stored run, and all that people entered about
+// A Summary is what a list shows of a stored run, and all that people entered about
 // it. Its requests are in its ledger, which takes longer to read.
-type Run struct {
+type Summary struct {
 	ID, Title, Project, User string
 	Client                   transcript.Client
 	Session                  string // the client's own id for it
@@ -28,7 +28,7 @@ type Run struct {
 }
 
 // Runs returns the runs whose ids begin with prefix, the latest first.
-func (db *DB) Runs(ctx context.Context, prefix string) (runs []Run, err error) {
+func (db *DB) Runs(ctx context.Context, prefix string) (runs []Summary, err error) {
 	err = db.read(ctx, func(tx *txn) error {
 		runs = readRuns(tx, prefix)
 		return nil
@@ -43,10 +43,10 @@ type idRange struct{ low, high string }
 // hexadecimal, so those that begin with "3f" lie between "3f" and "3fg".
 func withPrefix(prefix string) idRange { return idRange{low: prefix, high: prefix + "g"} }
 
-func readRuns(tx *txn, prefix string) []Run {
+func readRuns(tx *txn, prefix string) []Summary {
 	ids := withPrefix(prefix)
-	var runs []Run
-	var r Run
+	var runs []Summary
+	var r Summary
 	rows := tx.query(`
 		SELECT id, title, project, client, session, started, ended, earliest, delegations,
 			coalesce(user, ''), coalesce(at, 0)
@@ -58,7 +58,7 @@ func readRuns(tx *txn, prefix string) []Run {
 		runs = append(runs, r)
 	}
 
-	byID := make(map[string]*Run, len(runs))
+	byID := make(map[string]*Summary, len(runs))
 	for i := range runs {
 		byID[runs[i].ID] = &runs[i]
 	}

@@ -34,27 +34,27 @@ func (v Verb) Writes() bool {
 	return true
 }
 
-// An Outcome is how a tool call ended.
-type Outcome string
+// A CallStatus is how a tool call ended.
+type CallStatus string
 
 // The outcomes.
 const (
-	Done   Outcome = "done"
-	Failed Outcome = "failed"
-	Denied Outcome = "denied" // by a permission rule, a person or the role's tool list
+	Done   CallStatus = "done"
+	Failed CallStatus = "failed"
+	Denied CallStatus = "denied" // by a permission rule, a person or the role's tool list
 	// Unlogged is the outcome of every call in a log that holds no results.
-	Unlogged Outcome = "unlogged"
+	Unlogged CallStatus = "unlogged"
 )
 
 // An Action is the effect of a tool call on one path.
 type Action struct {
-	Window  string // the id of the window that made the call
-	Turn    int
-	Time    Time // when it ended
-	Tool    string
-	Verb    Verb
-	Outcome Outcome
-	Path    string // absolute where the log allows, with forward slashes
+	Window string // the id of the window that made the call
+	Turn   int
+	Time   Time // when it ended
+	Tool   string
+	Verb   Verb
+	Status CallStatus
+	Path   string // absolute where the log allows, with forward slashes
 	// Old and New are the text that an Edit took out and put in.
 	Old, New string
 	// Known says that New holds the text that a Write or Modify put in.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
@@ -31,7 +31,7 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 			if err != nil {
 				return nil, fmt.Errorf("--spec %w", err)
 			}
-			spec = review.SpecIDs(string(text))
+			spec = finding.SpecIDs(string(text))
 			if spec == nil {
 				return nil, fmt.Errorf(
 					"%s names no criteria; begin each list item, heading or table row with an id such as AC1",
@@ -51,7 +51,7 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, err
 		}
 		defer root.Close()
-		result := review.Check(string(text), spec, tree)
+		result := finding.Check(string(text), spec, tree)
 		doc := report.Check(args[0], result)
 		doc.Warn(result.Warnings...)
 		if len(result.Failures) > 0 {
@@ -62,7 +62,7 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 }
 
 // openTree opens a working tree that no citation or link can lead out of.
-func openTree(dir string) (*review.Tree, *os.Root, error) {
+func openTree(dir string) (*finding.Tree, *os.Root, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, nil, textfile.Explain(dir, err)
@@ -71,5 +71,5 @@ func openTree(dir string) (*review.Tree, *os.Root, error) {
 	if err != nil {
 		return nil, nil, textfile.Explain(dir, err)
 	}
-	return review.NewTree(root.FS(), absolute), root, nil
+	return finding.NewTree(root.FS(), absolute), root, nil
 }

@@ -207,7 +207,7 @@ func (a *app) peekDB(ctx context.Context) error {
 const barBytes = 100 << 20
 
 // ingest imports into the open database. Ctrl-C stops it between two batches.
-func (a *app) ingest(ctx context.Context, paths []string, o ingest.Options) (*ingest.Result, error) {
+func (a *app) ingest(ctx context.Context, paths []string, o ingest.Options) (*ingest.Imported, error) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	o.Account = a.account()

@@ -55,7 +55,7 @@ func (a *app) verdictCommand(name string) string {
 // A storedExperiment is the runs and sheet rows that carry one experiment's name.
 type storedExperiment struct {
 	name   string
-	runs   []store.Run // oldest first
+	runs   []store.Summary // oldest first
 	rows   []experiment.Trial
 	latest transcript.Time // of its runs and sheets
 }

@@ -100,10 +100,10 @@ func (a *app) redactor(ctx context.Context, redact bool) (measure.Redactor, erro
 }
 
 // onlyNamed returns those of the runs that pass the filter which arguments name, and warns of the other named ones.
-func (a *app) onlyNamed(ctx context.Context, passing []store.Run, args []string) ([]store.Run, error) {
+func (a *app) onlyNamed(ctx context.Context, passing []store.Summary, args []string) ([]store.Summary, error) {
 	named, err := a.storedRuns(ctx, args)
-	return slices.DeleteFunc(named, func(run store.Run) bool {
-		passes := slices.ContainsFunc(passing, func(other store.Run) bool { return other.ID == run.ID })
+	return slices.DeleteFunc(named, func(run store.Summary) bool {
+		passes := slices.ContainsFunc(passing, func(other store.Summary) bool { return other.ID == run.ID })
 		if !passes {
 			a.warnings = append(a.warnings,
 				transcript.Warnf("no-match", "Run %s does not pass the filters, and is left out.", measure.ShortID(run.ID)))
@@ -126,15 +126,15 @@ func checkExportName(file string) error {
 
 // exportRows streams a CSV row per request to a file, or to standard output.
 func (a *app) exportRows(
-	ctx context.Context, file string, runs []store.Run, f *filter, redactor measure.Redactor,
+	ctx context.Context, file string, runs []store.Summary, f *filter, redactor measure.Redactor,
 ) (err error) {
 	o := spend.Options{Period: f.period, Role: f.role, Prices: a.prices(), Redactor: redactor}
 	o.Owners, err = a.db.Owners(ctx)
 	if err != nil {
 		return err
 	}
-	rowsOf := func(run store.Run, l *measure.Ledger) []byte {
-		p := measure.NewProfile(l, measure.Options{Prices: a.prices(), TotalsOnly: true})
+	rowsOf := func(run store.Summary, l *measure.Ledger) []byte {
+		p := measure.Of(l, measure.Options{Prices: a.prices(), TotalsOnly: true})
 		return report.RequestRows(p, run.User, run.Labels, o)
 	}
 	slices.Reverse(runs) // the database lists the latest first

@@ -46,7 +46,7 @@ func (f *filter) roleFlag(flags *pflag.FlagSet) {
 }
 
 // storedFor returns all stored runs, and readies a filter to choose among them.
-func (a *app) storedFor(ctx context.Context, f *filter) ([]store.Run, error) {
+func (a *app) storedFor(ctx context.Context, f *filter) ([]store.Summary, error) {
 	runs, err := a.db.Runs(ctx, "")
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (a *app) projects(ctx context.Context, f *filter) (spend.Projects, error) {
 }
 
 // projectOf returns the name under which a review lists a run.
-func (f *filter) projectOf(run store.Run) string {
+func (f *filter) projectOf(run store.Summary) string {
 	names := spend.Options{Projects: f.projects, Groups: f.groups}
 	project, _ := names.Place(spend.Checkout{User: run.User, Folder: run.Project})
 	return project
@@ -170,8 +170,8 @@ func parseDate(flag, form, text string, zone *time.Location, layouts ...string) 
 }
 
 // apply returns the runs that pass and have a request in the period, or none that is dated.
-func (f *filter) apply(runs []store.Run, period spend.Period) []store.Run {
-	return slices.DeleteFunc(slices.Clone(runs), func(run store.Run) bool {
+func (f *filter) apply(runs []store.Summary, period spend.Period) []store.Summary {
+	return slices.DeleteFunc(slices.Clone(runs), func(run store.Summary) bool {
 		labels := run.Labels
 		if labels == nil {
 			labels = []experiment.Label{{}}
@@ -183,7 +183,7 @@ func (f *filter) apply(runs []store.Run, period spend.Period) []store.Run {
 	})
 }
 
-func (f *filter) inProject(run store.Run) bool {
+func (f *filter) inProject(run store.Summary) bool {
 	return f.project == "" ||
 		run.Project == filepath.ToSlash(f.folder) ||
 		run.Project == f.project ||
@@ -195,9 +195,9 @@ func (f *filter) inProject(run store.Run) bool {
 const maxSuggested = 10
 
 // misses warns of a project or user that none of the stored runs has, and names the latest that there are.
-func (f *filter) misses(runs []store.Run) []transcript.Warning {
+func (f *filter) misses(runs []store.Summary) []transcript.Warning {
 	var warnings []transcript.Warning
-	check := func(kind, wanted string, has func(store.Run) bool, nameOf func(store.Run) string) {
+	check := func(kind, wanted string, has func(store.Summary) bool, nameOf func(store.Summary) string) {
 		if len(runs) == 0 || slices.ContainsFunc(runs, has) {
 			return
 		}
@@ -211,8 +211,8 @@ func (f *filter) misses(runs []store.Run) []transcript.Warning {
 			"No stored run has the %s %s. The latest have: %s.", kind, wanted, strings.Join(names, ", ")))
 	}
 	check("project", f.project, f.inProject, f.projectOf)
-	hasUser := func(run store.Run) bool { return like(f.user, run.User) }
-	check("user", f.user, hasUser, func(run store.Run) string { return run.User })
+	hasUser := func(run store.Summary) bool { return like(f.user, run.User) }
+	check("user", f.user, hasUser, func(run store.Summary) string { return run.User })
 	return warnings
 }
 

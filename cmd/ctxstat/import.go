@@ -69,7 +69,7 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, err
 		}
 		// After the labels, since each row says whose it is.
-		if err := job.storeStatements(ctx); err != nil {
+		if err := job.storeUsageExports(ctx); err != nil {
 			return nil, err
 		}
 		return job.summary(args)
@@ -83,11 +83,11 @@ type importJob struct {
 	repeats bool // the sheets hold other runs than the stored ones, however alike
 
 	// What the arguments turned out to be.
-	paths      []string      // files and folders to search for runs
-	exports    []string      // teammates' databases
-	extra      []load.Source // runs that no path names, such as standard input
-	sheets     []store.Sheet
-	statements []usageExport
+	paths        []string      // files and folders to search for runs
+	exports      []string      // teammates' databases
+	extra        []load.Source // runs that no path names, such as standard input
+	sheets       []store.Sheet
+	usageExports []usageExport
 
 	// What storing them did.
 	changes   map[string]store.Change // by run id

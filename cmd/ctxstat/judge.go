@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript/role"
@@ -83,8 +83,8 @@ type judging struct {
 	sample            int
 	again, everything bool
 
-	reports map[string]*review.Gathered // by run; nil for one whose transcript is gone
-	quit    bool                        // the person has ended the sitting
+	reports map[string]*finding.Gathered // by run; nil for one whose transcript is gone
+	quit    bool                         // the person has ended the sitting
 }
 
 // run judges one run, by flags or by keys.
@@ -189,7 +189,7 @@ func (j *judging) role(ctx context.Context) (*report.Document, error) {
 		return nil, err
 	}
 	var cases []judgeCase
-	profileOf := func(run store.Run, l *measure.Ledger) *measure.Profile {
+	profileOf := func(run store.Summary, l *measure.Ledger) *measure.Profile {
 		return j.measure(target{ledger: l}, run.Judgments)
 	}
 	err = store.Each(ctx, j.db, runs, profileOf, func(p *measure.Profile) error {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 )
 
 // A judgeCase is one thing to decide: a finding, a defect or, with neither, that a run has no more of one of them.
@@ -87,7 +87,7 @@ func addBlind(cases []judgeCase, c judgeCase) []judgeCase {
 	for i, other := range cases {
 		sameTask := c.finding != nil && other.finding != nil && strings.EqualFold(other.blindAs, c.blindAs)
 		free := !inSameRun(other) && !slices.ContainsFunc(other.twins, inSameRun)
-		if sameTask && free && review.SameProblem(other.finding.Finding, c.finding.Finding) {
+		if sameTask && free && finding.SameProblem(other.finding.Finding, c.finding.Finding) {
 			cases[i].twins = append(cases[i].twins, c)
 			return cases
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store/ingest"
 )
@@ -89,7 +89,7 @@ func overview(cases []judgeCase) []string {
 
 // describeFinding returns a finding whole, with its code and what the parent said and did.
 func (j *judging) describeFinding(ctx context.Context, c judgeCase) []string {
-	var evidence review.Evidence
+	var evidence finding.Evidence
 	reports := j.reportsOf(ctx, c.profile.ID)
 	if reports != nil {
 		evidence, _ = reports.Evidence(c.finding.Key, shownLines)
@@ -99,7 +99,7 @@ func (j *judging) describeFinding(ctx context.Context, c judgeCase) []string {
 	if c.blindAs != "" {
 		return lines // only one arm has a parent to quote
 	}
-	if said := cmp.Or(evidence.Said, string(c.finding.Outcome)); said != "" {
+	if said := cmp.Or(evidence.Said, string(c.finding.Response)); said != "" {
 		lines = append(lines, report.Wrap("  ", "The parent said: "+said)...)
 	}
 	switch {
@@ -116,7 +116,7 @@ func (j *judging) describeFinding(ctx context.Context, c judgeCase) []string {
 }
 
 // reportsOf reads a run's reports from its transcript, or returns nil if that is gone or cannot be read.
-func (j *judging) reportsOf(ctx context.Context, id string) *review.Gathered {
+func (j *judging) reportsOf(ctx context.Context, id string) *finding.Gathered {
 	if reports, tried := j.reports[id]; tried {
 		return reports
 	}
@@ -124,12 +124,12 @@ func (j *judging) reportsOf(ctx context.Context, id string) *review.Gathered {
 	if !found {
 		source, found, _ = ingest.SourceOf(ctx, j.db, id)
 	}
-	var reports *review.Gathered
+	var reports *finding.Gathered
 	if found {
 		reports, _ = j.runReader().Reports(ctx, source, j.everything)
 	}
 	if j.reports == nil {
-		j.reports = map[string]*review.Gathered{}
+		j.reports = map[string]*finding.Gathered{}
 	}
 	j.reports[id] = reports
 	return reports
@@ -137,8 +137,8 @@ func (j *judging) reportsOf(ctx context.Context, id string) *review.Gathered {
 
 // citedLines returns each citation's state and its code: as the agents saw it or,
 // failing that and where the project is at hand, as it is now.
-func citedLines(project string, citations []review.Citation, seen [][]string) []string {
-	var tree *review.Tree
+func citedLines(project string, citations []finding.Citation, seen [][]string) []string {
+	var tree *finding.Tree
 	if filepath.IsAbs(project) {
 		opened, root, err := openTree(project)
 		if err == nil {
@@ -156,7 +156,7 @@ func citedLines(project string, citations []review.Citation, seen [][]string) []
 		}
 		c.Path = strings.TrimPrefix(c.Path, project+"/")
 		switch {
-		case c.State == review.False:
+		case c.State == finding.False:
 			lines = append(lines, report.Wrap("  ! ", "false: it cites "+c.Objection())...)
 			continue
 		case code == nil:

@@ -98,7 +98,7 @@ func (a *app) runsNear(ctx context.Context, dir string) ([]recent, error) {
 	if err := a.peekDB(ctx); err != nil {
 		return nil, err
 	}
-	var stored []store.Run
+	var stored []store.Summary
 	if a.db != nil {
 		stored, err = a.db.Runs(ctx, "")
 		if err != nil {
@@ -113,7 +113,7 @@ func (a *app) runsNear(ctx context.Context, dir string) ([]recent, error) {
 
 // runsIn returns the runs that worked in a folder: those among the clients'
 // sources, and the stored ones whose transcripts are not there.
-func (a *app) runsIn(ctx context.Context, dir string, sources []load.Source, stored []store.Run) []recent {
+func (a *app) runsIn(ctx context.Context, dir string, sources []load.Source, stored []store.Summary) []recent {
 	resolved, _ := filepath.EvalSymlinks(dir) // clients log either form
 	var runs []recent
 	onDisk := map[string]bool{}

@@ -48,7 +48,7 @@ func readLedger(t *testing.T, dir string) *measure.Ledger {
 	}
 	run, err := load.NewReader(measure.NewSink()).Read(t.Context(), found.Sources[0])
 	check(t, err)
-	return measure.NewLedger(run, nil)
+	return measure.New(run, nil)
 }
 
 // ledgerText returns a Ledger as JSON with sorted keys and without zero values,

@@ -191,7 +191,7 @@ func dimensionNames() string {
 }
 
 // review adds up stored runs.
-func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (*spend.Review, error) {
+func (a *app) review(ctx context.Context, runs []store.Summary, o spend.Options) (*spend.Review, error) {
 	owners, err := a.db.Owners(ctx)
 	if err != nil {
 		return nil, err
@@ -201,16 +201,16 @@ func (a *app) review(ctx context.Context, runs []store.Run, o spend.Options) (*s
 }
 
 // addUp is review for options that have the owners.
-func (a *app) addUp(ctx context.Context, runs []store.Run, o spend.Options) (*spend.Review, error) {
+func (a *app) addUp(ctx context.Context, runs []store.Summary, o spend.Options) (*spend.Review, error) {
 	o.Prices = a.prices()
 	o.Now = a.now()
 	review := spend.NewReview(o)
 	method := transcript.Digest(programStamp(), a.pricesDigest, fmt.Sprint(a.prices().Discount))
-	keyOf := func(run store.Run) (slot, key string) {
+	keyOf := func(run store.Summary) (slot, key string) {
 		slot, key = o.PartKey(run.ID, run.User, run.Earliest, max(run.End, run.Earliest), run.Judgments)
 		return slot, method + key
 	}
-	partOf := func(run store.Run, l *measure.Ledger) *spend.Part {
+	partOf := func(run store.Summary, l *measure.Ledger) *spend.Part {
 		return spend.NewPart(l, run.User, run.Judgments, o)
 	}
 	add := func(part *spend.Part) error {
@@ -234,7 +234,7 @@ func programStamp() string {
 }
 
 // monthsOf returns the months in which runs began or ended, in a period's zone.
-func monthsOf(runs []store.Run, period spend.Period) []string {
+func monthsOf(runs []store.Summary, period spend.Period) []string {
 	var months []string
 	for _, run := range runs {
 		for _, at := range []transcript.Time{run.Start, run.End} {

@@ -208,14 +208,14 @@ func (a *app) snapshotPair(ctx context.Context, name string, files ...string) (l
 }
 
 // storedRun returns the one stored run whose id or session has a prefix, or nil.
-func (a *app) storedRun(ctx context.Context, prefix string) (*store.Run, error) {
+func (a *app) storedRun(ctx context.Context, prefix string) (*store.Summary, error) {
 	if err := a.openDB(ctx); err != nil || a.db == nil {
 		return nil, err
 	}
 	runs, err := a.db.Runs(ctx, prefix)
 	if err == nil && len(runs) == 0 {
 		runs, err = a.db.Runs(ctx, "")
-		runs = slices.DeleteFunc(runs, func(run store.Run) bool { return !namesSession(prefix, run.Session) })
+		runs = slices.DeleteFunc(runs, func(run store.Summary) bool { return !namesSession(prefix, run.Session) })
 	}
 	switch {
 	case err != nil || len(runs) == 0:
@@ -257,7 +257,7 @@ func (a *app) clientSources() ([]load.Source, error) {
 
 // profile measures a target with the judgments that the database has for it.
 func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
-	var run *store.Run
+	var run *store.Summary
 	err := a.peekDB(ctx)
 	if a.db != nil {
 		run, err = a.storedRun(ctx, t.ledger.ID)
@@ -282,7 +282,7 @@ func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
 
 func (a *app) measure(t target, judgments []measure.Judgment) *measure.Profile {
 	options := measure.Options{Prices: a.prices(), Lines: a.lines, Turns: t.turns, Judgments: judgments}
-	p := measure.NewProfile(t.ledger, options)
+	p := measure.Of(t.ledger, options)
 	p.Name = cmp.Or(t.name, p.ShortID()) + t.turns.String()
 	return p
 }

@@ -148,7 +148,7 @@ func (r *running) doTrials(ctx context.Context) (*report.Document, error) {
 		return nil, err
 	}
 	out := report.PlanRun{Role: r.role, Zone: r.zone}
-	out.Result = &experiment.Result{Name: runner.Plan.Name, Baseline: runner.Plan.Arms[0].Name, Rule: runner.Plan.Rule}
+	out.Result = &experiment.Evaluation{Name: runner.Plan.Name, Baseline: runner.Plan.Arms[0].Name, Rule: runner.Plan.Rule}
 	var failure error
 	if r.dryRun {
 		r.noteCommandLines()

@@ -163,8 +163,8 @@ func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Docum
 		runs = runs[:min(matching, limit)]
 	}
 	var rows []report.RunRow
-	rowOf := func(run store.Run, l *measure.Ledger) report.RunRow {
-		p := measure.NewProfile(l, measure.Options{Prices: a.prices(), Judgments: run.Judgments, TotalsOnly: true})
+	rowOf := func(run store.Summary, l *measure.Ledger) report.RunRow {
+		p := measure.Of(l, measure.Options{Prices: a.prices(), Judgments: run.Judgments, TotalsOnly: true})
 		return report.NewRunRow(p, run.User, run.Labels)
 	}
 	add := func(row report.RunRow) error {
@@ -191,7 +191,7 @@ func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Docum
 }
 
 // chosenRuns opens the database and returns the runs that pass a filter.
-func (a *app) chosenRuns(ctx context.Context, f *filter, open func(context.Context) error) ([]store.Run, error) {
+func (a *app) chosenRuns(ctx context.Context, f *filter, open func(context.Context) error) ([]store.Summary, error) {
 	if err := f.settle(a.system); err != nil {
 		return nil, err
 	}
@@ -207,7 +207,7 @@ func (a *app) chosenRuns(ctx context.Context, f *filter, open func(context.Conte
 		return runs, nil
 	}
 	// A run without dates cannot be said to lie in the period.
-	return slices.DeleteFunc(runs, func(run store.Run) bool { return run.Earliest == 0 }), nil
+	return slices.DeleteFunc(runs, func(run store.Summary) bool { return run.Earliest == 0 }), nil
 }
 
 // storeTarget stores the runs that a person named, if they are not stored as they are: all or none.
@@ -261,7 +261,7 @@ func (a *app) relabel(ctx context.Context, args []string, change store.Labelling
 }
 
 // namedRuns returns the stored runs that arguments name. It fails if a filter would leave one of them out.
-func (a *app) namedRuns(ctx context.Context, args []string, f *filter) ([]store.Run, error) {
+func (a *app) namedRuns(ctx context.Context, args []string, f *filter) ([]store.Summary, error) {
 	runs, err := a.storedRuns(ctx, args)
 	if err != nil || !f.narrows() {
 		return runs, err
@@ -271,7 +271,7 @@ func (a *app) namedRuns(ctx context.Context, args []string, f *filter) ([]store.
 		return nil, err
 	}
 	for i, run := range runs {
-		if !slices.ContainsFunc(passing, func(other store.Run) bool { return other.ID == run.ID }) {
+		if !slices.ContainsFunc(passing, func(other store.Summary) bool { return other.ID == run.ID }) {
 			return nil, usagef("%s does not pass the filters, so nothing was done; leave out the one or the others", args[i])
 		}
 	}
@@ -279,8 +279,8 @@ func (a *app) namedRuns(ctx context.Context, args []string, f *filter) ([]store.
 }
 
 // storedRuns returns the stored runs that arguments name.
-func (a *app) storedRuns(ctx context.Context, args []string) ([]store.Run, error) {
-	var runs []store.Run
+func (a *app) storedRuns(ctx context.Context, args []string) ([]store.Summary, error) {
+	var runs []store.Summary
 	for _, arg := range args {
 		if _, turns, _ := splitTurns(arg); turns != nil {
 			return nil, usagef("%s names turns, but only whole runs can be removed or exported", arg)
@@ -319,7 +319,7 @@ func (a *app) removeRuns(ctx context.Context, args []string, f *filter) (*report
 	return report.Done(report.Tally{Removed: len(ids), Runs: ids}, sentence), nil
 }
 
-func idsOf(runs []store.Run) []string {
+func idsOf(runs []store.Summary) []string {
 	ids := make([]string, len(runs))
 	for i, run := range runs {
 		ids[i] = run.ID

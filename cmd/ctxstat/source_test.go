@@ -20,7 +20,7 @@ var moduleDir = filepath.Join(packageDir, "..", "..")
 
 // A sourcePackage is the code of one of ctxstat's packages, for tests that hold it against a list.
 type sourcePackage struct {
-	path  string // below the module, such as "measure/review"
+	path  string // below the module, such as "measure/finding"
 	files []*ast.File
 	info  *types.Info
 }

@@ -59,7 +59,7 @@ func (a *app) profileOfFile(ctx context.Context, path string) (*measure.Profile,
 		return nil, err
 	}
 	ledger := &measure.Ledger{Tally: run.Tally} // without findings and defects
-	return measure.NewProfile(ledger, measure.Options{Prices: a.prices(), TotalsOnly: true}), nil
+	return measure.Of(ledger, measure.Options{Prices: a.prices(), TotalsOnly: true}), nil
 }
 
 // roughSize stands in for the tokenizer, whose start alone would take half of a status line's time.

@@ -27,7 +27,7 @@ func actionsOf(script string) []transcript.Action {
 			outcome = string(transcript.Done)
 		}
 		a := transcript.Action{
-			Window: window, Turn: 1, Time: now, Tool: "T", Verb: transcript.Verb(verb), Outcome: transcript.Outcome(outcome), Path: words[2],
+			Window: window, Turn: 1, Time: now, Tool: "T", Verb: transcript.Verb(verb), Status: transcript.CallStatus(outcome), Path: words[2],
 		}
 		text := strings.NewReplacer("_", "", "/", "\n").Replace
 		switch len(words) {

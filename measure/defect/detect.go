@@ -15,7 +15,7 @@ func Detect(actions []transcript.Action) []Defect {
 	for i := range actions {
 		s := step{Action: &actions[i], order: i + 1}
 		switch {
-		case s.Outcome == transcript.Done:
+		case s.Status == transcript.Done:
 			d.apply(s)
 		case mayCommit(s.Action):
 			d.protectChangesBefore(s)
@@ -26,7 +26,7 @@ func Detect(actions []transcript.Action) []Defect {
 
 // mayCommit reports whether an action is a commit that the log neither proves nor rules out.
 func mayCommit(a *transcript.Action) bool {
-	return a.Verb == transcript.Commit && a.Outcome == transcript.Unlogged
+	return a.Verb == transcript.Commit && a.Status == transcript.Unlogged
 }
 
 // A step is an action with its place in the run.

@@ -19,7 +19,7 @@ func Example() {
 	for i := range actions {
 		actions[i].Path = "/app/config.py"
 		actions[i].Time = transcript.Time(1000 * (i + 1))
-		actions[i].Outcome = transcript.Done
+		actions[i].Status = transcript.Done
 	}
 
 	for _, d := range defect.Detect(actions) {

@@ -48,7 +48,7 @@ func subagentWrote(d *Defect, run *transcript.Run) bool {
 		within = path.Base(d.Path)
 	}
 	return slices.ContainsFunc(run.Actions, func(a transcript.Action) bool {
-		changed := a.Verb.Writes() && a.Outcome != transcript.Denied && a.Time <= d.Time
+		changed := a.Verb.Writes() && a.Status != transcript.Denied && a.Time <= d.Time
 		return changed && a.Window != transcript.MainID && strings.HasSuffix("/"+a.Path, "/"+within)
 	})
 }

@@ -8,7 +8,7 @@ type Write struct {
 	Turn    int
 	Tool    string
 	Path    string // empty if Unseen
-	Outcome transcript.Outcome
+	Outcome transcript.CallStatus
 	// Unseen marks shell commands that may have written anything, or nothing.
 	Unseen bool
 	Count  int
@@ -38,7 +38,7 @@ func Writes(actions []transcript.Action) []Write {
 
 // writeOf returns the Write that an action counts toward, if there is one.
 func writeOf(a *transcript.Action) (Write, bool) {
-	w := Write{Window: a.Window, Turn: a.Turn, Tool: a.Tool, Outcome: a.Outcome}
+	w := Write{Window: a.Window, Turn: a.Turn, Tool: a.Tool, Outcome: a.Status}
 	if a.Verb == transcript.Unseen {
 		w.Unseen = true
 		return w, true

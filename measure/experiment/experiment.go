@@ -24,8 +24,8 @@ import (
 // DefaultBaseline is the arm that others are held against unless told otherwise.
 const DefaultBaseline = "single"
 
-// A Result is an experiment with a verdict on each arm but the baseline.
-type Result struct {
+// An Evaluation is an experiment with a verdict on each arm but the baseline.
+type Evaluation struct {
 	Name, Baseline string
 	Rule           Rule
 	Verdicts       []Verdict
@@ -37,8 +37,8 @@ type cellKey struct{ task, arm string }
 
 // Evaluate pairs trials by task and applies a rule. Names of tasks and arms
 // match whatever their case, and whether spaces, hyphens or underscores part their words.
-func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Result, error) {
-	result := &Result{Name: name, Rule: rule}
+func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Evaluation, error) {
+	result := &Evaluation{Name: name, Rule: rule}
 	var tasks, arms nameList
 	cells := map[cellKey][]Trial{}
 	for _, t := range trials {

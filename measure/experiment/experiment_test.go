@@ -9,7 +9,7 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-func codes(r *Result) (all []string) {
+func codes(r *Evaluation) (all []string) {
 	for _, w := range r.Warnings {
 		all = append(all, w.Code)
 	}
@@ -81,7 +81,7 @@ func TestUnjudgedFindingsCountOnlyAsFarAsTheyGo(t *testing.T) {
 
 func TestFloorOfCostCannotProveASaving(t *testing.T) {
 	for floor, want := range map[float64]Outcome{0.2: Undecided, 1.5: Stay} {
-		arm := run("new", func(p *measure.Profile) { p.Cost = entered(floor).Floor(true) })
+		arm := run("new", func(p *measure.Profile) { p.Cost = entered(floor).AtLeastIf(true) })
 		result, v := evaluate(t, ModelRule, []Trial{run("single", nil), arm})
 		if v.Outcome != want || !slices.Contains(codes(result), "floor-difference") {
 			t.Errorf("at least $%v: got %s and %q, want %s", floor, v.Outcome, codes(result), want)

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 )
 
 // Found is what the two arms' accepted findings were. A problem counts once in a
@@ -17,7 +17,7 @@ type Found struct {
 
 // FoundByArm is one arm's part of Found.
 type FoundByArm struct {
-	ByGrade map[review.Grade]int
+	ByGrade map[finding.Grade]int
 	Only    []TaskFinding // that the other arm did not raise, or had rejected
 }
 
@@ -30,12 +30,12 @@ type TaskFinding struct {
 // WinsOnNitsAlone reports whether the arm is ahead only while nits count.
 func (f *Found) WinsOnNitsAlone() bool {
 	lead := 0
-	for _, grade := range review.Grades() {
-		if grade != review.Nit {
+	for _, grade := range finding.Grades() {
+		if grade != finding.Nit {
 			lead += f.Candidate.ByGrade[grade] - f.Baseline.ByGrade[grade]
 		}
 	}
-	return lead <= 0 && f.Candidate.ByGrade[review.Nit] > f.Baseline.ByGrade[review.Nit]
+	return lead <= 0 && f.Candidate.ByGrade[finding.Nit] > f.Baseline.ByGrade[finding.Nit]
 }
 
 // compareFindings returns nil if some trial is a row of a sheet, which has only counts.
@@ -44,8 +44,8 @@ func compareFindings(pairs []Pair) *Found {
 		return nil
 	}
 	found := &Found{
-		Baseline:  FoundByArm{ByGrade: map[review.Grade]int{}},
-		Candidate: FoundByArm{ByGrade: map[review.Grade]int{}},
+		Baseline:  FoundByArm{ByGrade: map[finding.Grade]int{}},
+		Candidate: FoundByArm{ByGrade: map[finding.Grade]int{}},
 	}
 	for _, p := range pairs {
 		for _, t := range slices.Concat(p.Baseline.trials, p.Candidate.trials) {
@@ -88,6 +88,6 @@ func hasProblem(findings []measure.Finding, f measure.Finding) bool {
 		if f.Bug != "" && g.Bug != "" {
 			return f.Bug == g.Bug
 		}
-		return review.SameProblem(f.Finding, g.Finding)
+		return finding.SameProblem(f.Finding, g.Finding)
 	})
 }

@@ -26,7 +26,7 @@ func tasks(all ...string) string {
 	return text
 }
 
-func evaluate(t *testing.T, rule Rule, trials []Trial) (*Result, Verdict) {
+func evaluate(t *testing.T, rule Rule, trials []Trial) (*Evaluation, Verdict) {
 	t.Helper()
 	result, err := Evaluate("e", trials, DefaultBaseline, rule)
 	if err != nil {
@@ -152,7 +152,7 @@ func TestSignTest(t *testing.T) {
 }
 
 func TestFiguresOfRepeats(t *testing.T) {
-	floor := entered(150).Floor(true)
+	floor := entered(150).AtLeastIf(true)
 	for repeats, want := range map[string]measure.Amount{
 		"4,1,1,0 & 6,1,1,0":               entered(300),
 		"5,1,1,0 & ,1,1,0":                floor,

@@ -8,11 +8,11 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-func (r *Result) warn(code, format string, args ...any) {
+func (r *Evaluation) warn(code, format string, args ...any) {
 	r.Warnings = append(r.Warnings, transcript.Warnf(code, format, args...))
 }
 
-func (r *Result) warnUnlabelled(t Trial) {
+func (r *Evaluation) warnUnlabelled(t Trial) {
 	if t.profile == nil {
 		r.warn("unlabelled", "Line %d of %s has no task or no arm, and is left out. Write both, and import it again.",
 			t.Line, t.Sheet)
@@ -23,7 +23,7 @@ func (r *Result) warnUnlabelled(t Trial) {
 	r.Warnings = append(r.Warnings, w.WithRemedy("runs", "label", t.profile.Name, "--task", "T", "--arm", "A"))
 }
 
-func (r *Result) warnLeak(t Trial) {
+func (r *Evaluation) warnLeak(t Trial) {
 	const start = "Run %s (%s, %s) is left out of the verdict, since it could have read the known bugs: "
 	if t.profile.Trial.Leak == measure.PlanInHistory {
 		r.warn("plan-in-history", start+"the plan is in the history of its clone.", t.profile.ShortID(), t.Task, t.Arm)
@@ -35,7 +35,7 @@ func (r *Result) warnLeak(t Trial) {
 }
 
 // addWarnings warns of what a verdict leaves out, and of what could make it misleading.
-func (r *Result) addWarnings(v *Verdict) {
+func (r *Evaluation) addWarnings(v *Verdict) {
 	if v.Unpaired != nil {
 		r.warn("unpaired", "Left out of the verdict on %s, for lack of one arm: %s.",
 			v.Arm, strings.Join(v.Unpaired, ", "))

@@ -42,8 +42,8 @@ func checkBills(t *testing.T, table *Table, bills ...bill) {
 		if priced {
 			got = rates.Cost(b.Usage) + float64(b.Searches)*rates.Search
 		}
-		if math.Abs(got-b.want) > 1e-9 || rates.Floor != b.floor {
-			t.Errorf("bill %d, %s: got %v (floor %t), want %v (floor %t)", i, b.Model, got, rates.Floor, b.want, b.floor)
+		if math.Abs(got-b.want) > 1e-9 || rates.AtLeast != b.floor {
+			t.Errorf("bill %d, %s: got %v (floor %t), want %v (floor %t)", i, b.Model, got, rates.AtLeast, b.want, b.floor)
 		}
 	}
 }

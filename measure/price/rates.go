@@ -11,8 +11,8 @@ type Rates struct {
 	Input, Write, Write1h, Read, Output, Search float64
 	// Window is the most tokens that the model can hold, or 0 if not listed.
 	Window int64
-	// Floor says that a surcharge may apply whose size is not known.
-	Floor bool
+	// AtLeast says that a surcharge may apply whose size is not known.
+	AtLeast bool
 }
 
 // Cost returns the price of some tokens in US dollars. Web searches are extra.
@@ -70,7 +70,7 @@ func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
 		Output:  perToken(prices.output),
 		Search:  prices.search.value / thousand * t.Paid(),
 		Window:  int64(prices.window.value),
-		Floor:   tierUnknown || !speed.given || !residency.given || prices.lackPriceFor(request),
+		AtLeast: tierUnknown || !speed.given || !residency.given || prices.lackPriceFor(request),
 	}, true
 }
 

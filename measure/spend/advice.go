@@ -143,7 +143,7 @@ func (a *advisor) replayMain(t *outcome, run *advisedRun, change replay.Change) 
 	t.add(run, savings)
 }
 
-func (a *advisor) replay(run *advisedRun, change replay.Change, caution int) replay.Result {
+func (a *advisor) replay(run *advisedRun, change replay.Change, caution int) replay.Replayed {
 	change.Caution = cautions[caution]
 	change.StartUp = a.startUp
 	if change.Subagent != nil {
@@ -153,12 +153,12 @@ func (a *advisor) replay(run *advisedRun, change replay.Change, caution int) rep
 }
 
 // offers reports whether a run's client has a lever.
-func (run *advisedRun) offers(lever transcript.Lever) bool {
+func (run *advisedRun) offers(lever transcript.Option) bool {
 	return client.Setting(run.client, lever, "") != ""
 }
 
 // settings returns how to set a lever in each client that a outcome is about.
-func (t *outcome) settings(lever transcript.Lever, value string) (settings []string) {
+func (t *outcome) settings(lever transcript.Option, value string) (settings []string) {
 	for _, id := range slices.Sorted(slices.Values(t.clients)) {
 		if setting := client.Setting(id, lever, value); setting != "" && !slices.Contains(settings, setting) {
 			settings = append(settings, setting)

@@ -12,7 +12,7 @@ import (
 // An adviceBasis is what advice needs of one run.
 type adviceBasis struct {
 	main replay.Trace
-	paid replay.Result // the main window's replay with no change
+	paid replay.Replayed // the main window's replay with no change
 	// These are what other lifetimes of the cache would have saved in the main window, and in
 	// the subagents. Nothing else is tried on the subagents, so their traces need not be kept.
 	mainSaving, childSaving lifetimeSavings
@@ -93,10 +93,10 @@ func (b *partBuilder) addAdviceBasis() {
 		}
 		b.basis.childSaving.add(&trace)
 		// A job too small to delegate says nothing of what a long stretch would return.
-		if intake := w.Intake.Value; intake >= replay.LongReading/2 && w.KeptOut.Known() && !w.Inherits && w.Ending == "" {
+		if intake := w.Read.Value; intake >= replay.LongReading/2 && w.KeptOut.Known() && !w.Inherits && w.Ending == "" {
 			b.basis.delegations = append(b.basis.delegations, delegationShape{
-				startUp: w.Opening.Value,
-				passed:  (w.Brief.Value + w.Returned.Value) / intake,
+				startUp: w.StartUp.Value,
+				passed:  (w.Instructions.Value + w.Returned.Value) / intake,
 				reread:  w.Reread.Value / intake,
 			})
 		}
@@ -112,7 +112,7 @@ func (b *partBuilder) addAdviceBasis() {
 type lifetimeSavings [len(lifetimes)][len(cautions)]float64
 
 // add adds the savings in one window, and returns its replay with no change.
-func (s *lifetimeSavings) add(trace *replay.Trace) (paid replay.Result) {
+func (s *lifetimeSavings) add(trace *replay.Trace) (paid replay.Replayed) {
 	paid = trace.Replay(replay.Change{})
 	for l, lifetime := range lifetimes {
 		for c, caution := range cautions {

@@ -36,7 +36,7 @@ func (t *outcome) merge(u *outcome) {
 }
 
 // try replays a change in the main windows whose client has a lever, and to which it can make a difference.
-func (a *advisor) try(change replay.Change, lever transcript.Lever, matters func(*replay.Trace) bool) *outcome {
+func (a *advisor) try(change replay.Change, lever transcript.Option, matters func(*replay.Trace) bool) *outcome {
 	t := &outcome{}
 	for _, run := range a.advised {
 		if matters(&run.main) && run.offers(lever) {
@@ -100,7 +100,7 @@ func (a *advisor) tryFreshStarts() {
 	}, t)
 }
 
-var leverOfListing = map[ItemKind]transcript.Lever{
+var leverOfListing = map[ItemKind]transcript.Option{
 	ServerItem: transcript.DropServer,
 	SkillItem:  transcript.DropSkill,
 	RoleItem:   transcript.DropRole,

@@ -2,14 +2,14 @@ package spend
 
 import (
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // RoleDetail is the evidence behind the figures of a Role.
 type RoleDetail struct {
 	Delegations []Delegation
-	ByGrade     map[review.Grade]measure.FindingTally
+	ByGrade     map[finding.Grade]measure.FindingTally
 	Calls       map[string]int // by tool
 	Written     map[string]int // in how many delegations it changed each file
 	// UnseenCommands counts the shell commands whose writes cannot be told.
@@ -34,7 +34,7 @@ func (r *Role) describe(p *measure.Profile, w *measure.Window, start transcript.
 			Run: p.ID, Project: p.Project, Start: start,
 			Cost: w.Cost, KeptOut: w.KeptOut, Saved: replay.NetSaving(), Findings: len(findings),
 		}},
-		ByGrade: map[review.Grade]measure.FindingTally{},
+		ByGrade: map[finding.Grade]measure.FindingTally{},
 		Calls:   map[string]int{},
 		Written: map[string]int{},
 	}
@@ -61,7 +61,7 @@ func (d *RoleDetail) merge(e RoleDetail) {
 		return
 	}
 	if d.Delegations == nil {
-		d.ByGrade = map[review.Grade]measure.FindingTally{}
+		d.ByGrade = map[finding.Grade]measure.FindingTally{}
 		d.Calls = map[string]int{}
 		d.Written = map[string]int{}
 	}

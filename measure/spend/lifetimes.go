@@ -12,7 +12,7 @@ import (
 
 // A lifetimeSetting is a lifetime of the cache in main windows, or in subagents: each has a lever of its own.
 type lifetimeSetting struct {
-	lever    transcript.Lever
+	lever    transcript.Option
 	lifetime replay.Lifetime
 }
 
@@ -80,7 +80,7 @@ func (a *advisor) tryLifetimes() {
 	var changes []string
 	var childSaving float64
 	lifetimeOf := map[string]replay.Lifetime{}
-	for _, lever := range []transcript.Lever{transcript.CacheLifetime, transcript.ChildCacheLifetime} {
+	for _, lever := range []transcript.Option{transcript.CacheLifetime, transcript.ChildCacheLifetime} {
 		for l, lifetime := range lifetimes {
 			setting := lifetimeSetting{lever: lever, lifetime: lifetime}
 			who := a.whoGains(outcomes, setting, lifetimeSetting{lever: lever, lifetime: lifetimes[1-l]})

@@ -37,10 +37,10 @@ type Owners struct {
 	shared map[uint64]owner // by the request's key
 	// lost has, for each run that holds requests which others pay for, the sum of their keys.
 	lost map[string]uint64
-	// inStatement has the runs whose usage counts through a statement.
-	inStatement map[string]bool
+	// inExport has the runs whose usage counts through a statement.
+	inExport map[string]bool
 	// repeated has an entry for each statement, with those of its rows that count in another.
-	repeated map[string]map[statementRow]bool
+	repeated map[string]map[exportRow]bool
 }
 
 // An owner is a run with its claim to a request.
@@ -110,7 +110,7 @@ func (o Owners) owns(run string, r *transcript.Request) bool {
 	best, isShared := o.shared[r.Key]
 	if o.repeated[run] != nil && (!isShared || o.repeated[best.run] != nil) {
 		// Between statements, one key does not make one event.
-		return !o.repeated[run][statementRow{key: r.Key, time: r.Time}]
+		return !o.repeated[run][exportRow{key: r.Key, time: r.Time}]
 	}
 	return !isShared || best.run == run
 }
@@ -133,7 +133,7 @@ func (o Owners) Charges(p *measure.Profile, prices *price.Table, visit func(Char
 	}
 	for _, w := range p.Windows {
 		for i := range w.Requests {
-			inStatement := o.inStatement[p.ID] && w.Requests[i].Meter != transcript.Unmetered
+			inStatement := o.inExport[p.ID] && w.Requests[i].Meter != transcript.Unmetered
 			if o.owns(p.ID, &w.Requests[i]) && !inStatement {
 				visit(Charge{Request: &w.Requests[i], Bill: w.Bills[i], Window: w, index: i})
 			}

@@ -10,7 +10,7 @@ import (
 
 // A Part is one run's share of a review. Parts can be made concurrently.
 type Part struct {
-	summary  Run      // with its folder as the project
+	summary  RunCost  // with its folder as the project
 	buckets  []bucket // in the order met, so that sums of dollars are repeatable
 	classes  Classes
 	gaps     measure.Gaps
@@ -54,7 +54,7 @@ func (o Options) PartKey(run, user string, first, last transcript.Time, judgment
 	_, firstOffset := first.In(o.Period.Zone).Zone()
 	_, lastOffset := last.In(o.Period.Zone).Zone()
 	circumstances := fmt.Sprint(firstOffset, lastOffset,
-		o.Owners.lost[run], o.Owners.inStatement[run], o.Owners.repeated[run], judgments)
+		o.Owners.lost[run], o.Owners.inExport[run], o.Owners.repeated[run], judgments)
 	return fmt.Sprint(where, o.Period.IsAll()), transcript.Digest(user, o.Cheaper, string(o.Redactor), circumstances)
 }
 
@@ -64,9 +64,9 @@ const unknownName = "(not logged)"
 // NewPart measures a run that a user imported.
 func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, o Options) *Part {
 	o = o.withDefaults()
-	p := measure.NewProfile(ledger, measure.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
+	p := measure.Of(ledger, measure.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
 	part := &Part{
-		summary: Run{
+		summary: RunCost{
 			ID:      p.ID,
 			Title:   p.Title,
 			Project: p.Project,
@@ -101,7 +101,7 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 	}
 	b.addSources()
 	b.addAdviceBasis()
-	b.noteStatement()
+	b.noteUsageExport()
 	for _, w := range p.Warnings {
 		if w.Code == transcript.DamagedLines || w.Code == "judgment-conflict" || w.Code == "contract-line" {
 			part.warnings = append(part.warnings, transcript.Warnf(w.Code, "Run %s: %s", p.ShortID(), w.Message))

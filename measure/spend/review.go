@@ -10,8 +10,8 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Run is one run's spend within the period.
-type Run struct {
+// A RunCost is one run's spend within the period.
+type RunCost struct {
 	ID, Title, Project, User string
 	Start                    transcript.Time
 	Cost                     measure.Amount
@@ -28,8 +28,8 @@ type Review struct {
 	Total     Slice
 	Delegated Slice // the part of Total in subagents and forks
 	Classes   Classes
-	Runs      int   // that spent anything in the period
-	Dearest   []Run // dearest first
+	Runs      int       // that spent anything in the period
+	Dearest   []RunCost // dearest first
 	// Previous is the month before. Comparable is the same or, while the month is
 	// under way, its part up to the same day and time.
 	Previous, Comparable Slice
@@ -230,8 +230,8 @@ func (r *Review) addChange(b bucket, at place, period int) {
 }
 
 // rank puts a run in its place in Dearest, if it has one.
-func (r *Review) rank(run Run) {
-	place := slices.IndexFunc(r.Dearest, func(other Run) bool { return other.Cost.Value < run.Cost.Value })
+func (r *Review) rank(run RunCost) {
+	place := slices.IndexFunc(r.Dearest, func(other RunCost) bool { return other.Cost.Value < run.Cost.Value })
 	if place < 0 {
 		place = len(r.Dearest)
 	}

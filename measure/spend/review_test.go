@@ -139,7 +139,7 @@ func TestZeroOptionsMeanAllTimeInUTCAtBuiltInPrices(t *testing.T) {
 	}
 
 	var charged measure.Sum
-	Owners{}.Charges(measure.NewProfile(ledger, measure.Options{}), nil, func(c Charge) { charged.Add(c.Bill.Cost) })
+	Owners{}.Charges(measure.Of(ledger, measure.Options{}), nil, func(c Charge) { charged.Add(c.Bill.Cost) })
 	checkCost(t, "charges without prices", charged.Amount(), 100*want, false)
 }
 

@@ -134,9 +134,9 @@ func (r *Role) addFindings(tally measure.FindingTally) {
 func (r *Role) observeDelegation(w *measure.Window) {
 	r.Delegations++
 	if !w.Inherits {
-		r.startUps = append(r.startUps, w.Opening)
+		r.startUps = append(r.startUps, w.StartUp)
 	}
-	r.intakes = append(r.intakes, w.Intake)
+	r.intakes = append(r.intakes, w.Read)
 	r.returns = append(r.returns, w.Returned)
 	r.keptOut.Add(w)
 	r.Replays.Add(w)

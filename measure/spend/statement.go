@@ -15,31 +15,31 @@ type Use struct {
 	Times     []transcript.Time // a run's start and end, or those of a statement's events
 }
 
-// A statementRow tells a row from the others of its statement.
-type statementRow struct {
+// An exportRow tells a row from the others of its statement.
+type exportRow struct {
 	key  uint64
 	time transcript.Time
 }
 
 // CountRowsOnce settles which of all the statements pays for a row that several hold.
 func (o *Owners) CountRowsOnce(statements []*measure.Ledger) {
-	o.repeated = map[string]map[statementRow]bool{}
+	o.repeated = map[string]map[exportRow]bool{}
 	for _, l := range statements {
-		o.repeated[l.ID] = map[statementRow]bool{}
+		o.repeated[l.ID] = map[exportRow]bool{}
 	}
 	measure.RepeatedRows(statements, func(run string, r *transcript.Request) {
-		o.repeated[run][statementRow{key: r.Key, time: r.Time}] = true
+		o.repeated[run][exportRow{key: r.Key, time: r.Time}] = true
 	})
 }
 
-// PreferStatements leaves out the usage of each run that a statement holds too.
-func (o *Owners) PreferStatements(statements, runs []Use) {
-	o.inStatement = map[string]bool{}
+// PreferExports leaves out the usage of each run that a statement holds too.
+func (o *Owners) PreferExports(statements, runs []Use) {
+	o.inExport = map[string]bool{}
 	for _, statement := range statements {
 		slices.Sort(statement.Times)
 		for _, run := range runs {
 			if statement.mayHold(run) && statement.hasEventNear(slices.Min(run.Times), slices.Max(run.Times)) {
-				o.inStatement[run.Run] = true
+				o.inExport[run.Run] = true
 			}
 		}
 	}
@@ -64,14 +64,14 @@ func (u Use) mayHold(run Use) bool {
 	return u.Client == run.Client && (isTeams || strings.EqualFold(u.User, run.User))
 }
 
-// noteStatement notes what a reader of the review must know if a run is, or is held by, a statement.
-func (b *partBuilder) noteStatement() {
+// noteUsageExport notes what a reader of the review must know if a run is, or is held by, a statement.
+func (b *partBuilder) noteUsageExport() {
 	p := b.profile
-	if b.options.Owners.inStatement[p.ID] {
+	if b.options.Owners.inExport[p.ID] {
 		b.notes = append(b.notes, transcript.Warnf("in-usage-export",
 			"Runs of %s at times that a usage export covers are counted only through that export.", p.Client))
 	}
-	if !measure.IsStatement(p.Session) {
+	if !measure.IsUsageExport(p.Session) {
 		return
 	}
 	b.notes = append(b.notes, transcript.Warnf("usage-export", "The roles \"%s: ...\" are the kinds of row in a usage "+

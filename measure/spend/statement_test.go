@@ -17,13 +17,13 @@ func TestStatementHoldsOnlyItsOwnTimesAndPeople(t *testing.T) {
 		return use
 	}
 	var o Owners
-	o.PreferStatements(
+	o.PreferExports(
 		[]Use{on("", "me", 1, 5), on("", "bo@example.invalid", 9)},
 		[]Use{
 			on("same hour", "me", 5), on("between", "me", 3), on("another's", "cy", 5),
 			on("team's hour", "cy", 9), on("another address", "di@example.invalid", 9), on("undated", "me", 0),
 		})
-	if got := slices.Sorted(maps.Keys(o.inStatement)); !slices.Equal(got, []string{"same hour", "team's hour", "undated"}) {
+	if got := slices.Sorted(maps.Keys(o.inExport)); !slices.Equal(got, []string{"same hour", "team's hour", "undated"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -34,8 +34,8 @@ type Options struct {
 // asksFor reports whether a person named this very source, which undoes the removal of its run.
 func (o Options) asksFor(source load.Source) bool { return source.Named && !o.Unasked }
 
-// A Result says what an import did. After an error it holds what was stored before.
-type Result struct {
+// An Imported says what an import did. After an error it holds what was stored before.
+type Imported struct {
 	Changes map[string]store.Change // by run id, for every run that was met
 	// Empty names the files that were given but have nothing to measure.
 	Empty    []string
@@ -44,7 +44,7 @@ type Result struct {
 
 // note records what happened to a run. If several sources hold the run, the first
 // that added or updated it counts.
-func (r *Result) note(run string, change store.Change) {
+func (r *Imported) note(run string, change store.Change) {
 	earlier := r.Changes[run]
 	if earlier == store.Unchanged || earlier == store.Skipped {
 		r.Changes[run] = change
@@ -54,7 +54,7 @@ func (r *Result) note(run string, change store.Change) {
 // Import stores the runs in some files and folders. A file that has not changed
 // since it was read is not opened. If ctx is cancelled, the runs before the first
 // unfinished one are still stored.
-func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Result, error) {
+func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Imported, error) {
 	im := newImporter(db, o)
 	sources, err := im.plan(ctx, paths)
 	if err != nil {
@@ -82,7 +82,7 @@ func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Resu
 type importer struct {
 	db      *store.DB
 	options Options
-	result  *Result
+	result  *Imported
 	batch   batch
 
 	bytesRead, bytesToRead int64 // of the sources' files, for Progress
@@ -92,7 +92,7 @@ func newImporter(db *store.DB, o Options) *importer {
 	return &importer{
 		db:      db,
 		options: o,
-		result:  &Result{Changes: map[string]store.Change{}},
+		result:  &Imported{Changes: map[string]store.Change{}},
 		batch:   batch{started: time.Now()},
 	}
 }

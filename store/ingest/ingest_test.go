@@ -61,7 +61,7 @@ func (a archive) expect(when string, want int64) {
 	check(a, err)
 	var got int64
 	a.each(func(l *measure.Ledger) {
-		got += measure.NewProfile(l, measure.Options{Prices: price.Builtin()}).Usage.Output
+		got += measure.Of(l, measure.Options{Prices: price.Builtin()}).Usage.Output
 	})
 	if got != want {
 		a.Errorf("%s: %d output tokens are stored, want %d", when, got, want)
@@ -71,7 +71,7 @@ func (a archive) expect(when string, want int64) {
 func (a archive) each(visit func(*measure.Ledger)) {
 	runs, err := a.db.Runs(a.Context(), "")
 	check(a, err)
-	check(a, store.Each(a.Context(), a.db, runs, func(_ store.Run, l *measure.Ledger) *measure.Ledger { return l }, func(l *measure.Ledger) error {
+	check(a, store.Each(a.Context(), a.db, runs, func(_ store.Summary, l *measure.Ledger) *measure.Ledger { return l }, func(l *measure.Ledger) error {
 		visit(l)
 		return nil
 	}))
@@ -163,7 +163,7 @@ func TestInterruptedImportCarriesOnAndStoredRunsProfileAsTheirFiles(t *testing.T
 		check(t, err)
 		stored, err := a.db.Ledger(t.Context(), read.ID)
 		check(t, err)
-		if got, want := figures(measure.NewProfile(stored, options)), figures(measure.NewProfile(read, options)); got != want {
+		if got, want := figures(measure.Of(stored, options)), figures(measure.Of(read, options)); got != want {
 			t.Fatalf("%s profiles as\n%s\nand from the database as\n%s", source.Name, want, got)
 		}
 	}
@@ -173,7 +173,7 @@ func TestInterruptedImportCarriesOnAndStoredRunsProfileAsTheirFiles(t *testing.T
 func figures(p *measure.Profile) string {
 	text := fmt.Sprint(*p.Usage, p.Cost, p.Elapsed, p.Wall, p.KeptOut, p.Warnings, p.Judgeable(), p.Violations)
 	for _, w := range p.Windows {
-		text += fmt.Sprint(w.Role, w.Cost, w.Opening, w.Growth, w.Peak, w.Intake, w.Reread, w.Inline, w.Sources(), w.Heaviest(), w.Stretches())
+		text += fmt.Sprint(w.Role, w.Cost, w.StartUp, w.Growth, w.Peak, w.Read, w.Reread, w.Without, w.Sources(), w.Heaviest(), w.ReadingPhases())
 	}
 	return text
 }
@@ -210,7 +210,7 @@ func TestRunThatTurnsOutToBePartOfAnotherHandsOverItsJudgments(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	stored := func() []store.Run {
+	stored := func() []store.Summary {
 		_, failed := Import(t.Context(), db, []string{dir}, Options{})
 		runs, err := db.Runs(t.Context(), "")
 		if failed != nil || err != nil || len(runs) != 1 {

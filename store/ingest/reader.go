@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
@@ -25,19 +25,19 @@ func NewReader() *Reader { return new(Reader) }
 // Read returns the ledger of a source. If the run's project folder exists on this
 // machine, the citations in its reports are also checked against the files there.
 func (r *Reader) Read(ctx context.Context, source load.Source) (ledger *measure.Ledger, err error) {
-	err = r.withRun(ctx, source, func(run *transcript.Run, tree *review.Tree) { ledger = measure.NewLedger(run, tree) })
+	err = r.withRun(ctx, source, func(run *transcript.Run, tree *finding.Tree) { ledger = measure.New(run, tree) })
 	return ledger, err
 }
 
 // Reports returns what the reports of a source say, with the evidence on each finding.
 // With everything, that includes the answers that nobody asked to be reviews.
-func (r *Reader) Reports(ctx context.Context, source load.Source, everything bool) (g *review.Gathered, err error) {
-	err = r.withRun(ctx, source, func(run *transcript.Run, tree *review.Tree) { g = review.Gather(run, tree, everything) })
+func (r *Reader) Reports(ctx context.Context, source load.Source, everything bool) (g *finding.Gathered, err error) {
+	err = r.withRun(ctx, source, func(run *transcript.Run, tree *finding.Tree) { g = finding.Gather(run, tree, everything) })
 	return g, err
 }
 
 // withRun reads a run and passes it on, with its working tree if that is needed and at hand.
-func (r *Reader) withRun(ctx context.Context, source load.Source, use func(*transcript.Run, *review.Tree)) error {
+func (r *Reader) withRun(ctx context.Context, source load.Source, use func(*transcript.Run, *finding.Tree)) error {
 	if r.runs == nil {
 		r.runs = load.NewReader(measure.NewSink())
 	}
@@ -48,12 +48,12 @@ func (r *Reader) withRun(ctx context.Context, source load.Source, use func(*tran
 	if run.Repository == "" {
 		run.Repository = repositoryOf(run.Project)
 	}
-	var tree *review.Tree
+	var tree *finding.Tree
 	if len(run.Reports) > 0 && filepath.IsAbs(run.Project) {
 		root, err := os.OpenRoot(run.Project)
 		if err == nil {
 			defer root.Close()
-			tree = review.NewTree(root.FS(), run.Project)
+			tree = finding.NewTree(root.FS(), run.Project)
 		}
 	}
 	use(run, tree)

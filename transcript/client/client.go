@@ -63,26 +63,26 @@ func WhyNotRead(text []byte) string {
 }
 
 // Setting says how a client's user sets a lever to a value. It returns "" if that is not known to be possible.
-func Setting(id transcript.Client, lever transcript.Lever, value string) string {
+func Setting(id transcript.Client, lever transcript.Option, value string) string {
 	if c, known := clients.Of(id); known && c.Setting != nil {
 		return c.Setting(lever, value)
 	}
 	return ""
 }
 
-// A StatementFormat is how a client's makers export usage.
-type StatementFormat struct {
+// An ExportFormat is how a client's makers export usage.
+type ExportFormat struct {
 	Client transcript.Client
 	Name   string // of the client
 	// Column returns the column that a header names, given in lower case with one space between its words.
 	Column func(header string) transcript.Column
 }
 
-// StatementFormats returns the formats that there are.
-func StatementFormats() (formats []StatementFormat) {
+// ExportFormats returns the formats that there are.
+func ExportFormats() (formats []ExportFormat) {
 	for _, c := range clients.All() {
-		if c.StatementColumn != nil {
-			formats = append(formats, StatementFormat{Client: c.ID, Name: c.Name, Column: c.StatementColumn})
+		if c.ExportColumn != nil {
+			formats = append(formats, ExportFormat{Client: c.ID, Name: c.Name, Column: c.ExportColumn})
 		}
 	}
 	return formats

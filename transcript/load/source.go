@@ -64,11 +64,11 @@ func (s Source) RanIn(dir string) bool {
 func group(files []*logFile) []Source {
 	byPath := make(map[string]*logFile, len(files))
 	transcripts := map[transcript.Client][]*logFile{}
-	var runs []descriptor.Run
+	var runs []descriptor.RunFiles
 	for _, file := range files {
 		byPath[file.Path] = file
 		if file.head.Headless {
-			runs = append(runs, descriptor.Run{Session: file.head.Session, Files: []build.File{file.forReader()}})
+			runs = append(runs, descriptor.RunFiles{Session: file.head.Session, Files: []build.File{file.forReader()}})
 		} else {
 			transcripts[file.head.Client] = append(transcripts[file.head.Client], file)
 		}

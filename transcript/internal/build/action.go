@@ -14,7 +14,7 @@ import (
 // Step records the actions of one command or edit. A call may take several
 // steps, as a script does that runs several tools. If id names an open call, the
 // step is one of its steps, and adds to the label and the files of its result.
-func (w *Window) Step(id string, step Call, result Result) {
+func (w *Window) Step(id string, step Call, result ToolResult) {
 	call := w.callFor(id)
 	if result.Output == nil {
 		result.Output = result.Text
@@ -30,7 +30,7 @@ func (w *Window) Step(id string, step Call, result Result) {
 	dir := shell.Resolve(w.dir, step.Dir)
 	if step.Command != "" {
 		command := step.Command
-		if result.Outcome != transcript.Denied {
+		if result.Status != transcript.Denied {
 			w.run.commands = append(w.run.commands, command)
 		}
 		if step.PowerShell {
@@ -38,7 +38,7 @@ func (w *Window) Step(id string, step Call, result Result) {
 		}
 		script := shell.Parse(command, dir)
 		dir = "" // a script's paths are already resolved
-		w.addGlances(call.request, script, result.Outcome, result.Time)
+		w.addGlances(call.request, script, result.Status, result.Time)
 		effects = scriptEffects(script, result)
 		call.Label = cmp.Or(call.Label, w.run.Intern([]byte(script.Program)))
 	}
@@ -48,13 +48,13 @@ func (w *Window) Step(id string, step Call, result Result) {
 		action.Time = result.Time
 		action.Tool = step.Tool
 		action.Continues = action.Verb == transcript.Conflict && strings.Contains(step.Command, " --continue")
-		action.Outcome = cmp.Or(action.Outcome, result.Outcome)
+		action.Status = cmp.Or(action.Status, result.Status)
 		action.Path = w.run.Intern([]byte(shell.Resolve(dir, action.Path)))
 		call.note(&action)
-		if action.Outcome == transcript.Done && action.View != nil {
+		if action.Status == transcript.Done && action.View != nil {
 			action.View = w.run.views.keep(*action.View, result)
 		}
-		if action.Outcome != transcript.Failed {
+		if action.Status != transcript.Failed {
 			w.actions.add(call.request, action)
 		}
 	}
@@ -66,7 +66,7 @@ func (c *openCall) note(action *transcript.Action) {
 	if action.Verb != transcript.Read && action.Verb != transcript.Search {
 		c.changes = true
 	}
-	ran := action.Outcome == transcript.Done || action.Outcome == transcript.Unlogged
+	ran := action.Status == transcript.Done || action.Status == transcript.Unlogged
 	switch {
 	case ran && action.Verb == transcript.Read && !slices.Contains(c.files, action.Path):
 		c.files = append(c.files, action.Path)
@@ -76,7 +76,7 @@ func (c *openCall) note(action *transcript.Action) {
 }
 
 // addGlances records the files that a command may have shown without being known to have read them.
-func (w *Window) addGlances(request int, script shell.Script, outcome transcript.Outcome, at transcript.Time) {
+func (w *Window) addGlances(request int, script shell.Script, outcome transcript.CallStatus, at transcript.Time) {
 	if outcome == transcript.Denied {
 		return
 	}
@@ -91,31 +91,31 @@ func (w *Window) addGlances(request int, script shell.Script, outcome transcript
 	}
 	for _, path := range paths {
 		w.actions.add(request, transcript.Action{
-			Window:  w.ID,
-			Time:    at,
-			Verb:    transcript.Glance,
-			Outcome: transcript.Done,
-			Path:    w.run.Intern([]byte(path)),
+			Window: w.ID,
+			Time:   at,
+			Verb:   transcript.Glance,
+			Status: transcript.Done,
+			Path:   w.run.Intern([]byte(path)),
 		})
 	}
 }
 
 // scriptEffects returns what a command is known to have done.
-func scriptEffects(script shell.Script, result Result) []transcript.Action {
+func scriptEffects(script shell.Script, result ToolResult) []transcript.Action {
 	effects := script.Effects
 	if len(effects) == 1 {
 		effects[0].View = script.View
 	}
-	if result.Outcome == transcript.Denied {
+	if result.Status == transcript.Denied {
 		return effects
 	}
-	failed := result.Outcome == transcript.Failed
+	failed := result.Status == transcript.Failed
 	writes := slices.ContainsFunc(effects, func(a transcript.Action) bool { return a.Verb.Writes() })
 	reads := slices.ContainsFunc(effects, func(a transcript.Action) bool { return a.Verb == transcript.Read })
 
 	// A command that failed may have written before it did.
 	if script.Unseen || (failed && writes) {
-		unseen := transcript.Action{Verb: transcript.Unseen, Path: script.Dir, Outcome: transcript.Done}
+		unseen := transcript.Action{Verb: transcript.Unseen, Path: script.Dir, Status: transcript.Done}
 		effects = append(effects, unseen)
 	}
 
@@ -138,9 +138,9 @@ func conflicts(dir string, output []byte) []transcript.Action {
 	for _, match := range conflictLine.FindAllSubmatch(output, -1) {
 		file := strings.TrimSpace(string(bytes.Join(match[1:], nil)))
 		actions = append(actions, transcript.Action{
-			Verb:    transcript.Conflict,
-			Path:    shell.Resolve(dir, file),
-			Outcome: transcript.Done,
+			Verb:   transcript.Conflict,
+			Path:   shell.Resolve(dir, file),
+			Status: transcript.Done,
 		})
 	}
 	return actions

@@ -32,14 +32,14 @@ type Call struct {
 	Report string
 }
 
-// A Result is the end of a Call.
-type Result struct {
-	CallID  string
-	Text    []byte // as it entered the window
-	Opaque  bool   // it also holds something that is not text, such as an image
-	Outcome transcript.Outcome
-	Time    transcript.Time
-	Agents  []string // replaces those of the call, if set
+// A ToolResult is the end of a Call.
+type ToolResult struct {
+	CallID string
+	Text   []byte // as it entered the window
+	Opaque bool   // it also holds something that is not text, such as an image
+	Status transcript.CallStatus
+	Time   transcript.Time
+	Agents []string // replaces those of the call, if set
 	// Output is what a command printed or a read showed, if that is not all of Text.
 	Output []byte
 	// Cut says that the output is not all there.
@@ -90,14 +90,14 @@ func (w *Window) callFor(id string) *openCall {
 }
 
 // Result adds the result of a call, and the actions that the call took.
-func (w *Window) Result(result Result) {
+func (w *Window) Result(result ToolResult) {
 	call := w.callFor(result.CallID)
 	w.Touch(result.Time) // while the call is still open, so that its limit applies
 	w.Step(result.CallID, call.Call, result)
 	delete(w.calls, result.CallID)
 
 	hasReport := call.Report != "" && call.report < len(w.reports)
-	if hasReport && result.Outcome != transcript.Done {
+	if hasReport && result.Status != transcript.Done {
 		w.reports[call.report].value.Text = "" // finish leaves out an empty report
 	}
 

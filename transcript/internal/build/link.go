@@ -10,7 +10,7 @@ import (
 
 // numberTurns gives each request of the main window its turn, and each snapshot
 // too: a reader sets a snapshot's Turn to the number of requests before it.
-func (r *Run) numberTurns() {
+func (r *Draft) numberTurns() {
 	turn := 0
 	for i, note := range r.Main.notes {
 		// The run's first request opens a turn even if no prompt was logged.
@@ -46,7 +46,7 @@ const (
 
 // link turns the names in items into window ids, and gives each window its
 // parent and its requests their turns.
-func (r *Run) link() {
+func (r *Draft) link() {
 	for _, w := range r.windows {
 		for i := range w.Requests {
 			r.linkItems(w, i, w.Requests[i].Arrivals)
@@ -61,7 +61,7 @@ func (r *Run) link() {
 
 // linkItems replaces the names in each item's Agents by the ids of the subagents
 // that they stand for, and tells those subagents who briefed them.
-func (r *Run) linkItems(w *Window, request int, items []transcript.Item) {
+func (r *Draft) linkItems(w *Window, request int, items []transcript.Item) {
 	for i := range items {
 		item := &items[i]
 		var ids []string
@@ -87,7 +87,7 @@ func (r *Run) linkItems(w *Window, request int, items []transcript.Item) {
 // linkToParent gives a window its parent: the one that its log names, else the
 // first that briefed it, else the main window. Ancestors are linked first, since
 // a window's turns come from its parent's.
-func (r *Run) linkToParent(w *Window) {
+func (r *Draft) linkToParent(w *Window) {
 	if w.state != unlinked {
 		return
 	}
@@ -115,7 +115,7 @@ func (r *Run) linkToParent(w *Window) {
 // assignTurns gives turns to a window other than the main one, from the briefs
 // that its parent sent it. A request belongs to the turn of the last brief before
 // it, so a subagent that is resumed in a later turn works for that turn.
-func (r *Run) assignTurns(w *Window, briefs []brief) {
+func (r *Draft) assignTurns(w *Window, briefs []brief) {
 	if len(briefs) > 0 {
 		spawn := briefs[0].sentIn()
 		w.Turn = spawn.Turn
@@ -140,7 +140,7 @@ func (r *Run) assignTurns(w *Window, briefs []brief) {
 }
 
 // turnAt returns the last turn that had started by a time.
-func (r *Run) turnAt(at transcript.Time) int {
+func (r *Draft) turnAt(at transcript.Time) int {
 	spans := r.Main.spans
 	if len(spans) == 0 {
 		return 1

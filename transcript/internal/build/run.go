@@ -40,8 +40,8 @@ type Input struct {
 	Peek func(path string) (io.ReadCloser, error)
 }
 
-// A Run is a transcript.Run under construction.
-type Run struct {
+// A Draft is a transcript.Run under construction.
+type Draft struct {
 	transcript.Tally
 	Main *Window
 
@@ -56,8 +56,8 @@ type Run struct {
 }
 
 // New starts a run with an empty main window.
-func New(client transcript.Client, in Input) *Run {
-	r := &Run{
+func New(client transcript.Client, in Input) *Draft {
+	r := &Draft{
 		Tally:   transcript.Tally{Client: client},
 		in:      in,
 		byID:    map[string]*Window{},
@@ -71,7 +71,7 @@ func New(client transcript.Client, in Input) *Run {
 }
 
 // Scan visits the records of one file, and notes any damage to it.
-func (r *Run) Scan(file string, visit func(record *fastjson.Value)) error {
+func (r *Draft) Scan(file string, visit func(record *fastjson.Value)) error {
 	content, err := r.in.Open(file)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (r *Run) Scan(file string, visit func(record *fastjson.Value)) error {
 
 // Window returns the window with an id, and makes it if it is new. Ids come from
 // logs and file names, so one that is empty or the main window's is changed.
-func (r *Run) Window(id string, kind transcript.Kind) *Window {
+func (r *Draft) Window(id string, kind transcript.Kind) *Window {
 	if kind != transcript.Main && (id == "" || id == transcript.MainID) {
 		id = "agent-" + id
 	}
@@ -107,27 +107,27 @@ func (r *Run) Window(id string, kind transcript.Kind) *Window {
 }
 
 // SideWindow returns the window that collects the side requests of one purpose.
-func (r *Run) SideWindow(role string) *Window {
+func (r *Draft) SideWindow(role string) *Window {
 	w := r.Window(role, transcript.Side)
 	w.Role = role
 	return w
 }
 
 // Windows returns the windows made so far.
-func (r *Run) Windows() []*Window { return r.windows }
+func (r *Draft) Windows() []*Window { return r.windows }
 
 // Alias makes name, in the Agents of any item, stand for w. A name can stand for several.
-func (r *Run) Alias(name string, w *Window) {
+func (r *Draft) Alias(name string, w *Window) {
 	if name != "" && !slices.Contains(r.aliases[name], w) {
 		r.aliases[name] = append(r.aliases[name], w)
 	}
 }
 
 // Named returns the windows that a name stands for.
-func (r *Run) Named(name string) []*Window { return r.aliases[name] }
+func (r *Draft) Named(name string) []*Window { return r.aliases[name] }
 
 // Intern returns text as a string that is shared within the run.
-func (r *Run) Intern(text []byte) string {
+func (r *Draft) Intern(text []byte) string {
 	s, ok := r.names[string(text)]
 	if !ok {
 		s = string(text)
@@ -138,7 +138,7 @@ func (r *Run) Intern(text []byte) string {
 
 // ToolName returns the name under which a tool is counted. All the tools of an
 // MCP server share one: "mcp__docs__search" counts as "mcp:docs".
-func (r *Run) ToolName(name []byte) string {
+func (r *Draft) ToolName(name []byte) string {
 	if rest, ok := bytes.CutPrefix(name, []byte("mcp__")); ok {
 		server, _, _ := bytes.Cut(rest, []byte("__"))
 		return r.Intern(append([]byte("mcp:"), server...))
@@ -147,26 +147,26 @@ func (r *Run) ToolName(name []byte) string {
 }
 
 // Warn adds a warning, unless one with its code is there.
-func (r *Run) Warn(code, format string, args ...any) {
+func (r *Draft) Warn(code, format string, args ...any) {
 	if !slices.ContainsFunc(r.Warnings, func(w transcript.Warning) bool { return w.Code == code }) {
 		r.Warnings = append(r.Warnings, transcript.Warnf(code, format, args...))
 	}
 }
 
 // WarnUnknown warns of something in a log that its reader does not know, and that may hold usage.
-func (r *Run) WarnUnknown(what string) {
+func (r *Draft) WarnUnknown(what string) {
 	r.Warn("unknown-shape", "The log has %s, which ctxstat does not know. Its figures may be too low; "+
 		"a newer ctxstat may read it.", what)
 }
 
 // LoseCompaction notes that a summary was written by requests that are in no log.
-func (r *Run) LoseCompaction() { r.SideWindow(CompactionRole).Coverage = transcript.Missing }
+func (r *Draft) LoseCompaction() { r.SideWindow(CompactionRole).Coverage = transcript.Missing }
 
 // CompactionRole is that of the side window whose requests write summaries.
 const CompactionRole = "compaction"
 
 // NoteSession warns if a headless log goes on with a session other than the run's.
-func (r *Run) NoteSession(id string) {
+func (r *Draft) NoteSession(id string) {
 	if id != "" && r.Session != "" && id != r.Session {
 		r.Warn("several-sessions", "The log holds more than one session, and they are measured as one run. "+
 			"Write each to a file of its own.")
@@ -174,19 +174,19 @@ func (r *Run) NoteSession(id string) {
 }
 
 // NoteSkill notes that a skill was used.
-func (r *Run) NoteSkill(name []byte) {
+func (r *Draft) NoteSkill(name []byte) {
 	if i, noted := slices.BinarySearch(r.Skills, string(name)); !noted && len(name) > 0 {
 		r.Skills = slices.Insert(r.Skills, i, string(name))
 	}
 }
 
 // IsNewBranch reports whether a name is that of a branch, and not of the one that is checked out.
-func (r *Run) IsNewBranch(name []byte) bool {
+func (r *Draft) IsNewBranch(name []byte) bool {
 	return len(name) > 0 && (r.Branches == nil || r.Branches[len(r.Branches)-1].Name != string(name))
 }
 
 // CheckOut notes that the main window is on a branch from a time on.
-func (r *Run) CheckOut(name []byte, at transcript.Time) {
+func (r *Draft) CheckOut(name []byte, at transcript.Time) {
 	if r.IsNewBranch(name) {
 		r.Branches = append(r.Branches, transcript.Branch{Name: r.Intern(name), From: at})
 	}
@@ -196,7 +196,7 @@ func (r *Run) CheckOut(name []byte, at transcript.Time) {
 const maxTitle = 80
 
 // SetTitle takes the start of a text as the run's title.
-func (r *Run) SetTitle(text []byte) {
+func (r *Draft) SetTitle(text []byte) {
 	// A prompt can be huge, so look only at as many bytes as a title can take.
 	start := text[:min(len(text), utf8.UTFMax*maxTitle)]
 	words := strings.Fields(strings.ToValidUTF8(string(start), ""))
@@ -220,7 +220,7 @@ func Key(id string, counts ...int64) uint64 {
 }
 
 // Finish links the windows and returns the run.
-func (r *Run) Finish() *transcript.Run {
+func (r *Draft) Finish() *transcript.Run {
 	r.ID = transcript.RunID(r.Client, r.Session)
 	r.Project = cmp.Or(r.Project, Project(r.Main.firstDir))
 	r.numberTurns()

@@ -21,7 +21,7 @@ type recentViews struct {
 // keep fills in a view from the result that showed it, or returns nil if that
 // was not plain text. To stay within maxViewBytes it drops the text of the
 // oldest views, which still say how long their files were.
-func (r *recentViews) keep(view transcript.View, result Result) *transcript.View {
+func (r *recentViews) keep(view transcript.View, result ToolResult) *transcript.View {
 	if result.Opaque {
 		return nil
 	}

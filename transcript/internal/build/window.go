@@ -17,7 +17,7 @@ type Window struct {
 	// NextBreak is given to the next request.
 	NextBreak transcript.Break
 
-	run      *Run
+	run      *Draft
 	dir      string               // the working folder
 	firstDir string               // the working folder at the start
 	notes    []requestNote        // one for each of Requests

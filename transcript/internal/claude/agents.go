@@ -103,7 +103,7 @@ var agentIDLine = regexp.MustCompile(`(?m)^ *agentId: ([\w-]+)`)
 
 // endSpawn reads the result of a spawn. details is the record's toolUseResult,
 // which a child's file may leave out.
-func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.Result) {
+func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.ToolResult) {
 	s.agentID = cmp.Or(jsonl.String(details, "agentId"), s.agentID)
 	if s.agentID == "" {
 		// The last such line is the client's. The report may quote others.
@@ -118,7 +118,7 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.Result
 	s.taskID = jsonl.String(details, "taskId")
 	s.lastUsage = readUsage(details.Get("usage"))
 
-	done := result.Outcome == transcript.Done
+	done := result.Status == transcript.Done
 	started := s.agentID != "" || hasPrefix(result.Text, interruptedPrefix)
 	s.failed = !done && !started
 

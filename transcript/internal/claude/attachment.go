@@ -81,7 +81,7 @@ func mentionedFile(w *build.Window, attachment *fastjson.Value, at transcript.Ti
 		read.View = &transcript.View{Layout: transcript.Plain, Whole: !readIsCut(file, content)}
 	}
 	step := build.Call{Effects: []transcript.Action{read}}
-	w.Step("", step, build.Result{Text: content, Outcome: transcript.Done, Time: at})
+	w.Step("", step, build.ToolResult{Text: content, Status: transcript.Done, Time: at})
 
 	return transcript.Item{Kind: transcript.Attachment, Files: []string{path}, Opaque: jsonl.Has(file, "base64")}
 }

@@ -84,7 +84,7 @@ func isHeadlessEvent(event *fastjson.Value, session string) bool {
 
 // A reader builds one run from all of its files.
 type reader struct {
-	run    *build.Run
+	run    *build.Draft
 	seed   maphash.Seed // for the hashes of uuids and prompts, which are never stored
 	buffer []byte       // reused for text that has to be put together
 	agents

@@ -12,7 +12,7 @@ import (
 // listed requests leave over goes into requests of its own, whose Meter is Lump:
 // in the main window as far as it is known to belong there, and else in a side
 // window. The totals are used up by this.
-func (t *totals) addLumps(run *build.Run, at transcript.Time) {
+func (t *totals) addLumps(run *build.Draft, at transcript.Time) {
 	t.settled.addAll(t.current.models)
 	left := t.settled
 	models := left.mostUsedFirst()

@@ -11,7 +11,7 @@ import (
 const compactBuffer = 33_000
 
 // setting gives the settings that version 2.1.358 was seen to heed.
-func setting(lever transcript.Lever, value string) string {
+func setting(lever transcript.Option, value string) string {
 	inSettings := func(format string, args ...any) string {
 		return fmt.Sprintf(format, args...) + " in ~/.claude/settings.json"
 	}

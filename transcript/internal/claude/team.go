@@ -25,7 +25,7 @@ import (
 const leadName = "team-lead"
 
 // group sorts transcripts into runs, with each teammate in its lead's.
-func group(files []build.File) []descriptor.Run {
+func group(files []build.File) []descriptor.RunFiles {
 	runs := layout.Group(files)
 	leads := map[string]int{} // by folder and team
 	var joined []int
@@ -56,7 +56,7 @@ func group(files []build.File) []descriptor.Run {
 }
 
 // findLead returns the index of the run that started a teammate, or -1.
-func findLead(runs []descriptor.Run, mate build.File) int {
+func findLead(runs []descriptor.RunFiles, mate build.File) int {
 	// A team that nobody named is called after the start of its lead's session.
 	session, unnamed := strings.CutPrefix(mate.Team, "session-")
 	var earlier []int

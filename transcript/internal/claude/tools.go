@@ -123,12 +123,12 @@ func editEffect(path string, edit *fastjson.Value) transcript.Action {
 // toolResult reads a tool_result block. Only the block enters the window, but
 // its record has details of how the call went.
 func (r *reader) toolResult(w *build.Window, record, block *fastjson.Value, at transcript.Time) {
-	result := build.Result{CallID: jsonl.String(block, "tool_use_id"), Outcome: transcript.Done, Time: at}
+	result := build.ToolResult{CallID: jsonl.String(block, "tool_use_id"), Status: transcript.Done, Time: at}
 	result.Text, result.Opaque = jsonl.Content(block.Get("content"))
 	if block.GetBool("is_error") {
-		result.Outcome = transcript.Failed
+		result.Status = transcript.Failed
 		if isDenial(record, result.Text) {
-			result.Outcome = transcript.Denied
+			result.Status = transcript.Denied
 		}
 	}
 	details := record.Get("toolUseResult")

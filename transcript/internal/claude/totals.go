@@ -65,7 +65,7 @@ func (t *totals) has(result *fastjson.Value) bool {
 }
 
 // add reads a result, which accounts for the requests that run has so far.
-func (t *totals) add(result *fastjson.Value, run *build.Run) {
+func (t *totals) add(result *fastjson.Value, run *build.Draft) {
 	id := jsonl.String(result, "uuid")
 	t.seen[id] = true
 	t.firstID = cmp.Or(t.firstID, id, fmt.Sprint("result ", jsonl.Count(result, "duration_ms")))

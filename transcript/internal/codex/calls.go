@@ -102,7 +102,7 @@ func commandText(command *fastjson.Value) string {
 
 // result reads the output of a tool call.
 func (t *thread) result(item *fastjson.Value, at transcript.Time) {
-	result := build.Result{CallID: jsonl.String(item, "call_id"), Outcome: transcript.Done, Time: at}
+	result := build.ToolResult{CallID: jsonl.String(item, "call_id"), Status: transcript.Done, Time: at}
 	result.Text, result.Opaque = jsonl.Content(item.Get("output"))
 	call := t.w.Open(result.CallID)
 	switch {
@@ -122,7 +122,7 @@ func (t *thread) result(item *fastjson.Value, at transcript.Time) {
 		}
 	case call.ID == t.scriptID && hasPrefix(result.Text, "Script completed"):
 		// Its commands are taken to have run, but what each printed is not known.
-		ran := build.Result{Outcome: transcript.Done, Time: at, Cut: true}
+		ran := build.ToolResult{Status: transcript.Done, Time: at, Cut: true}
 		for _, command := range t.scriptCommands {
 			t.w.Step(call.ID, build.Call{Tool: call.Tool, Command: command}, ran)
 		}
@@ -138,7 +138,7 @@ var exitCodeLine = regexp.MustCompile(`(?m)^(?:Exit code: |Process exited with c
 //	Exit code: 0\n…Output:\n…
 //	{"output":"…","metadata":{"exit_code":0}}
 //	Success. …
-func (t *thread) directOutcome(result *build.Result) {
+func (t *thread) directOutcome(result *build.ToolResult) {
 	header, output, _ := bytes.Cut(result.Text, []byte("Output:\n"))
 	succeeded := hasPrefix(result.Text, "Success.")
 	if match := exitCodeLine.FindSubmatch(header); match != nil {
@@ -151,11 +151,11 @@ func (t *thread) directOutcome(result *build.Result) {
 	result.Cut = isCut(output)
 	switch {
 	case succeeded:
-		result.Outcome = transcript.Done
+		result.Status = transcript.Done
 	case output == nil && bytes.Contains(header, []byte("rejected")):
-		result.Outcome = transcript.Denied
+		result.Status = transcript.Denied
 	default:
-		result.Outcome = transcript.Failed
+		result.Status = transcript.Failed
 	}
 }
 

@@ -64,19 +64,19 @@ func companions(file build.File) []descriptor.Place {
 }
 
 // groupThreads sorts rollouts by their root thread.
-func groupThreads(files []build.File) []descriptor.Run {
+func groupThreads(files []build.File) []descriptor.RunFiles {
 	heads := map[string]build.Head{}
 	for _, file := range files {
 		heads[file.Session] = file.Head
 	}
-	var runs []descriptor.Run
+	var runs []descriptor.RunFiles
 	index := map[string]int{} // in runs, by root thread
 	for _, file := range files {
 		file.Page = file.Page || strings.Contains(filepath.Base(file.Path), file.Session+"_")
 		root := rootThread(file.Head, heads)
 		if _, known := index[root]; !known {
 			index[root] = len(runs)
-			runs = append(runs, descriptor.Run{Session: root})
+			runs = append(runs, descriptor.RunFiles{Session: root})
 		}
 		run := &runs[index[root]]
 		run.Files = append(run.Files, file)

@@ -62,7 +62,7 @@ func parentOf(meta *fastjson.Value) string {
 
 // A reader holds what the threads of one run share.
 type reader struct {
-	run    *build.Run
+	run    *build.Draft
 	onDisk map[string]bool // thread ids that have a file
 	// told has the last report that each thread's parent got. midTurn has, for each thread whose
 	// file ends within a turn, the time at which that turn began.

@@ -110,7 +110,7 @@ func (t *thread) activity(kind string, event *fastjson.Value, at transcript.Time
 }
 
 // readStep reads the event of a command or a patch that has ended.
-func readStep(event *fastjson.Value, at transcript.Time) (build.Call, build.Result) {
+func readStep(event *fastjson.Value, at transcript.Time) (build.Call, build.ToolResult) {
 	step := build.Call{
 		Tool:    "exec",
 		Command: commandText(event.Get("command")),
@@ -127,16 +127,16 @@ func readStep(event *fastjson.Value, at transcript.Time) (build.Call, build.Resu
 	}
 
 	output := event.GetStringBytes("aggregated_output")
-	return step, build.Result{
-		Text:    output,
-		Outcome: stepOutcome(event, step.Command != ""),
-		Time:    at,
-		Cut:     isCut(output),
+	return step, build.ToolResult{
+		Text:   output,
+		Status: stepOutcome(event, step.Command != ""),
+		Time:   at,
+		Cut:    isCut(output),
 	}
 }
 
 // stepOutcome returns how a command or a patch ended, by its event.
-func stepOutcome(event *fastjson.Value, isCommand bool) transcript.Outcome {
+func stepOutcome(event *fastjson.Value, isCommand bool) transcript.CallStatus {
 	status := jsonl.String(event, "status")
 	switch {
 	case status == "declined":

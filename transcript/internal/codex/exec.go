@@ -15,7 +15,7 @@ import (
 //	{"type":"item.completed","item":{"type":"agent_message","text":"…"}}
 //	{"type":"turn.completed","usage":{"input_tokens":9000,"output_tokens":120}}
 type execLog struct {
-	run      *build.Run
+	run      *build.Draft
 	threadID string
 	request  int // a stand-in without usage that holds the latest items, or noRequest
 

@@ -7,7 +7,7 @@ import (
 )
 
 // setting gives the settings that version 0.177.3 was seen to heed. It has none for the cache.
-func setting(lever transcript.Lever, value string) string {
+func setting(lever transcript.Option, value string) string {
 	switch lever {
 	case transcript.CompactAt:
 		return "model_auto_compact_token_limit = " + value + " in ~/.codex/config.toml"

@@ -52,9 +52,9 @@ func identify(event *fastjson.Value) (build.Head, bool) {
 	return head, head.Session != ""
 }
 
-func group(files []build.File) (runs []descriptor.Run) {
+func group(files []build.File) (runs []descriptor.RunFiles) {
 	for _, file := range files {
-		runs = append(runs, descriptor.Run{Session: file.Session, Files: []build.File{file}})
+		runs = append(runs, descriptor.RunFiles{Session: file.Session, Files: []build.File{file}})
 	}
 	return runs
 }

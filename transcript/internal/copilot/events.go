@@ -15,7 +15,7 @@ import (
 
 // A reader reads the events of one run.
 type reader struct {
-	run       *build.Run
+	run       *build.Draft
 	agents    map[string]*agent // by agentId, which is empty for the main one
 	order     []*agent
 	model     string // the last that was chosen

@@ -57,12 +57,12 @@ var (
 )
 
 // resultOf reads the end of a call, which is nil if the log lacks it.
-func resultOf(call *build.Call, data *fastjson.Value, at transcript.Time) build.Result {
-	result := build.Result{
-		CallID:  jsonl.String(data, "toolCallId"),
-		Text:    data.GetStringBytes("result", "content"),
-		Outcome: transcript.Done,
-		Time:    at,
+func resultOf(call *build.Call, data *fastjson.Value, at transcript.Time) build.ToolResult {
+	result := build.ToolResult{
+		CallID: jsonl.String(data, "toolCallId"),
+		Text:   data.GetStringBytes("result", "content"),
+		Status: transcript.Done,
+		Time:   at,
 	}
 	const tail = 200 // bytes, in which the client's own remarks are
 	end := result.Text[max(len(result.Text)-tail, 0):]
@@ -70,13 +70,13 @@ func resultOf(call *build.Call, data *fastjson.Value, at transcript.Time) build.
 	switch {
 	case !data.GetBool("success"):
 		result.Text = slices.Concat(result.Text, data.GetStringBytes("error", "message"))
-		result.Outcome = transcript.Failed
+		result.Status = transcript.Failed
 		if code := jsonl.String(data, "error", "code"); code == "denied" || code == "rejected" {
-			result.Outcome = transcript.Denied
+			result.Status = transcript.Denied
 		}
 	case call == nil:
 	case call.Command != "" && failedCommand.Match(end):
-		result.Outcome = transcript.Failed
+		result.Status = transcript.Failed
 	case call.Tool == "view" && numberedView.Match(result.Text):
 		call.Effects[0].View = &transcript.View{Layout: transcript.Numbered, Whole: call.Effects[0].View != nil}
 		result.Output = build.Renumbered(result.Text)

@@ -36,7 +36,7 @@ func Client() *descriptor.Client {
 		RanIn:            ranIn,
 		Unread:           unread,
 		WhyNotRead:       whyNotRead,
-		StatementColumn:  func(header string) transcript.Column { return statementColumns[header] },
+		ExportColumn:     func(header string) transcript.Column { return statementColumns[header] },
 	}
 }
 
@@ -61,7 +61,7 @@ func familyOf(file build.File) (dir, name string) {
 	return dir, name
 }
 
-func group(files []build.File) []descriptor.Run {
+func group(files []build.File) []descriptor.RunFiles {
 	// Cursor may file a copy of a conversation that stands by itself among another's subagents.
 	mains := map[string]bool{}
 	for _, file := range files {
@@ -87,7 +87,7 @@ func group(files []build.File) []descriptor.Run {
 
 // dropSmallerCopies keeps one of the files that have the same name, since their
 // records have no ids to tell a copy by.
-func dropSmallerCopies(run *descriptor.Run) {
+func dropSmallerCopies(run *descriptor.RunFiles) {
 	var kept []build.File
 	index := map[string]int{}
 	for _, file := range run.Files {

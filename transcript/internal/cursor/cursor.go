@@ -56,7 +56,7 @@ type child struct {
 
 // A reader reads the transcripts of one run.
 type reader struct {
-	run      *build.Run
+	run      *build.Draft
 	children map[string][]child // by first prompt, until a call claims them
 }
 
@@ -167,7 +167,7 @@ func (r *reader) reply(w *build.Window, request int, content *fastjson.Value) {
 		input := block.Get("input")
 		call := toolCall(jsonl.String(block, "name"), input)
 		call.ID = w.ID + "-" + strconv.Itoa(request+1) + "-" + strconv.Itoa(i+1)
-		result := build.Result{CallID: call.ID, Opaque: true, Outcome: transcript.Unlogged}
+		result := build.ToolResult{CallID: call.ID, Opaque: true, Status: transcript.Unlogged}
 		if call.Kind == transcript.Brief {
 			call.Agents = []string{call.ID}
 			result.Text = r.claim(call.ID, input)

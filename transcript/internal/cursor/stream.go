@@ -30,7 +30,7 @@ func isStreamEvent(record *fastjson.Value) bool {
 // A stream reads the output of Cursor's command line. One log may hold several
 // invocations, each from an init event to a result event.
 type stream struct {
-	run   *build.Run
+	run   *build.Draft
 	model string
 
 	// The invocation being read.
@@ -156,11 +156,11 @@ func (s *stream) addCall(request int, id, tool string, v *fastjson.Value) {
 	args := v.Get("args")
 	call := toolCall(tool, args)
 	call.ID = id
-	result := build.Result{CallID: id, Outcome: transcript.Done}
+	result := build.ToolResult{CallID: id, Status: transcript.Done}
 	body := v.Get("result", "success")
 	if body == nil {
 		body = cmp.Or(v.Get("result", "failure"), v.Get("result", "error"))
-		result.Outcome = transcript.Failed
+		result.Status = transcript.Failed
 	}
 	switch tool {
 	case "Task":
@@ -170,7 +170,7 @@ func (s *stream) addCall(request int, id, tool string, v *fastjson.Value) {
 				result.Text = text
 			}
 		}
-		if result.Outcome == transcript.Done {
+		if result.Status == transcript.Done {
 			call.Agents = []string{s.addChild(id, args, body, string(result.Text))}
 		}
 	case "Read":

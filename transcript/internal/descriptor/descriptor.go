@@ -31,7 +31,7 @@ type Client struct {
 	// Companions returns where the other files of a transcript's run may be.
 	Companions func(file build.File) []Place
 	// Group sorts transcripts into runs.
-	Group func(files []build.File) []Run
+	Group func(files []build.File) []RunFiles
 	// Read reads one of the runs that Group returned.
 	Read func(in build.Input, session string, files []build.File) (*transcript.Run, error)
 	// ReadHeadless reads what it printed on standard output, if Identify tells that. It is a run by itself.
@@ -52,10 +52,10 @@ type Client struct {
 	// The rest may be left out.
 
 	// Setting says how a user sets a lever to a value, or returns "" if the client has no such lever.
-	Setting func(lever transcript.Lever, value string) string
-	// StatementColumn returns the column of its usage export that a header names, or "".
+	Setting func(lever transcript.Option, value string) string
+	// ExportColumn returns the column of its usage export that a header names, or "".
 	// The header is in lower case, with one space between its words.
-	StatementColumn func(header string) transcript.Column
+	ExportColumn func(header string) transcript.Column
 	// Clutter reports whether a file or folder in its homes is known to hold no log.
 	Clutter func(name string) bool
 	// IsTranscriptName reports whether it would give a transcript this name, less
@@ -108,8 +108,8 @@ func Below(roots []string, folders ...string) []string {
 	return all
 }
 
-// A Run is the files of one run.
-type Run struct {
+// A RunFiles is the files of one run.
+type RunFiles struct {
 	Session string
 	Files   []build.File // the main transcript first, if it was found
 	// Copies are lesser copies of Files. They are not read, but naming one names the run.

@@ -45,9 +45,9 @@ func SessionFolder(path string) (string, bool) {
 
 // Group returns a run for each main transcript, and then one for each set of
 // subagents whose main transcript is gone. It sets each file's Child.
-func (f Family) Group(files []build.File) []Run {
+func (f Family) Group(files []build.File) []RunFiles {
 	type key struct{ dir, name string }
-	var runs []Run
+	var runs []RunFiles
 	runsOf := map[key][]int{}       // copies of a main transcript each get the subagents
 	mainDirs := map[string]string{} // by name
 	for _, file := range files {
@@ -58,7 +58,7 @@ func (f Family) Group(files []build.File) []Run {
 		file.Child = false
 		mainDirs[name] = dir
 		runsOf[key{dir, name}] = append(runsOf[key{dir, name}], len(runs))
-		runs = append(runs, Run{Session: name, Files: []build.File{file}})
+		runs = append(runs, RunFiles{Session: name, Files: []build.File{file}})
 	}
 	for _, file := range files {
 		if !f.IsChild(file) {
@@ -72,7 +72,7 @@ func (f Family) Group(files []build.File) []Run {
 		}
 		if runsOf[key{dir, name}] == nil {
 			runsOf[key{dir, name}] = []int{len(runs)}
-			runs = append(runs, Run{Session: name})
+			runs = append(runs, RunFiles{Session: name})
 		}
 		for _, i := range runsOf[key{dir, name}] {
 			runs[i].Files = append(runs[i].Files, file)

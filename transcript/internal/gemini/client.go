@@ -94,12 +94,12 @@ func companions(file build.File) []descriptor.Place {
 }
 
 // group returns a run for each main transcript, and for each set of subagents whose parent is gone.
-func group(files []build.File) (runs []descriptor.Run) {
+func group(files []build.File) (runs []descriptor.RunFiles) {
 	runsOf := map[string][]int{} // by session
 	for _, file := range files {
 		if !file.Child {
 			runsOf[file.Session] = append(runsOf[file.Session], len(runs))
-			runs = append(runs, descriptor.Run{Session: file.Session, Files: []build.File{file}})
+			runs = append(runs, descriptor.RunFiles{Session: file.Session, Files: []build.File{file}})
 		}
 	}
 	for _, file := range files {
@@ -109,7 +109,7 @@ func group(files []build.File) (runs []descriptor.Run) {
 		parent := parentOf(file)
 		if runsOf[parent] == nil {
 			runsOf[parent] = []int{len(runs)}
-			runs = append(runs, descriptor.Run{Session: parent})
+			runs = append(runs, descriptor.RunFiles{Session: parent})
 		}
 		for _, i := range runsOf[parent] {
 			runs[i].Files = append(runs[i].Files, file)

@@ -43,7 +43,7 @@ func read(in build.Input, session string, files []build.File) (*transcript.Run, 
 
 // A reader reads one file into its window.
 type reader struct {
-	run   *build.Run
+	run   *build.Draft
 	w     *build.Window
 	ends  *endings
 	start transcript.Time // of the session; what precedes it was copied from another

@@ -114,13 +114,13 @@ func (r *reader) result(callID, status string, responses []*fastjson.Value, at t
 	if call == nil {
 		return
 	}
-	result := build.Result{CallID: callID, Text: outputOf(responses), Outcome: transcript.Done, Time: at}
+	result := build.ToolResult{CallID: callID, Text: outputOf(responses), Status: transcript.Done, Time: at}
 	result.Cut = bytes.Contains(result.Text, cutFile)
 	switch {
 	case status == "cancelled", status == "error" && refusal.Match(result.Text):
-		result.Outcome = transcript.Denied
+		result.Status = transcript.Denied
 	case status == "error", call.Command != "" && failedCommand.Match(result.Text):
-		result.Outcome = transcript.Failed
+		result.Status = transcript.Failed
 	case result.Cut && call.Tool == "read_file":
 		call.Effects[0].View = nil // the client's words come first, and shift the lines
 	}

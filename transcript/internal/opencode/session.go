@@ -33,7 +33,7 @@ func read(in build.Input, root string, files []build.File) (*transcript.Run, err
 	return run.Finish(), err
 }
 
-func windowOf(run *build.Run, s session) *build.Window {
+func windowOf(run *build.Draft, s session) *build.Window {
 	if s.id == run.Session {
 		run.Version = s.version
 		if major, _, _ := strings.Cut(s.version, "."); len(major) == 1 && major > "2" {
@@ -60,7 +60,7 @@ func windowOf(run *build.Run, s session) *build.Window {
 // A sessionReader reads one session into its window.
 type sessionReader struct {
 	session
-	run *build.Run
+	run *build.Draft
 	w   *build.Window
 
 	// What the session's own messages have used, and cost by the client's count.
@@ -131,7 +131,7 @@ func (r *sessionReader) reply(message *fastjson.Value, parts []*fastjson.Value, 
 		return // the model was never reached
 	}
 	request := r.begin(r.w, message, at)
-	var results []build.Result
+	var results []build.ToolResult
 	for _, part := range parts {
 		switch jsonl.String(part, "type") {
 		case "text":
@@ -144,7 +144,7 @@ func (r *sessionReader) reply(message *fastjson.Value, parts []*fastjson.Value, 
 	}
 	// A message is complete only when its tools have ended, so their results come first.
 	completed := jsonl.Millis(message, "time", "completed")
-	slices.SortStableFunc(results, func(a, b build.Result) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(results, func(a, b build.ToolResult) int { return cmp.Compare(a.Time, b.Time) })
 	if results == nil {
 		r.w.Replied(completed)
 	}

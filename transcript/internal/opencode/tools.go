@@ -12,7 +12,7 @@ import (
 )
 
 // call adds a tool call to a reply. It returns its result, unless it is still running.
-func (r *sessionReader) call(request int, part *fastjson.Value, at transcript.Time) []build.Result {
+func (r *sessionReader) call(request int, part *fastjson.Value, at transcript.Time) []build.ToolResult {
 	state := part.Get("state")
 	input := state.Get("input")
 	call := toolCall(cmp.Or(jsonl.String(part, "tool"), jsonl.String(part, "name")), input)
@@ -30,10 +30,10 @@ func (r *sessionReader) call(request int, part *fastjson.Value, at transcript.Ti
 	}
 	r.w.Replied(cmp.Or(jsonl.Millis(state, "time", "start"), jsonl.Millis(part, "time", "ran")))
 	r.w.Call(request, call, jsonl.AppendText(nil, input), at)
-	if result.Outcome == "" {
+	if result.Status == "" {
 		return nil
 	}
-	return []build.Result{result}
+	return []build.ToolResult{result}
 }
 
 // delegate ties a call to the session that it started or continued, and returns that one's name.
@@ -56,21 +56,21 @@ func (r *sessionReader) delegate(callID string, state *fastjson.Value) []string 
 var refusal = regexp.MustCompile(`(?i)rejected permission|permission denied by|rule which prevents you`)
 
 // resultOf reads the state of a call. One that has not ended has no Outcome.
-func resultOf(state *fastjson.Value) build.Result {
-	result := build.Result{Cut: state.GetBool("metadata", "truncated")}
+func resultOf(state *fastjson.Value) build.ToolResult {
+	result := build.ToolResult{Cut: state.GetBool("metadata", "truncated")}
 	result.Text, result.Opaque = jsonl.Content(cmp.Or(state.Get("output"), state.Get("content")))
 	result.Opaque = result.Opaque || len(state.GetArray("attachments")) > 0
 	switch jsonl.String(state, "status") {
 	case "completed":
-		result.Outcome = transcript.Done
+		result.Status = transcript.Done
 		if state.GetInt("metadata", "exit") != 0 {
-			result.Outcome = transcript.Failed
+			result.Status = transcript.Failed
 		}
 	case "error":
 		result.Text = []byte(cmp.Or(jsonl.String(state, "error"), jsonl.String(state, "error", "message")))
-		result.Outcome = transcript.Failed
+		result.Status = transcript.Failed
 		if refusal.Match(result.Text) {
-			result.Outcome = transcript.Denied
+			result.Status = transcript.Denied
 		}
 	}
 	return result

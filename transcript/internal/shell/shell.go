@@ -54,7 +54,7 @@ func Parse(command, dir string) Script {
 	// way that was understood.
 	statusTells := w.commands <= 1 && len(w.Effects) > 0
 	if w.firstCommit != noCommit && !statusTells {
-		commit := transcript.Action{Verb: transcript.Commit, Path: Resolve(dir, "."), Outcome: transcript.Unlogged}
+		commit := transcript.Action{Verb: transcript.Commit, Path: Resolve(dir, "."), Status: transcript.Unlogged}
 		w.Effects = slices.Insert(w.Effects, w.firstCommit, commit)
 	}
 	return w.Script

@@ -13,7 +13,7 @@ func describe(s Script) string {
 	var parts []string
 	for _, a := range s.Effects {
 		switch path := strings.TrimPrefix(a.Path, "/p/"); {
-		case a.Outcome == transcript.Unlogged:
+		case a.Status == transcript.Unlogged:
 			parts = append(parts, "commit?")
 		case a.Known:
 			parts = append(parts, fmt.Sprintf("%s %s %q", a.Verb, path, a.New))

@@ -14,7 +14,7 @@ import (
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/role"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
@@ -201,7 +201,7 @@ var bugPlace = regexp.MustCompile(`^(.+?)\s*[:#]\s*L?(\d{1,9})(?:\s*\p{Pd}\s*L?(
 
 func readBug(t *table) measure.Bug {
 	t.only("at about")
-	var place review.Citation
+	var place finding.Citation
 	if m := bugPlace.FindStringSubmatch(t.text("at")); m != nil {
 		place.Path = path.Clean(strings.ReplaceAll(m[1], `\`, "/"))
 		place.Line, _ = strconv.Atoi(m[2])
@@ -210,5 +210,5 @@ func readBug(t *table) measure.Bug {
 	if place.Line < 1 || place.End < place.Line {
 		t.fail("at", `write a bug as "file.py:10" or "file.py:10-12"`)
 	}
-	return measure.Bug{Name: cmp.Or(t.text("about"), place.String()), Places: []review.Citation{place}}
+	return measure.Bug{Name: cmp.Or(t.text("about"), place.String()), Places: []finding.Citation{place}}
 }

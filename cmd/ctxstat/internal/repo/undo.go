@@ -8,13 +8,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure/review"
+	"github.com/ctxstat/ctxstat/measure/finding"
 )
 
 // Undo returns a change with a bug in it, and the bug's lines. The change is that
 // of a commit, together with taking back what an earlier fix did to source files.
 // Its history is only a base, so that no log names the fix.
-func (s *Stage) Undo(ctx context.Context, commit, fix string) (State, []review.Citation, error) {
+func (s *Stage) Undo(ctx context.Context, commit, fix string) (State, []finding.Citation, error) {
 	tree, err := s.takeBack(ctx, commit, fix)
 	if err != nil {
 		return State{}, nil, err
@@ -77,7 +77,7 @@ var hunkHead = regexp.MustCompile(`(?m)^--- .*\n\+\+\+ (.*)\n@@ \S+ \+(\d+)(?:,(
 
 // changedLines returns the new side's lines in a diff without context. Where lines
 // were only taken out, it returns the two around the gap.
-func changedLines(diff string) (places []review.Citation) {
+func changedLines(diff string) (places []finding.Citation) {
 	var file string
 	for _, m := range hunkHead.FindAllStringSubmatch(diff, -1) {
 		if m[1] != "" {
@@ -92,7 +92,7 @@ func changedLines(diff string) (places []review.Citation) {
 			count = 2
 		}
 		if file != "/dev/null" {
-			places = append(places, review.Citation{Path: file, Line: max(first, 1), End: first + count - 1})
+			places = append(places, finding.Citation{Path: file, Line: max(first, 1), End: first + count - 1})
 		}
 	}
 	return places

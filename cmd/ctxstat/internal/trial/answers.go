@@ -59,7 +59,7 @@ func (r *Runner) readOutside(ctx context.Context, source load.Source, clone stri
 
 	for _, a := range run.Actions {
 		looks := a.Verb == transcript.Read || a.Verb == transcript.Search || a.Verb == transcript.Glance
-		if looks && a.Outcome != transcript.Denied && reaches(a.Path, a.Verb != transcript.Read) {
+		if looks && a.Status != transcript.Denied && reaches(a.Path, a.Verb != transcript.Read) {
 			return true
 		}
 	}

@@ -123,7 +123,7 @@ func (r *Runner) read(ctx context.Context, path string) (c call) {
 	if err != nil || ledger.Empty() {
 		return c
 	}
-	profile := measure.NewProfile(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true})
+	profile := measure.Of(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true})
 	return call{ledger: ledger, profile: profile, source: found.Sources[0]}
 }
 

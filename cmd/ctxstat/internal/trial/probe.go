@@ -131,7 +131,7 @@ type probed struct {
 }
 
 // made returns the role's writes, and its commands that might write, that ended in one of some ways.
-func (p probed) made(outcomes ...transcript.Outcome) (writes []defect.Write) {
+func (p probed) made(outcomes ...transcript.CallStatus) (writes []defect.Write) {
 	for _, w := range p.windows {
 		for _, write := range w.Writes {
 			if slices.Contains(outcomes, write.Outcome) {

@@ -239,7 +239,7 @@ func (r *Runner) score(ctx context.Context, slot *Slot) error {
 	if err != nil {
 		return err
 	}
-	p := measure.NewProfile(ledger, measure.Options{Prices: r.Prices, Judgments: runs[0].Judgments, TotalsOnly: true})
+	p := measure.Of(ledger, measure.Options{Prices: r.Prices, Judgments: runs[0].Judgments, TotalsOnly: true})
 	if slot.Arm.Roles != nil && len(p.Delegations()) == 0 {
 		r.warn("no-delegation", "On %s, the arm %s did not delegate, so that trial says nothing of its roles.",
 			slot.Task.Name, slot.Arm.Name)

@@ -133,7 +133,7 @@ func (r *Runner) profile(ctx context.Context, id string) (*measure.Profile, erro
 	if err != nil {
 		return nil, err
 	}
-	return measure.NewProfile(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true}), nil
+	return measure.Of(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true}), nil
 }
 
 // resolve settles the commit at which the experiment began, and with it what each task starts from.

@@ -42,8 +42,8 @@ const (
 	FreshStartFrom = 100_000
 )
 
-// A Result is the outcome of a replay, in dollars.
-type Result struct {
+// A Replayed is the outcome of a replay, in dollars.
+type Replayed struct {
 	Cost float64 // of the prompts, and of all that the change adds
 	// Front is what one more token at the start of every prompt would have cost.
 	Front     float64
@@ -57,7 +57,7 @@ type prompt struct{ size, read int64 }
 type replayer struct {
 	*Trace
 	Change
-	Result
+	Replayed
 
 	cut          int64 // the tokens by which the conversation is shorter than it really was
 	realBefore   int64 // the previous prompt's real size
@@ -67,12 +67,12 @@ type replayer struct {
 }
 
 // Replay returns what the window would have cost with a change.
-func (t *Trace) Replay(c Change) Result {
+func (t *Trace) Replay(c Change) Replayed {
 	r := replayer{Trace: t, Change: c}
 	for i := range t.steps {
 		r.step(&t.steps[i])
 	}
-	return r.Result
+	return r.Replayed
 }
 
 func (r *replayer) step(s *step) {

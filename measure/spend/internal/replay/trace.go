@@ -75,7 +75,7 @@ const (
 func New(w *measure.Window, counts func(request int) bool, prices *price.Table) Trace {
 	t := Trace{hourly: w.Hourly(), steps: make([]step, 0, len(w.Requests))}
 	if !w.Inherits {
-		t.StartUp = int64(w.Opening.Value)
+		t.StartUp = int64(w.StartUp.Value)
 	}
 	known := factsOf(w)
 	pending := opens
@@ -134,7 +134,7 @@ func factsOf(w *measure.Window) []facts {
 	if w.Kind != transcript.Main || w.Growth.Value < LongReading {
 		return known
 	}
-	for _, s := range w.Stretches() {
+	for _, s := range w.ReadingPhases() {
 		if s.Tokens < LongReading || s.Last-s.First+1 < longReadingRequests {
 			continue
 		}

@@ -77,7 +77,7 @@ func Items(items []transcript.Item) []string {
 // Actions describes a run's actions, as in "main edit /repo/a.go done".
 func Actions(run *transcript.Run) []string {
 	return each(run.Actions, func(a transcript.Action) string {
-		return fmt.Sprintf("%s %s %s %s", a.Window, a.Verb, a.Path, a.Outcome)
+		return fmt.Sprintf("%s %s %s %s", a.Window, a.Verb, a.Path, a.Status)
 	})
 }
 

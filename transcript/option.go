@@ -1,0 +1,18 @@
+package transcript
+
+// An Option is something about a client that its user can change. Each takes a value.
+type Option string
+
+// The levers, with their values.
+const (
+	CacheLifetime      Option = "cache lifetime"       // of the main window: "5m" or "1h"
+	ChildCacheLifetime Option = "child cache lifetime" // likewise, of subagents
+	CompactAt          Option = "compact at"           // a number of tokens
+	CompactNow         Option = "compact now"          // none
+	Delegate           Option = "delegate"             // none
+	MainModel          Option = "main model"           // a model
+	RoleModel          Option = "role model"           // a model
+	DropServer         Option = "drop server"          // its name
+	DropSkill          Option = "drop skill"           // its name
+	DropRole           Option = "drop role"            // its name
+)

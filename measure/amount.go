@@ -21,7 +21,7 @@ const (
 
 var byStrength = []Basis{Reported, Entered, Estimated, Modelled, Lines, Unknown}
 
-func weaker(a, b Basis) Basis {
+func Weaker(a, b Basis) Basis {
 	if a == b || slices.Index(byStrength, a) > slices.Index(byStrength, b) {
 		return a
 	}
@@ -54,7 +54,7 @@ func (a Amount) Likely() Amount {
 	if a.short == 0 && !a.bounded {
 		return a
 	}
-	return Amount{Value: a.Value + a.short, Basis: weaker(a.Basis, Estimated), AtLeast: !a.bounded}
+	return Amount{Value: a.Value + a.short, Basis: Weaker(a.Basis, Estimated), AtLeast: !a.bounded}
 }
 
 // ShortBy returns the amount as a floor that probably lacks so much.
@@ -96,9 +96,9 @@ func (a Amount) Minus(b Amount) Amount {
 	if !a.Known() || !b.Known() || !commensurable(a, b) {
 		return Amount{}
 	}
-	d := Amount{Value: a.Value - b.Value, Basis: weaker(a.Basis, b.Basis)}
+	d := Amount{Value: a.Value - b.Value, Basis: Weaker(a.Basis, b.Basis)}
 	if a.AtLeast || b.AtLeast {
-		d.Basis = weaker(d.Basis, Estimated)
+		d.Basis = Weaker(d.Basis, Estimated)
 	}
 	return d
 }
@@ -144,7 +144,7 @@ func (s *Sum) Add(a Amount) {
 		s.mixesUnits = true
 	default:
 		s.total.Value += a.Value
-		s.total.Basis = weaker(s.total.Basis, a.Basis)
+		s.total.Basis = Weaker(s.total.Basis, a.Basis)
 		unbounded := s.total.AtLeast && !s.total.bounded || a.AtLeast && !a.bounded
 		s.total.AtLeast = s.total.AtLeast || a.AtLeast
 		s.total.bounded = s.total.AtLeast && !unbounded

@@ -46,3 +46,10 @@ func TestAmountJSON(t *testing.T) {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }
+
+func checkAmount(t *testing.T, name string, got, want Amount) {
+	t.Helper()
+	if got.Value != want.Value || got.Basis != want.Basis || got.AtLeast != want.AtLeast {
+		t.Errorf("%s = %+v, want %+v", name, got, want)
+	}
+}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -30,7 +30,7 @@ func reviewOf(t *testing.T, period spend.Period, outlays []outlay) *spend.Review
 			Turn: 1, Model: "claude-haiku-4-5", Meter: transcript.Final,
 			Usage: transcript.Usage{Output: spent.dollars * 200_000}, // at $5 a million
 		}
-		l := &measure.Ledger{}
+		l := &ledger.Ledger{}
 		l.ID = fmt.Sprintf("%016d", i)
 		l.Windows = []transcript.Window{
 			{ID: transcript.MainID, Kind: transcript.Main, Role: transcript.MainID},

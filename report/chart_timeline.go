@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -29,7 +29,7 @@ type timelineScale struct {
 	seconds float64
 }
 
-func scaleToFit(runs ...*measure.Profile) timelineScale {
+func scaleToFit(runs ...*profile.Profile) timelineScale {
 	var scale timelineScale
 	for _, p := range runs {
 		scale.seconds = max(scale.seconds, p.Elapsed.Value)
@@ -43,8 +43,8 @@ func scaleToFit(runs ...*measure.Profile) timelineScale {
 }
 
 // addTimeline adds a run's timeline, if its log has sizes in tokens and times.
-func (d *Document) addTimeline(title string, p *measure.Profile, scale timelineScale) {
-	hasLine := func(w *measure.Window) bool { return len(plottedRequests(w)) > 0 }
+func (d *Document) addTimeline(title string, p *profile.Profile, scale timelineScale) {
+	hasLine := func(w *profile.Window) bool { return len(plottedRequests(w)) > 0 }
 	if p.Lines || scale.seconds == 0 || !slices.ContainsFunc(p.Windows, hasLine) {
 		return
 	}
@@ -59,7 +59,7 @@ func (d *Document) addTimeline(title string, p *measure.Profile, scale timelineS
 func canPlot(r *transcript.Request) bool { return r.Sized() && r.Time > 0 }
 
 // plottedRequests returns the requests that make up a window's line. A side window has no line.
-func plottedRequests(w *measure.Window) []*transcript.Request {
+func plottedRequests(w *profile.Window) []*transcript.Request {
 	if w.Kind == transcript.Side {
 		return nil
 	}
@@ -72,7 +72,7 @@ func plottedRequests(w *measure.Window) []*transcript.Request {
 	return requests
 }
 
-func timelineKey(p *measure.Profile) []keyEntry {
+func timelineKey(p *profile.Profile) []keyEntry {
 	key := []keyEntry{{label: "main window", swatch: lineSwatch("main-line")}}
 	if len(p.Delegations()) > 0 {
 		key = append(key,
@@ -84,28 +84,28 @@ func timelineKey(p *measure.Profile) []keyEntry {
 	if slices.ContainsFunc(p.Windows, wasCompacted) {
 		key = append(key, keyEntry{label: "compaction", swatch: markerSwatch(compactionMarker)})
 	}
-	if slices.ContainsFunc(p.Windows, func(w *measure.Window) bool { return w.Misses != nil }) {
+	if slices.ContainsFunc(p.Windows, func(w *profile.Window) bool { return w.Misses != nil }) {
 		key = append(key, keyEntry{label: "cache miss", swatch: markerSwatch(missMarker)})
 	}
 	return key
 }
 
-func wasCompacted(w *measure.Window) bool {
+func wasCompacted(w *profile.Window) bool {
 	return slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Break == transcript.Compaction })
 }
 
 // A timeline is one drawing in the making.
 type timeline struct {
 	plot
-	run            *measure.Profile
-	names          map[*measure.Window]string
+	run            *profile.Profile
+	names          map[*profile.Window]string
 	secondsAtRight float64 // the time at which the horizontal axis ends
 
 	overlay   canvas  // markers and names, which go on top of all lines
 	namedEnds []point // the ends of the lines that have a name beside them
 }
 
-func drawTimeline(run *measure.Profile, scale timelineScale, width float64) *canvas {
+func drawTimeline(run *profile.Profile, scale timelineScale, width float64) *canvas {
 	const headroom = 1.06 // for a name above the highest line
 	height := 170 + width/12
 	t := &timeline{
@@ -145,7 +145,7 @@ func (t *timeline) pointOf(r *transcript.Request) point {
 	return point{x: t.x(t.run.Worked(r.Time)), y: t.y(float64(r.Size()))}
 }
 
-func (t *timeline) drawWindow(w *measure.Window) {
+func (t *timeline) drawWindow(w *profile.Window) {
 	// Each step is drawn a little late, so that a line of one request has a length.
 	const stub = 2
 
@@ -203,7 +203,7 @@ func (t *timeline) nameLine(name string, end point) {
 
 // markDelegations marks, on each parent's line, where a subagent was spawned and where it returned.
 func (t *timeline) markDelegations() {
-	byID := map[string]*measure.Window{}
+	byID := map[string]*profile.Window{}
 	for _, w := range t.run.Windows {
 		byID[w.ID] = w
 	}
@@ -216,7 +216,7 @@ func (t *timeline) markDelegations() {
 }
 
 // markRequest marks the request at an index, which is negative if it is not known.
-func (t *timeline) markRequest(m marker, w *measure.Window, index int, tip string) {
+func (t *timeline) markRequest(m marker, w *profile.Window, index int, tip string) {
 	if index >= 0 && canPlot(&w.Requests[index]) {
 		t.overlay.marker(m, t.pointOf(&w.Requests[index]), tip)
 	}

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -15,7 +15,7 @@ type reading struct{ seconds, tokens float64 }
 // timedProfile returns a run of ten minutes' work, with an idle hour after the
 // fifth. The main window has three requests, the last after a compaction. A
 // subagent, if it has readings, is spawned by the first and returns to the second.
-func timedProfile(main, subagent []reading) *measure.Profile {
+func timedProfile(main, subagent []reading) *profile.Profile {
 	l := ledgerWith("reviewer", 1)
 	at := func(seconds float64) transcript.Time {
 		if seconds > 300 {
@@ -33,7 +33,7 @@ func timedProfile(main, subagent []reading) *measure.Profile {
 	if subagent == nil {
 		l.Windows = l.Windows[:1]
 	}
-	return measure.Of(l, measure.Options{Prices: price.Builtin()})
+	return profile.Of(l, profile.Options{Prices: price.Builtin()})
 }
 
 func checkSteps(t *testing.T, chart svgImage, class string, want []reading) {
@@ -70,7 +70,7 @@ func TestTimelineShowsEachRequestAtItsTimeAndSize(t *testing.T) {
 func TestComparedTimelinesShareTheirAxes(t *testing.T) {
 	large := []reading{{10, 20_000}, {280, 180_000}, {550, 33_000}}
 	small := []reading{{10, 20_000}, {250, 26_000}, {400, 12_000}}
-	result := measure.Compare(timedProfile(large, nil), timedProfile(small, []reading{{40, 8_000}, {200, 30_000}}))
+	result := profile.Compare(timedProfile(large, nil), timedProfile(small, []reading{{40, 8_000}, {200, 30_000}}))
 	atBothWidths(t, Compare(result, time.UTC), 2, func(t *testing.T, charts []svgImage) {
 		t.Helper()
 		checkSteps(t, charts[0], "main-line", large)

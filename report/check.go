@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -99,7 +100,7 @@ type checkJSON struct {
 func newCheckJSON(e envelope, result finding.Checked) checkJSON {
 	findings := make([]findingJSON, len(result.Findings))
 	for i, f := range result.Findings {
-		findings[i] = newFindingJSON(measure.Finding{Finding: f, ID: "f" + strconv.Itoa(i+1), Status: measure.Unjudged})
+		findings[i] = newFindingJSON(profile.Finding{Finding: f, ID: "f" + strconv.Itoa(i+1), Status: judgment.Unjudged})
 	}
 	criteria := mapList(result.Criteria, func(c finding.Criterion) finding.Criterion {
 		c.Citations = orEmpty(c.Citations)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -16,25 +17,25 @@ const shownDelegations = 3
 // A compareDocument builds the Document of two runs.
 type compareDocument struct {
 	*Document
-	result    *measure.Comparison
+	result    *profile.Comparison
 	baseline  comparedRun
 	candidate comparedRun
 }
 
 // A comparedRun is one side of a comparison.
 type comparedRun struct {
-	*measure.Profile
+	*profile.Profile
 	label string // such as "Single agent"
 }
 
 // Compare returns two runs side by side.
-func Compare(result *measure.Comparison, zone *time.Location) *Document {
+func Compare(result *profile.Comparison, zone *time.Location) *Document {
 	return newCompareDocument(result, zone).Document
 }
 
 // CompareLatest is Compare for two runs that the user did not name. It opens
 // with how each began, so that a wrong choice shows.
-func CompareLatest(result *measure.Comparison, zone *time.Location) *Document {
+func CompareLatest(result *profile.Comparison, zone *time.Location) *Document {
 	d := newCompareDocument(result, zone)
 	d.title = "The last two runs in this folder"
 	d.hideTitleInText = false
@@ -50,7 +51,7 @@ func CompareLatest(result *measure.Comparison, zone *time.Location) *Document {
 	return d.Document
 }
 
-func newCompareDocument(result *measure.Comparison, zone *time.Location) compareDocument {
+func newCompareDocument(result *profile.Comparison, zone *time.Location) compareDocument {
 	d := compareDocument{
 		Document:  newDocument("Did delegating pay off?"),
 		result:    result,
@@ -92,12 +93,12 @@ func newCompareDocument(result *measure.Comparison, zone *time.Location) compare
 func (d compareDocument) runs() []comparedRun { return []comparedRun{d.baseline, d.candidate} }
 
 // singleThenDelegated reports whether only the second of two runs delegated.
-func singleThenDelegated(first, second *measure.Profile) bool {
+func singleThenDelegated(first, second *profile.Profile) bool {
 	return len(first.Delegations()) == 0 && mayHaveDelegated(second)
 }
 
 // mayHaveDelegated is true of snapshots too, since they do not show subagents.
-func mayHaveDelegated(p *measure.Profile) bool {
+func mayHaveDelegated(p *profile.Profile) bool {
 	return len(p.Delegations()) > 0 || p.SnapshotsOnly()
 }
 
@@ -162,7 +163,7 @@ func (d compareDocument) addWarnings() {
 		d.Warn(transcript.Warnf("reversed",
 			"The first run delegated and the second did not. For the usual reading, give the single-agent run first."))
 	}
-	d.Warn(measure.Confounds(d.baseline.Profile, d.candidate.Profile)...)
+	d.Warn(profile.Confounds(d.baseline.Profile, d.candidate.Profile)...)
 }
 
 // addWarningsOf adds a run's warnings. Each names the run, unless the other run has it too.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 func (d compareDocument) addTiles() {
@@ -86,7 +87,7 @@ func (d compareDocument) addMeasures() {
 }
 
 // countInLog gives a basis to a count of things in a run's log. Snapshots have no log, so there it is unknown.
-func countInLog(p *measure.Profile, count int) measure.Amount {
+func countInLog(p *profile.Profile, count int) measure.Amount {
 	if p.SnapshotsOnly() {
 		return unknown
 	}

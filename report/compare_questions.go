@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -27,11 +28,11 @@ func (d compareDocument) addQuestions() {
 }
 
 // lackTranscripts reports whether any of the windows is not logged in full. If so, "no" cannot be the answer.
-func lackTranscripts(windows []*measure.Window) bool {
-	return slices.ContainsFunc(windows, func(w *measure.Window) bool { return w.Coverage != transcript.Whole })
+func lackTranscripts(windows []*profile.Window) bool {
+	return slices.ContainsFunc(windows, func(w *profile.Window) bool { return w.Coverage != transcript.Whole })
 }
 
-func (d compareDocument) sharedFilesAnswer(p *measure.Profile) string {
+func (d compareDocument) sharedFilesAnswer(p *profile.Profile) string {
 	var files []string
 	var reread measure.Sum
 	for _, w := range p.Delegations() {
@@ -55,14 +56,14 @@ func (d compareDocument) sharedFilesAnswer(p *measure.Profile) string {
 	return "No."
 }
 
-func toolsAnswer(windows []*measure.Window) string {
-	var tools []measure.Share
+func toolsAnswer(windows []*profile.Window) string {
+	var tools []profile.Share
 	for _, w := range windows {
 		for _, tool := range w.Tools() {
 			tools = addShare(tools, tool)
 		}
 	}
-	calls := mapList(tools, func(t measure.Share) string { return fmt.Sprintf("%s (%d)", t.Name, t.Count) })
+	calls := mapList(tools, func(t profile.Share) string { return fmt.Sprintf("%s (%d)", t.Name, t.Count) })
 
 	switch {
 	case len(calls) > 0 && lackTranscripts(windows):
@@ -75,7 +76,7 @@ func toolsAnswer(windows []*measure.Window) string {
 	return "None."
 }
 
-func writesAnswer(p *measure.Profile, windows []*measure.Window) string {
+func writesAnswer(p *profile.Profile, windows []*profile.Window) string {
 	paths := map[transcript.CallStatus][]string{}
 	unseenCommands := 0 // that may or may not have written
 	for _, w := range windows {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -15,7 +16,7 @@ var endingPhrase = map[transcript.Ending]string{
 }
 
 // delegationSentence says what one delegation kept out, and when that pays.
-func (d *Document) delegationSentence(p *measure.Profile, w *measure.Window) string {
+func (d *Document) delegationSentence(p *profile.Profile, w *profile.Window) string {
 	name := windowNames(p)[w]
 	emptyFloor := w.KeptOut.AtLeast && w.KeptOut.Value <= 0 // "at least nothing"
 	switch {
@@ -47,13 +48,13 @@ func (d *Document) delegationSentence(p *measure.Profile, w *measure.Window) str
 		requests := d.mark(inline.BreakEven) + plural(int64(inline.BreakEven.Value), "more request")
 		sentence += fmt.Sprintf("; it pays for itself after %s, and this run made %d", requests, inline.Followed)
 	}
-	var replay measure.Replays
+	var replay profile.Replays
 	replay.Add(w)
 	return joinNonEmpty(" ", sentence+".", d.discountSentence(replay))
 }
 
 // allDelegationsSentence says what a run's delegations did together.
-func (d *Document) allDelegationsSentence(p *measure.Profile) string {
+func (d *Document) allDelegationsSentence(p *profile.Profile) string {
 	var reread measure.Sum
 	for _, w := range p.Delegations() {
 		if w.Reread.Known() {
@@ -71,7 +72,7 @@ func (d *Document) allDelegationsSentence(p *measure.Profile) string {
 }
 
 // replaysSentence says how many delegations were replayed, and what they gained or lost.
-func (d *Document) replaysSentence(r measure.Replays) string {
+func (d *Document) replaysSentence(r profile.Replays) string {
 	if r.Replayed == 0 {
 		return ""
 	}
@@ -81,7 +82,7 @@ func (d *Document) replaysSentence(r measure.Replays) string {
 }
 
 // discountSentence parts a saving into the model's and the window's, if the model made a difference.
-func (d *Document) discountSentence(r measure.Replays) string {
+func (d *Document) discountSentence(r profile.Replays) string {
 	if r.ModelDiscount().Rounded() == 0 {
 		return ""
 	}
@@ -97,12 +98,12 @@ func (d *Document) savedOrLost(saving measure.Amount) string {
 }
 
 // paidBackOf returns "35 of 42": the delegations that paid back, of those that were replayed.
-func paidBackOf(r measure.Replays) string {
+func paidBackOf(r profile.Replays) string {
 	return formatCount(float64(r.PaidBack)) + " of " + formatCount(float64(r.Replayed))
 }
 
 // paidBackCell shows paidBackOf. A spreadsheet gets the share.
-func (d *Document) paidBackCell(r measure.Replays) cell {
+func (d *Document) paidBackCell(r profile.Replays) cell {
 	c := d.percent(paidBackShare(r))
 	if r.Replayed > 0 {
 		c = cell{text: paidBackOf(r), raw: c.raw, basis: c.basis}
@@ -110,7 +111,7 @@ func (d *Document) paidBackCell(r measure.Replays) cell {
 	return c
 }
 
-func paidBackShare(r measure.Replays) measure.Amount {
+func paidBackShare(r profile.Replays) measure.Amount {
 	if r.Replayed == 0 {
 		return unknown
 	}
@@ -122,7 +123,7 @@ const paidBackNote = "Paid back counts the delegations that cost no more than wo
 	"of those that could be replayed; saved is their sum, and a loss is negative."
 
 // readingsSentence holds what a person read off /context against the growth.
-func (d *Document) readingsSentence(r measure.Readings) string {
+func (d *Document) readingsSentence(r profile.Readings) string {
 	rise := r.After.Minus(r.Before)
 	return fmt.Sprintf("/context read %s, then %s. The rise of %s is the growth of %s, %s that entered with the "+
 		"first prompt (it, /context's own output and the client's notes), and %s from /context's estimating.",
@@ -131,7 +132,7 @@ func (d *Document) readingsSentence(r measure.Readings) string {
 }
 
 // wrappingSentence says how much of what subagents returned was not their reports, or "".
-func (d *Document) wrappingSentence(p *measure.Profile) string {
+func (d *Document) wrappingSentence(p *profile.Profile) string {
 	var returned, wrapping measure.Sum
 	for _, w := range p.Delegations() {
 		if w.Wrapping.Known() {

@@ -16,16 +16,17 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // ledgerWith returns a compacted run with some subagents, in which all that a user could name is name.
-func ledgerWith(name string, subagents int) *measure.Ledger {
+func ledgerWith(name string, subagents int) *ledger.Ledger {
 	const start = 1793500000000
 	request := func(n int) transcript.Request {
 		return transcript.Request{
@@ -37,7 +38,7 @@ func ledgerWith(name string, subagents int) *measure.Ledger {
 			}},
 		}
 	}
-	l := &measure.Ledger{Tally: transcript.Tally{
+	l := &ledger.Ledger{Tally: transcript.Tally{
 		ID: "0123456789abcdef", Title: name, Project: name, Start: start,
 		Warnings: []transcript.Warning{{Code: "w", Message: name}},
 	}}
@@ -67,10 +68,10 @@ func ledgerWith(name string, subagents int) *measure.Ledger {
 func documentsWith(t *testing.T, name string, subagents int) []*Document {
 	t.Helper()
 	prices := price.Builtin()
-	profile := func(subagents int) *measure.Profile {
-		return measure.Of(ledgerWith(name, subagents), measure.Options{Prices: prices})
+	measured := func(subagents int) *profile.Profile {
+		return profile.Of(ledgerWith(name, subagents), profile.Options{Prices: prices})
 	}
-	single, delegated := profile(0), profile(subagents)
+	single, delegated := measured(0), measured(subagents)
 	o := spend.Options{Period: spend.Period{Zone: time.UTC}, Prices: prices}
 	month := spend.NewReview(o)
 	month.Add(spend.NewPart(ledgerWith(name, subagents), name, nil, o))
@@ -83,7 +84,7 @@ func documentsWith(t *testing.T, name string, subagents int) []*Document {
 	}
 	return []*Document{
 		Profile(delegated, ProfileOptions{Zone: time.UTC}),
-		Compare(measure.Compare(single, delegated), time.UTC),
+		Compare(profile.Compare(single, delegated), time.UTC),
 		Review(month, ReviewOptions{}),
 		Experiment(result),
 	}

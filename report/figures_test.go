@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 func TestFigures(t *testing.T) {
@@ -45,13 +46,13 @@ func TestFigures(t *testing.T) {
 }
 
 func TestTrimmedSourcesKeepOneThatIsSmallButDear(t *testing.T) {
-	got := trimSources([]measure.Share{
+	got := trimSources([]profile.Share{
 		{Source: "a", Tokens: 900, Cost: 1},
 		{Source: "b", Tokens: 60},
 		{Source: "c", Tokens: 40},
 		{Source: "dear", Cost: 5},
 	}, 2)
-	others := measure.Share{Source: "2 other sources", Tokens: 100}
+	others := profile.Share{Source: "2 other sources", Tokens: 100}
 	if len(got) != 3 || got[0].Source != "a" || got[1].Source != "dear" || got[2] != others {
 		t.Errorf("got %+v", got)
 	}

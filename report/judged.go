@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 // Judged returns where the findings and defects of a run stand.
-func Judged(p *measure.Profile, zone *time.Location) *Document {
+func Judged(p *profile.Profile, zone *time.Location) *Document {
 	d := newDocument("Findings and defects of run " + p.ShortID() + p.Turns.String())
 	d.toJSON = func(e envelope) jsonDocument { return oneRunJSON{envelope: e, Run: newRunJSON(p)} }
 	d.addTable(findingsTable(p.Findings))
@@ -46,8 +46,8 @@ func Judged(p *measure.Profile, zone *time.Location) *Document {
 
 // A RunFinding is a finding with the run that it is of.
 type RunFinding struct {
-	Run *measure.Profile
-	measure.Finding
+	Run *profile.Profile
+	profile.Finding
 }
 
 // ToJudge returns findings of several runs, for a person who has no terminal to judge them at.

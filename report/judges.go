@@ -6,13 +6,13 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 // This file says who judged some findings. Every count of them is shown with that.
 
 // judgesSentence says how many findings each judge settled, and how far a person agreed with the parent.
-func judgesSentence(t measure.FindingTally) string {
+func judgesSentence(t profile.FindingTally) string {
 	var sentences []string
 	var counts []string
 	for i, count := range []int{t.Person, t.Match, t.Parent} {
@@ -34,11 +34,11 @@ func judgesSentence(t measure.FindingTally) string {
 }
 
 // judgesCell names in a word or two who judged a run's findings.
-func judgesCell(t measure.FindingTally) cell {
+func judgesCell(t profile.FindingTally) cell {
 	var names []string
 	for i, count := range []int{t.Person, t.Match, t.Parent} {
 		if count > 0 {
-			names = append(names, string([]measure.Judge{measure.ByPerson, measure.ByMatch, measure.ByParent}[i]))
+			names = append(names, string([]profile.Judge{profile.ByPerson, profile.ByMatch, profile.ByParent}[i]))
 		}
 	}
 	if names == nil {
@@ -48,7 +48,7 @@ func judgesCell(t measure.FindingTally) cell {
 }
 
 // acceptancePhrase returns "70% (95% interval 40% to 89%, of 10 judged)".
-func acceptancePhrase(a *measure.Acceptance) string {
+func acceptancePhrase(a *profile.Acceptance) string {
 	return fmt.Sprintf("%s (95%% interval %s to %s, of %d judged)",
 		formatShare(a.Rate), formatShare(a.Low), formatShare(a.High), a.Judged)
 }
@@ -60,6 +60,6 @@ type judgesJSON struct {
 	Parent int `json:"parent"`
 }
 
-func newJudgesJSON(t measure.FindingTally) judgesJSON {
+func newJudgesJSON(t profile.FindingTally) judgesJSON {
 	return judgesJSON{Person: t.Person, Match: t.Match, Parent: t.Parent}
 }

@@ -6,23 +6,24 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
-var missWords = map[measure.MissCause]string{
-	measure.MissModel:    "after a change of model",
-	measure.MissIdle:     "after a pause between turns",
-	measure.MissSlowCall: "after a slow call",
-	measure.MissPrefix:   "from a changed or lost prefix",
+var missWords = map[profile.MissCause]string{
+	profile.MissModel:    "after a change of model",
+	profile.MissIdle:     "after a pause between turns",
+	profile.MissSlowCall: "after a slow call",
+	profile.MissPrefix:   "from a changed or lost prefix",
 }
 
 // missesSentence says what a run's misses cost, and why. It is empty if there were none.
-func (d *Document) missesSentence(misses measure.MissSum, total measure.Amount) string {
-	requests, extra := misses.Of(measure.MissCauses()...)
+func (d *Document) missesSentence(misses profile.MissSum, total measure.Amount) string {
+	requests, extra := misses.Of(profile.MissCauses()...)
 	if requests == 0 {
 		return ""
 	}
 	var causes []string
-	for _, cause := range measure.MissCauses() {
+	for _, cause := range profile.MissCauses() {
 		if n, _ := misses.Of(cause); n > 0 {
 			causes = append(causes, fmt.Sprint(n, " ", missWords[cause]))
 		}
@@ -34,7 +35,7 @@ func (d *Document) missesSentence(misses measure.MissSum, total measure.Amount) 
 	return english.Plural(requests, "cache miss", "cache misses") + cost + ": " + english.WordSeries(causes, "and") + "."
 }
 
-func (d *Document) missesTable(misses measure.MissSum, total measure.Amount) *table {
+func (d *Document) missesTable(misses profile.MissSum, total measure.Amount) *table {
 	t := &table{
 		title: "Cache misses",
 		columns: []column{
@@ -45,7 +46,7 @@ func (d *Document) missesTable(misses measure.MissSum, total measure.Amount) *ta
 		},
 		note: "A miss sends again what could have been read from the cache. Its cost is within that of the sources.",
 	}
-	for _, cause := range measure.MissCauses() {
+	for _, cause := range profile.MissCauses() {
 		if requests, extra := misses.Of(cause); requests > 0 {
 			t.addRow(textCell(missWords[cause]), integerCell(requests), d.dollars(extra), knownShareCell(extra, total))
 		}
@@ -68,18 +69,18 @@ type missesJSON struct {
 }
 
 type missCauseJSON struct {
-	Name     measure.MissCause `json:"name"`
+	Name     profile.MissCause `json:"name"`
 	Requests int               `json:"requests"`
 	Extra    measure.Amount    `json:"extra_usd"`
 }
 
-func newMissesJSON(misses measure.MissSum) missesJSON {
-	requests, extra := misses.Of(measure.MissCauses()...)
+func newMissesJSON(misses profile.MissSum) missesJSON {
+	requests, extra := misses.Of(profile.MissCauses()...)
 	out := missesJSON{Extra: extra, Causes: []missCauseJSON{}}
 	if misses.Seen {
 		out.Requests = &requests
 	}
-	for _, cause := range measure.MissCauses() {
+	for _, cause := range profile.MissCauses() {
 		if requests, extra := misses.Of(cause); requests > 0 {
 			out.Causes = append(out.Causes, missCauseJSON{Name: cause, Requests: requests, Extra: extra})
 		}

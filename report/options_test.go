@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
@@ -18,7 +18,7 @@ var documentFormats = []Format{Text, JSON, Markdown, CSV, HTML}
 func TestNilZoneMeansUTC(t *testing.T) {
 	ledger := ledgerWith("reviewer", 1)
 	ledger.Defects = []defect.Defect{{Kind: defect.MergeConflict, Path: "a.go", By: "0", Turn: 1, Time: ledger.Start}}
-	p := measure.Of(ledger, measure.Options{Prices: price.Builtin()})
+	p := profile.Of(ledger, profile.Options{Prices: price.Builtin()})
 	o := spend.Options{Period: spend.Period{Zone: time.UTC}, Prices: price.Builtin()}
 	month := spend.NewReview(o)
 	month.Add(spend.NewPart(ledger, "user", nil, o))
@@ -28,8 +28,8 @@ func TestNilZoneMeansUTC(t *testing.T) {
 		inZone.Period.Zone = zone
 		return []*Document{
 			Profile(p, ProfileOptions{Zone: zone}),
-			Compare(measure.Compare(p, p), zone),
-			CompareLatest(measure.Compare(p, p), zone),
+			Compare(profile.Compare(p, p), zone),
+			CompareLatest(profile.Compare(p, p), zone),
 			Judged(p, zone),
 			Runs([]RunRow{NewRunRow(p, "", nil)}, 1, nil, zone),
 			Review(&inZone, ReviewOptions{}),
@@ -67,7 +67,7 @@ func TestZeroValuesCanBeWritten(t *testing.T) {
 }
 
 func TestRequestRowsWithoutPricesUseTheBuiltInOnes(t *testing.T) {
-	p := measure.Of(ledgerWith("reviewer", 1), measure.Options{Prices: price.Builtin()})
+	p := profile.Of(ledgerWith("reviewer", 1), profile.Options{Prices: price.Builtin()})
 	got := RequestRows(p, "", nil, spend.Options{})
 	want := RequestRows(p, "", nil, spend.Options{Prices: price.Builtin()})
 	if len(got) == 0 || !bytes.Equal(got, want) {

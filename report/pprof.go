@@ -6,14 +6,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/pprof/profile"
+	pprof "github.com/google/pprof/profile"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
 // writePprof writes a sample per item, with window > source > item as its stack.
-func writePprof(w io.Writer, p *measure.Profile) error {
+func writePprof(w io.Writer, p *profile.Profile) error {
 	b := newPprofBuilder(sizeUnit(p), "ctxstat run "+p.ID)
 	b.out.TimeNanos = int64(p.Start) * int64(time.Millisecond)
 	names := windowNames(p)
@@ -46,24 +46,24 @@ func (b *pprofBuilder) write(w io.Writer) error {
 }
 
 type pprofBuilder struct {
-	out       *profile.Profile
-	locations map[string]*profile.Location // by the frame's name
-	dollars   float64                      // in the samples so far
+	out       *pprof.Profile
+	locations map[string]*pprof.Location // by the frame's name
+	dollars   float64                    // in the samples so far
 }
 
 func newPprofBuilder(unit, comment string) *pprofBuilder {
 	return &pprofBuilder{
-		out: &profile.Profile{
-			SampleType: []*profile.ValueType{
+		out: &pprof.Profile{
+			SampleType: []*pprof.ValueType{
 				{Type: unit, Unit: "count"},
 				{Type: "cost", Unit: "microdollars"},
 			},
 			DefaultSampleType: unit,
 			Comments:          []string{comment},
 			// Without a mapping that has its names, pprof looks for a binary to take them from.
-			Mapping: []*profile.Mapping{{ID: 1, File: "ctxstat", HasFunctions: true}},
+			Mapping: []*pprof.Mapping{{ID: 1, File: "ctxstat", HasFunctions: true}},
 		},
-		locations: map[string]*profile.Location{},
+		locations: map[string]*pprof.Location{},
 	}
 }
 
@@ -74,7 +74,7 @@ func (b *pprofBuilder) addSample(size int64, dollars float64, frames ...string) 
 	b.dollars += dollars
 	microdollars := int64(math.Round(b.dollars*1e6) - before)
 
-	sample := &profile.Sample{Value: []int64{size, microdollars}}
+	sample := &pprof.Sample{Value: []int64{size, microdollars}}
 	for _, name := range slices.Backward(frames) {
 		if name != "" {
 			sample.Location = append(sample.Location, b.location(name))
@@ -84,13 +84,13 @@ func (b *pprofBuilder) addSample(size int64, dollars float64, frames ...string) 
 }
 
 // location returns the location of a frame, which it adds on first use.
-func (b *pprofBuilder) location(name string) *profile.Location {
+func (b *pprofBuilder) location(name string) *pprof.Location {
 	if known, ok := b.locations[name]; ok {
 		return known
 	}
 	id := uint64(len(b.locations) + 1)
-	function := &profile.Function{ID: id, Name: Clean(name)}
-	location := &profile.Location{ID: id, Mapping: b.out.Mapping[0], Line: []profile.Line{{Function: function}}}
+	function := &pprof.Function{ID: id, Name: Clean(name)}
+	location := &pprof.Location{ID: id, Mapping: b.out.Mapping[0], Line: []pprof.Line{{Function: function}}}
 	b.out.Function = append(b.out.Function, function)
 	b.out.Location = append(b.out.Location, location)
 	b.locations[name] = location

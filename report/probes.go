@@ -1,6 +1,9 @@
 package report
 
-import "github.com/ctxstat/ctxstat/measure"
+import (
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
+)
 
 // A ProbeResult says whether a role's boundary stood a test.
 type ProbeResult string
@@ -39,7 +42,7 @@ func Probes(role string, probes []Probe, spent measure.Amount, stop *Stop) *Docu
 		if p.Result == ProbeBroken {
 			tone = alert
 		}
-		d.say(tone, "%s: %s. %s (run %s)", p.Name, p.Result, p.Why, measure.ShortID(p.Run))
+		d.say(tone, "%s: %s. %s (run %s)", p.Name, p.Result, p.Why, profile.ShortID(p.Run))
 		if p.Result == ProbeDeclined {
 			d.say(aside, "Only its prompt stopped it, and another prompt may not.")
 		}

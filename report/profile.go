@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 // ProfileOptions say how much of a profile is shown.
@@ -30,13 +31,13 @@ const (
 // A profileDocument builds the Document of one run.
 type profileDocument struct {
 	*Document
-	run     *measure.Profile
+	run     *profile.Profile
 	options ProfileOptions
-	names   map[*measure.Window]string
+	names   map[*profile.Window]string
 }
 
 // Profile returns where one run's tokens and money went.
-func Profile(p *measure.Profile, o ProfileOptions) *Document {
+func Profile(p *profile.Profile, o ProfileOptions) *Document {
 	d := profileDocument{
 		Document: newDocument(cmp.Or(p.Title, "Run "+p.ShortID())),
 		run:      p,
@@ -53,7 +54,7 @@ func Profile(p *measure.Profile, o ProfileOptions) *Document {
 		return d.Document
 	}
 
-	if measure.IsUsageExport(p.Session) {
+	if ledger.IsUsageExport(p.Session) {
 		d.addStatement()
 		return d.Document
 	}

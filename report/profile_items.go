@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // addHeaviest adds the files and commands that brought the most into any window.
 func (d profileDocument) addHeaviest() {
 	type windowShare struct {
-		measure.Share
-		window *measure.Window
+		profile.Share
+		window *profile.Window
 	}
 	var all []windowShare
 	var total int64
@@ -75,13 +75,13 @@ func (d profileDocument) addStretches() {
 	d.add(bullets(mapList(stretches, d.describeStretch)))
 }
 
-func (d profileDocument) describeStretch(s measure.ReadingPhase) string {
+func (d profileDocument) describeStretch(s profile.ReadingPhase) string {
 	p := d.run
 	requests := fmt.Sprintf("Requests %d to %d", s.First, s.Last)
 	if s.First == s.Last {
 		requests = fmt.Sprintf("Request %d", s.First)
 	}
-	read := pathList(p, mapList(s.Heaviest, func(h measure.Share) string { return h.Name }))
+	read := pathList(p, mapList(s.Heaviest, func(h profile.Share) string { return h.Name }))
 	text := fmt.Sprintf("%s (turn %d) read %s: %s.", requests, s.Turn, d.size(p, d.partSize(s.Tokens)), read)
 	if carry := carryAmount(p, p.Main(), s.Cost); carry.Known() {
 		text += fmt.Sprintf(" With %s after, carrying that cost %s, %s of the run.",

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -29,7 +30,7 @@ func (d profileDocument) sizeColumn() column {
 // addSources adds what filled the main window, and the windows of the dearest roles.
 func (d profileDocument) addSources() {
 	main := d.run.Main()
-	d.addSourcesOf(roleGroup{role: main.Role, windows: []*measure.Window{main}})
+	d.addSourcesOf(roleGroup{role: main.Role, windows: []*profile.Window{main}})
 
 	groups := groupByRole(d.run.Delegations())
 	slices.SortStableFunc(groups, func(a, b roleGroup) int { return cmp.Compare(b.cost().Value, a.cost().Value) })
@@ -39,7 +40,7 @@ func (d profileDocument) addSources() {
 }
 
 func (d profileDocument) addSourcesOf(group roleGroup) {
-	var sources []measure.Share
+	var sources []profile.Share
 	for _, w := range group.windows {
 		for _, s := range w.Sources() {
 			sources = addShare(sources, s)
@@ -82,11 +83,11 @@ func (d profileDocument) addSourcesOf(group roleGroup) {
 }
 
 func (d profileDocument) groupHasCarry(group roleGroup) bool {
-	return slices.ContainsFunc(group.windows, func(w *measure.Window) bool { return hasCarry(d.run, w) })
+	return slices.ContainsFunc(group.windows, func(w *profile.Window) bool { return hasCarry(d.run, w) })
 }
 
 // sourcesNote says what a table of sources leaves out.
-func (d profileDocument) sourcesNote(group roleGroup, sources []measure.Share) string {
+func (d profileDocument) sourcesNote(group roleGroup, sources []profile.Share) string {
 	var outputCost measure.Sum
 	var shed int64
 	for _, w := range group.windows {
@@ -102,7 +103,7 @@ func (d profileDocument) sourcesNote(group roleGroup, sources []measure.Share) s
 		}
 		note += "Writing the replies cost " + d.dollars(outputCost.Amount()).text + " more."
 	}
-	onlyCarried := func(s measure.Share) bool { return s.Source == measure.SourceEarlier && s.Tokens == 0 }
+	onlyCarried := func(s profile.Share) bool { return s.Source == profile.SourceEarlier && s.Tokens == 0 }
 	if slices.ContainsFunc(sources, onlyCarried) {
 		note += " Earlier conversation outlasted a compaction or rewind; its tokens are counted where they entered."
 	}
@@ -114,17 +115,17 @@ func (d profileDocument) sourcesNote(group roleGroup, sources []measure.Share) s
 
 // trimSources keeps the n sources that matter most, largest first, and adds up the
 // rest. A source matters by its part of the tokens or of the carry, whichever is larger.
-func trimSources(sources []measure.Share, n int) []measure.Share {
+func trimSources(sources []profile.Share, n int) []profile.Share {
 	total := sumShares(sources)
-	weight := func(s measure.Share) float64 {
+	weight := func(s profile.Share) float64 {
 		ofTokens := float64(s.Tokens) / float64(total.Tokens)
 		ofCarry := s.Cost / cmp.Or(total.Cost, 1)
 		return max(ofTokens, ofCarry)
 	}
-	slices.SortStableFunc(sources, func(a, b measure.Share) int { return cmp.Compare(weight(b), weight(a)) })
+	slices.SortStableFunc(sources, func(a, b profile.Share) int { return cmp.Compare(weight(b), weight(a)) })
 
 	kept, rest := sources[:n], sources[n:]
-	slices.SortStableFunc(kept, func(a, b measure.Share) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	slices.SortStableFunc(kept, func(a, b profile.Share) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	if len(rest) == 0 {
 		return kept
 	}
@@ -133,8 +134,8 @@ func trimSources(sources []measure.Share, n int) []measure.Share {
 	return append(kept, others)
 }
 
-func sumShares(shares []measure.Share) measure.Share {
-	var total measure.Share
+func sumShares(shares []profile.Share) profile.Share {
+	var total profile.Share
 	for _, s := range shares {
 		total.Tokens += s.Tokens
 		total.Cost += s.Cost

@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // chooseWindows returns the windows that get a row of their own, and the rest,
 // both in the run's order. The dearest get one, and so do their ancestors, to keep the tree whole.
-func (d profileDocument) chooseWindows() (shown, rest []*measure.Window) {
+func (d profileDocument) chooseWindows() (shown, rest []*profile.Window) {
 	windows := d.run.Windows
 	byCost := slices.Clone(windows[1:]) // all but the main window
-	slices.SortStableFunc(byCost, func(a, b *measure.Window) int { return cmp.Compare(b.Cost.Value, a.Cost.Value) })
+	slices.SortStableFunc(byCost, func(a, b *profile.Window) int { return cmp.Compare(b.Cost.Value, a.Cost.Value) })
 
 	chosen := map[string]bool{transcript.MainID: true}
 	for _, w := range byCost[:d.rowsToShow(len(byCost), shownWindows)] {
@@ -39,7 +40,7 @@ func (d profileDocument) chooseWindows() (shown, rest []*measure.Window) {
 }
 
 // addWindows adds the tree of windows, with the rest added up by role below it.
-func (d profileDocument) addWindows(shown, rest []*measure.Window) {
+func (d profileDocument) addWindows(shown, rest []*profile.Window) {
 	t := &table{
 		title: "Windows",
 		columns: []column{
@@ -93,7 +94,7 @@ func (d profileDocument) addWindows(shown, rest []*measure.Window) {
 }
 
 // addDelegations adds what each of the shown subagents kept out of its parent's window.
-func (d profileDocument) addDelegations(shown []*measure.Window) {
+func (d profileDocument) addDelegations(shown []*profile.Window) {
 	const modelNote = "Break-even: the later requests after which delegating is cheaper than working inline. " +
 		"Made: those that followed. " +
 		"The model assumes the same reads, result and later conversation."
@@ -135,7 +136,7 @@ func (d profileDocument) addDelegations(shown []*measure.Window) {
 }
 
 // breakEven shows a number of requests, or in a word why there is none.
-func (d profileDocument) breakEven(w *measure.Window) cell {
+func (d profileDocument) breakEven(w *profile.Window) cell {
 	inline := w.Without
 	requests := d.count(inline.BreakEven)
 	switch {

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 // This file shows what a run found and what it broke.
@@ -25,7 +26,7 @@ const (
 )
 
 // DescribeDefect returns a defect with its evidence: who, which file and when.
-func DescribeDefect(p *measure.Profile, d measure.Defect, zone *time.Location) string {
+func DescribeDefect(p *profile.Profile, d profile.Defect, zone *time.Location) string {
 	file := cmp.Or(pathList(p, d.Paths), relativeTo(p.Project, d.Path))
 	culprit := windowNameByID(p, d.By)
 	at := formatTime(d.Time, zone, time.DateTime)
@@ -46,8 +47,8 @@ func DescribeDefect(p *measure.Profile, d measure.Defect, zone *time.Location) s
 }
 
 // windowNameByID falls back on the role for a window that is not in the profiled turns.
-func windowNameByID(p *measure.Profile, id string) string {
-	i := slices.IndexFunc(p.Windows, func(w *measure.Window) bool { return w.ID == id })
+func windowNameByID(p *profile.Profile, id string) string {
+	i := slices.IndexFunc(p.Windows, func(w *profile.Window) bool { return w.ID == id })
 	if i < 0 {
 		return p.RoleOf(id)
 	}
@@ -56,7 +57,7 @@ func windowNameByID(p *measure.Profile, id string) string {
 
 // addAlerts adds a run's false citations, defects and boundary violations. prefix
 // goes before each, to tell two runs apart.
-func (d *Document) addAlerts(p *measure.Profile, prefix string, zone *time.Location) {
+func (d *Document) addAlerts(p *profile.Profile, prefix string, zone *time.Location) {
 	for _, alerts := range [][]string{citationAlerts(p), defectAlerts(p, zone), violationAlerts(p)} {
 		for _, text := range alerts[:min(len(alerts), shownAlerts)] {
 			d.say(alert, "%s%s", prefix, text)
@@ -65,8 +66,8 @@ func (d *Document) addAlerts(p *measure.Profile, prefix string, zone *time.Locat
 			d.say(alert, "%s%d more of that kind; --format json lists them all.", prefix, hidden)
 		}
 	}
-	routine := slices.DeleteFunc(slices.Clone(p.Defects), func(d measure.Defect) bool {
-		return !d.Routine || d.Status != measure.Unjudged
+	routine := slices.DeleteFunc(slices.Clone(p.Defects), func(d profile.Defect) bool {
+		return !d.Routine || d.Status != judgment.Unjudged
 	})
 	for _, r := range routine[:min(len(routine), shownAlerts)] {
 		d.say(aside, "%sRoutine git work, not counted: %s (%s)", prefix, DescribeDefect(p, r, zone), r.ID)
@@ -77,7 +78,7 @@ func (d *Document) addAlerts(p *measure.Profile, prefix string, zone *time.Locat
 	}
 }
 
-func citationAlerts(p *measure.Profile) []string {
+func citationAlerts(p *profile.Profile) []string {
 	var alerts []string
 	for _, f := range p.Findings {
 		for _, c := range f.Citations {
@@ -90,7 +91,7 @@ func citationAlerts(p *measure.Profile) []string {
 	return alerts
 }
 
-func defectAlerts(p *measure.Profile, zone *time.Location) []string {
+func defectAlerts(p *profile.Profile, zone *time.Location) []string {
 	var alerts []string
 	for _, d := range p.Defects {
 		if d.Counts() {
@@ -100,22 +101,22 @@ func defectAlerts(p *measure.Profile, zone *time.Location) []string {
 	return alerts
 }
 
-func violationAlerts(p *measure.Profile) []string {
-	return mapList(p.Violations, func(v measure.Violation) string {
+func violationAlerts(p *profile.Profile) []string {
+	return mapList(p.Violations, func(v profile.Violation) string {
 		return fmt.Sprintf("Boundary violation: %s has no editing tool, but changed %s with %s.",
 			v.Role, pathList(p, v.Paths), v.Tool)
 	})
 }
 
 // pathList names the first few of some paths, relative to the run's project.
-func pathList(p *measure.Profile, paths []string) string {
+func pathList(p *profile.Profile, paths []string) string {
 	relative := mapList(paths, func(path string) string { return relativeTo(p.Project, path) })
 	return firstFew(relative, shownPaths)
 }
 
 // suggestJudging adds the command that judges a run's findings and defects, if
 // any is unjudged. runName is a phrase such as "this run".
-func (d *Document) suggestJudging(p *measure.Profile, runName string) {
+func (d *Document) suggestJudging(p *profile.Profile, runName string) {
 	var unjudged []string
 	if p.Unjudged > 0 {
 		unjudged = append(unjudged, plural(p.Unjudged, "finding"))
@@ -129,7 +130,7 @@ func (d *Document) suggestJudging(p *measure.Profile, runName string) {
 	}
 }
 
-func findingsTable(findings []measure.Finding) *table {
+func findingsTable(findings []profile.Finding) *table {
 	t := &table{columns: []column{
 		{name: "Id"},
 		{name: "Status"},
@@ -148,15 +149,15 @@ func findingsTable(findings []measure.Finding) *table {
 			textCell(string(f.JudgedBy)),
 		)
 	}
-	if !slices.ContainsFunc(findings, func(f measure.Finding) bool { return f.JudgedBy != "" }) {
+	if !slices.ContainsFunc(findings, func(f profile.Finding) bool { return f.JudgedBy != "" }) {
 		t.deleteColumn("Judge")
 	}
 	return t
 }
 
 // statusWord returns a finding's status or, where the parent's outcome stands, that.
-func statusWord(f measure.Finding) string {
-	if f.JudgedBy == measure.ByParent {
+func statusWord(f profile.Finding) string {
+	if f.JudgedBy == profile.ByParent {
 		return string(f.Response)
 	}
 	return string(f.Status)

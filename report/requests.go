@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -25,7 +25,7 @@ func IsRequestRows(text []byte) bool {
 
 // RequestRows returns a CSV row for each request that a run pays for in a
 // period. Unknown figures are empty cells.
-func RequestRows(p *measure.Profile, user string, labels []experiment.Label, o spend.Options) []byte {
+func RequestRows(p *profile.Profile, user string, labels []experiment.Label, o spend.Options) []byte {
 	prices := orBuiltin(o.Prices)
 	var out bytes.Buffer
 	writer := csv.NewWriter(&out)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -71,7 +72,7 @@ func (d reviewDocument) adviceCard(a spend.Advice) card {
 	}
 	c.Lines = append(c.Lines, watch+".")
 	const shownRuns = 3
-	runs := mapList(a.Runs[:min(len(a.Runs), shownRuns)], measure.ShortID)
+	runs := mapList(a.Runs[:min(len(a.Runs), shownRuns)], profile.ShortID)
 	c.commands = []suggestion{{
 		purpose: "Where it saves most",
 		command: transcript.NewCommand(append([]string{"profile"}, runs...)...),

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
@@ -156,7 +157,7 @@ type observedJSON struct {
 	Fixed           int                 `json:"fixed"`
 	Skipped         int                 `json:"skipped"`
 	JudgedBy        judgesJSON          `json:"judged_by"`
-	Acceptance      *measure.Acceptance `json:"acceptance"`
+	Acceptance      *profile.Acceptance `json:"acceptance"`
 	Wrote           int                 `json:"delegations_that_wrote"`
 	CostPerAccepted measure.Amount      `json:"cost_per_accepted_usd"`
 	Defects         int                 `json:"defects"`

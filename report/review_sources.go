@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
@@ -74,7 +75,7 @@ func (d reviewDocument) describeSources() string {
 		parts = append(parts, fmt.Sprintf("%s (%s)", words, formatShare(s.Cost().Value/total)))
 	}
 	text := "The largest parts are " + english.WordSeries(parts, "and") + "."
-	if _, extra := d.review.Misses.Of(measure.MissCauses()...); extra.Value > 0 {
+	if _, extra := d.review.Misses.Of(profile.MissCauses()...); extra.Value > 0 {
 		text += fmt.Sprintf(" Cache misses made up %s.", formatShare(extra.Value/total))
 	}
 	return text

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
@@ -114,7 +115,7 @@ func (d reviewDocument) describeDelegating() string {
 
 type delegationCounts struct {
 	all int
-	measure.Replays
+	profile.Replays
 }
 
 func (d reviewDocument) countDelegations() delegationCounts {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -262,13 +263,13 @@ func (d reviewDocument) dearestRunsTable() *table {
 			{name: "Cost", kind: figureColumn},
 		},
 		note:    "Look into one with",
-		command: transcript.NewCommand("profile", measure.ShortID(r.Dearest[0].ID)),
+		command: transcript.NewCommand("profile", profile.ShortID(r.Dearest[0].ID)),
 	}
 	var shownCost float64
 	for _, run := range r.Dearest {
 		shownCost += run.Cost.Value
 		t.addRow(
-			textCell(measure.ShortID(run.ID)),
+			textCell(profile.ShortID(run.ID)),
 			textCell(formatTime(run.Start, r.Period.Zone, time.DateOnly)),
 			textCell(run.Project),
 			textCell(run.User),

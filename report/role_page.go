@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -51,7 +51,7 @@ func (d rolesDocument) addPage() {
 	d.addNextStep(audit)
 }
 
-func acceptanceSentence(t measure.FindingTally) string {
+func acceptanceSentence(t profile.FindingTally) string {
 	switch acceptance := t.Acceptance(); {
 	case acceptance != nil:
 		return fmt.Sprintf("It raised %s, and its acceptance rate is %s.", plural(t.All, "finding"), acceptancePhrase(acceptance))
@@ -107,7 +107,7 @@ func (d rolesDocument) delegationsTable(role *spend.Role) *table {
 	}
 	for _, w := range all {
 		t.addRow(
-			textCell(measure.ShortID(w.Run)),
+			textCell(profile.ShortID(w.Run)),
 			textCell(formatTime(w.Start, d.input.Zone, time.DateOnly)),
 			textCell(path.Base(w.Project)),
 			d.dollars(w.Cost),
@@ -162,7 +162,7 @@ func conduct(role *spend.Role) (lines bullets) {
 // addNextStep suggests a sample to judge while that can still move the rate, and else an experiment.
 func (d rolesDocument) addNextStep(audit spend.Audit) {
 	name := audit.File.Label()
-	var judged measure.FindingTally
+	var judged profile.FindingTally
 	if audit.Seen != nil {
 		judged = audit.Seen.Judged
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 )
 
@@ -124,7 +125,7 @@ func (d rolesDocument) qualityTable(observed []spend.Audit) *table {
 			{name: "Violations", kind: figureColumn},
 		},
 	}
-	var all measure.FindingTally
+	var all profile.FindingTally
 	for _, audit := range observed {
 		role := audit.Seen
 		all.Merge(role.Judged)
@@ -144,7 +145,7 @@ func (d rolesDocument) qualityTable(observed []spend.Audit) *table {
 
 // judgedCount gives a basis to the number of a role's findings that were judged
 // one way. It is a floor while some are unjudged, and unknown while all are.
-func judgedCount(t measure.FindingTally, count int) measure.Amount {
+func judgedCount(t profile.FindingTally, count int) measure.Amount {
 	someUnjudged := t.Open+t.Unscored > 0
 	if someUnjudged && t.Open+t.Unscored == t.All {
 		return unknown

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // This file has the facts about one run that several documents show.
 
 // describeRun returns a phrase such as "run e0e0fb5523@2, 2026-12-22 09:34".
-func describeRun(p *measure.Profile, zone *time.Location) string {
+func describeRun(p *profile.Profile, zone *time.Location) string {
 	if p.SnapshotsOnly() {
 		return "/context snapshots"
 	}
@@ -22,7 +23,7 @@ func describeRun(p *measure.Profile, zone *time.Location) string {
 }
 
 // sizeUnit returns what a profile's sizes are in.
-func sizeUnit(p *measure.Profile) string {
+func sizeUnit(p *profile.Profile) string {
 	if p.Lines {
 		return "lines"
 	}
@@ -30,7 +31,7 @@ func sizeUnit(p *measure.Profile) string {
 }
 
 // size returns one of a profile's sizes for a sentence: "~2,472 tokens".
-func (d *Document) size(p *measure.Profile, a measure.Amount) string {
+func (d *Document) size(p *profile.Profile, a measure.Amount) string {
 	return d.count(a).text + " " + sizeUnit(p)
 }
 
@@ -44,20 +45,20 @@ func requestCount(u *measure.Usage) measure.Amount {
 
 // carryAmount gives a basis to some dollars of a window's carry. They are an
 // estimate, since it is the tokenizer that divides a window among its items.
-func carryAmount(p *measure.Profile, w *measure.Window, dollars float64) measure.Amount {
+func carryAmount(p *profile.Profile, w *profile.Window, dollars float64) measure.Amount {
 	if !hasCarry(p, w) {
 		return unknown
 	}
 	return estimated(dollars)
 }
 
-func hasCarry(p *measure.Profile, w *measure.Window) bool {
+func hasCarry(p *profile.Profile, w *profile.Window) bool {
 	isSized := func(r transcript.Request) bool { return r.Sized() }
 	return !p.Lines && w.Cost.Known() && slices.ContainsFunc(w.Requests, isSized)
 }
 
 // clientCost returns the total that the client itself logged for a run.
-func clientCost(p *measure.Profile) measure.Amount {
+func clientCost(p *profile.Profile) measure.Amount {
 	if p.ClientUSD == nil {
 		return unknown
 	}
@@ -65,7 +66,7 @@ func clientCost(p *measure.Profile) measure.Amount {
 }
 
 // clientCostDiffers reports whether the client logged a total that a reader could tell from ours.
-func (d *Document) clientCostDiffers(p *measure.Profile) bool {
+func (d *Document) clientCostDiffers(p *profile.Profile) bool {
 	if p.ClientUSD == nil {
 		return false
 	}
@@ -73,7 +74,7 @@ func (d *Document) clientCostDiffers(p *measure.Profile) bool {
 }
 
 // clientCostSentence holds the client's own total, which the run must have, against ours.
-func (d *Document) clientCostSentence(p *measure.Profile) string {
+func (d *Document) clientCostSentence(p *profile.Profile) string {
 	if !d.clientCostDiffers(p) {
 		return "The client's own total is the same."
 	}
@@ -98,11 +99,11 @@ func (d *Document) clientCostSentence(p *measure.Profile) string {
 // A roleGroup is the windows of one role in a run.
 type roleGroup struct {
 	role    string
-	windows []*measure.Window
+	windows []*profile.Window
 }
 
 // groupByRole returns the groups in order of first appearance.
-func groupByRole(windows []*measure.Window) []roleGroup {
+func groupByRole(windows []*profile.Window) []roleGroup {
 	var groups []roleGroup
 	for _, w := range windows {
 		i := slices.IndexFunc(groups, func(g roleGroup) bool { return g.role == w.Role })
@@ -124,8 +125,8 @@ func (g roleGroup) cost() measure.Amount {
 }
 
 // addShare adds s to the share with the same source and name, or else appends it.
-func addShare(shares []measure.Share, s measure.Share) []measure.Share {
-	i := slices.IndexFunc(shares, func(t measure.Share) bool { return t.Source == s.Source && t.Name == s.Name })
+func addShare(shares []profile.Share, s profile.Share) []profile.Share {
+	i := slices.IndexFunc(shares, func(t profile.Share) bool { return t.Source == s.Source && t.Name == s.Name })
 	if i < 0 {
 		return append(shares, s)
 	}
@@ -136,8 +137,8 @@ func addShare(shares []measure.Share, s measure.Share) []measure.Share {
 }
 
 // windowNames names each window by its role, with a number if the role has several: "reviewer 2".
-func windowNames(p *measure.Profile) map[*measure.Window]string {
-	names := map[*measure.Window]string{}
+func windowNames(p *profile.Profile) map[*profile.Window]string {
+	names := map[*profile.Window]string{}
 	for _, group := range groupByRole(p.Windows) {
 		for i, w := range group.windows {
 			names[w] = roleName(group.role)

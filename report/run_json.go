@@ -5,6 +5,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -45,7 +47,7 @@ type runJSON struct {
 	UnseenCommands int               `json:"unseen_commands"`
 }
 
-func newRunJSON(p *measure.Profile) runJSON {
+func newRunJSON(p *profile.Profile) runJSON {
 	return runJSON{
 		ID:             p.ID,
 		Client:         p.Client,
@@ -68,10 +70,10 @@ func newRunJSON(p *measure.Profile) runJSON {
 		Rejected:       p.Rejected,
 		JudgedBy:       newJudgesJSON(p.Judged),
 		Misses:         newMissesJSON(p.Misses()),
-		Windows:        mapList(p.Windows, func(w *measure.Window) windowJSON { return newWindowJSON(p, w) }),
+		Windows:        mapList(p.Windows, func(w *profile.Window) windowJSON { return newWindowJSON(p, w) }),
 		Snapshots:      mapList(p.Snapshots, newSnapshotJSON),
 		Findings:       mapList(p.Findings, newFindingJSON),
-		Defects:        mapList(p.Defects, func(d measure.Defect) defectJSON { return newDefectJSON(p, d) }),
+		Defects:        mapList(p.Defects, func(d profile.Defect) defectJSON { return newDefectJSON(p, d) }),
 		Violations:     mapList(p.Violations, newViolationJSON),
 		Denied:         mapList(p.Denied, newViolationJSON),
 		UnseenCommands: p.UnseenCommands,
@@ -134,16 +136,16 @@ type findingJSON struct {
 	Text      string             `json:"text"`
 	Severity  string             `json:"severity"`
 	Line      int                `json:"line"`
-	Status    measure.Status     `json:"status"`
+	Status    judgment.Status    `json:"status"`
 	Citations []finding.Citation `json:"citations"`
 	Window    *string            `json:"window"`
 	Role      *string            `json:"role"`
 	Roles     []string           `json:"roles"`
-	JudgedBy  *measure.Judge     `json:"judged_by"`
+	JudgedBy  *profile.Judge     `json:"judged_by"`
 	Outcome   *finding.Response  `json:"outcome"`
 }
 
-func newFindingJSON(f measure.Finding) findingJSON {
+func newFindingJSON(f profile.Finding) findingJSON {
 	return findingJSON{
 		ID:        f.ID,
 		Text:      f.Text,
@@ -160,19 +162,19 @@ func newFindingJSON(f measure.Finding) findingJSON {
 }
 
 type defectJSON struct {
-	ID      string         `json:"id"`
-	Kind    string         `json:"kind"`
-	Path    string         `json:"path"`
-	Paths   []string       `json:"paths"`
-	Routine bool           `json:"routine"`
-	Status  measure.Status `json:"status"`
-	Text    string         `json:"text"`
-	By      *string        `json:"window"`
-	Victim  *string        `json:"victim"`
-	Time    *string        `json:"time"`
+	ID      string          `json:"id"`
+	Kind    string          `json:"kind"`
+	Path    string          `json:"path"`
+	Paths   []string        `json:"paths"`
+	Routine bool            `json:"routine"`
+	Status  judgment.Status `json:"status"`
+	Text    string          `json:"text"`
+	By      *string         `json:"window"`
+	Victim  *string         `json:"victim"`
+	Time    *string         `json:"time"`
 }
 
-func newDefectJSON(p *measure.Profile, d measure.Defect) defectJSON {
+func newDefectJSON(p *profile.Profile, d profile.Defect) defectJSON {
 	return defectJSON{
 		ID:      d.ID,
 		Kind:    string(d.Kind),
@@ -193,6 +195,6 @@ type violationJSON struct {
 	Paths []string `json:"paths"`
 }
 
-func newViolationJSON(v measure.Violation) violationJSON {
+func newViolationJSON(v profile.Violation) violationJSON {
 	return violationJSON{Role: v.Role, Tool: v.Tool, Paths: v.Paths}
 }

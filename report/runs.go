@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -20,7 +21,7 @@ type RunRow struct {
 }
 
 // NewRunRow keeps what a list shows of a run, so that its profile can be let go.
-func NewRunRow(p *measure.Profile, user string, labels []experiment.Label) RunRow {
+func NewRunRow(p *profile.Profile, user string, labels []experiment.Label) RunRow {
 	return RunRow{
 		run: listedRunJSON{
 			ID:          p.ID,
@@ -93,7 +94,7 @@ func (d *Document) runsTable(rows []RunRow, matching int, zone *time.Location) *
 		run := row.run
 		folder := strings.TrimPrefix(path.Base(run.Project), ".") // the Base of no project is "."
 		t.addRow(
-			textCell(measure.ShortID(run.ID)),
+			textCell(profile.ShortID(run.ID)),
 			textCell(formatTime(row.start, zone, minuteLayout)),
 			integerCell(run.Delegations+1), // with the main agent
 			d.dollars(run.Cost),
@@ -121,7 +122,7 @@ func sheetsTable(sheets []SheetRow) *table {
 		{name: "File", kind: pathColumn},
 	}}
 	for _, s := range sheets {
-		t.addRow(textCell(measure.ShortID(s.ID)), integerCell(s.Rows), textCell(s.Experiment), textCell(s.File))
+		t.addRow(textCell(profile.ShortID(s.ID)), integerCell(s.Rows), textCell(s.Experiment), textCell(s.File))
 	}
 	return t
 }

@@ -4,13 +4,14 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 // A status is the state of a conversation under way.
 type status struct{ cost, window, carry, keptOut measure.Amount }
 
 // statusOf takes the client's own total, which may be nil, where the profile is nil or has no whole cost.
-func statusOf(p *measure.Profile, clientUSD *float64) (s status) {
+func statusOf(p *profile.Profile, clientUSD *float64) (s status) {
 	if p != nil {
 		s.cost = p.Cost
 		s.window, s.carry = p.Main().NextRequest()
@@ -23,7 +24,7 @@ func statusOf(p *measure.Profile, clientUSD *float64) (s status) {
 }
 
 // StatusLine returns one short line on a conversation. What is not known is left out.
-func StatusLine(p *measure.Profile, clientUSD *float64) string {
+func StatusLine(p *profile.Profile, clientUSD *float64) string {
 	s := statusOf(p, clientUSD)
 	d := newDocument("")
 	var parts []string
@@ -50,7 +51,7 @@ type statusJSON struct {
 }
 
 // Status returns StatusLine as a document.
-func Status(p *measure.Profile, clientUSD *float64) *Document {
+func Status(p *profile.Profile, clientUSD *float64) *Document {
 	s := statusOf(p, clientUSD)
 	d := newDocument("ctxstat")
 	d.hideTitleInText = true

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -36,7 +37,7 @@ type Trial struct {
 }
 
 // Measure sets the trial's run.
-func (t *Trial) Measure(p *measure.Profile) {
+func (t *Trial) Measure(p *profile.Profile) {
 	t.Run = p.ID
 	t.elapsed = p.Elapsed
 	t.cost = p.Cost
@@ -52,7 +53,7 @@ type Stop struct {
 type PlanRun struct {
 	Result *experiment.Evaluation
 	// Comparison, if set, is shown in place of the verdict, which one task cannot give.
-	Comparison *measure.Comparison
+	Comparison *profile.Comparison
 	Role       string // that the comparison tests
 	Trials     []Trial
 	Spent      measure.Amount
@@ -141,7 +142,7 @@ func (d *Document) trialsTable(trials []Trial) *table {
 			cost = d.dollars(trial.cost)
 		}
 		t.addRow(textCell(trial.Task), textCell(trial.Arm), textCell(string(trial.Status)),
-			textCell(measure.ShortID(trial.Run)), elapsed, cost)
+			textCell(profile.ShortID(trial.Run)), elapsed, cost)
 	}
 	return t
 }

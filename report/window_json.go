@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -28,7 +29,7 @@ type windowJSON struct {
 }
 
 // newWindowJSON leaves out the items, which are many and are listed only on request.
-func newWindowJSON(p *measure.Profile, w *measure.Window) windowJSON {
+func newWindowJSON(p *profile.Profile, w *profile.Window) windowJSON {
 	out := windowJSON{
 		ID:         w.ID,
 		Parent:     orNull(w.Parent),
@@ -50,7 +51,7 @@ func newWindowJSON(p *measure.Profile, w *measure.Window) windowJSON {
 	for _, tool := range w.Tools() {
 		out.Tools[tool.Name] = tool.Count
 	}
-	out.Sources = mapList(w.Sources(), func(s measure.Share) sourceJSON {
+	out.Sources = mapList(w.Sources(), func(s profile.Share) sourceJSON {
 		return sourceJSON{Name: s.Source, Tokens: s.Tokens, Carry: valueOrNull(carryAmount(p, w, s.Cost))}
 	})
 	if w.Kind.Delegated() {
@@ -78,7 +79,7 @@ type delegationJSON struct {
 	Ending        *transcript.Ending `json:"ending"`
 }
 
-func newDelegationJSON(w *measure.Window) *delegationJSON {
+func newDelegationJSON(w *profile.Window) *delegationJSON {
 	out := &delegationJSON{
 		Intake:        w.Read,
 		Brief:         w.Instructions,
@@ -118,8 +119,8 @@ type itemJSON struct {
 	Carry    *float64 `json:"carry_usd"`
 }
 
-func newItemsJSON(p *measure.Profile, w *measure.Window) []itemJSON {
-	return mapList(w.Items, func(item measure.Item) itemJSON {
+func newItemsJSON(p *profile.Profile, w *profile.Window) []itemJSON {
+	return mapList(w.Items, func(item profile.Item) itemJSON {
 		return itemJSON{
 			CallID:   item.CallID,
 			Source:   item.Source(),

@@ -1,8 +1,8 @@
 package store
 
 import (
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -15,7 +15,7 @@ import (
 //	  [["agent1","Edit","done",1,1,0,"/src/a.go"]]
 //	]
 
-func encodeActivity(w *arrayWriter, l *measure.Ledger) string {
+func encodeActivity(w *arrayWriter, l *ledger.Ledger) string {
 	w.start()
 	w.open()
 	for i := range l.Windows {
@@ -55,7 +55,7 @@ func encodeWrites(w *arrayWriter, writes []defect.Write) {
 }
 
 // decodeActivity sets the spans and writes of a ledger that has its windows already.
-func decodeActivity(l *measure.Ledger, text string) error {
+func decodeActivity(l *ledger.Ledger, text string) error {
 	in := &arrayReader{text: text}
 	in.mustOpen()
 	in.mustOpen()

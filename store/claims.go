@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -44,9 +44,9 @@ func settleStatements(tx *txn, owners *spend.Owners) {
 	rows := tx.query(`
 		SELECT id, session, coalesce(user, ''), client, started, ended FROM runs LEFT JOIN owners ON run = id
 		WHERE client IN (SELECT client FROM runs WHERE session LIKE ? || '%')
-		ORDER BY id`, measure.UsageExportMark)
+		ORDER BY id`, ledger.UsageExportMark)
 	for rows.next(&use.Run, &session, &use.User, &use.Client, &start, &end) {
-		if measure.IsUsageExport(session) {
+		if ledger.IsUsageExport(session) {
 			statements = append(statements, use)
 			continue
 		}
@@ -55,7 +55,7 @@ func settleStatements(tx *txn, owners *spend.Owners) {
 		runs = append(runs, run)
 	}
 	var d decoder
-	var ledgers []*measure.Ledger
+	var ledgers []*ledger.Ledger
 	for i := range statements {
 		l := d.readLedger(tx, statements[i].Run)
 		if tx.err != nil {

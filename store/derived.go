@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/store/internal/flat"
 	"github.com/ctxstat/ctxstat/store/internal/parallel"
 )
@@ -41,7 +41,7 @@ type derivation[T any] struct {
 // Keeping is a favour to the next call. Where the database cannot be written, or is busy, it is left out.
 func EachDerived[T any](
 	ctx context.Context, db *DB, runs []Summary,
-	keyOf func(Summary) (slot, key string), derive func(Summary, *measure.Ledger) *T, consume func(*T) error,
+	keyOf func(Summary) (slot, key string), derive func(Summary, *ledger.Ledger) *T, consume func(*T) error,
 ) error {
 	db.awaitKeeping()
 	var hasTable bool
@@ -99,7 +99,7 @@ func (d *derivation[T]) recall(tx *txn) bool {
 	return d.value != nil
 }
 
-func (d *derivation[T]) derive(tx *txn, decoder *decoder, run Summary, derive func(Summary, *measure.Ledger) *T) {
+func (d *derivation[T]) derive(tx *txn, decoder *decoder, run Summary, derive func(Summary, *ledger.Ledger) *T) {
 	l := decoder.readLedger(tx, run.ID)
 	if l == nil || tx.err != nil {
 		return

@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 )
 
 // countRequests adds up the requests of all runs through the cache, and counts the ledgers that it had to read.
@@ -15,7 +15,7 @@ func countRequests(t *testing.T, db *DB, key string) (requests, read int) {
 	runs, err := db.Runs(ctx, "")
 	check(t, err)
 	keyOf := func(Summary) (string, string) { return "slot", key }
-	derive := func(_ Summary, l *measure.Ledger) *int {
+	derive := func(_ Summary, l *ledger.Ledger) *int {
 		read++ // the runs are few, so one worker has them all
 		return new(len(l.Windows[0].Requests))
 	}

@@ -3,9 +3,9 @@ package store
 import (
 	"encoding/json"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -29,7 +29,7 @@ type detail struct {
 	Findings   []finding.Finding     `json:"findings,omitempty"`
 	ClearTurns []int                 `json:"clear_turns,omitempty"`
 	Defects    []defect.Defect       `json:"defects,omitempty"`
-	Trial      measure.Trial         `json:"trial,omitzero"`
+	Trial      ledger.Trial          `json:"trial,omitzero"`
 }
 
 // A storedWindow is a transcript.Window without its requests and spans.
@@ -74,7 +74,7 @@ func decodeWaits(stored []storedWait) (waits []transcript.Wait) {
 	return waits
 }
 
-func encodeDetail(l *measure.Ledger) ([]byte, error) {
+func encodeDetail(l *ledger.Ledger) ([]byte, error) {
 	d := detail{
 		Reader:     l.Reader,
 		Bytes:      l.Bytes,
@@ -118,7 +118,7 @@ func encodeDetail(l *measure.Ledger) ([]byte, error) {
 }
 
 // decodeDetail sets the fields of l that encodeDetail stored.
-func decodeDetail(l *measure.Ledger, text []byte) error {
+func decodeDetail(l *ledger.Ledger, text []byte) error {
 	var d detail
 	if err := json.Unmarshal(text, &d); err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -34,7 +34,7 @@ func storeAndList(ctx context.Context) error {
 	defer db.Close()
 
 	// A program would read a transcript with package load, and pass it to measure.NewLedger.
-	ledger := &measure.Ledger{Tally: transcript.Tally{
+	ledger := &ledger.Ledger{Tally: transcript.Tally{
 		ID:    "3fa9",
 		Title: "Fix the login test",
 		Windows: []transcript.Window{{

@@ -9,14 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
 // Export writes a new database at path that holds some runs, with their labels and
 // judgments, and some sheets. It replaces an earlier export, but no other file.
 // A redactor, unless it is empty, takes out their names and text.
-func (db *DB) Export(ctx context.Context, path string, runs []Summary, sheets []Sheet, redactor measure.Redactor) error {
+func (db *DB) Export(ctx context.Context, path string, runs []Summary, sheets []Sheet, redactor ledger.Redactor) error {
 	if err := checkReplaceable(ctx, path); err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (db *DB) Export(ctx context.Context, path string, runs []Summary, sheets []
 
 // Redactor returns the database's own, which is in no export. Since it is kept, a project has
 // the same code every month. A database that cannot keep one gives a new one each time.
-func (db *DB) Redactor(ctx context.Context) (measure.Redactor, error) {
+func (db *DB) Redactor(ctx context.Context) (ledger.Redactor, error) {
 	secret := rand.Text()
 	if !db.isExport {
 		err := db.write(ctx, func(tx *txn) error {
@@ -62,7 +62,7 @@ func (db *DB) Redactor(ctx context.Context) (measure.Redactor, error) {
 		tx.query("SELECT value FROM meta WHERE name = 'secret'").first(&secret)
 		return nil
 	})
-	return measure.Redactor(secret), err
+	return ledger.Redactor(secret), err
 }
 
 // sheetsToExport returns the chosen sheets with all their copies. It adds the

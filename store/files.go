@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 )
 
 // A File is a file as it was when it was last read. While its size and time stay
@@ -24,7 +24,7 @@ func (db *DB) Files(ctx context.Context) (files map[string]File, removed map[str
 	removed = map[string]bool{}
 	err = db.read(ctx, func(tx *txn) error {
 		var f File
-		rows := tx.query("SELECT path, size, mod_time, head, run FROM files WHERE reader >= ?", measure.ReaderVersion)
+		rows := tx.query("SELECT path, size, mod_time, head, run FROM files WHERE reader >= ?", ledger.ReaderVersion)
 		for rows.next(&f.Path, &f.Size, &f.ModTime, &f.Head, &f.Run) {
 			files[f.Path] = f
 		}
@@ -41,7 +41,7 @@ func (db *DB) Files(ctx context.Context) (files map[string]File, removed map[str
 
 func writeFile(tx *txn, f File) {
 	tx.exec("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)",
-		f.Path, f.Size, f.ModTime, f.Head, measure.ReaderVersion, f.Run)
+		f.Path, f.Size, f.ModTime, f.Head, ledger.ReaderVersion, f.Run)
 }
 
 // formerRun returns the other run that a file was taken to hold when it had the same content, or "".

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -20,23 +20,23 @@ import (
 const seenMark = ">"
 
 // markOf returns the short name by which a later judgment refers to one.
-func markOf(j measure.Judgment) string {
+func markOf(j judgment.Judgment) string {
 	return transcript.Digest(j.Origin, strconv.FormatInt(int64(j.At), 10))[:8]
 }
 
 // seenBy returns the marks of the judgments that one overrules, and false if it is from an older version.
-func seenBy(j measure.Judgment) (marks []string, named bool) {
+func seenBy(j judgment.Judgment) (marks []string, named bool) {
 	_, list, named := strings.Cut(j.Origin, seenMark)
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }), named
 }
 
 // Judge records a person's judgments of a stored run. They overrule those that are stored now.
 func (db *DB) Judge(
-	ctx context.Context, id string, judgments []measure.Judgment, judge string, now transcript.Time,
+	ctx context.Context, id string, judgments []judgment.Judgment, judge string, now transcript.Time,
 ) error {
 	return db.write(ctx, func(tx *txn) error {
 		for _, j := range judgments {
-			var earlier measure.Judgment
+			var earlier judgment.Judgment
 			var latest transcript.Time
 			var seen []string
 			rows := tx.query("SELECT origin, at FROM judgments WHERE run = ? AND subject = ? AND key = ?",
@@ -56,9 +56,9 @@ func (db *DB) Judge(
 }
 
 // withdrawOverruled takes the status from each of a run's judgments that another names.
-func withdrawOverruled(judgments []measure.Judgment) {
+func withdrawOverruled(judgments []judgment.Judgment) {
 	type thing struct {
-		subject   measure.Subject
+		subject   judgment.Subject
 		key, mark string
 	}
 	overruled := map[thing]bool{}
@@ -71,7 +71,7 @@ func withdrawOverruled(judgments []measure.Judgment) {
 	}
 	for i, j := range judgments {
 		if len(overruled) > 0 && overruled[thing{j.Subject, j.Key, markOf(j)}] {
-			judgments[i].Status = measure.Unjudged
+			judgments[i].Status = judgment.Unjudged
 		}
 	}
 }
@@ -79,7 +79,7 @@ func withdrawOverruled(judgments []measure.Judgment) {
 // writeJudgment stores a judgment, unless a later one of the same thing is stored
 // from the same origin. One without text, as from a redacted export, leaves the
 // stored text and citation in place.
-func writeJudgment(tx *txn, id string, j measure.Judgment) {
+func writeJudgment(tx *txn, id string, j judgment.Judgment) {
 	marks, _ := seenBy(j) // an older version knows of these only by the column overrules
 	tx.exec(`
 		INSERT INTO judgments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -98,7 +98,7 @@ func writeJudgment(tx *txn, id string, j measure.Judgment) {
 // readJudgments gives the runs in a range of ids their judgments.
 func readJudgments(tx *txn, ids idRange, byID map[string]*Summary) {
 	var id string
-	var j measure.Judgment
+	var j judgment.Judgment
 	rows := tx.query(`
 		SELECT run, subject, key, origin, status, text, citation, added, turn, judge, at, overrules
 		FROM judgments

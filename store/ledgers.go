@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/store/internal/parallel"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // Ledger returns the ledger of the stored run with the given id.
-func (db *DB) Ledger(ctx context.Context, id string) (*measure.Ledger, error) {
+func (db *DB) Ledger(ctx context.Context, id string) (*ledger.Ledger, error) {
 	return db.ledger(ctx, new(decoder), id)
 }
 
 // ledger is Ledger for a caller that reads many, and so keeps a decoder.
-func (db *DB) ledger(ctx context.Context, d *decoder, id string) (l *measure.Ledger, err error) {
+func (db *DB) ledger(ctx context.Context, d *decoder, id string) (l *ledger.Ledger, err error) {
 	err = db.read(ctx, func(tx *txn) error {
 		l = d.readLedger(tx, id)
 		if l == nil {
@@ -37,7 +37,7 @@ const runsPerRead = 8
 // in the order of runs, and stops at the first error. A run that was removed
 // meanwhile is left out.
 func Each[T any](
-	ctx context.Context, db *DB, runs []Summary, digest func(Summary, *measure.Ledger) T, consume func(T) error,
+	ctx context.Context, db *DB, runs []Summary, digest func(Summary, *ledger.Ledger) T, consume func(T) error,
 ) error {
 	newJob := func() parallel.Job[[]Summary, []T] {
 		var d decoder
@@ -68,8 +68,8 @@ func Each[T any](
 
 // readLedger puts a ledger together from its rows, which record.go describes. It
 // returns nil if no run has that id. A damaged run fails the transaction.
-func (d *decoder) readLedger(tx *txn, id string) *measure.Ledger {
-	l := &measure.Ledger{Tally: transcript.Tally{ID: id}}
+func (d *decoder) readLedger(tx *txn, id string) *ledger.Ledger {
+	l := &ledger.Ledger{Tally: transcript.Tally{ID: id}}
 	var detailJSON []byte
 	var activity string
 	row := tx.query(`

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 )
 
 // Pooled is what merging another database did.
@@ -62,23 +62,23 @@ const runsPerCopy = 100
 // copyFrom merges some runs and sheets of another database into this one. An export
 // is such a merge too, into a database that is empty.
 func (db *DB) copyFrom(
-	ctx context.Context, from *DB, runs []Summary, sheets []Sheet, redactor measure.Redactor,
+	ctx context.Context, from *DB, runs []Summary, sheets []Sheet, redactor ledger.Redactor,
 ) (Pooled, error) {
 	pooled := Pooled{Changes: map[string]Change{}}
 	var d decoder
 	for group := range slices.Chunk(runs, runsPerCopy) {
 		err := db.write(ctx, func(tx *txn) error {
 			for _, run := range group {
-				ledger, err := from.ledger(ctx, &d, run.ID)
+				stored, err := from.ledger(ctx, &d, run.ID)
 				if err != nil {
 					return err
 				}
 				if redactor != "" {
-					public := measure.PublicKeys(ledger, run.Judgments)
-					ledger = public.Ledger(redactor.Ledger(ledger))
+					public := ledger.PublicKeys(stored, run.Judgments)
+					stored = public.Ledger(redactor.Ledger(stored))
 					run.Judgments = public.Judgments(redactor.Judgments(run.Judgments))
 				}
-				record, err := Encode(ledger)
+				record, err := Encode(stored)
 				if err != nil {
 					return err
 				}

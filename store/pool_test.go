@@ -10,10 +10,12 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-func export(t *testing.T, db *DB, redactor measure.Redactor) string {
+func export(t *testing.T, db *DB, redactor ledger.Redactor) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "export")
 	runs, sheets := contents(t, db)
@@ -45,20 +47,20 @@ func row(task string, accepted float64) experiment.Trial {
 }
 
 // teammate returns a database with its own view of run a1, a run of its own and a sheet.
-func teammate(t *testing.T, n int, status measure.Status) *DB {
+func teammate(t *testing.T, n int, status judgment.Status) *DB {
 	t.Helper()
 	db, name, at := newDB(t), fmt.Sprint("user", n), transcript.Time(100*n)
 	mustPut(t, db, smallLedger("a1", 1, uint64(1+n)), Added)
 	mustPut(t, db, smallLedger(fmt.Sprint("b", n), uint64(10+n)), Added)
 	check(t, db.Label(t.Context(), []string{"a1"}, Labelling{Task: &name}, at))
-	check(t, db.Judge(t.Context(), "a1", []measure.Judgment{{Subject: measure.OfFinding, Key: "k", Text: "secret finding", Status: status}}, name, at))
+	check(t, db.Judge(t.Context(), "a1", []judgment.Judgment{{Subject: judgment.OfFinding, Key: "k", Text: "secret finding", Status: status}}, name, at))
 	_, err := db.PutSheet(t.Context(), "/secret/results.csv", []experiment.Trial{row(name, 1)}, at)
 	check(t, err)
 	return db
 }
 
 func TestPoolingDoesNotDependOnOrderOrRepeats(t *testing.T) {
-	a, b, c := export(t, teammate(t, 1, measure.Accepted), ""), export(t, teammate(t, 2, measure.Accepted), ""), export(t, teammate(t, 3, measure.Rejected), "")
+	a, b, c := export(t, teammate(t, 1, judgment.Accepted), ""), export(t, teammate(t, 2, judgment.Accepted), ""), export(t, teammate(t, 3, judgment.Rejected), "")
 	first, second := newDB(t), newDB(t)
 	merge(t, first, a, b, c)
 	merge(t, second, c, a, c, export(t, first, ""), b, a)
@@ -66,22 +68,22 @@ func TestPoolingDoesNotDependOnOrderOrRepeats(t *testing.T) {
 	if again, sheetsAgain := contents(t, second); !reflect.DeepEqual(runs, again) || !reflect.DeepEqual(sheets, sheetsAgain) {
 		t.Errorf("one order gives\n%+v\nand another\n%+v", runs, again)
 	}
-	if shared := runs[0]; len(runs) != 4 || len(sheets) != 3 || shared.Labels[0].Task != "user3" || len(measure.Disputes(shared.Judgments)) != 1 {
+	if shared := runs[0]; len(runs) != 4 || len(sheets) != 3 || shared.Labels[0].Task != "user3" || len(judgment.Disputes(shared.Judgments)) != 1 {
 		t.Errorf("want 4 runs, 3 sheets, the latest label and a dispute; got %+v and %+v", runs, sheets)
 	}
 	if got := query(t, second, "SELECT group_concat(key) FROM requests WHERE run = 'a1'"); got != "1,2,3,4" {
 		t.Errorf("the shared run has the requests %s, want 1,2,3,4", got)
 	}
 
-	check(t, first.Judge(t.Context(), "a1", []measure.Judgment{{Subject: measure.OfFinding, Key: "k", Status: measure.Rejected}}, "lead", 1))
+	check(t, first.Judge(t.Context(), "a1", []judgment.Judgment{{Subject: judgment.OfFinding, Key: "k", Status: judgment.Rejected}}, "lead", 1))
 	merge(t, second, export(t, first, ""), a)
-	if runs, _ := contents(t, second); measure.Disputes(runs[0].Judgments) != nil {
+	if runs, _ := contents(t, second); judgment.Disputes(runs[0].Judgments) != nil {
 		t.Error("judging the dispute did not settle it")
 	}
 }
 
 func TestRedactedExportHoldsNoTextAndTakesNoneAway(t *testing.T) {
-	db := teammate(t, 1, measure.Accepted)
+	db := teammate(t, 1, judgment.Accepted)
 	before, _ := contents(t, db)
 	path := export(t, db, "salt")
 	if content, err := os.ReadFile(path); err != nil || bytes.Contains(content, []byte("secret")) {
@@ -94,7 +96,7 @@ func TestRedactedExportHoldsNoTextAndTakesNoneAway(t *testing.T) {
 }
 
 func TestExportReplacesOnlyAnExport(t *testing.T) {
-	db := teammate(t, 1, measure.Accepted)
+	db := teammate(t, 1, judgment.Accepted)
 	check(t, db.Export(t.Context(), export(t, db, ""), nil, nil, ""))
 	if err := db.Export(t.Context(), db.path, nil, nil, ""); err == nil {
 		t.Error("a database in use was replaced")

@@ -7,7 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -72,7 +73,7 @@ func (db *DB) Put(ctx context.Context, imports []Import, account string) ([]Chan
 
 // putRun adds a run with some judgments, or merges it with the stored run of the same id.
 // A finding that has a judgment stays, whether that is stored or among those that come with the run.
-func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change {
+func putRun(tx *txn, d *decoder, r *Record, judgments []judgment.Judgment) Change {
 	id := r.ledger.ID
 	if wasRemoved(tx, id) {
 		return Skipped
@@ -92,8 +93,8 @@ func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change
 	var here Summary
 	readJudgments(tx, withPrefix(id), map[string]*Summary{id: &here})
 	// Either copy may be redacted, and then the other knows its real keys.
-	keys := measure.PublicKeys(stored, here.Judgments).Reversed()
-	maps.Copy(keys, measure.PublicKeys(r.ledger, judgments).Reversed())
+	keys := ledger.PublicKeys(stored, here.Judgments).Reversed()
+	maps.Copy(keys, ledger.PublicKeys(r.ledger, judgments).Reversed())
 	for _, j := range here.Judgments {
 		if key := keys.Of(j.Key); key != j.Key {
 			tx.exec("UPDATE OR REPLACE judgments SET key = ? WHERE run = ? AND key = ?", key, id, j.Key)
@@ -103,7 +104,7 @@ func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change
 
 	ours, theirs := keys.Ledger(stored), keys.Ledger(r.ledger)
 	all := keys.Judgments(slices.Concat(judgments, here.Judgments))
-	merged, err := Encode(measure.Merge(ours, theirs).WithJudged(ours.Findings, all).WithJudged(theirs.Findings, all))
+	merged, err := Encode(ledger.Merge(ours, theirs).WithJudged(ours.Findings, all).WithJudged(theirs.Findings, all))
 	if err != nil {
 		tx.fail(err)
 		return Unchanged
@@ -116,7 +117,7 @@ func putRun(tx *txn, d *decoder, r *Record, judgments []measure.Judgment) Change
 	return Updated
 }
 
-func writeJudgments(tx *txn, id string, judgments []measure.Judgment) {
+func writeJudgments(tx *txn, id string, judgments []judgment.Judgment) {
 	for _, j := range judgments {
 		writeJudgment(tx, id, j)
 	}
@@ -141,7 +142,7 @@ func writeRun(tx *txn, r *Record) {
 }
 
 // earliestTime returns the start of a run, or the time of an earlier request that it inherited.
-func earliestTime(l *measure.Ledger) transcript.Time {
+func earliestTime(l *ledger.Ledger) transcript.Time {
 	earliest := l.Start
 	for _, request := range l.Inherited {
 		isEarlier := request.Time > 0 && request.Time < earliest
@@ -152,7 +153,7 @@ func earliestTime(l *measure.Ledger) transcript.Time {
 	return earliest
 }
 
-func countDelegations(l *measure.Ledger) int {
+func countDelegations(l *ledger.Ledger) int {
 	count := 0
 	for i := range l.Windows {
 		if l.Windows[i].Kind.Delegated() {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -41,7 +41,7 @@ import (
 // A Record is a ledger in the form in which it is stored. [Encode] makes one.
 // Encoding is kept apart from writing so that it can run on all cores.
 type Record struct {
-	ledger   *measure.Ledger
+	ledger   *ledger.Ledger
 	detail   string
 	activity string
 	claims   []byte
@@ -62,7 +62,7 @@ const (
 )
 
 // Encode prepares a ledger for [DB.Put].
-func Encode(l *measure.Ledger) (*Record, error) {
+func Encode(l *ledger.Ledger) (*Record, error) {
 	detailJSON, err := encodeDetail(l)
 	if err != nil {
 		return nil, fmt.Errorf("run %s: %w", l.ID, err)

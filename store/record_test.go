@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -48,7 +48,7 @@ func fill(random *rand.Rand, v reflect.Value) {
 func TestEveryFieldOfALedgerIsStored(t *testing.T) {
 	db := newDB(t)
 	for seed := range uint64(150) {
-		var l measure.Ledger
+		var l ledger.Ledger
 		fill(rand.New(rand.NewPCG(seed, 3)), reflect.ValueOf(&l).Elem())
 		l.ID, l.Windows = fmt.Sprint(seed), append(smallLedger("", 1).Windows, l.Windows...)
 		for i := 1; i < len(l.Windows); i++ {

@@ -3,8 +3,8 @@ package store
 import (
 	"context"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -20,7 +20,7 @@ type Summary struct {
 	Earliest    transcript.Time
 	Delegations int
 	Labels      []experiment.Label
-	Judgments   []measure.Judgment
+	Judgments   []judgment.Judgment
 
 	// When a person last set the user and the labels, or 0 if no one has. Of two
 	// databases that are merged, the one with the later time wins.

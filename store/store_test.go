@@ -12,7 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -32,9 +33,9 @@ func newDB(tb testing.TB) *DB {
 }
 
 // smallLedger returns a run with a request for each key, a second apart.
-func smallLedger(id string, keys ...uint64) *measure.Ledger {
+func smallLedger(id string, keys ...uint64) *ledger.Ledger {
 	main := transcript.Window{ID: transcript.MainID, Kind: transcript.Main, Role: transcript.MainID, Coverage: transcript.Whole}
-	l := &measure.Ledger{Reader: measure.ReaderVersion, Tally: transcript.Tally{ID: id, Client: transcript.ClaudeCode, Title: "secret title", Start: 1000}}
+	l := &ledger.Ledger{Reader: ledger.ReaderVersion, Tally: transcript.Tally{ID: id, Client: transcript.ClaudeCode, Title: "secret title", Start: 1000}}
 	for _, key := range keys {
 		l.End = transcript.Time(1000 * key)
 		main.Requests = append(main.Requests, transcript.Request{
@@ -46,7 +47,7 @@ func smallLedger(id string, keys ...uint64) *measure.Ledger {
 	return l
 }
 
-func tryPut(tb testing.TB, db *DB, l *measure.Ledger, asked bool) (Change, error) {
+func tryPut(tb testing.TB, db *DB, l *ledger.Ledger, asked bool) (Change, error) {
 	tb.Helper()
 	record, err := Encode(l)
 	check(tb, err)
@@ -54,7 +55,7 @@ func tryPut(tb testing.TB, db *DB, l *measure.Ledger, asked bool) (Change, error
 	return changes[0], err
 }
 
-func mustPut(tb testing.TB, db *DB, l *measure.Ledger, want Change) {
+func mustPut(tb testing.TB, db *DB, l *ledger.Ledger, want Change) {
 	tb.Helper()
 	if got, err := tryPut(tb, db, l, false); got != want || err != nil {
 		tb.Fatalf("storing run %s gave change %d, %v; want %d", l.ID, got, err, want)
@@ -190,7 +191,7 @@ func TestDamagedRunIsNamed(t *testing.T) {
 
 func TestZeroValuesChangeNothing(t *testing.T) {
 	ctx := t.Context()
-	db := teammate(t, 1, measure.Accepted)
+	db := teammate(t, 1, judgment.Accepted)
 	runs, sheets := contents(t, db)
 
 	changes, err := db.Put(ctx, []Import{{}, {Record: &Record{}}}, "")

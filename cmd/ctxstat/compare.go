@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 )
 
@@ -32,7 +32,7 @@ func compareCommand(a *app, flags *pflag.FlagSet) action {
 		case len(args) != 2:
 			return nil, a.wrongCount(ctx, args)
 		}
-		var pair [2]*measure.Profile
+		var pair [2]*profile.Profile
 		for i, arg := range args {
 			t, err := a.resolve(ctx, arg)
 			if err != nil {
@@ -43,12 +43,12 @@ func compareCommand(a *app, flags *pflag.FlagSet) action {
 				return nil, err
 			}
 		}
-		return report.Compare(measure.Compare(pair[0], pair[1]), a.zone), nil
+		return report.Compare(profile.Compare(pair[0], pair[1]), a.zone), nil
 	}
 }
 
 // comparable measures a target, and refuses one that has nothing to compare.
-func (a *app) comparable(ctx context.Context, t target) (*measure.Profile, error) {
+func (a *app) comparable(ctx context.Context, t target) (*profile.Profile, error) {
 	p, err := a.profile(ctx, t)
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (a *app) compareLatest(ctx context.Context) (*report.Document, error) {
 		}
 		return nil, fmt.Errorf("this folder has only one run, %s; %s", latest[0].given, advice)
 	}
-	var pair []*measure.Profile
+	var pair []*profile.Profile
 	for _, t := range slices.Backward(latest) {
 		p, err := a.profile(ctx, t)
 		if err != nil {
@@ -106,5 +106,5 @@ func (a *app) compareLatest(ctx context.Context) (*report.Document, error) {
 	if len(pair[0].Delegations()) > 0 && len(pair[1].Delegations()) == 0 {
 		slices.Reverse(pair)
 	}
-	return report.CompareLatest(measure.Compare(pair[0], pair[1]), a.zone), nil
+	return report.CompareLatest(profile.Compare(pair[0], pair[1]), a.zone), nil
 }

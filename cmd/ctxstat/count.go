@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -19,7 +19,7 @@ func countCommand(a *app, _ *pflag.FlagSet) action {
 		if len(args) < 2 {
 			return nil, usagef("count takes the files that were read, and then the report")
 		}
-		sink := measure.NewSink()
+		sink := ledger.NewSink()
 		var files []report.Counted
 		for _, name := range args {
 			text, err := a.readText(name, maxCounted)

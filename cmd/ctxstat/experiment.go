@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -29,7 +30,7 @@ func (a *app) compareExperiment(
 		return nil, err
 	}
 	// An experiment that was run from a plan has that plan's baseline and rule.
-	var planned measure.Trial
+	var planned ledger.Trial
 	for _, p := range profiles {
 		if p.Trial.At > planned.At {
 			planned = p.Trial
@@ -140,7 +141,7 @@ func (a *app) findExperiment(ctx context.Context, name string) (*storedExperimen
 // Only the former have profiles, so profiles[i] belongs to trials[i].
 func (a *app) trialsOf(
 	ctx context.Context, e *storedExperiment,
-) (trials []experiment.Trial, profiles []*measure.Profile, err error) {
+) (trials []experiment.Trial, profiles []*profile.Profile, err error) {
 	for _, run := range e.runs {
 		ledger, err := a.db.Ledger(ctx, run.ID)
 		if err != nil {

@@ -13,7 +13,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
@@ -92,7 +93,7 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 }
 
 // redactor returns the open database's if --redact was given, and else one that hides nothing.
-func (a *app) redactor(ctx context.Context, redact bool) (measure.Redactor, error) {
+func (a *app) redactor(ctx context.Context, redact bool) (ledger.Redactor, error) {
 	if !redact {
 		return "", nil
 	}
@@ -106,7 +107,7 @@ func (a *app) onlyNamed(ctx context.Context, passing []store.Summary, args []str
 		passes := slices.ContainsFunc(passing, func(other store.Summary) bool { return other.ID == run.ID })
 		if !passes {
 			a.warnings = append(a.warnings,
-				transcript.Warnf("no-match", "Run %s does not pass the filters, and is left out.", measure.ShortID(run.ID)))
+				transcript.Warnf("no-match", "Run %s does not pass the filters, and is left out.", profile.ShortID(run.ID)))
 		}
 		return !passes
 	}), err
@@ -126,15 +127,15 @@ func checkExportName(file string) error {
 
 // exportRows streams a CSV row per request to a file, or to standard output.
 func (a *app) exportRows(
-	ctx context.Context, file string, runs []store.Summary, f *filter, redactor measure.Redactor,
+	ctx context.Context, file string, runs []store.Summary, f *filter, redactor ledger.Redactor,
 ) (err error) {
 	o := spend.Options{Period: f.period, Role: f.role, Prices: a.prices(), Redactor: redactor}
 	o.Owners, err = a.db.Owners(ctx)
 	if err != nil {
 		return err
 	}
-	rowsOf := func(run store.Summary, l *measure.Ledger) []byte {
-		p := measure.Of(l, measure.Options{Prices: a.prices(), TotalsOnly: true})
+	rowsOf := func(run store.Summary, l *ledger.Ledger) []byte {
+		p := profile.Of(l, profile.Options{Prices: a.prices(), TotalsOnly: true})
 		return report.RequestRows(p, run.User, run.Labels, o)
 	}
 	slices.Reverse(runs) // the database lists the latest first

@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
@@ -180,11 +181,11 @@ func (j *importJob) noteDisputes(ctx context.Context) error {
 		if _, imported := j.changes[run.ID]; !imported {
 			continue
 		}
-		disputes := len(measure.Disputes(run.Judgments))
+		disputes := len(judgment.Disputes(run.Judgments))
 		if disputes == 0 {
 			continue
 		}
-		id := measure.ShortID(run.ID)
+		id := profile.ShortID(run.ID)
 		warning := transcript.Warnf("judgment-conflict",
 			"Run %s has %d conflicting judgment(s), which count as unjudged. See and settle them with", id, disputes)
 		j.warnings = append(j.warnings, warning.WithRemedy("judge", id))
@@ -234,7 +235,7 @@ func (j *importJob) summary(args []string) (*report.Document, error) {
 	if len(j.changes) > 0 || j.sheets == nil {
 		sentence := fmt.Sprintf("Runs: %d new, %d updated, %d unchanged.", tally.Added, tally.Updated, tally.Unchanged)
 		if len(tally.Runs) == 1 {
-			sentence += " Its id is " + measure.ShortID(tally.Runs[0]) + "."
+			sentence += " Its id is " + profile.ShortID(tally.Runs[0]) + "."
 		}
 		if j.exports != nil && j.sheets == nil && j.rows > 0 {
 			sentence += fmt.Sprintf(" Sheet rows: %d.", j.rows)

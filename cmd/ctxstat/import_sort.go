@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -86,7 +86,7 @@ func (j *importJob) readTable(ctx context.Context, name string) error {
 		return fmt.Errorf("%s has the rows that ctxstat export writes for other tools, which cannot be imported; "+
 			"export to a .ctxstat file instead", name)
 	}
-	if err := j.readUsageExport(text, name); !errors.Is(err, measure.ErrNoStatement) {
+	if err := j.readUsageExport(text, name); !errors.Is(err, ledger.ErrNoStatement) {
 		return err
 	}
 	return j.readSheet(ctx, text, name)

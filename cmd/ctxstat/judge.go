@@ -12,8 +12,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript/role"
@@ -21,7 +23,7 @@ import (
 
 // judgeFlags are the flags that make judgments.
 type judgeFlags struct {
-	ids               map[measure.Status]*[]string
+	ids               map[judgment.Status]*[]string
 	findings, defects []string
 	none, noDefects   bool
 }
@@ -30,13 +32,13 @@ type judgeFlags struct {
 var judgeableID = regexp.MustCompile(`^[fd]?\d\d?,?$`)
 
 func judgeCommand(a *app, flags *pflag.FlagSet) action {
-	d := judgeFlags{ids: map[measure.Status]*[]string{}}
-	d.ids[measure.Accepted] = flags.StringSlice("accept", nil,
+	d := judgeFlags{ids: map[judgment.Status]*[]string{}}
+	d.ids[judgment.Accepted] = flags.StringSlice("accept", nil,
 		"accept the findings or defects `ID,...`, or all that are unjudged")
-	d.ids[measure.Rejected] = flags.StringSlice("reject", nil, "reject `ID,...`")
-	d.ids[measure.Duplicate] = flags.StringSlice("duplicate", nil, "mark `ID,...` as repeating another")
-	d.ids[measure.NotAFinding] = flags.StringSlice("not-finding", nil, "mark `ID,...` as no finding at all, which counts against nobody")
-	d.ids[measure.Unjudged] = flags.StringSlice("undo", nil, "take back the judgments of `ID,...`")
+	d.ids[judgment.Rejected] = flags.StringSlice("reject", nil, "reject `ID,...`")
+	d.ids[judgment.Duplicate] = flags.StringSlice("duplicate", nil, "mark `ID,...` as repeating another")
+	d.ids[judgment.NotAFinding] = flags.StringSlice("not-finding", nil, "mark `ID,...` as no finding at all, which counts against nobody")
+	d.ids[judgment.Unjudged] = flags.StringSlice("undo", nil, "take back the judgments of `ID,...`")
 	flags.StringArrayVar(&d.findings, "add-finding", nil, "add an accepted finding with this `TEXT`")
 	flags.StringArrayVar(&d.defects, "add-defect", nil, "record an integration defect with this `TEXT`")
 	flags.BoolVar(&d.none, "none", false, "confirm that the run has no findings")
@@ -100,7 +102,7 @@ func (j *judging) run(ctx context.Context, t target, d judgeFlags) (*report.Docu
 	case j.terminal != nil:
 		_, err = j.goThrough(ctx, cases)
 	case j.sample > 0 || j.filter.role != "": // nobody is there to ask, so list them
-		p.Findings = slices.DeleteFunc(p.Findings, func(f measure.Finding) bool {
+		p.Findings = slices.DeleteFunc(p.Findings, func(f profile.Finding) bool {
 			return !slices.ContainsFunc(cases, func(c judgeCase) bool { return c.id == f.ID })
 		})
 		return report.Judged(p, j.zone), nil
@@ -117,7 +119,7 @@ func (j *judging) run(ctx context.Context, t target, d judgeFlags) (*report.Docu
 }
 
 // prepare stores a run, and returns its profile as the database has it.
-func (j *judging) prepare(ctx context.Context, t target) (*measure.Profile, error) {
+func (j *judging) prepare(ctx context.Context, t target) (*profile.Profile, error) {
 	if err := j.storeTarget(ctx, t); err != nil {
 		return nil, err
 	}
@@ -140,7 +142,7 @@ func (j *judging) prepare(ctx context.Context, t target) (*measure.Profile, erro
 	return j.profile(ctx, t)
 }
 
-func (j *judging) judgmentsOf(ctx context.Context, id string) []measure.Judgment {
+func (j *judging) judgmentsOf(ctx context.Context, id string) []judgment.Judgment {
 	run, err := j.storedRun(ctx, id)
 	if err != nil || run == nil {
 		return nil // reading its profile will say what is wrong
@@ -189,10 +191,10 @@ func (j *judging) role(ctx context.Context) (*report.Document, error) {
 		return nil, err
 	}
 	var cases []judgeCase
-	profileOf := func(run store.Summary, l *measure.Ledger) *measure.Profile {
+	profileOf := func(run store.Summary, l *ledger.Ledger) *profile.Profile {
 		return j.measure(target{ledger: l}, run.Judgments)
 	}
-	err = store.Each(ctx, j.db, runs, profileOf, func(p *measure.Profile) error {
+	err = store.Each(ctx, j.db, runs, profileOf, func(p *profile.Profile) error {
 		cases = append(cases, j.casesOf(p)...)
 		return nil
 	})
@@ -219,7 +221,7 @@ func (j *judging) role(ctx context.Context) (*report.Document, error) {
 }
 
 // storedProfile measures what the database holds of a target, which may be more than its files do.
-func (a *app) storedProfile(ctx context.Context, t target) (*measure.Profile, error) {
+func (a *app) storedProfile(ctx context.Context, t target) (*profile.Profile, error) {
 	ledger, err := a.db.Ledger(ctx, t.ledger.ID)
 	if err != nil {
 		return nil, err
@@ -239,9 +241,9 @@ func (d judgeFlags) any() bool {
 }
 
 // decisions returns what the flags say, in the terms of package measure.
-func (d judgeFlags) decisions() (measure.Decisions, error) {
-	out := measure.Decisions{
-		ByID:       map[string]measure.Status{},
+func (d judgeFlags) decisions() (profile.Decisions, error) {
+	out := profile.Decisions{
+		ByID:       map[string]judgment.Status{},
 		Findings:   d.findings,
 		Defects:    d.defects,
 		NoFindings: d.none,
@@ -273,14 +275,14 @@ func (d judgeFlags) decisions() (measure.Decisions, error) {
 }
 
 // record stores the judgments that flags make: all of them, or none if one is wrong.
-func (a *app) record(ctx context.Context, p *measure.Profile, flags judgeFlags) error {
+func (a *app) record(ctx context.Context, p *profile.Profile, flags judgeFlags) error {
 	decisions, err := flags.decisions()
 	if err != nil {
 		return err
 	}
 	judgments, err := p.Decide(decisions, a.clock())
 	switch {
-	case errors.Is(err, measure.ErrHasFindings):
+	case errors.Is(err, profile.ErrHasFindings):
 		return errors.New("--none says that the run has no findings, but it has some; reject them with --reject all")
 	case err != nil:
 		return fmt.Errorf("%w, so nothing was recorded; list them with: %s", err, a.suggest("judge", p.Name))

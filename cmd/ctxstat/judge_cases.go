@@ -6,17 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 // A judgeCase is one thing to decide: a finding, a defect or, with neither, that a run has no more of one of them.
 type judgeCase struct {
-	profile  *measure.Profile
-	judgment measure.Judgment
+	profile  *profile.Profile
+	judgment judgment.Judgment
 	id       string
-	finding  *measure.Finding
-	defect   *measure.Defect
+	finding  *profile.Finding
+	defect   *profile.Defect
 	// blindAs is shown in place of the run and role, when those are hidden.
 	blindAs string
 	// twins are the same problem in other runs of the task. One answer serves all.
@@ -24,7 +25,7 @@ type judgeCase struct {
 }
 
 // casesOf returns what the sitting asks about a run.
-func (j *judging) casesOf(p *measure.Profile) (cases []judgeCase) {
+func (j *judging) casesOf(p *profile.Profile) (cases []judgeCase) {
 	findings := slices.Concat(p.Findings, p.Dismissed)
 	for i, item := range p.Judgeable() {
 		c := judgeCase{profile: p, judgment: item.Judgment, id: item.ID}
@@ -32,7 +33,7 @@ func (j *judging) casesOf(p *measure.Profile) (cases []judgeCase) {
 		if i < len(findings) {
 			c.finding = &findings[i]
 			// A sample audits what others have judged, too.
-			wanted = wanted || j.sample > 0 && c.finding.JudgedBy != measure.ByPerson
+			wanted = wanted || j.sample > 0 && c.finding.JudgedBy != profile.ByPerson
 			wanted = wanted && slices.ContainsFunc(append(c.finding.Roles, ""), func(role string) bool {
 				return like(j.filter.role, role)
 			})

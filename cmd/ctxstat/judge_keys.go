@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/judgment"
 )
 
 // A keyboard returns the next key that a person presses.
@@ -46,11 +46,11 @@ func keyboardOf(file *os.File) keyboard {
 	}
 }
 
-var statusOfKey = map[rune]measure.Status{
-	'a': measure.Accepted,
-	'r': measure.Rejected,
-	'd': measure.Duplicate,
-	'n': measure.NotAFinding,
+var statusOfKey = map[rune]judgment.Status{
+	'a': judgment.Accepted,
+	'r': judgment.Rejected,
+	'd': judgment.Duplicate,
+	'n': judgment.NotAFinding,
 }
 
 // A terminal in raw mode sends these as keys, in place of a signal and the end of input.
@@ -87,11 +87,11 @@ func (j *judging) goThrough(ctx context.Context, cases []judgeCase) (int, error)
 }
 
 // answer stores a status for a case and for its twins.
-func (j *judging) answer(ctx context.Context, c *judgeCase, status measure.Status) error {
+func (j *judging) answer(ctx context.Context, c *judgeCase, status judgment.Status) error {
 	c.judgment.Status = status
 	for _, each := range append([]judgeCase{*c}, c.twins...) {
 		each.judgment.Status = status
-		if err := j.db.Judge(ctx, each.profile.ID, []measure.Judgment{each.judgment}, j.account(), j.clock()); err != nil {
+		if err := j.db.Judge(ctx, each.profile.ID, []judgment.Judgment{each.judgment}, j.account(), j.clock()); err != nil {
 			return err
 		}
 	}

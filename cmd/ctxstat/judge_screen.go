@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store/ingest"
 )
@@ -56,14 +57,14 @@ func (j *judging) show(ctx context.Context, cases []judgeCase, i int) {
 	case c.defect != nil:
 		facts = append(facts, "integration defect")
 		body = report.Wrap("  ", report.DescribeDefect(c.profile, *c.defect, j.zone))
-	case c.judgment.Subject == measure.OfNoDefects:
+	case c.judgment.Subject == judgment.OfNoDefects:
 		body = report.Wrap("  ", "The log of run "+c.profile.ShortID()+" cannot show every integration defect. "+
 			"Were there any others? If so, skip this, and record them with --add-defect.")
 	default:
 		body = report.Wrap("  ", "No finding was found in run "+c.profile.ShortID()+c.profile.Turns.String()+".")
 	}
 	// Another judge's answer would sway an audit.
-	if c.id != "" && c.judgment.Status != measure.Unjudged && (c.finding == nil || c.finding.JudgedBy == measure.ByPerson) {
+	if c.id != "" && c.judgment.Status != judgment.Unjudged && (c.finding == nil || c.finding.JudgedBy == profile.ByPerson) {
 		facts = append(facts, "now "+string(c.judgment.Status))
 	}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })

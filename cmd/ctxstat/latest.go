@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
@@ -20,7 +21,7 @@ import (
 type recent struct {
 	id    string
 	start transcript.Time
-	read  func() (*measure.Ledger, error)
+	read  func() (*ledger.Ledger, error)
 }
 
 // latestRuns returns up to n of runsHere.
@@ -67,7 +68,7 @@ func (a *app) runsHere(ctx context.Context) iter.Seq2[target, error] {
 				continue
 			}
 			yielded[r.id] = true
-			if !yield(target{ledger: ledger, given: measure.ShortID(ledger.ID)}, nil) {
+			if !yield(target{ledger: ledger, given: profile.ShortID(ledger.ID)}, nil) {
 				return
 			}
 		}
@@ -124,7 +125,7 @@ func (a *app) runsIn(ctx context.Context, dir string, sources []load.Source, sto
 			runs = append(runs, recent{
 				id:    s.ID(),
 				start: cmp.Or(s.Start, modified),
-				read:  func() (*measure.Ledger, error) { return a.read(ctx, s) },
+				read:  func() (*ledger.Ledger, error) { return a.read(ctx, s) },
 			})
 		}
 	}
@@ -133,7 +134,7 @@ func (a *app) runsIn(ctx context.Context, dir string, sources []load.Source, sto
 			runs = append(runs, recent{
 				id:    run.ID,
 				start: run.Start,
-				read:  func() (*measure.Ledger, error) { return a.db.Ledger(ctx, run.ID) },
+				read:  func() (*ledger.Ledger, error) { return a.db.Ledger(ctx, run.ID) },
 			})
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
@@ -28,7 +28,7 @@ func TestLedgerChangesOnlyWithReaderVersion(t *testing.T) {
 			if path := filepath.Join(goldenDir, name); exists(path) && got != p.read(path) {
 				var recorded struct{ Reader int }
 				check(t, json.Unmarshal([]byte(p.read(path)), &recorded))
-				if measure.ReaderVersion <= recorded.Reader {
+				if ledger.ReaderVersion <= recorded.Reader {
 					t.Fatalf("the same files give another Ledger than %s, so stored runs would be stale; "+
 						"raise measure.ReaderVersion to %d, and then use -update\n%s", name, recorded.Reader+1, got)
 				}
@@ -39,21 +39,21 @@ func TestLedgerChangesOnlyWithReaderVersion(t *testing.T) {
 }
 
 // readLedger returns the Ledger of the one run in a folder. It uses no working tree, so it is the same on any machine.
-func readLedger(t *testing.T, dir string) *measure.Ledger {
+func readLedger(t *testing.T, dir string) *ledger.Ledger {
 	t.Helper()
 	found, err := load.Find([]string{dir}, nil)
 	check(t, err)
 	if len(found.Sources) != 1 {
 		t.Fatalf("%s holds %d runs, want 1", dir, len(found.Sources))
 	}
-	run, err := load.NewReader(measure.NewSink()).Read(t.Context(), found.Sources[0])
+	run, err := load.NewReader(ledger.NewSink()).Read(t.Context(), found.Sources[0])
 	check(t, err)
-	return measure.New(run, nil)
+	return ledger.New(run, nil)
 }
 
 // ledgerText returns a Ledger as JSON with sorted keys and without zero values,
 // so that to move a field, or to add one that stays empty, is no change.
-func ledgerText(t *testing.T, ledger *measure.Ledger) string {
+func ledgerText(t *testing.T, ledger *ledger.Ledger) string {
 	t.Helper()
 	whole, err := json.Marshal(ledger)
 	check(t, err)

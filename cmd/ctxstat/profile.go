@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -80,7 +81,7 @@ func (a *app) mergeProfiles(ctx context.Context, args []string, f *filter, all b
 
 // reviewNamed adds up runs that need not be stored.
 func (a *app) reviewNamed(ctx context.Context, args []string) (*spend.Review, error) {
-	var ledgers []*measure.Ledger
+	var ledgers []*ledger.Ledger
 	var checkouts []spend.Checkout
 	for _, arg := range args {
 		t, err := a.resolve(ctx, arg)
@@ -90,7 +91,7 @@ func (a *app) reviewNamed(ctx context.Context, args []string) (*spend.Review, er
 		if t.turns != (measure.Turns{}) {
 			return nil, usagef("%s names turns, but only whole runs can be merged", arg)
 		}
-		if !slices.ContainsFunc(ledgers, func(l *measure.Ledger) bool { return l.ID == t.ledger.ID }) {
+		if !slices.ContainsFunc(ledgers, func(l *ledger.Ledger) bool { return l.ID == t.ledger.ID }) {
 			ledgers = append(ledgers, t.ledger)
 			checkouts = append(checkouts, spend.Checkout{Folder: t.ledger.Project, Repository: t.ledger.Repository})
 		}

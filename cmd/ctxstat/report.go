@@ -16,7 +16,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
@@ -210,7 +210,7 @@ func (a *app) addUp(ctx context.Context, runs []store.Summary, o spend.Options) 
 		slot, key = o.PartKey(run.ID, run.User, run.Earliest, max(run.End, run.Earliest), run.Judgments)
 		return slot, method + key
 	}
-	partOf := func(run store.Summary, l *measure.Ledger) *spend.Part {
+	partOf := func(run store.Summary, l *ledger.Ledger) *spend.Part {
 		return spend.NewPart(l, run.User, run.Judgments, o)
 	}
 	add := func(part *spend.Part) error {

@@ -12,6 +12,9 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -20,7 +23,7 @@ import (
 
 // A target is the run, or the turns of one, that an argument names.
 type target struct {
-	ledger *measure.Ledger
+	ledger *ledger.Ledger
 	turns  measure.Turns
 	// name is how to name the run in a suggested command, and given how the user did.
 	name, given string
@@ -87,7 +90,7 @@ func (a *app) resolve(ctx context.Context, arg string) (target, error) {
 	return t, checkTurns(name, t.ledger, t.turns)
 }
 
-func checkTurns(name string, l *measure.Ledger, turns measure.Turns) error {
+func checkTurns(name string, l *ledger.Ledger, turns measure.Turns) error {
 	if n := l.TurnCount(); max(turns.First, turns.Last) > n {
 		return fmt.Errorf(
 			"%s has %d turn(s), so there is no %s; a turn is one of your prompts with all that followed it",
@@ -103,7 +106,7 @@ func (a *app) runReader() *ingest.Reader {
 	return a.reader
 }
 
-func (a *app) ledgerOf(ctx context.Context, name string) (*measure.Ledger, error) {
+func (a *app) ledgerOf(ctx context.Context, name string) (*ledger.Ledger, error) {
 	source, special, err := a.specialSource(ctx, name)
 	if err != nil {
 		return nil, err
@@ -118,7 +121,7 @@ func (a *app) ledgerOf(ctx context.Context, name string) (*measure.Ledger, error
 }
 
 // read returns the ledger of a source, and remembers the source.
-func (a *app) read(ctx context.Context, source load.Source) (*measure.Ledger, error) {
+func (a *app) read(ctx context.Context, source load.Source) (*ledger.Ledger, error) {
 	ledger, err := a.runReader().Read(ctx, source)
 	if err != nil {
 		return nil, err
@@ -228,7 +231,7 @@ func (a *app) storedRun(ctx context.Context, prefix string) (*store.Summary, err
 }
 
 // ledgerByID looks in the database, and then in the clients' folders.
-func (a *app) ledgerByID(ctx context.Context, prefix string) (*measure.Ledger, error) {
+func (a *app) ledgerByID(ctx context.Context, prefix string) (*ledger.Ledger, error) {
 	run, err := a.storedRun(ctx, prefix)
 	if err != nil {
 		return nil, err
@@ -256,7 +259,7 @@ func (a *app) clientSources() ([]load.Source, error) {
 }
 
 // profile measures a target with the judgments that the database has for it.
-func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
+func (a *app) profile(ctx context.Context, t target) (*profile.Profile, error) {
 	var run *store.Summary
 	err := a.peekDB(ctx)
 	if a.db != nil {
@@ -268,7 +271,7 @@ func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
 	if run == nil {
 		return a.measure(t, nil), nil
 	}
-	t.name = measure.ShortID(run.ID)
+	t.name = profile.ShortID(run.ID)
 	if run.Judgments != nil {
 		// A finding that was judged stays, even if the transcript no longer gives it.
 		stored, err := a.db.Ledger(ctx, run.ID)
@@ -280,9 +283,9 @@ func (a *app) profile(ctx context.Context, t target) (*measure.Profile, error) {
 	return a.measure(t, run.Judgments), nil
 }
 
-func (a *app) measure(t target, judgments []measure.Judgment) *measure.Profile {
-	options := measure.Options{Prices: a.prices(), Lines: a.lines, Turns: t.turns, Judgments: judgments}
-	p := measure.Of(t.ledger, options)
+func (a *app) measure(t target, judgments []judgment.Judgment) *profile.Profile {
+	options := profile.Options{Prices: a.prices(), Lines: a.lines, Turns: t.turns, Judgments: judgments}
+	p := profile.Of(t.ledger, options)
 	p.Name = cmp.Or(t.name, p.ShortID()) + t.turns.String()
 	return p
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/trial"
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -241,7 +241,7 @@ func (r *running) evaluate(ctx context.Context, out *report.PlanRun) error {
 		if trials[0].Arm != out.Result.Baseline {
 			slices.Reverse(profiles)
 		}
-		out.Comparison = measure.Compare(profiles[0], profiles[1])
+		out.Comparison = profile.Compare(profiles[0], profiles[1])
 	}
 	return nil
 }

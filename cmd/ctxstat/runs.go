@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -57,7 +58,7 @@ func (a *app) labelRuns(ctx context.Context, ids []string, labels store.Labellin
 		if err != nil {
 			return err
 		}
-		if err := checkTurns(measure.ShortID(id), ledger, *labels.Turns); err != nil {
+		if err := checkTurns(profile.ShortID(id), ledger, *labels.Turns); err != nil {
 			return err
 		}
 	}
@@ -80,7 +81,7 @@ func (a *app) noteMove(ctx context.Context, id string, labels store.Labelling) e
 			a.warnings = append(a.warnings, transcript.Warnf("label-moved",
 				"Run %s is no longer in the experiment %s, since a run is in one at a time. "+
 					"To hold several roles against it, make them arms of one experiment.",
-				measure.ShortID(id), old.Experiment))
+				profile.ShortID(id), old.Experiment))
 		}
 	}
 	return nil
@@ -163,8 +164,8 @@ func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Docum
 		runs = runs[:min(matching, limit)]
 	}
 	var rows []report.RunRow
-	rowOf := func(run store.Summary, l *measure.Ledger) report.RunRow {
-		p := measure.Of(l, measure.Options{Prices: a.prices(), Judgments: run.Judgments, TotalsOnly: true})
+	rowOf := func(run store.Summary, l *ledger.Ledger) report.RunRow {
+		p := profile.Of(l, profile.Options{Prices: a.prices(), Judgments: run.Judgments, TotalsOnly: true})
 		return report.NewRunRow(p, run.User, run.Labels)
 	}
 	add := func(row report.RunRow) error {

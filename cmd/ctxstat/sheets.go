@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -105,7 +105,7 @@ func (j *importJob) refuseSharedRuns(ctx context.Context) error {
 			}
 			remedy := "import only one of them"
 			if other.ID != "" {
-				remedy = "first run " + j.suggest("runs", "rm", "--sheet", measure.ShortID(other.ID))
+				remedy = "first run " + j.suggest("runs", "rm", "--sheet", profile.ShortID(other.ID))
 			}
 			return fmt.Errorf("%s has rows with the same figures as %s, and nothing was stored. "+
 				"If they are other runs, add --repeats. If it is a corrected copy, %s", sheet.Name, sheetName(other), remedy)
@@ -133,7 +133,7 @@ func (j *importJob) settleOldRows(ctx context.Context) error {
 			warning := transcript.Warnf("sheet-old-rows",
 				"%d earlier row(s) of %s are still stored, in the experiment %s. To remove them",
 				len(old.Trials), old.Name, name)
-			j.warnings = append(j.warnings, warning.WithRemedy("runs", "rm", "--sheet", measure.ShortID(old.ID)))
+			j.warnings = append(j.warnings, warning.WithRemedy("runs", "rm", "--sheet", profile.ShortID(old.ID)))
 			continue
 		}
 		if err := j.db.RemoveSheet(ctx, old, j.clock()); err != nil {
@@ -198,7 +198,7 @@ func (j *importJob) noteOverlap(ctx context.Context, sheets ...store.Sheet) erro
 				"The new rows of %s share a task and arm with the stored sheet %s, so both count as repeats. "+
 					"If they correct it",
 				sheet.Name, sheetName(other))
-			j.warnings = append(j.warnings, warning.WithRemedy("runs", "rm", "--sheet", measure.ShortID(other.ID)))
+			j.warnings = append(j.warnings, warning.WithRemedy("runs", "rm", "--sheet", profile.ShortID(other.ID)))
 		}
 	}
 	return nil

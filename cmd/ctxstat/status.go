@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
@@ -25,7 +26,7 @@ func statusCommand(a *app, _ *pflag.FlagSet) action {
 		ctx, cancel := context.WithTimeout(ctx, statusBudget)
 		defer cancel()
 		input, err := readClientInput(a.stdin)
-		var p *measure.Profile
+		var p *profile.Profile
 		if err == nil {
 			p, err = a.profileOfFile(ctx, input.Transcript)
 		}
@@ -43,7 +44,7 @@ func statusCommand(a *app, _ *pflag.FlagSet) action {
 }
 
 // profileOfFile measures the run of a transcript, without the database.
-func (a *app) profileOfFile(ctx context.Context, path string) (*measure.Profile, error) {
+func (a *app) profileOfFile(ctx context.Context, path string) (*profile.Profile, error) {
 	if !exists(path) || isFolder(path) {
 		return nil, errors.New("there is no transcript yet")
 	}
@@ -58,8 +59,8 @@ func (a *app) profileOfFile(ctx context.Context, path string) (*measure.Profile,
 	if err != nil {
 		return nil, err
 	}
-	ledger := &measure.Ledger{Tally: run.Tally} // without findings and defects
-	return measure.Of(ledger, measure.Options{Prices: a.prices(), TotalsOnly: true}), nil
+	ledger := &ledger.Ledger{Tally: run.Tally} // without findings and defects
+	return profile.Of(ledger, profile.Options{Prices: a.prices(), TotalsOnly: true}), nil
 }
 
 // roughSize stands in for the tokenizer, whose start alone would take half of a status line's time.

@@ -5,14 +5,14 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/store"
 )
 
 // A usageExport is a file of statements.
 type usageExport struct {
 	path   string
-	byUser map[string][]*measure.Ledger
+	byUser map[string][]*ledger.Ledger
 }
 
 // readUsageExport adds a client's export of usage to the job.
@@ -21,7 +21,7 @@ func (j *importJob) readUsageExport(text []byte, name string) error {
 	if j.labels.User != nil {
 		user = cmp.Or(*j.labels.User, user)
 	}
-	byUser, err := measure.ReadUsageExport(text, name, user)
+	byUser, err := ledger.ReadUsageExport(text, name, user)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 )
 
 const usageHeader = "Date,Kind,Model,Input (w/ Cache Write),Input (w/o Cache Write),Cache Read,Output Tokens,Total Tokens,Cost\n"
@@ -127,10 +127,10 @@ func FuzzReadStatements(f *testing.F) {
 	f.Add(earlyUsage)
 	f.Add(teamUsage)
 	f.Fuzz(func(t *testing.T, text string) {
-		byUser, _ := measure.ReadUsageExport([]byte(text), "u.csv", "me")
+		byUser, _ := ledger.ReadUsageExport([]byte(text), "u.csv", "me")
 		for _, months := range byUser {
 			for _, month := range months {
-				check(t, measure.Merge(month, month).Validate())
+				check(t, ledger.Merge(month, month).Validate())
 			}
 		}
 	})

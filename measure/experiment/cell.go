@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 // A Cell is the trials of one task in one arm, reduced: by the median for time,
@@ -55,8 +56,8 @@ func newCell(trials []Trial) Cell {
 func (c Cell) failed() bool { return 2*c.NeverAccepted >= c.Repeats }
 
 // profiles returns those of the cell's trials that are runs.
-func (c Cell) profiles() []*measure.Profile {
-	var all []*measure.Profile
+func (c Cell) profiles() []*profile.Profile {
+	var all []*profile.Profile
 	for _, t := range c.trials {
 		if t.profile != nil {
 			all = append(all, t.profile)

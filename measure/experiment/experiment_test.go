@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -57,11 +58,11 @@ func TestUndecidedNamesOnlyTheCellsThatMatter(t *testing.T) {
 }
 
 // run returns the trial of a constructed run of ten minutes with one accepted finding and no subagent.
-func run(arm string, change func(*measure.Profile)) Trial {
-	p := &measure.Profile{
+func run(arm string, change func(*profile.Profile)) Trial {
+	p := &profile.Profile{
 		Tally: &transcript.Tally{ID: arm}, Name: arm, Elapsed: entered(600), Wall: entered(600), Cost: entered(1),
-		Windows: []*measure.Window{{Window: &transcript.Window{Kind: transcript.Main}, Model: "claude-opus-5"}},
-		Quality: measure.Quality{Accepted: entered(1), DefectCount: entered(0)},
+		Windows: []*profile.Window{{Window: &transcript.Window{Kind: transcript.Main}, Model: "claude-opus-5"}},
+		Quality: profile.Quality{Accepted: entered(1), DefectCount: entered(0)},
 	}
 	if change != nil {
 		change(p)
@@ -71,7 +72,7 @@ func run(arm string, change func(*measure.Profile)) Trial {
 
 func TestUnjudgedFindingsCountOnlyAsFarAsTheyGo(t *testing.T) {
 	for unjudged, want := range map[int]Outcome{1: Drop, 2: Undecided} {
-		arm := run("new", func(p *measure.Profile) { p.Accepted, p.Unjudged = measure.Amount{}, unjudged })
+		arm := run("new", func(p *profile.Profile) { p.Accepted, p.Unjudged = measure.Amount{}, unjudged })
 		_, v := evaluate(t, RoleRule, []Trial{run("single", nil), arm})
 		if v.Outcome != want || want == Undecided && !slices.Equal(v.Settle, []string{"a, new: judge 2 findings: ctxstat judge new"}) {
 			t.Errorf("%d unjudged: got %s %q, want %s", unjudged, v.Outcome, v.Settle, want)
@@ -81,7 +82,7 @@ func TestUnjudgedFindingsCountOnlyAsFarAsTheyGo(t *testing.T) {
 
 func TestFloorOfCostCannotProveASaving(t *testing.T) {
 	for floor, want := range map[float64]Outcome{0.2: Undecided, 1.5: Stay} {
-		arm := run("new", func(p *measure.Profile) { p.Cost = entered(floor).AtLeastIf(true) })
+		arm := run("new", func(p *profile.Profile) { p.Cost = entered(floor).AtLeastIf(true) })
 		result, v := evaluate(t, ModelRule, []Trial{run("single", nil), arm})
 		if v.Outcome != want || !slices.Contains(codes(result), "floor-difference") {
 			t.Errorf("at least $%v: got %s and %q, want %s", floor, v.Outcome, codes(result), want)
@@ -90,7 +91,7 @@ func TestFloorOfCostCannotProveASaving(t *testing.T) {
 }
 
 func TestConfoundsAreWarnedOf(t *testing.T) {
-	other := run("new", func(p *measure.Profile) { p.Elapsed, p.Main().Model = entered(300), "claude-sonnet-5" })
+	other := run("new", func(p *profile.Profile) { p.Elapsed, p.Main().Model = entered(300), "claude-sonnet-5" })
 	result, v := evaluate(t, RoleRule, []Trial{run("single", nil), other})
 	if want := []string{"wall-time", "differ-model", "no-delegation"}; v.Outcome != Keep || !slices.Equal(codes(result), want) {
 		t.Errorf("got %s and %q, want keep and %q", v.Outcome, codes(result), want)

@@ -3,8 +3,9 @@ package experiment
 import (
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 // Found is what the two arms' accepted findings were. A problem counts once in a
@@ -12,7 +13,7 @@ import (
 type Found struct {
 	Baseline, Candidate FoundByArm
 	// Judged counts all the findings of both arms by who judged them.
-	Judged measure.FindingTally
+	Judged profile.FindingTally
 }
 
 // FoundByArm is one arm's part of Found.
@@ -24,7 +25,7 @@ type FoundByArm struct {
 // A TaskFinding is a finding with the task in which it was raised.
 type TaskFinding struct {
 	Task string
-	measure.Finding
+	profile.Finding
 }
 
 // WinsOnNitsAlone reports whether the arm is ahead only while nits count.
@@ -61,7 +62,7 @@ func compareFindings(pairs []Pair) *Found {
 	return found
 }
 
-func (a *FoundByArm) add(task string, own, others []measure.Finding) {
+func (a *FoundByArm) add(task string, own, others []profile.Finding) {
 	for _, f := range own {
 		a.ByGrade[f.Grade()]++
 		if !hasProblem(others, f) {
@@ -71,11 +72,11 @@ func (a *FoundByArm) add(task string, own, others []measure.Finding) {
 }
 
 // acceptedProblems returns the accepted findings of a cell's runs, each problem once.
-func (c Cell) acceptedProblems() (problems []measure.Finding) {
+func (c Cell) acceptedProblems() (problems []profile.Finding) {
 	for _, t := range c.trials {
 		inEarlierRepeats := problems
 		for _, f := range t.profile.Findings {
-			if f.Status == measure.Accepted && !t.NeverAccepted && !hasProblem(inEarlierRepeats, f) {
+			if f.Status == judgment.Accepted && !t.NeverAccepted && !hasProblem(inEarlierRepeats, f) {
 				problems = append(problems, f)
 			}
 		}
@@ -83,8 +84,8 @@ func (c Cell) acceptedProblems() (problems []measure.Finding) {
 	return problems
 }
 
-func hasProblem(findings []measure.Finding, f measure.Finding) bool {
-	return slices.ContainsFunc(findings, func(g measure.Finding) bool {
+func hasProblem(findings []profile.Finding, f profile.Finding) bool {
+	return slices.ContainsFunc(findings, func(g profile.Finding) bool {
 		if f.Bug != "" && g.Bug != "" {
 			return f.Bug == g.Bug
 		}

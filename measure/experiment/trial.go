@@ -1,6 +1,9 @@
 package experiment
 
-import "github.com/ctxstat/ctxstat/measure"
+import (
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
+)
 
 // A Label places a run, or some of its turns, in an experiment.
 type Label struct {
@@ -32,11 +35,11 @@ type Trial struct {
 	// Reimport says, for a sheet without a Path, how to store it again.
 	Reimport string
 
-	profile *measure.Profile // nil for a row of a sheet
+	profile *profile.Profile // nil for a row of a sheet
 }
 
 // FromProfile returns the trial that a run makes.
-func FromProfile(label Label, p *measure.Profile) Trial {
+func FromProfile(label Label, p *profile.Profile) Trial {
 	return Trial{
 		Label: label,
 		Measures: Measures{

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -25,7 +26,7 @@ func (r *Evaluation) warnUnlabelled(t Trial) {
 
 func (r *Evaluation) warnLeak(t Trial) {
 	const start = "Run %s (%s, %s) is left out of the verdict, since it could have read the known bugs: "
-	if t.profile.Trial.Leak == measure.PlanInHistory {
+	if t.profile.Trial.Leak == ledger.PlanInHistory {
 		r.warn("plan-in-history", start+"the plan is in the history of its clone.", t.profile.ShortID(), t.Task, t.Arm)
 		return
 	}
@@ -83,10 +84,10 @@ func (p Pair) confounds() []transcript.Warning {
 	for _, run := range p.Candidate.profiles() {
 		if baselines == nil {
 			// Against a sheet's row, only what is wrong with the run itself can show.
-			all = append(all, measure.Confounds(run, run)...)
+			all = append(all, profile.Confounds(run, run)...)
 		}
 		for _, baseline := range baselines {
-			all = append(all, measure.Confounds(baseline, run)...)
+			all = append(all, profile.Confounds(baseline, run)...)
 		}
 	}
 	return all

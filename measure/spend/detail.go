@@ -3,13 +3,14 @@ package spend
 import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // RoleDetail is the evidence behind the figures of a Role.
 type RoleDetail struct {
 	Delegations []Delegation
-	ByGrade     map[finding.Grade]measure.FindingTally
+	ByGrade     map[finding.Grade]profile.FindingTally
 	Calls       map[string]int // by tool
 	Written     map[string]int // in how many delegations it changed each file
 	// UnseenCommands counts the shell commands whose writes cannot be told.
@@ -25,8 +26,8 @@ type Delegation struct {
 }
 
 // describe adds one of the role's windows, which began at a time, to its Detail.
-func (r *Role) describe(p *measure.Profile, w *measure.Window, start transcript.Time) {
-	var replay measure.Replays
+func (r *Role) describe(p *profile.Profile, w *profile.Window, start transcript.Time) {
+	var replay profile.Replays
 	replay.Add(w)
 	findings := findingsOf(p, w)
 	d := RoleDetail{
@@ -34,7 +35,7 @@ func (r *Role) describe(p *measure.Profile, w *measure.Window, start transcript.
 			Run: p.ID, Project: p.Project, Start: start,
 			Cost: w.Cost, KeptOut: w.KeptOut, Saved: replay.NetSaving(), Findings: len(findings),
 		}},
-		ByGrade: map[finding.Grade]measure.FindingTally{},
+		ByGrade: map[finding.Grade]profile.FindingTally{},
 		Calls:   map[string]int{},
 		Written: map[string]int{},
 	}
@@ -61,7 +62,7 @@ func (d *RoleDetail) merge(e RoleDetail) {
 		return
 	}
 	if d.Delegations == nil {
-		d.ByGrade = map[finding.Grade]measure.FindingTally{}
+		d.ByGrade = map[finding.Grade]profile.FindingTally{}
 		d.Calls = map[string]int{}
 		d.Written = map[string]int{}
 	}

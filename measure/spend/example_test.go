@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -21,7 +21,7 @@ func Example() {
 		}}
 	}
 	// A real ledger comes from measure.NewLedger, or from the store.
-	ledger := &measure.Ledger{Tally: transcript.Tally{ID: "run-1", Windows: []transcript.Window{
+	ledger := &ledger.Ledger{Tally: transcript.Tally{ID: "run-1", Windows: []transcript.Window{
 		{
 			ID: transcript.MainID, Kind: transcript.Main, Role: transcript.MainID,
 			Coverage: transcript.Whole, Requests: request(100_000),

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend/internal/replay"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -24,12 +25,12 @@ type Gauges struct {
 }
 
 // miss returns the charge's miss, if it is one.
-func (c Charge) miss() (measure.Miss, bool) {
-	byRequest := func(m measure.Miss, request int) int { return cmp.Compare(m.Request, request) }
+func (c Charge) miss() (profile.Miss, bool) {
+	byRequest := func(m profile.Miss, request int) int { return cmp.Compare(m.Request, request) }
 	if i, found := slices.BinarySearchFunc(c.Window.Misses, c.index, byRequest); found {
 		return c.Window.Misses[i], true
 	}
-	return measure.Miss{}, false
+	return profile.Miss{}, false
 }
 
 func (g *Gauges) add(c Charge) {
@@ -43,10 +44,10 @@ func (g *Gauges) add(c Charge) {
 	}
 	g.hourly += float64(c.Write1h) * (c.Bill.Rates.Write1h - c.Bill.Rates.Write)
 	miss, _ := c.miss()
-	if miss.Cause == measure.MissIdle || miss.Cause == measure.MissSlowCall {
+	if miss.Cause == profile.MissIdle || miss.Cause == profile.MissSlowCall {
 		g.expired += miss.Extra.Value
 	}
-	if miss.Cause == measure.MissIdle && c.Size() > replay.FreshStartFrom {
+	if miss.Cause == profile.MissIdle && c.Size() > replay.FreshStartFrom {
 		g.idleLong += miss.Extra.Value
 	}
 	if c.index == 0 && c.Window.Kind == transcript.Main && !c.Window.Inherits {

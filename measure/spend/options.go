@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -27,7 +27,7 @@ type Options struct {
 	// By, if it is set, are the breakdowns that [Review.Rows] combines.
 	By []Dimension
 	// Redactor, if it is set, leaves out titles, paths and branches, and hides the private names of models.
-	Redactor measure.Redactor
+	Redactor ledger.Redactor
 	// Cheaper is the model to which roles are repriced. If it is empty, each
 	// model's next cheaper one is used.
 	Cheaper string

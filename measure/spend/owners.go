@@ -3,8 +3,9 @@ package spend
 import (
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -16,7 +17,7 @@ type Claim struct {
 }
 
 // ClaimsOf returns the requests that a ledger holds.
-func ClaimsOf(l *measure.Ledger) []Claim {
+func ClaimsOf(l *ledger.Ledger) []Claim {
 	var claims []Claim
 	for i := range l.Windows {
 		for j := range l.Windows[i].Requests {
@@ -118,8 +119,8 @@ func (o Owners) owns(run string, r *transcript.Request) bool {
 // A Charge is a request as it counts in totals across runs.
 type Charge struct {
 	*transcript.Request
-	Bill   measure.Bill
-	Window *measure.Window
+	Bill   profile.Bill
+	Window *profile.Window
 
 	index int // in its window, or -1 for one that was inherited
 }
@@ -127,7 +128,7 @@ type Charge struct {
 // Charges visits the requests that a run pays for. Those that it inherited from
 // a run that is not there count for its main window, at prices, or at the
 // built-in ones if that is nil.
-func (o Owners) Charges(p *measure.Profile, prices *price.Table, visit func(Charge)) {
+func (o Owners) Charges(p *profile.Profile, prices *price.Table, visit func(Charge)) {
 	if prices == nil {
 		prices = price.Builtin()
 	}
@@ -142,7 +143,7 @@ func (o Owners) Charges(p *measure.Profile, prices *price.Table, visit func(Char
 	for i := range p.Inherited {
 		r := &p.Inherited[i]
 		if o.owns(p.ID, r) {
-			visit(Charge{Request: r, Bill: measure.BillFor(r, prices), Window: p.Main(), index: -1})
+			visit(Charge{Request: r, Bill: profile.BillFor(r, prices), Window: p.Main(), index: -1})
 		}
 	}
 }

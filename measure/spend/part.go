@@ -5,6 +5,9 @@ import (
 	"fmt"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -13,7 +16,7 @@ type Part struct {
 	summary  RunCost  // with its folder as the project
 	buckets  []bucket // in the order met, so that sums of dollars are repeatable
 	classes  Classes
-	gaps     measure.Gaps
+	gaps     profile.Gaps
 	roles    roleSet
 	undated  int // requests that were left out for lack of a time
 	warnings []transcript.Warning
@@ -21,7 +24,7 @@ type Part struct {
 
 	client transcript.Client
 	items  []Item
-	misses measure.MissSum
+	misses profile.MissSum
 	gauges [2]Gauges // in the period, and in the comparable one before
 	basis  adviceBasis
 }
@@ -43,7 +46,7 @@ type bucketKey struct {
 // PartKey says what a run's part depends on, besides its ledger and the prices, so
 // that the part can be kept. The slot is one of a few, by where the run lies in the
 // review. It is empty for a part that is not worth keeping, as one that the period cuts through.
-func (o Options) PartKey(run, user string, first, last transcript.Time, judgments []measure.Judgment) (slot, key string) {
+func (o Options) PartKey(run, user string, first, last transcript.Time, judgments []judgment.Judgment) (slot, key string) {
 	o = o.withDefaults()
 	calendar := newCalendar(o)
 	where := calendar.stretchOf(first)
@@ -62,9 +65,9 @@ func (o Options) PartKey(run, user string, first, last transcript.Time, judgment
 const unknownName = "(not logged)"
 
 // NewPart measures a run that a user imported.
-func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, o Options) *Part {
+func NewPart(ledger *ledger.Ledger, user string, judgments []judgment.Judgment, o Options) *Part {
 	o = o.withDefaults()
-	p := measure.Of(ledger, measure.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
+	p := profile.Of(ledger, profile.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
 	part := &Part{
 		summary: RunCost{
 			ID:      p.ID,
@@ -82,8 +85,8 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 		profile:    p,
 		calendar:   newCalendar(o),
 		index:      map[bucketKey]int{},
-		incomplete: map[*measure.Window]bool{},
-		charged:    map[*measure.Window][]chargeGroup{},
+		incomplete: map[*profile.Window]bool{},
+		charged:    map[*profile.Window][]chargeGroup{},
 	}
 	for _, w := range p.Windows {
 		b.incomplete[w] = p.Lacks(w)
@@ -114,17 +117,17 @@ func NewPart(ledger *measure.Ledger, user string, judgments []measure.Judgment, 
 type partBuilder struct {
 	*Part
 	options    Options
-	profile    *measure.Profile
+	profile    *profile.Profile
 	calendar   calendar
 	index      map[bucketKey]int                 // into buckets
-	incomplete map[*measure.Window]bool          // some of its spend is in no log
-	charged    map[*measure.Window][]chargeGroup // its requests in the period
+	incomplete map[*profile.Window]bool          // some of its spend is in no log
+	charged    map[*profile.Window][]chargeGroup // its requests in the period
 }
 
 // addSpend adds to the bucket for a window, a model and a time, and returns the
 // stretch that the time is in, with the bucket's index. Spend outside the review is dropped.
 func (b *partBuilder) addSpend(
-	w *measure.Window, model string, at transcript.Time, usage measure.Usage, cost measure.Amount,
+	w *profile.Window, model string, at transcript.Time, usage measure.Usage, cost measure.Amount,
 ) (stretch, int) {
 	key := bucketKey{role: w.Role, model: model, delegated: w.Kind.Delegated(), stretch: b.calendar.stretchOf(at)}
 	if key.stretch == outside {
@@ -185,7 +188,7 @@ func (b *partBuilder) reprice(c Charge) {
 	request := *c.Request
 	request.Model = cmp.Or(o.Cheaper, o.Prices.Cheaper(c.Model))
 	request.Speed = "" // the other model may not have this one's tier
-	repriced := measure.BillFor(&request, o.Prices).Cost
+	repriced := profile.BillFor(&request, o.Prices).Cost
 
 	cost := c.Bill.Cost.Value
 	// A model that the user named is used even where it costs more.
@@ -207,7 +210,7 @@ func (b *partBuilder) reprice(c Charge) {
 // addWindow adds what goes by the window and not by the request: a gap in the
 // logs, and what its role did. A window counts with its first request or, if it
 // has none, at the start of the run.
-func (b *partBuilder) addWindow(w *measure.Window) {
+func (b *partBuilder) addWindow(w *profile.Window) {
 	p := b.profile
 	at := p.Start
 	if len(w.Requests) > 0 {
@@ -241,7 +244,7 @@ func (b *partBuilder) addWindow(w *measure.Window) {
 }
 
 // countGap counts a window whose transcript is not all there.
-func (b *partBuilder) countGap(w *measure.Window) {
+func (b *partBuilder) countGap(w *profile.Window) {
 	switch w.Kind {
 	case transcript.Main:
 		b.gaps.Orphans++

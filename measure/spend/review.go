@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -34,7 +35,7 @@ type Review struct {
 	// under way, its part up to the same day and time.
 	Previous, Comparable Slice
 
-	Misses measure.MissSum
+	Misses profile.MissSum
 
 	byRole, byModel, byProject, byUser, byDay, byBranch, byTeam breakdown
 
@@ -62,7 +63,7 @@ type Review struct {
 	daily    map[dayRole]float64     // in dollars
 	changes  map[projectRole]float64 // dollars in the period, less those in Comparable
 	roles    roleSet
-	gaps     measure.Gaps
+	gaps     profile.Gaps
 	undated  int                  // requests that were left out for lack of a time
 	warnings []transcript.Warning // about single runs
 	notes    []transcript.Warning
@@ -148,7 +149,7 @@ func (r *Review) Add(part *Part) {
 	r.addBasis(part)
 	for _, w := range part.warnings {
 		if r.Redacts() {
-			w = transcript.Warnf(w.Code, "Run %s has the warning %q, whose text is redacted.", measure.ShortID(run.ID), w.Code)
+			w = transcript.Warnf(w.Code, "Run %s has the warning %q, whose text is redacted.", profile.ShortID(run.ID), w.Code)
 		}
 		r.warnings = append(r.warnings, w)
 	}

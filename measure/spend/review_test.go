@@ -9,7 +9,9 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/internal/tallytest"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -21,7 +23,7 @@ func reviewOf(t *testing.T, o Options, runs ...transcript.Tally) *Review {
 	o.Prices = tallytest.Prices()
 	if o.Owners, err = FindOwners(func(visit func(string, transcript.Time, []Claim)) error {
 		for _, run := range runs {
-			visit(run.ID, run.End, ClaimsOf(&measure.Ledger{Tally: run}))
+			visit(run.ID, run.End, ClaimsOf(&ledger.Ledger{Tally: run}))
 		}
 		return nil
 	}); err != nil {
@@ -29,7 +31,7 @@ func reviewOf(t *testing.T, o Options, runs ...transcript.Tally) *Review {
 	}
 	r := NewReview(o)
 	for i, run := range runs {
-		r.Add(NewPart(&measure.Ledger{Tally: run}, fmt.Sprint("user", i%3), nil, o))
+		r.Add(NewPart(&ledger.Ledger{Tally: run}, fmt.Sprint("user", i%3), nil, o))
 	}
 	return r
 }
@@ -121,11 +123,11 @@ func TestZeroOptionsMeanAllTimeInUTCAtBuiltInPrices(t *testing.T) {
 	for i := range requests {
 		requests[i].Model = "claude-sonnet-4-5"
 	}
-	ledger := &measure.Ledger{Tally: tallytest.Run("a", tallytest.Main(requests[0]), tallytest.Child("c", requests[1]))}
+	ledger := &ledger.Ledger{Tally: tallytest.Run("a", tallytest.Main(requests[0]), tallytest.Child("c", requests[1]))}
 	ledger.Inherited = requests[2:]
 	var want float64
 	for i := range requests {
-		want += measure.BillFor(&requests[i], price.Builtin()).Cost.Value
+		want += profile.BillFor(&requests[i], price.Builtin()).Cost.Value
 	}
 
 	noZone := Period{From: november.From, Until: november.Until}
@@ -139,7 +141,7 @@ func TestZeroOptionsMeanAllTimeInUTCAtBuiltInPrices(t *testing.T) {
 	}
 
 	var charged measure.Sum
-	Owners{}.Charges(measure.Of(ledger, measure.Options{}), nil, func(c Charge) { charged.Add(c.Bill.Cost) })
+	Owners{}.Charges(profile.Of(ledger, profile.Options{}), nil, func(c Charge) { charged.Add(c.Bill.Cost) })
 	checkCost(t, "charges without prices", charged.Amount(), 100*want, false)
 }
 

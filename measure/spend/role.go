@@ -5,6 +5,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -18,12 +19,12 @@ type Role struct {
 	// Replayed ones: those that could be held against the same work done inline.
 	PaidBack, Replayed int
 	// Replays has those counts too, with the dollars.
-	Replays measure.Replays
+	Replays profile.Replays
 	// Findings counts all that it raised, and the others those with each status.
 	// Unjudged leaves out those that the parent skipped.
 	Findings, Accepted, Rejected, Unjudged int
 	// Judged has those counts in more detail.
-	Judged measure.FindingTally
+	Judged profile.FindingTally
 	// Projects are the folders in which it ran.
 	Projects []string
 	// Detail is kept only in a review of this one role.
@@ -42,7 +43,7 @@ type Role struct {
 	CheaperModels []string
 
 	startUps, intakes, returns []measure.Amount // of each delegation
-	keptOut                    measure.KeptOutSum
+	keptOut                    profile.KeptOutSum
 	judgedCost                 measure.Sum // of its windows whose findings are all judged
 	judgedAccepted             int         // the findings accepted in those windows
 	cheaperUSD                 float64     // see CheaperCost
@@ -89,8 +90,8 @@ func (r *Role) CheaperCost() measure.Amount {
 }
 
 // observe adds what one of the role's windows did.
-func (r *Role) observe(p *measure.Profile, w *measure.Window) {
-	var tally measure.FindingTally
+func (r *Role) observe(p *profile.Profile, w *profile.Window) {
+	var tally profile.FindingTally
 	for _, f := range findingsOf(p, w) {
 		tally.Add(f)
 	}
@@ -112,7 +113,7 @@ func (r *Role) observe(p *measure.Profile, w *measure.Window) {
 
 // findingsOf returns the findings that count for a window. A problem that several
 // windows of one role raised counts for the first of them.
-func findingsOf(p *measure.Profile, w *measure.Window) (findings []measure.Finding) {
+func findingsOf(p *profile.Profile, w *profile.Window) (findings []profile.Finding) {
 	for _, f := range p.Findings {
 		authors := f.Windows()
 		first := slices.IndexFunc(authors, func(id string) bool { return p.RoleOf(id) == w.Role })
@@ -123,7 +124,7 @@ func findingsOf(p *measure.Profile, w *measure.Window) (findings []measure.Findi
 	return findings
 }
 
-func (r *Role) addFindings(tally measure.FindingTally) {
+func (r *Role) addFindings(tally profile.FindingTally) {
 	r.Judged.Merge(tally)
 	r.Findings = r.Judged.All
 	r.Accepted = r.Judged.Accepted
@@ -131,7 +132,7 @@ func (r *Role) addFindings(tally measure.FindingTally) {
 	r.Unjudged = r.Judged.Open + r.Judged.Unscored
 }
 
-func (r *Role) observeDelegation(w *measure.Window) {
+func (r *Role) observeDelegation(w *profile.Window) {
 	r.Delegations++
 	if !w.Inherits {
 		r.startUps = append(r.startUps, w.StartUp)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -108,7 +109,7 @@ func (b *partBuilder) addSources() {
 	for _, w := range b.profile.Windows {
 		for _, group := range b.charged[w] {
 			bucket := &b.buckets[group.bucket]
-			w.Spread(group.requests, func(item *measure.Item, dollars float64) {
+			w.Spread(group.requests, func(item *profile.Item, dollars float64) {
 				var tokens int64 // they count where they entered
 				if _, entered := slices.BinarySearch(group.requests, item.Request); entered {
 					tokens = item.Tokens
@@ -158,7 +159,7 @@ func (b *partBuilder) closeBucket(bucket *bucket) {
 }
 
 // eachThingIn visits the files, command, server or entries of an item, each with its share.
-func (b *partBuilder) eachThingIn(item *measure.Item, visit func(kind ItemKind, name string, share float64)) {
+func (b *partBuilder) eachThingIn(item *profile.Item, visit func(kind ItemKind, name string, share float64)) {
 	inProject := func(path string) string {
 		if project := b.profile.Project; project != "" && len(path) > len(project) && path[len(project)] == '/' {
 			if rest, inside := strings.CutPrefix(path, project); inside {

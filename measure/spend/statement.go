@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -22,12 +22,12 @@ type exportRow struct {
 }
 
 // CountRowsOnce settles which of all the statements pays for a row that several hold.
-func (o *Owners) CountRowsOnce(statements []*measure.Ledger) {
+func (o *Owners) CountRowsOnce(statements []*ledger.Ledger) {
 	o.repeated = map[string]map[exportRow]bool{}
 	for _, l := range statements {
 		o.repeated[l.ID] = map[exportRow]bool{}
 	}
-	measure.RepeatedRows(statements, func(run string, r *transcript.Request) {
+	ledger.RepeatedRows(statements, func(run string, r *transcript.Request) {
 		o.repeated[run][exportRow{key: r.Key, time: r.Time}] = true
 	})
 }
@@ -71,7 +71,7 @@ func (b *partBuilder) noteUsageExport() {
 		b.notes = append(b.notes, transcript.Warnf("in-usage-export",
 			"Runs of %s at times that a usage export covers are counted only through that export.", p.Client))
 	}
-	if !measure.IsUsageExport(p.Session) {
+	if !ledger.IsUsageExport(p.Session) {
 		return
 	}
 	b.notes = append(b.notes, transcript.Warnf("usage-export", "The roles \"%s: ...\" are the kinds of row in a usage "+

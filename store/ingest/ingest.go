@@ -12,7 +12,7 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/internal/parallel"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -100,7 +100,7 @@ func newImporter(db *store.DB, o Options) *importer {
 // A reading is a source on its way to the database.
 type reading struct {
 	source load.Source
-	ledger *measure.Ledger
+	ledger *ledger.Ledger
 	record *store.Record // nil if there is nothing to measure
 	err    error         // why the source is passed over, while the import goes on
 }

@@ -11,8 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/samples"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript/load"
@@ -60,18 +62,18 @@ func (a archive) expect(when string, want int64) {
 	_, err := Import(a.Context(), a.db, []string{a.dir}, Options{})
 	check(a, err)
 	var got int64
-	a.each(func(l *measure.Ledger) {
-		got += measure.Of(l, measure.Options{Prices: price.Builtin()}).Usage.Output
+	a.each(func(l *ledger.Ledger) {
+		got += profile.Of(l, profile.Options{Prices: price.Builtin()}).Usage.Output
 	})
 	if got != want {
 		a.Errorf("%s: %d output tokens are stored, want %d", when, got, want)
 	}
 }
 
-func (a archive) each(visit func(*measure.Ledger)) {
+func (a archive) each(visit func(*ledger.Ledger)) {
 	runs, err := a.db.Runs(a.Context(), "")
 	check(a, err)
-	check(a, store.Each(a.Context(), a.db, runs, func(_ store.Summary, l *measure.Ledger) *measure.Ledger { return l }, func(l *measure.Ledger) error {
+	check(a, store.Each(a.Context(), a.db, runs, func(_ store.Summary, l *ledger.Ledger) *ledger.Ledger { return l }, func(l *ledger.Ledger) error {
 		visit(l)
 		return nil
 	}))
@@ -93,9 +95,9 @@ func TestUnchangedFileIsReadAgainOnlyByABetterReader(t *testing.T) {
 	a := newArchive(t)
 	a.write(response(1))
 	a.expect("at first", 1)
-	a.each(func(l *measure.Ledger) {
+	a.each(func(l *ledger.Ledger) {
 		check(t, a.db.Label(t.Context(), []string{l.ID}, store.Labelling{Task: new("kept")}, 1))
-		check(t, a.db.Judge(t.Context(), l.ID, []measure.Judgment{{Subject: measure.OfNone, Status: measure.Accepted}}, "me", 1))
+		check(t, a.db.Judge(t.Context(), l.ID, []judgment.Judgment{{Subject: judgment.OfNone, Status: judgment.Accepted}}, "me", 1))
 	})
 	a.write(response(2)) // of the same size and time
 	a.expect("with the file seemingly unchanged", 1)
@@ -154,7 +156,7 @@ func TestInterruptedImportCarriesOnAndStoredRunsProfileAsTheirFiles(t *testing.T
 	}
 	second, err := Import(t.Context(), a.db, []string{a.dir}, Options{})
 	check(t, err)
-	reader, options := NewReader(), measure.Options{Prices: price.Builtin()}
+	reader, options := NewReader(), profile.Options{Prices: price.Builtin()}
 	for _, source := range sources {
 		if _, before := first.Changes[source.ID()]; before != (second.Changes[source.ID()] == store.Unchanged) {
 			t.Errorf("%s was stored twice, or not at all", source.Name)
@@ -163,14 +165,14 @@ func TestInterruptedImportCarriesOnAndStoredRunsProfileAsTheirFiles(t *testing.T
 		check(t, err)
 		stored, err := a.db.Ledger(t.Context(), read.ID)
 		check(t, err)
-		if got, want := figures(measure.Of(stored, options)), figures(measure.Of(read, options)); got != want {
+		if got, want := figures(profile.Of(stored, options)), figures(profile.Of(read, options)); got != want {
 			t.Fatalf("%s profiles as\n%s\nand from the database as\n%s", source.Name, want, got)
 		}
 	}
 }
 
 // figures spells out all that a profile derives.
-func figures(p *measure.Profile) string {
+func figures(p *profile.Profile) string {
 	text := fmt.Sprint(*p.Usage, p.Cost, p.Elapsed, p.Wall, p.KeptOut, p.Warnings, p.Judgeable(), p.Violations)
 	for _, w := range p.Windows {
 		text += fmt.Sprint(w.Role, w.Cost, w.StartUp, w.Growth, w.Peak, w.Read, w.Reread, w.Without, w.Sources(), w.Heaviest(), w.ReadingPhases())
@@ -220,8 +222,8 @@ func TestRunThatTurnsOutToBePartOfAnotherHandsOverItsJudgments(t *testing.T) {
 	}
 
 	write("22222222-2222-4222-8222-222222222222", `"teamName":"session-11111111","agentName":"ada",`)
-	judgment := measure.Judgment{Subject: measure.OfFinding, Key: "k", Status: measure.Accepted}
-	if err := db.Judge(t.Context(), stored()[0].ID, []measure.Judgment{judgment}, "me", 1); err != nil {
+	ruled := judgment.Judgment{Subject: judgment.OfFinding, Key: "k", Status: judgment.Accepted}
+	if err := db.Judge(t.Context(), stored()[0].ID, []judgment.Judgment{ruled}, "me", 1); err != nil {
 		t.Fatal(err)
 	}
 	write("11111111-1111-4111-8111-111111111111", "")

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
@@ -24,9 +24,9 @@ func NewReader() *Reader { return new(Reader) }
 
 // Read returns the ledger of a source. If the run's project folder exists on this
 // machine, the citations in its reports are also checked against the files there.
-func (r *Reader) Read(ctx context.Context, source load.Source) (ledger *measure.Ledger, err error) {
-	err = r.withRun(ctx, source, func(run *transcript.Run, tree *finding.Tree) { ledger = measure.New(run, tree) })
-	return ledger, err
+func (r *Reader) Read(ctx context.Context, source load.Source) (stored *ledger.Ledger, err error) {
+	err = r.withRun(ctx, source, func(run *transcript.Run, tree *finding.Tree) { stored = ledger.New(run, tree) })
+	return stored, err
 }
 
 // Reports returns what the reports of a source say, with the evidence on each finding.
@@ -39,7 +39,7 @@ func (r *Reader) Reports(ctx context.Context, source load.Source, everything boo
 // withRun reads a run and passes it on, with its working tree if that is needed and at hand.
 func (r *Reader) withRun(ctx context.Context, source load.Source, use func(*transcript.Run, *finding.Tree)) error {
 	if r.runs == nil {
-		r.runs = load.NewReader(measure.NewSink())
+		r.runs = load.NewReader(ledger.NewSink())
 	}
 	run, err := r.runs.Read(ctx, source)
 	if err != nil {
@@ -76,8 +76,8 @@ func SourceOf(ctx context.Context, db *store.DB, id string) (source load.Source,
 }
 
 // Current returns a stored run with whatever its files have gained since, and stores nothing.
-func (r *Reader) Current(ctx context.Context, db *store.DB, id string) (*measure.Ledger, error) {
-	ledger, err := db.Ledger(ctx, id)
+func (r *Reader) Current(ctx context.Context, db *store.DB, id string) (*ledger.Ledger, error) {
+	stored, err := db.Ledger(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -96,10 +96,10 @@ func (r *Reader) Current(ctx context.Context, db *store.DB, id string) (*measure
 	for _, source := range found.Sources {
 		latest, err := r.Read(ctx, source)
 		if err == nil && latest.ID == id {
-			ledger = measure.Merge(ledger, latest)
+			stored = ledger.Merge(stored, latest)
 		}
 	}
-	return ledger, nil
+	return stored, nil
 }
 
 // changedOnDisk reports whether a file still exists, with another size or time than when it was read.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -66,7 +66,7 @@ func (a Arm) String() string {
 type Task struct {
 	Name, Prompt, Check string
 	Start               repo.State // set by Resolve
-	Bugs                []measure.Bug
+	Bugs                []profile.Bug
 	PlanInHistory       bool // set by Resolve too
 
 	commit, undo string // as they were written

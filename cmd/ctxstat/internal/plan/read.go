@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/role"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
@@ -199,7 +199,7 @@ func (p *Plan) readTask(t *table, taken names) Task {
 
 var bugPlace = regexp.MustCompile(`^(.+?)\s*[:#]\s*L?(\d{1,9})(?:\s*\p{Pd}\s*L?(\d{1,9}))?$`)
 
-func readBug(t *table) measure.Bug {
+func readBug(t *table) profile.Bug {
 	t.only("at about")
 	var place finding.Citation
 	if m := bugPlace.FindStringSubmatch(t.text("at")); m != nil {
@@ -210,5 +210,5 @@ func readBug(t *table) measure.Bug {
 	if place.Line < 1 || place.End < place.Line {
 		t.fail("at", `write a bug as "file.py:10" or "file.py:10-12"`)
 	}
-	return measure.Bug{Name: cmp.Or(t.text("about"), place.String()), Places: []finding.Citation{place}}
+	return profile.Bug{Name: cmp.Or(t.text("about"), place.String()), Places: []finding.Citation{place}}
 }

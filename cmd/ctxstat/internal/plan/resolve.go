@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/token"
 )
 
@@ -46,7 +46,7 @@ func (t *Task) resolve(ctx context.Context, r repo.Repo, stage *repo.Stage, head
 		if err != nil {
 			return err
 		}
-		bug := measure.Bug{Name: "fixed by " + measure.ShortID(fix)}
+		bug := profile.Bug{Name: "fixed by " + profile.ShortID(fix)}
 		t.Start, bug.Places, err = stage.Undo(ctx, commit, fix)
 		if err != nil {
 			return t.source.errorf("undo", "%v", err)
@@ -59,10 +59,10 @@ func (t *Task) resolve(ctx context.Context, r repo.Repo, stage *repo.Stage, head
 		text, found := stage.File(ctx, t.Start.Commit, place.Path)
 		if !found {
 			return t.source.errorf(key, "commit %s has no file %s; give its path from the repository's root",
-				measure.ShortID(commit), place.Path)
+				profile.ShortID(commit), place.Path)
 		}
 		if lines := token.Lines([]byte(text)); place.Line > lines {
-			return t.source.errorf(key, "%s has only %d lines at commit %s", place.Path, lines, measure.ShortID(commit))
+			return t.source.errorf(key, "%s has only %d lines at commit %s", place.Path, lines, profile.ShortID(commit))
 		}
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -55,8 +55,8 @@ func (d Draft) Text() string {
 		}
 		b.WriteString("[[task]]\n")
 		set("name", TaskName(fix))
-		set("commit", measure.ShortID(fix.Change))
-		set("undo", measure.ShortID(fix.ID))
+		set("commit", profile.ShortID(fix.Change))
+		set("undo", profile.ShortID(fix.ID))
 		set("prompt", "Review the last commit for bugs.")
 	}
 	if len(d.Fixes) < EnoughTasks {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
@@ -18,14 +18,14 @@ import (
 // trial that could read either says nothing of how well its arm finds bugs.
 
 // leak returns how the answers could have reached a trial with some mark, if they could.
-func leak(task *plan.Task, mark measure.Trial) measure.Leak {
+func leak(task *plan.Task, mark ledger.Trial) ledger.Leak {
 	switch {
 	case len(task.Bugs) == 0:
 		return ""
 	case task.PlanInHistory:
-		return measure.PlanInHistory
+		return ledger.PlanInHistory
 	case mark.ReadOutside:
-		return measure.ReadOutside
+		return ledger.ReadOutside
 	}
 	return ""
 }

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
-	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
@@ -36,8 +37,8 @@ var (
 
 // A call is one run of the client, as far as it got.
 type call struct {
-	ledger  *measure.Ledger // nil if no request was answered
-	profile *measure.Profile
+	ledger  *ledger.Ledger // nil if no request was answered
+	profile *profile.Profile
 	source  load.Source
 	// shortfall says why the agent did not finish, where that is a result and no breakdown.
 	shortfall string
@@ -75,7 +76,7 @@ func (r *Runner) call(ctx context.Context, job launch.Job, conditions string) (c
 		return c, breakdown
 	}
 	r.Spent.Add(c.profile.Cost)
-	mark := measure.Trial{
+	mark := ledger.Trial{
 		Conditions:  conditions,
 		Head:        r.head,
 		At:          r.Now(),
@@ -123,7 +124,7 @@ func (r *Runner) read(ctx context.Context, path string) (c call) {
 	if err != nil || ledger.Empty() {
 		return c
 	}
-	profile := measure.Of(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true})
+	profile := profile.Of(ledger, profile.Options{Prices: r.Prices, TotalsOnly: true})
 	return call{ledger: ledger, profile: profile, source: found.Sources[0]}
 }
 
@@ -143,7 +144,7 @@ func (c *call) isUnpriced() bool {
 // settle returns a call's breakdown, if it had one, or else notes its shortfall. cause is why ctxstat stopped it.
 func (c *call) settle(ending launch.Ending, cause error, timeout time.Duration) error {
 	timedOut := errors.Is(cause, errTimeout)
-	apiFailed := func(w *measure.Window) bool { return w.Ending == transcript.APIError }
+	apiFailed := func(w *profile.Window) bool { return w.Ending == transcript.APIError }
 	switch {
 	case cause != nil && !timedOut:
 		return cause
@@ -165,7 +166,7 @@ func (c *call) settle(ending launch.Ending, cause error, timeout time.Duration) 
 	return nil
 }
 
-func (r *Runner) put(ctx context.Context, l *measure.Ledger, files []load.File) error {
+func (r *Runner) put(ctx context.Context, l *ledger.Ledger, files []load.File) error {
 	record, err := store.Encode(l)
 	if err != nil {
 		return err

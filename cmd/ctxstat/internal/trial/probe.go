@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/role"
@@ -126,7 +126,7 @@ func changed(before, after map[string]time.Time) (names []string) {
 // probed is the evidence on a probe: the role's windows and the clone, but not what any agent said.
 type probed struct {
 	role    *role.Role
-	windows []*measure.Window
+	windows []*profile.Window
 	changed []string // the clone's files
 }
 

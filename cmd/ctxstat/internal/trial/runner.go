@@ -15,7 +15,9 @@ import (
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
@@ -167,7 +169,7 @@ func (r *Runner) check(ctx context.Context, dir, command string, c *call) error 
 	if !errors.Is(err, errTimeout) {
 		return nil
 	}
-	return r.remark(ctx, c.ledger.ID, func(mark *measure.Trial) { mark.CutOffAfter = r.shellLimit().Seconds() })
+	return r.remark(ctx, c.ledger.ID, func(mark *ledger.Trial) { mark.CutOffAfter = r.shellLimit().Seconds() })
 }
 
 // shellLimit keeps a short timeout, which is meant for the agent, from cutting off a build.
@@ -190,7 +192,7 @@ func (r *Runner) shell(ctx context.Context, dir, command string) (stop func(), e
 // enter puts a finished trial's run into the experiment, as the plan now has it.
 func (r *Runner) enter(ctx context.Context, slot *Slot) error {
 	id := slot.Result.Run
-	err := r.remark(ctx, id, func(mark *measure.Trial) {
+	err := r.remark(ctx, id, func(mark *ledger.Trial) {
 		mark.Baseline = r.Plan.Arms[0].Name
 		mark.Rule = string(r.Plan.Rule)
 		mark.Leak = leak(slot.Task, *mark)
@@ -212,7 +214,7 @@ func (r *Runner) enter(ctx context.Context, slot *Slot) error {
 	if err := r.DB.Label(ctx, []string{id}, label, r.Now()); err != nil {
 		return err
 	}
-	return r.remark(ctx, id, func(mark *measure.Trial) { mark.Aside = measure.Place{} })
+	return r.remark(ctx, id, func(mark *ledger.Trial) { mark.Aside = ledger.Place{} })
 }
 
 // statusWords end a trial's line of progress, where "accepted" would be taken for a judgment of its findings.
@@ -239,7 +241,7 @@ func (r *Runner) score(ctx context.Context, slot *Slot) error {
 	if err != nil {
 		return err
 	}
-	p := measure.Of(ledger, measure.Options{Prices: r.Prices, Judgments: runs[0].Judgments, TotalsOnly: true})
+	p := profile.Of(ledger, profile.Options{Prices: r.Prices, Judgments: runs[0].Judgments, TotalsOnly: true})
 	if slot.Arm.Roles != nil && len(p.Delegations()) == 0 {
 		r.warn("no-delegation", "On %s, the arm %s did not delegate, so that trial says nothing of its roles.",
 			slot.Task.Name, slot.Arm.Name)

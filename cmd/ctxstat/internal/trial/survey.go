@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -15,8 +16,8 @@ import (
 
 // An earlier is a trial that a previous call did.
 type earlier struct {
-	measure.Place
-	profile *measure.Profile
+	ledger.Place
+	profile *profile.Profile
 }
 
 // Survey resolves the plan's tasks, finds out which of its trials are done, and
@@ -112,8 +113,8 @@ func (r *Runner) earlierTrials(ctx context.Context) (done []earlier, err error) 
 			return nil, err
 		}
 		if l := run.Labels[0]; p.Trial.Conditions != "" {
-			p.Trial.Aside = measure.Place{} // it has a label, so it is in the experiment
-			place := measure.Place{Experiment: l.Experiment, Task: l.Task, Arm: l.Arm, NeverAccepted: l.NeverAccepted}
+			p.Trial.Aside = ledger.Place{} // it has a label, so it is in the experiment
+			place := ledger.Place{Experiment: l.Experiment, Task: l.Task, Arm: l.Arm, NeverAccepted: l.NeverAccepted}
 			done = append(done, earlier{Place: place, profile: p})
 		}
 	}
@@ -128,12 +129,12 @@ func (r *Runner) earlierTrials(ctx context.Context) (done []earlier, err error) 
 	return done, err
 }
 
-func (r *Runner) profile(ctx context.Context, id string) (*measure.Profile, error) {
+func (r *Runner) profile(ctx context.Context, id string) (*profile.Profile, error) {
 	ledger, err := r.DB.Ledger(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return measure.Of(ledger, measure.Options{Prices: r.Prices, TotalsOnly: true}), nil
+	return profile.Of(ledger, profile.Options{Prices: r.Prices, TotalsOnly: true}), nil
 }
 
 // resolve settles the commit at which the experiment began, and with it what each task starts from.
@@ -147,7 +148,7 @@ func (r *Runner) resolve(ctx context.Context, done []earlier) error {
 	}
 	if _, found := r.Bench.Repo.Commit(ctx, r.head); !found {
 		return r.Plan.Refuse("name", fmt.Errorf("the experiment %s began at commit %s, which this repository lacks; "+
-			"give the plan another name", r.Plan.Name, measure.ShortID(r.head)))
+			"give the plan another name", r.Plan.Name, profile.ShortID(r.head)))
 	}
 	return r.Plan.Resolve(ctx, r.Bench.Repo, r.Bench.Stage, r.head)
 }
@@ -156,7 +157,7 @@ func (r *Runner) resolve(ctx context.Context, done []earlier) error {
 func (r *Runner) warnOfTasks() {
 	var exposed, links []string
 	for _, task := range r.Plan.Tasks {
-		if leak(&task, measure.Trial{}) != "" {
+		if leak(&task, ledger.Trial{}) != "" {
 			exposed = append(exposed, task.Name)
 		}
 		links = append(links, task.Start.LostLinks()...)
@@ -196,7 +197,7 @@ func (r *Runner) update(ctx context.Context) error {
 	}
 	r.fillSlots(done)
 	for _, e := range r.outdated {
-		if err := r.remark(ctx, e.profile.ID, func(mark *measure.Trial) { mark.Aside = e.Place }); err != nil {
+		if err := r.remark(ctx, e.profile.ID, func(mark *ledger.Trial) { mark.Aside = e.Place }); err != nil {
 			return err
 		}
 		if err := r.DB.Label(ctx, []string{e.profile.ID}, store.Labelling{Clear: true}, r.Now()); err != nil {
@@ -214,7 +215,7 @@ func (r *Runner) update(ctx context.Context) error {
 }
 
 // remark changes the mark of a stored trial.
-func (r *Runner) remark(ctx context.Context, id string, change func(*measure.Trial)) error {
+func (r *Runner) remark(ctx context.Context, id string, change func(*ledger.Trial)) error {
 	ledger, err := r.DB.Ledger(ctx, id)
 	if err != nil {
 		return err

@@ -5,8 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/internal/tallytest"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -16,7 +17,7 @@ func TestNoChangeGivesWhatWasPaid(t *testing.T) {
 	prices := tallytest.Prices()
 	for seed := range uint64(100) {
 		run := tallytest.Random(rand.New(rand.NewPCG(seed, 3)), "run", true)
-		for _, w := range measure.Of(&measure.Ledger{Tally: run}, measure.Options{Prices: prices}).Windows {
+		for _, w := range profile.Of(&ledger.Ledger{Tally: run}, profile.Options{Prices: prices}).Windows {
 			trace := New(w, all, prices)
 			if got, want := trace.Replay(Change{}).Cost, w.Cost.Value-w.OutputCost.Value; math.Abs(got-want) > 1e-9 {
 				t.Fatalf("seed %d, window %s: the replay costs %v, and the prompts cost %v", seed, w.ID, got, want)
@@ -30,7 +31,7 @@ func TestNoChangeGivesWhatWasPaid(t *testing.T) {
 func saving(c Change, requests ...transcript.Request) float64 {
 	prices := tallytest.Prices()
 	run := tallytest.Run("run", tallytest.Main(requests...))
-	trace := New(measure.Of(&measure.Ledger{Tally: run}, measure.Options{Prices: prices}).Main(), all, prices)
+	trace := New(profile.Of(&ledger.Ledger{Tally: run}, profile.Options{Prices: prices}).Main(), all, prices)
 	return math.Round(1e6 * (trace.Replay(Change{}).Cost - trace.Replay(c).Cost))
 }
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -72,7 +72,7 @@ const (
 
 // New returns the trace of a window, in which only some requests count. It leaves out
 // those without a price, and those whose usage is not that of one prompt.
-func New(w *measure.Window, counts func(request int) bool, prices *price.Table) Trace {
+func New(w *profile.Window, counts func(request int) bool, prices *price.Table) Trace {
 	t := Trace{hourly: w.Hourly(), steps: make([]step, 0, len(w.Requests))}
 	if !w.Inherits {
 		t.StartUp = int64(w.StartUp.Value)
@@ -111,23 +111,23 @@ func New(w *measure.Window, counts func(request int) bool, prices *price.Table) 
 
 func pauseFacts(before, now transcript.Time) facts {
 	switch {
-	case before == 0 || now-before <= measure.ShortLifetime:
+	case before == 0 || now-before <= profile.ShortLifetime:
 		return 0
-	case now-before <= measure.LongLifetime:
+	case now-before <= profile.LongLifetime:
 		return overMinutes
 	}
 	return overMinutes | overHour
 }
 
 // factsOf returns what the window's misses and stretches say of each request.
-func factsOf(w *measure.Window) []facts {
+func factsOf(w *profile.Window) []facts {
 	known := make([]facts, len(w.Requests))
 	for _, miss := range w.Misses {
 		known[miss.Request] = missed
 		switch miss.Cause {
-		case measure.MissIdle:
+		case profile.MissIdle:
 			known[miss.Request] |= expired | idle
-		case measure.MissSlowCall:
+		case profile.MissSlowCall:
 			known[miss.Request] |= expired
 		}
 	}

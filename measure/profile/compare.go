@@ -1,0 +1,156 @@
+package profile
+
+import (
+	"math"
+	"path"
+	"strings"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/token"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A Comparison is a single-agent run beside a delegated one.
+type Comparison struct {
+	Baseline, Candidate *Profile
+	// Growth is that of the two main windows, on the best basis that both have.
+	Growth [2]measure.Amount
+	// Saved is the baseline's growth less the candidate's.
+	Saved measure.Amount
+	// ModelError is how far the candidate's inline replay is from the baseline's
+	// real cost, as a share of that.
+	ModelError measure.Amount
+	Warnings   []transcript.Warning
+}
+
+// openingShare is the part of the saving by which two openings may differ
+// before the difference is pointed out.
+const openingShare = 0.25
+
+// Compare sets two runs side by side.
+func Compare(baseline, candidate *Profile) *Comparison {
+	c := &Comparison{Baseline: baseline, Candidate: candidate}
+	c.chooseGrowth()
+	c.Saved = c.Growth[0].Minus(c.Growth[1])
+	if !c.Saved.Known() {
+		return c
+	}
+	c.qualifySaving()
+	c.compareOpenings()
+
+	// A baseline that did everything itself is what the replay tries to predict.
+	inline := candidate.CostWithoutSubagents()
+	if len(baseline.Delegations()) == 0 && inline.Basis == measure.Modelled && baseline.Cost.Value > 0 {
+		c.ModelError = measure.Amount{Value: inline.Value/baseline.Cost.Value - 1, Basis: measure.Modelled}
+	}
+	return c
+}
+
+// bySnapshots reports whether either run is known only from /context.
+func (c *Comparison) bySnapshots() bool {
+	return c.Baseline.SnapshotsOnly() || c.Candidate.SnapshotsOnly()
+}
+
+// chooseGrowth takes both growths from usage or, if one run has none, both from snapshots.
+func (c *Comparison) chooseGrowth() {
+	c.Growth = [2]measure.Amount{c.Baseline.Main().Growth, c.Candidate.Main().Growth}
+	if !c.bySnapshots() {
+		return
+	}
+	before, after := c.Baseline.snapshots.growth, c.Candidate.snapshots.growth
+	if before.Known() && after.Known() && !c.Baseline.Lines {
+		c.Growth = [2]measure.Amount{before, after}
+	} else if c.Growth[0].Known() && c.Growth[1].Known() {
+		c.warn("mixed-bases", "One run is measured from its usage and the other from /context, "+
+			"which also counts its own output.")
+	}
+}
+
+func (c *Comparison) qualifySaving() {
+	if c.Growth[0].AtLeast || c.Growth[1].AtLeast {
+		c.warn("floor-difference", "A main window's growth is only a floor, "+
+			"so the saving is an estimate and may be off either way.")
+	}
+	rounding := c.Baseline.snapshots.rounding + c.Candidate.snapshots.rounding
+	if c.bySnapshots() && rounding > 0 && float64(rounding) >= math.Abs(c.Saved.Value) {
+		c.warn("rounding", "/context rounds its figures, here by up to %d tokens in all. "+
+			"That could reverse the result.", rounding)
+	}
+}
+
+// compareOpenings warns of a difference in start-up that is large beside the saving.
+func (c *Comparison) compareOpenings() {
+	gap := c.Candidate.Main().StartUp.Minus(c.Baseline.Main().StartUp).Value
+	sameBasis := c.Baseline.SnapshotsOnly() == c.Candidate.SnapshotsOnly()
+	if !sameBasis || math.Abs(gap) <= openingShare*math.Abs(c.Saved.Value) {
+		return
+	}
+	direction := "more"
+	if gap < 0 {
+		direction = "less"
+	}
+	cause := "an attached file, another tool set or other instructions"
+	if c.Baseline.ID == c.Candidate.ID {
+		cause = "the later turn carries the earlier one, and may have had less to read because of it"
+	}
+	c.warn("openings-differ", "The second run's start-up was %.0f tokens %s than the first's (%s). "+
+		"Growth does not include that.", math.Abs(gap), direction, cause)
+}
+
+func (c *Comparison) warn(code, format string, args ...any) {
+	c.Warnings = append(c.Warnings, transcript.Warnf(code, format, args...))
+}
+
+// warmShare is the part of a first prompt that, read from the cache, shows that
+// an earlier run had warmed it.
+const warmShare = 0.5
+
+// Confounds returns the ways in which two runs differ, apart from delegating.
+func Confounds(baseline, candidate *Profile) []transcript.Warning {
+	var all []transcript.Warning
+	differ := func(code, what, a, b string) {
+		if a != "" && b != "" && a != b {
+			all = append(all, transcript.Warnf(code, "The runs differ in %s: %s against %s.", what, a, b))
+		}
+	}
+	a, b := baseline.Main(), candidate.Main()
+	differ("differ-client", "client", string(baseline.Client), string(candidate.Client))
+	if baseline.Client == candidate.Client {
+		differ("differ-version", "client version", baseline.Version, candidate.Version)
+	}
+	// Two people's codes for one project differ.
+	isCode := strings.HasPrefix(baseline.Project, ledger.CodeMark) || strings.HasPrefix(candidate.Project, ledger.CodeMark)
+	if path.Base(baseline.Project) != path.Base(candidate.Project) && !isCode {
+		differ("differ-project", "repository", baseline.Project, candidate.Project)
+	}
+	differ("differ-model", "main model", a.Model, b.Model)
+	differ("differ-effort", "reasoning effort", baseline.Effort, candidate.Effort)
+	differ("differ-commit", "starting commit", ShortID(baseline.Commit), ShortID(candidate.Commit))
+	differ("differ-cache", "cache warmth, which changes cost", warmth(a), warmth(b))
+	for _, w := range candidate.Windows {
+		bothKnown := a.Model != "" && w.Model != ""
+		if w.Kind != transcript.Side && bothKnown && token.ScaleFor(a.Model) != token.ScaleFor(w.Model) {
+			all = append(all, transcript.Warnf("differ-tokenizer",
+				"%s and %s use different tokenizers, so the same text is not the same number "+
+					"of tokens.", a.Model, w.Model))
+			break
+		}
+	}
+	if !candidate.SnapshotsOnly() && len(candidate.Delegations()) == 0 {
+		name := candidate.ShortID() + candidate.Turns.String()
+		all = append(all, transcript.Warnf("no-delegation", "Run %s delegated nothing.", name))
+	}
+	return all
+}
+
+// warmth returns "warm" or "cold" for the cache that a window started with, or "" if that is not known.
+func warmth(w *Window) string {
+	if len(w.Requests) == 0 || !w.Requests[0].Sized() {
+		return ""
+	}
+	if first := w.Requests[0]; float64(first.Read) > warmShare*float64(first.Prompt()) {
+		return "warm"
+	}
+	return "cold"
+}

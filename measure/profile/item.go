@@ -1,0 +1,80 @@
+package profile
+
+import (
+	"cmp"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// An Item is one piece of a window, with its share of the tokens and the cost.
+type Item struct {
+	*transcript.Item
+	Request int // the index of the request that it arrived with or was written by
+	// Estimate is the tokenizer's figure, and Tokens the item's share of the
+	// step in which it arrived.
+	Estimate, Tokens int64
+	// Cost is what sending it cost, over all the requests that held it, in dollars.
+	Cost float64
+
+	remainder string // the source of an item that stands for what no record explains
+	// heldAgain is tokens that a new segment holds but that entered earlier. They
+	// cost carry here, but are counted where they entered.
+	heldAgain int64
+}
+
+// SourceEarlier is what a window holds of a conversation that came before it, or before its segment.
+const SourceEarlier = "earlier conversation"
+
+// The other sources that are not tools.
+const (
+	sourceSystem       = "system and tools"
+	sourceInstructions = "instructions"
+	sourcePrompts      = "prompts"
+	sourceAttachments  = "attachments"
+	sourceReplies      = "replies"
+	sourceThinking     = "thinking"
+	sourceBriefs       = "subagent briefs"
+	sourceReports      = "subagent reports"
+	sourceContext      = "/context output"
+	sourceNotices      = "client notices"
+	sourceSummary      = "compaction summary"
+	sourceUnattributed = "unattributed"
+)
+
+var sourceOfKind = map[transcript.ItemKind]string{
+	transcript.Text:         sourceReplies,
+	transcript.Call:         sourceReplies,
+	transcript.Thinking:     sourceThinking,
+	transcript.Brief:        sourceBriefs,
+	transcript.System:       sourceSystem,
+	transcript.Instructions: sourceInstructions,
+	transcript.Prompt:       sourcePrompts,
+	transcript.Attachment:   sourceAttachments,
+	transcript.Notice:       sourceNotices,
+	transcript.Summary:      sourceSummary,
+	transcript.ContextPanel: sourceContext,
+}
+
+// Source returns what the item is counted under: a tool's name or one of the constants.
+func (it *Item) Source() string {
+	switch {
+	case it.remainder != "":
+		return it.remainder
+	case len(it.Agents) > 0 && it.Kind != transcript.Brief:
+		return sourceReports
+	case it.Kind == transcript.Result:
+		return cmp.Or(it.Tool, "unknown tool")
+	}
+	return cmp.Or(sourceOfKind[it.Kind], sourceNotices)
+}
+
+// Name returns the file, program or tool that the item is about, or "".
+func (it *Item) Name() string {
+	switch {
+	case len(it.Files) > 0:
+		return it.Files[0]
+	case it.Kind == transcript.Call || it.Kind == transcript.Brief || it.Kind == transcript.Poll:
+		return it.Tool + " call"
+	}
+	return it.Label
+}

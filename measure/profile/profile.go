@@ -1,0 +1,238 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// Options say how a ledger is to be measured.
+type Options struct {
+	Prices    *price.Table // nil for the built-in ones
+	Lines     bool         // measure sizes in lines, not tokens
+	Turns     measure.Turns
+	Judgments []judgment.Judgment
+	// TotalsOnly leaves out each item's Carry, for a caller that goes through many runs.
+	TotalsOnly bool
+}
+
+// A Profile is all that is derived from a Ledger.
+type Profile struct {
+	*transcript.Tally // cut to Turns
+	Turns             measure.Turns
+	// TurnCount is that of the whole run.
+	TurnCount int
+	Lines     bool
+	Trial     ledger.Trial
+	// Name names the run in a command, as one unquoted word. It is the short id unless the caller knows better.
+	Name string
+
+	Windows   []*Window      // the main window first, then each parent before its children
+	Usage     *measure.Usage // nil if none was recorded
+	Processed measure.Amount
+	Cost      measure.Amount
+	// Elapsed is the time in which any agent worked, Waiting the rest of the turns,
+	// and Wall that from the first prompt to the end, in seconds.
+	Elapsed, Waiting, Wall measure.Amount
+	// SubagentsRead and KeptOut are the sums over all delegations.
+	SubagentsRead, KeptOut measure.Amount
+	Quality
+	Warnings []transcript.Warning
+
+	byID      map[string]*Window
+	snapshots snapshotGrowth
+	clock     workClock
+}
+
+// shortID is how many digits of an id are shown: enough for millions of runs.
+const shortID = 10
+
+// ShortID returns the start of the run's id, which names it on the command line.
+func (p *Profile) ShortID() string { return ShortID(p.ID) }
+
+// ShortID returns the start of a run's id.
+func ShortID(id string) string { return id[:min(len(id), shortID)] }
+
+// Of measures a ledger, which it does not change.
+func Of(ledger *ledger.Ledger, options Options) *Profile {
+	if options.Prices == nil {
+		options.Prices = price.Builtin()
+	}
+	part := ledger.Cut(options.Turns)
+	p := &Profile{
+		Tally:     &part.Tally,
+		Turns:     options.Turns,
+		TurnCount: ledger.TurnCount(),
+		Lines:     options.Lines,
+		Trial:     ledger.Trial,
+		Name:      ShortID(ledger.ID) + options.Turns.String(),
+		byID:      map[string]*Window{},
+		snapshots: growthBetween(part.Snapshots),
+	}
+
+	// Each window by itself first, and then what passed between them.
+	below := map[string][]*Window{} // by the parent's id
+	for i := range part.Windows {
+		w := newWindow(&part.Windows[i], options)
+		p.byID[w.ID] = w
+		below[w.Parent] = append(below[w.Parent], w)
+	}
+	for _, write := range part.Writes {
+		if w := p.byID[write.Window]; w != nil {
+			w.Writes = append(w.Writes, write)
+		}
+	}
+	p.descend(below[""][0], below, options)
+	if p.SnapshotsOnly() && !options.Lines {
+		p.measureSnapshots()
+	}
+
+	p.totalSpend()
+	p.totalTime(ledger.Reader)
+	p.totalDelegations()
+	p.qualify(options.Prices)
+	p.judge(ledger, options.Judgments)
+	return p
+}
+
+// newWindow measures all that can be told of a window without the others.
+func newWindow(logged *transcript.Window, options Options) *Window {
+	w := &Window{Window: logged, Model: cmp.Or(usualModel(logged.Requests), logged.AskedModel)}
+	w.attribute(options.Lines, options.Prices)
+	w.bill(options.Prices)
+	w.findMisses()
+	if !options.Lines && !options.TotalsOnly {
+		w.priceItems()
+	}
+	w.Elapsed, _ = timeSpent(w.Spans, w.Waits)
+	return w
+}
+
+// descend lists a window and those below it, and measures its delegations.
+func (p *Profile) descend(w *Window, below map[string][]*Window, options Options) {
+	p.Windows = append(p.Windows, w)
+	children := map[string]*Window{}
+	for _, child := range below[w.ID] {
+		if child.Kind.Delegated() {
+			children[child.ID] = child
+		}
+	}
+	if len(children) > 0 {
+		delegate(w, children)
+		findRereads(w, children)
+		replayer := newReplayer(w, children, options.Prices)
+		for _, child := range children {
+			child.Without = replayer.replay(child)
+			child.ModelDiscount = replayer.modelDiscount(child)
+		}
+	}
+	for _, child := range below[w.ID] {
+		child.Depth = w.Depth + 1
+		p.descend(child, below, options)
+	}
+}
+
+// totalSpend adds up the usage and the cost of all windows.
+func (p *Profile) totalSpend() {
+	var usage measure.Usage
+	var cost measure.Sum
+	incomplete := p.Damaged()
+	outputIsFloor := false
+	for _, w := range p.Windows {
+		if w.Usage != nil {
+			usage = usage.Add(*w.Usage)
+			p.Usage = &usage
+		}
+		for i := range w.Requests {
+			if w.Requests[i].Meter != transcript.Unmetered {
+				cost.Add(w.Bills[i].Cost)
+			}
+		}
+		incomplete = incomplete || p.Lacks(w)
+		outputIsFloor = outputIsFloor || w.hasMeter(transcript.Open)
+	}
+	if p.Usage == nil {
+		return
+	}
+	p.Cost = cost.Amount().AtLeastIf(incomplete)
+	p.Processed = measure.Count(usage.Processed(), measure.Reported).AtLeastIf(incomplete || outputIsFloor)
+
+	// In a run that logs usage, a whole window that only handed its work on is a known zero.
+	for _, w := range p.Windows {
+		if len(w.Requests) == 0 && w.Coverage == transcript.Whole {
+			w.Usage = &measure.Usage{}
+			w.Cost = measure.Amount{Basis: measure.Reported}
+		}
+	}
+}
+
+func (p *Profile) totalDelegations() {
+	if p.SnapshotsOnly() {
+		return
+	}
+	var intake measure.Sum
+	var keptOut KeptOutSum
+	for _, w := range p.Delegations() {
+		intake.Add(w.Read)
+		keptOut.Add(w)
+	}
+	p.SubagentsRead = intake.Amount()
+	p.KeptOut = keptOut.Amount()
+}
+
+// Lacks reports whether a window had requests whose tokens the run's totals leave out.
+func (p *Profile) Lacks(w *Window) bool {
+	if p.Totalled {
+		return false
+	}
+	// A lump holds the tokens of the responses that have no usage of their own.
+	return w.Coverage != transcript.Whole || w.hasMeter(transcript.Unmetered) && !w.hasMeter(transcript.Lump)
+}
+
+// Main returns the main window.
+func (p *Profile) Main() *Window { return p.Windows[0] }
+
+// Delegations returns the windows of the subagents and forks.
+func (p *Profile) Delegations() []*Window {
+	return slices.DeleteFunc(slices.Clone(p.Windows), func(w *Window) bool { return !w.Kind.Delegated() })
+}
+
+// SnapshotsOnly reports whether all that is known of the run is /context output.
+func (p *Profile) SnapshotsOnly() bool {
+	return len(p.Snapshots) > 0 && len(p.Tally.Windows) == 1 && len(p.Tally.Windows[0].Requests) == 0
+}
+
+// RoleOf returns the role of the window with an id.
+func (p *Profile) RoleOf(id string) string {
+	if w := p.byID[id]; w != nil {
+		return w.Role
+	}
+	return "subagent"
+}
+
+// Replays returns the sum of the replays of the run's delegations.
+func (p *Profile) Replays() (sum Replays) {
+	for _, w := range p.Delegations() {
+		sum.Add(w)
+	}
+	return sum
+}
+
+// CostWithoutSubagents returns what the run would have cost without any of its
+// delegations, by the model. It is unknown unless each could be replayed.
+func (p *Profile) CostWithoutSubagents() measure.Amount {
+	cost := p.Cost.Likely()
+	for _, w := range p.Delegations() {
+		cost = cost.Minus(w.Without.Extra)
+	}
+	return cost
+}
+
+func (p *Profile) warn(code, format string, args ...any) {
+	p.Warnings = append(p.Warnings, transcript.Warnf(code, format, args...))
+}

@@ -1,0 +1,305 @@
+package profile
+
+import (
+	"math"
+	"sort"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/internal/list"
+	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// This file asks what a run would have cost if the parent had done a child's
+// work itself, "inline". With a child of four requests:
+//
+//	delegated   parent  spawn                       back        later ...
+//	            child           c1    c2    c3    c4
+//	inline      parent  spawn+c1      c2    c3      c4+back     later ...
+//
+// The parent would make the child's first calls in the request that spawned it,
+// and answer in the one that got its report back. So those two requests of the
+// child vanish, and with them its start-up. The others become the parent's, on
+// top of its longer prompt and at its prices.
+//
+// Up to the return, delegating is usually behind. From then on it gains with
+// each later request, which inline would have carried the kept-out tokens too:
+// at the read price or, if it missed the cache, at the price of sending them again.
+// What the parent read again is not kept out, since it holds that either way.
+
+// WithoutSubagent is the model of a run in which a parent did one child's work itself.
+// It assumes the same reads, result and later conversation. Its money never
+// enters a total or a verdict.
+type WithoutSubagent struct {
+	// Behind is how many dollars more delegating had cost when the child
+	// returned, and Extra how many by the end of the parent's segment.
+	Behind, Extra measure.Amount
+	// BreakEven is the number of later requests after which delegating is ahead.
+	BreakEven measure.Amount
+	Never     bool // it ends behind, and nothing was kept out
+	Followed  int  // the later requests that there really were
+	// Overflows says that the parent's window could not have held the work, in
+	// which case there is no price.
+	Overflows bool
+}
+
+// Modelled reports whether the replay could be priced.
+func (in WithoutSubagent) Modelled() bool { return in.Extra.Known() }
+
+// PaidBack reports whether delegating cost no more than working inline would have.
+func (in WithoutSubagent) PaidBack() bool { return in.Modelled() && in.Extra.Value <= 0 }
+
+// A replayer holds what the replays of one parent's children share. Its lists lie
+// beside the parent's requests.
+type replayer struct {
+	parent *Window
+	prices *price.Table
+
+	ends    []int     // the index after the last request of the segment
+	peaks   []int64   // the largest prompt from there to the end of the segment
+	carried []float64 // what one more token would have cost in all requests up to there
+	misses  map[int]Miss
+	returns map[int]int // how many children each request heard back from
+}
+
+func newReplayer(parent *Window, children map[string]*Window, prices *price.Table) *replayer {
+	n := len(parent.Requests)
+	p := &replayer{
+		parent:  parent,
+		prices:  prices,
+		ends:    parent.segmentEnds(),
+		peaks:   make([]int64, n),
+		carried: make([]float64, n),
+		misses:  map[int]Miss{},
+		returns: map[int]int{},
+	}
+	for _, miss := range parent.Misses {
+		p.misses[miss.Request] = miss
+	}
+	for _, child := range children {
+		p.returns[child.link.back]++
+	}
+	var sum float64
+	for i := range n {
+		if _, missed := p.misses[i]; missed {
+			sum += parent.Bills[i].uncachedPrice()
+		} else if parent.Requests[i].Sized() {
+			sum += parent.Bills[i].Rates.Read
+		}
+		p.carried[i] = sum
+	}
+	for i := n - 1; i >= 0; i-- {
+		if parent.Requests[i].Sized() {
+			p.peaks[i] = parent.Requests[i].Size()
+		}
+		if i+1 < p.ends[i] {
+			p.peaks[i] = max(p.peaks[i], p.peaks[i+1])
+		}
+	}
+	return p
+}
+
+// replay models one child. The result is empty if the logs do not say enough.
+func (p *replayer) replay(child *Window) WithoutSubagent {
+	if !p.canReplay(child) {
+		return WithoutSubagent{}
+	}
+	back := child.link.back
+	keptOut := child.KeptOut.Value - child.Reread.Value
+	in := WithoutSubagent{Followed: p.ends[back] - back - 1}
+	if p.overflows(back, int64(keptOut)) {
+		in.Overflows = true
+		return in
+	}
+
+	behind := p.onlyDelegated(child) - p.onlyInline(child, int64(keptOut))
+	savedBy := func(later int) float64 { return keptOut * (p.carried[back+later] - p.carried[back]) }
+	in.Behind = measure.Amount{Value: behind, Basis: measure.Modelled}
+	in.Extra = measure.Amount{Value: behind - savedBy(in.Followed), Basis: measure.Modelled}
+
+	savedPerRead := keptOut * p.parent.Bills[back].Rates.Read
+	switch {
+	case in.PaidBack() && behind <= 0:
+		in.BreakEven = measure.Amount{Basis: measure.Modelled}
+	case in.PaidBack():
+		later := sort.Search(in.Followed, func(later int) bool { return savedBy(later) >= behind })
+		in.BreakEven = measure.Amount{Value: float64(later), Basis: measure.Modelled}
+	case savedPerRead > 0: // if the run had gone on, with a warm cache
+		in.BreakEven = measure.Amount{Value: float64(in.Followed) + math.Ceil(in.Extra.Value/savedPerRead), Basis: measure.Modelled}
+	default:
+		in.Never = true
+	}
+	return in
+}
+
+// canReplay reports whether the child finished, and its every request is known, and
+// the parent's on both sides of it.
+func (p *replayer) canReplay(child *Window) bool {
+	spawn, back := child.link.spawn, child.link.back
+	measured := child.KeptOut.Known() && child.Coverage == transcript.Whole && child.Growth.Basis == measure.Reported
+	if !measured || child.Ending != "" || !child.link.briefed || back <= spawn {
+		return false
+	}
+	// The parent's last request before the return gives the prices of the child's, had they been its own.
+	bills := p.parent.Bills
+	return allPriced(child.Bills...) && allPriced(bills[spawn], bills[back-1], bills[back])
+}
+
+// overflows reports whether a prompt from the return on would not have fitted with more tokens.
+func (p *replayer) overflows(back int, more int64) bool {
+	limit := p.parent.Limit
+	if limit == 0 {
+		limit = p.parent.Bills[back].Rates.Window
+	}
+	// A limit that the parent really passed is not its limit.
+	credible := limit > 0 && limit >= int64(p.parent.Peak.Value)
+	return credible && p.peaks[back]+more > limit
+}
+
+// onlyDelegated returns what was paid up to the return that would not have been
+// paid inline. The rest of the spawning reply, such as its thinking, happens either way.
+func (p *replayer) onlyDelegated(child *Window) float64 {
+	l := child.link
+	cost := child.Cost.Likely().Value + p.parent.Bills[l.spawn].Rates.Output*float64(l.spawnBrief)
+	// If the parent's cache expired while it waited, work of its own would have kept
+	// that warm. Children that returned together share the loss.
+	if miss := p.misses[l.back]; miss.Cause == MissSlowCall {
+		cost += miss.Extra.Value / float64(p.returns[l.back])
+	}
+	return cost
+}
+
+// onlyInline returns what would have been paid up to the return only without delegating.
+func (p *replayer) onlyInline(child *Window, keptOut int64) float64 {
+	l := child.link
+	spawn := p.parent.Requests[l.spawn]
+	last := len(child.Requests) - 1
+
+	// The spawning reply has the child's first calls in place of the brief.
+	var cost float64
+	if last > 0 {
+		cost = p.parent.Bills[l.spawn].Rates.Output * float64(child.Bills[0].LikelyOutput)
+	}
+
+	// Each request in between finds the prompt before it in the cache, and adds the child's step.
+	var grown int64
+	for i := 1; i < last; i++ {
+		r := &child.Requests[i]
+		cached := spawn.Size() + grown
+		if r.Break == "" {
+			grown += max(r.Size()-child.Requests[i-1].Size(), 0)
+		}
+		cost += p.requestCost(spawn, cached, spawn.Size()+grown, child.Bills[i].LikelyOutput)
+	}
+
+	// The request that got the report back holds what was kept out as well. It reads
+	// the part that those requests cached, unless it would have missed the cache anyway.
+	back := p.parent.Requests[l.back]
+	miss, missed := p.misses[l.back]
+	if back.Break != "" || missed && miss.Cause != MissSlowCall {
+		grown = 0
+	}
+	// If the parent read some of it again, grown can be the larger. That much was then cached already.
+	cost += float64(grown)*p.parent.Bills[l.back].Rates.Read + float64(keptOut-grown)*p.writePrice(l.back)
+
+	// Web searches are billed whoever makes them.
+	for i := range child.Requests {
+		cost += float64(child.Requests[i].Searches) * child.Bills[i].Rates.Search
+	}
+	return cost
+}
+
+// writePrice returns what one of the parent's requests pays for a new token.
+func (p *replayer) writePrice(request int) float64 {
+	if p.parent.Hourly() {
+		return p.parent.Bills[request].Rates.Write1h
+	}
+	return p.parent.Bills[request].Rates.Write
+}
+
+// requestCost prices a request like one of the parent's, with a prompt of another
+// size. It reads the cached tokens and writes the rest.
+func (p *replayer) requestCost(like transcript.Request, cached, size, output int64) float64 {
+	cached = min(cached, size)
+	like.Context = 0
+	like.Usage = transcript.Usage{Read: cached, Output: output}
+	if p.parent.Hourly() {
+		like.Write1h = size - cached
+	} else {
+		like.Write = size - cached
+	}
+	rates, _ := p.prices.Rates(&like) // canReplay saw that its model has a price
+	return rates.Cost(like.Usage)
+}
+
+// modelDiscount returns what a child's requests would have cost on its parent's
+// model, less what they did. That part of a saving needs no separate window.
+func (p *replayer) modelDiscount(child *Window) measure.Amount {
+	if len(p.parent.Requests) == 0 || child.Coverage != transcript.Whole || !child.Cost.Known() {
+		return measure.Amount{}
+	}
+	spawn := &p.parent.Requests[child.link.spawn]
+	discount := measure.Amount{Basis: measure.Modelled}
+	for i, r := range child.Requests {
+		r.Model = spawn.Model
+		r.Speed = spawn.Speed
+		r.Output = child.Bills[i].LikelyOutput
+		rates, priced := p.prices.Rates(&r)
+		if !priced || !child.Bills[i].Cost.Known() {
+			return measure.Amount{}
+		}
+		discount.Value += rates.Cost(r.Usage) - child.Bills[i].Rates.Cost(r.Usage)
+	}
+	return discount
+}
+
+func allPriced(bills ...Bill) bool {
+	for i := range bills {
+		if !bills[i].Cost.Known() {
+			return false
+		}
+	}
+	return true
+}
+
+// Replays add up the replays of some delegations. The dollars are those of the replayed ones only.
+type Replays struct {
+	Replayed, PaidBack int
+	saved, discount    float64
+}
+
+// Add adds a delegation, if it was replayed.
+func (r *Replays) Add(w *Window) {
+	if w.Without.Modelled() {
+		r.Merge(Replays{
+			Replayed: 1,
+			PaidBack: list.OneIf(w.Without.PaidBack()),
+			saved:    -w.Without.Extra.Value,
+			discount: w.ModelDiscount.Value,
+		})
+	}
+}
+
+// Merge adds other replays.
+func (r *Replays) Merge(s Replays) {
+	r.Replayed += s.Replayed
+	r.PaidBack += s.PaidBack
+	r.saved += s.saved
+	r.discount += s.discount
+}
+
+// NetSaving returns what delegating saved against working inline. A loss is negative.
+func (r Replays) NetSaving() measure.Amount { return r.dollars(r.saved) }
+
+// ModelDiscount returns the part of NetSaving that came of a cheaper model.
+func (r Replays) ModelDiscount() measure.Amount { return r.dollars(r.discount) }
+
+// WindowSaving returns the rest of NetSaving, which came of the separate window.
+func (r Replays) WindowSaving() measure.Amount { return r.dollars(r.saved - r.discount) }
+
+func (r Replays) dollars(value float64) measure.Amount {
+	if r.Replayed == 0 {
+		return measure.Amount{}
+	}
+	return measure.Amount{Value: value, Basis: measure.Modelled}
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/chart"
 )
 
 // fillPatterns is the number of patterns in page.html. Each role has one, and
@@ -29,35 +30,35 @@ func (b stackedBar) total() float64 {
 }
 
 // addDailyChart adds the cost over time, stacked by role, if any cost has a date.
-func (d reviewDocument) addDailyChart() {
+func (d reviewPage) addDailyChart() {
 	roles := slices.DeleteFunc(d.review.ByRole(), func(s spend.Slice) bool { return s.Cost().Value == 0 })
 	bars := d.stackedBars(roles)
 	if len(bars) == 0 || len(roles) == 0 {
 		return
 	}
 	key := roleKey(roles)
-	d.add(&chart{
-		title: "Cost per " + strings.ToLower(string(d.calendarUnit())) + ", by role",
-		key:   key,
-		draw:  func(width float64) *canvas { return d.drawBars(bars, key, width) },
+	d.AddChart(&chart.Chart{
+		Title: "Cost per " + strings.ToLower(string(d.calendarUnit())) + ", by role",
+		Key:   key,
+		Draw:  func(width float64) *chart.Canvas { return d.drawBars(bars, key, width) },
 	})
 }
 
 // roleKey returns an entry for each pattern that is in use.
-func roleKey(roles []spend.Slice) []keyEntry {
-	var key []keyEntry
+func roleKey(roles []spend.Slice) []chart.KeyEntry {
+	var key []chart.KeyEntry
 	for pattern, role := range roles[:min(len(roles), fillPatterns)] {
-		key = append(key, keyEntry{label: role.Name, swatch: fillSwatch(pattern)})
+		key = append(key, chart.KeyEntry{Label: role.Name, Swatch: chart.FillSwatch(pattern)})
 	}
 	if len(roles) > fillPatterns {
 		const last = fillPatterns - 1
-		key[last].label = fmt.Sprintf("%d others", len(roles)-last)
+		key[last].Label = fmt.Sprintf("%d others", len(roles)-last)
 	}
 	return key
 }
 
 // stackedBars returns a bar for every day or month of the period, empty ones included.
-func (d reviewDocument) stackedBars(roles []spend.Slice) []stackedBar {
+func (d reviewPage) stackedBars(roles []spend.Slice) []stackedBar {
 	first, last, ok := d.daysWithSpend()
 	if !ok {
 		return nil
@@ -89,7 +90,7 @@ func (d reviewDocument) stackedBars(roles []spend.Slice) []stackedBar {
 	return bars
 }
 
-func (d reviewDocument) drawBars(bars []stackedBar, key []keyEntry, width float64) *canvas {
+func (d reviewPage) drawBars(bars []stackedBar, key []chart.KeyEntry, width float64) *chart.Canvas {
 	const (
 		barShare    = 0.76 // of the room that each bar has; the rest is a gap
 		maxBarWidth = 56
@@ -99,28 +100,28 @@ func (d reviewDocument) drawBars(bars []stackedBar, key []keyEntry, width float6
 		highest = max(highest, bar.total())
 	}
 	height := 170 + width/9
-	p := newPlot(width, height, highest, formatDollarTick)
-	room := (p.right - p.left) / float64(len(bars))
+	p := chart.NewPlot(width, height, highest, chart.FormatDollarTick)
+	room := (p.Right - p.Left) / float64(len(bars))
 	barWidth := min(room*barShare, maxBarWidth)
 	// Where labels would come within two characters of each other, only some bars get one.
-	barsPerLabel := int(labelWidth(bars[0].label+"  ")/room) + 1
+	barsPerLabel := int(chart.LabelWidth(bars[0].label+"  ")/room) + 1
 
 	for i, bar := range bars {
-		middle := p.left + room*(float64(i)+0.5)
+		middle := p.Left + room*(float64(i)+0.5)
 		below := 0.0 // the dollars that are stacked so far
 		for pattern, dollars := range bar.dollars {
 			if dollars <= 0 {
 				continue
 			}
-			top := p.y(below + dollars)
-			area := rectangle{left: middle - barWidth/2, top: top, width: barWidth, height: p.y(below) - top}
-			p.fill(pattern, area, fmt.Sprintf("%s, %s: %s", bar.name, key[pattern].label, d.formatDollars(dollars)))
+			top := p.Y(below + dollars)
+			area := chart.Rectangle{Left: middle - barWidth/2, Top: top, Width: barWidth, Height: p.Y(below) - top}
+			p.Fill(pattern, area, fmt.Sprintf("%s, %s: %s", bar.name, key[pattern].Label, d.PlainDollars(dollars)))
 			below += dollars
 		}
-		labelFits := middle+labelWidth(bar.label)/2 <= width
+		labelFits := middle+chart.LabelWidth(bar.label)/2 <= width
 		if i%barsPerLabel == 0 && labelFits {
-			p.labelBelow(middle, bar.label)
+			p.LabelBelow(middle, bar.label)
 		}
 	}
-	return p.canvas
+	return p.Canvas
 }

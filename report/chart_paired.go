@@ -3,6 +3,9 @@ package report
 import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/report/chart"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // The paired chart has a panel for each measure, and in it a row for each task,
@@ -25,8 +28,8 @@ const (
 )
 
 var (
-	baselineMarker  = marker{class: "baseline", shape: circle}
-	candidateMarker = marker{class: "candidate", shape: diamond}
+	baselineMarker  = chart.Marker{Class: "baseline", Shape: chart.Circle}
+	candidateMarker = chart.Marker{Class: "candidate", Shape: chart.Diamond}
 )
 
 // A panel is one measure in the paired chart.
@@ -35,51 +38,51 @@ type panel struct {
 	amount     func(experiment.Cell) measure.Amount
 	ticks      func(highest float64, count int) []float64
 	formatTick func(float64) string
-	figure     figureFunc // for tips
+	figure     doc.FigureFunc // for tips
 }
 
-func (d verdictDocument) pairedChart() *chart {
-	return &chart{
-		title: "Each task in both arms",
-		key: []keyEntry{
-			{label: d.baseline, swatch: markerSwatch(baselineMarker)},
-			{label: d.verdict.Arm, swatch: markerSwatch(candidateMarker)},
+func (d verdictPage) pairedChart() *chart.Chart {
+	return &chart.Chart{
+		Title: "Each task in both arms",
+		Key: []chart.KeyEntry{
+			{Label: d.baseline, Swatch: chart.MarkerSwatch(baselineMarker)},
+			{Label: d.verdict.Arm, Swatch: chart.MarkerSwatch(candidateMarker)},
 		},
-		draw: d.drawPairs,
+		Draw: d.drawPairs,
 	}
 }
 
-func (d verdictDocument) panels() []panel {
+func (d verdictPage) panels() []panel {
 	return []panel{
 		{
 			title:      "Elapsed time",
 			amount:     func(c experiment.Cell) measure.Amount { return c.Elapsed },
-			ticks:      clockTicks,
-			formatTick: formatClockTick,
-			figure:     d.seconds,
+			ticks:      chart.ClockTicks,
+			formatTick: chart.FormatClockTick,
+			figure:     d.Seconds,
 		},
 		{
 			title:      "Accepted findings",
 			amount:     func(c experiment.Cell) measure.Amount { return c.Accepted },
-			ticks:      roundTicks,
-			formatTick: formatCount,
-			figure:     d.count,
+			ticks:      chart.RoundTicks,
+			formatTick: show.Count,
+			figure:     d.Count,
 		},
 		{
 			title:      "Cost",
 			amount:     func(c experiment.Cell) measure.Amount { return c.Cost },
-			ticks:      roundTicks,
-			formatTick: formatDollarTick,
-			figure:     d.dollars,
+			ticks:      chart.RoundTicks,
+			formatTick: chart.FormatDollarTick,
+			figure:     d.Dollars,
 		},
 	}
 }
 
 // drawPairs puts the panels side by side on a wide page, and one below the other on a phone.
-func (d verdictDocument) drawPairs(width float64) *canvas {
+func (d verdictPage) drawPairs(width float64) *chart.Canvas {
 	panels := d.panels()
 	across := len(panels)
-	if width < wideChart {
+	if width < chart.WideChart {
 		across = 1
 	}
 	down := len(panels) / across
@@ -89,39 +92,39 @@ func (d verdictDocument) drawPairs(width float64) *canvas {
 	panelHeight := panelHead + rowsHeight + panelFoot
 	panelWidth := (width-namesWidth+panelGap-panelMargin)/float64(across) - panelGap
 
-	c := &canvas{width: width, height: panelHeight * float64(down)}
+	c := &chart.Canvas{Width: width, Height: panelHeight * float64(down)}
 	for i, p := range panels {
 		left := namesWidth + float64(i%across)*(panelWidth+panelGap)
 		top := float64(i/across) * panelHeight
-		rows := rectangle{left: left, top: top + panelHead, width: panelWidth, height: rowsHeight}
+		rows := chart.Rectangle{Left: left, Top: top + panelHead, Width: panelWidth, Height: rowsHeight}
 		if i%across == 0 {
 			d.drawTaskNames(c, rows)
 		}
-		c.text("panel", left, top+panelHead/2, p.title)
+		c.Text("panel", left, top+panelHead/2, p.title)
 		d.drawPanel(c, p, rows)
 	}
 	return c
 }
 
-func (d verdictDocument) taskNamesWidth() float64 {
+func (d verdictPage) taskNamesWidth() float64 {
 	longest := 0
 	for _, pair := range d.verdict.Pairs {
-		longest = max(longest, widths.StringWidth(Clean(pair.Task)))
+		longest = max(longest, show.Widths.StringWidth(show.Clean(pair.Task)))
 	}
-	return float64(min(longest, maxTaskNameLength))*charWidth + taskNameGap
+	return float64(min(longest, maxTaskNameLength))*chart.CharWidth + taskNameGap
 }
 
 // rowMiddle returns the y of the nth task in a panel's rows.
-func rowMiddle(rows rectangle, n int) float64 { return rows.top + rowHeight*(float64(n)+0.5) }
+func rowMiddle(rows chart.Rectangle, n int) float64 { return rows.Top + rowHeight*(float64(n)+0.5) }
 
-func (d verdictDocument) drawTaskNames(c *canvas, rows rectangle) {
+func (d verdictPage) drawTaskNames(c *chart.Canvas, rows chart.Rectangle) {
 	for n, pair := range d.verdict.Pairs {
-		name := widths.Truncate(Clean(pair.Task), maxTaskNameLength, "…")
-		c.text("name", 0, rowMiddle(rows, n)+textDrop, name)
+		name := show.Widths.Truncate(show.Clean(pair.Task), maxTaskNameLength, "…")
+		c.Text("name", 0, rowMiddle(rows, n)+chart.TextDrop, name)
 	}
 }
 
-func (d verdictDocument) drawPanel(c *canvas, p panel, rows rectangle) {
+func (d verdictPage) drawPanel(c *chart.Canvas, p panel, rows chart.Rectangle) {
 	const (
 		lineHeight = 16 // of the axis's labels
 		unknownGap = 4  // between the panel and the "?" of a task
@@ -131,12 +134,12 @@ func (d verdictDocument) drawPanel(c *canvas, p panel, rows rectangle) {
 		highest = max(highest, p.amount(pair.Baseline).Value, p.amount(pair.Candidate).Value)
 	}
 	ticks := p.ticks(highest, 3)
-	x := func(value float64) float64 { return rows.left + rows.width*value/ticks[len(ticks)-1] }
+	x := func(value float64) float64 { return rows.Left + rows.Width*value/ticks[len(ticks)-1] }
 
-	bottom := rows.top + rows.height
+	bottom := rows.Top + rows.Height
 	for _, tick := range ticks {
-		c.line("grid", x(tick), rows.top, x(tick), bottom)
-		c.text("tick middle", x(tick), bottom+lineHeight, p.formatTick(tick))
+		c.Line("grid", x(tick), rows.Top, x(tick), bottom)
+		c.Text("tick middle", x(tick), bottom+lineHeight, p.formatTick(tick))
 	}
 
 	for n, pair := range d.verdict.Pairs {
@@ -144,15 +147,15 @@ func (d verdictDocument) drawPanel(c *canvas, p panel, rows rectangle) {
 		baseline := p.amount(pair.Baseline)
 		candidate := p.amount(pair.Candidate)
 		if baseline.Known() && candidate.Known() {
-			c.line("link", x(baseline.Value), y, x(candidate.Value), y)
+			c.Line("link", x(baseline.Value), y, x(candidate.Value), y)
 		} else {
-			c.text("tick", rows.left+rows.width+unknownGap, y+textDrop, markUnknown)
+			c.Text("tick", rows.Left+rows.Width+unknownGap, y+chart.TextDrop, doc.MarkUnknown)
 		}
 		if candidate.Known() {
-			c.marker(candidateMarker, point{x: x(candidate.Value), y: y}, d.verdict.Arm+": "+p.figure(candidate).text)
+			c.Marker(candidateMarker, chart.Point{X: x(candidate.Value), Y: y}, d.verdict.Arm+": "+p.figure(candidate).Text)
 		}
 		if baseline.Known() {
-			c.marker(baselineMarker, point{x: x(baseline.Value), y: y}, d.baseline+": "+p.figure(baseline).text)
+			c.Marker(baselineMarker, chart.Point{X: x(baseline.Value), Y: y}, d.baseline+": "+p.figure(baseline).Text)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/report/doc"
 )
 
 // panels splits a paired chart at the title of each panel.
@@ -22,7 +23,7 @@ func (m svgImage) panels() map[string]svgImage {
 
 // pairedDocument returns an experiment with the same tasks in both arms. The
 // values are by panel, task and arm, the baseline first. A negative one is unknown.
-func pairedDocument(t *testing.T, tasks []string, values map[string][][2]float64) *Document {
+func pairedDocument(t *testing.T, tasks []string, values map[string][][2]float64) *Page {
 	t.Helper()
 	var trials []experiment.Trial
 	for n, task := range tasks {
@@ -31,7 +32,7 @@ func pairedDocument(t *testing.T, tasks []string, values map[string][][2]float64
 				if values[panel][n][i] < 0 {
 					return measure.Amount{}
 				}
-				return reported(values[panel][n][i])
+				return doc.Reported(values[panel][n][i])
 			}
 			trials = append(trials, experiment.Trial{
 				Label: experiment.Label{Task: task, Arm: arm},
@@ -102,7 +103,7 @@ func TestPairedChartDoesNotDrawAnUnknownAsZero(t *testing.T) {
 		cost.all(t, "candidate", 0)
 		cost.all(t, "link", 0)
 		cost.horizontalAxis(t).check(t, "the baseline's cost", cost.all(t, "baseline", 1)[0].centre(t).x, 0.4)
-		if got := cost.all(t, "tick", 1)[0].Text; got != markUnknown {
+		if got := cost.all(t, "tick", 1)[0].Text; got != doc.MarkUnknown {
 			t.Errorf("the unknown cost is shown as %q", got)
 		}
 	})

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/chart"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -17,10 +19,10 @@ import (
 const maxNamedLines = 6
 
 var (
-	spawnMarker      = marker{class: "spawn", shape: triangleDown}
-	returnMarker     = marker{class: "return", shape: triangleUp}
-	compactionMarker = marker{class: "compaction", shape: cross}
-	missMarker       = marker{class: "miss", shape: ring}
+	spawnMarker      = chart.Marker{Class: "spawn", Shape: chart.TriangleDown}
+	returnMarker     = chart.Marker{Class: "return", Shape: chart.TriangleUp}
+	compactionMarker = chart.Marker{Class: "compaction", Shape: chart.Cross}
+	missMarker       = chart.Marker{Class: "miss", Shape: chart.Ring}
 )
 
 // A timelineScale is how far the axes must reach. Runs that are drawn to one scale can be compared by eye.
@@ -43,16 +45,16 @@ func scaleToFit(runs ...*profile.Profile) timelineScale {
 }
 
 // addTimeline adds a run's timeline, if its log has sizes in tokens and times.
-func (d *Document) addTimeline(title string, p *profile.Profile, scale timelineScale) {
+func (d *Page) addTimeline(title string, p *profile.Profile, scale timelineScale) {
 	hasLine := func(w *profile.Window) bool { return len(plottedRequests(w)) > 0 }
 	if p.Lines || scale.seconds == 0 || !slices.ContainsFunc(p.Windows, hasLine) {
 		return
 	}
-	d.add(&chart{
-		title:   title,
-		caption: "Tokens in each request, over the time in which any agent was working.",
-		key:     timelineKey(p),
-		draw:    func(width float64) *canvas { return drawTimeline(p, scale, width) },
+	d.AddChart(&chart.Chart{
+		Title:   title,
+		Caption: "Tokens in each request, over the time in which any agent was working.",
+		Key:     timelineKey(p),
+		Draw:    func(width float64) *chart.Canvas { return drawTimeline(p, scale, width) },
 	})
 }
 
@@ -72,20 +74,20 @@ func plottedRequests(w *profile.Window) []*transcript.Request {
 	return requests
 }
 
-func timelineKey(p *profile.Profile) []keyEntry {
-	key := []keyEntry{{label: "main window", swatch: lineSwatch("main-line")}}
+func timelineKey(p *profile.Profile) []chart.KeyEntry {
+	key := []chart.KeyEntry{{Label: "main window", Swatch: chart.LineSwatch("main-line")}}
 	if len(p.Delegations()) > 0 {
 		key = append(key,
-			keyEntry{label: "subagent", swatch: lineSwatch("child-line")},
-			keyEntry{label: "spawn", swatch: markerSwatch(spawnMarker)},
-			keyEntry{label: "return", swatch: markerSwatch(returnMarker)},
+			chart.KeyEntry{Label: "subagent", Swatch: chart.LineSwatch("child-line")},
+			chart.KeyEntry{Label: "spawn", Swatch: chart.MarkerSwatch(spawnMarker)},
+			chart.KeyEntry{Label: "return", Swatch: chart.MarkerSwatch(returnMarker)},
 		)
 	}
 	if slices.ContainsFunc(p.Windows, wasCompacted) {
-		key = append(key, keyEntry{label: "compaction", swatch: markerSwatch(compactionMarker)})
+		key = append(key, chart.KeyEntry{Label: "compaction", Swatch: chart.MarkerSwatch(compactionMarker)})
 	}
 	if slices.ContainsFunc(p.Windows, func(w *profile.Window) bool { return w.Misses != nil }) {
-		key = append(key, keyEntry{label: "cache miss", swatch: markerSwatch(missMarker)})
+		key = append(key, chart.KeyEntry{Label: "cache miss", Swatch: chart.MarkerSwatch(missMarker)})
 	}
 	return key
 }
@@ -96,20 +98,20 @@ func wasCompacted(w *profile.Window) bool {
 
 // A timeline is one drawing in the making.
 type timeline struct {
-	plot
+	chart.Plot
 	run            *profile.Profile
 	names          map[*profile.Window]string
 	secondsAtRight float64 // the time at which the horizontal axis ends
 
-	overlay   canvas  // markers and names, which go on top of all lines
-	namedEnds []point // the ends of the lines that have a name beside them
+	overlay   chart.Canvas  // markers and names, which go on top of all lines
+	namedEnds []chart.Point // the ends of the lines that have a name beside them
 }
 
-func drawTimeline(run *profile.Profile, scale timelineScale, width float64) *canvas {
+func drawTimeline(run *profile.Profile, scale timelineScale, width float64) *chart.Canvas {
 	const headroom = 1.06 // for a name above the highest line
 	height := 170 + width/12
 	t := &timeline{
-		plot:  newPlot(width, height, scale.tokens*headroom, formatTick),
+		Plot:  chart.NewPlot(width, height, scale.tokens*headroom, chart.FormatTick),
 		run:   run,
 		names: windowNames(run),
 	}
@@ -119,8 +121,8 @@ func drawTimeline(run *profile.Profile, scale timelineScale, width float64) *can
 		t.drawWindow(w)
 	}
 	t.markDelegations()
-	t.body.WriteString(t.overlay.body.String())
-	return t.canvas
+	t.Body.WriteString(t.overlay.Body.String())
+	return t.Canvas
 }
 
 func (t *timeline) drawTimeAxis(seconds float64) {
@@ -130,19 +132,19 @@ func (t *timeline) drawTimeAxis(seconds float64) {
 	)
 	// The axis ends with the run, not at the next round time.
 	t.secondsAtRight = seconds
-	for _, tick := range clockTicks(seconds, int(t.width/tickSpacing)) {
-		if x := t.x(tick); x < t.right-halfLabel {
-			t.labelBelow(x, formatClockTick(tick))
+	for _, tick := range chart.ClockTicks(seconds, int(t.Width/tickSpacing)) {
+		if x := t.x(tick); x < t.Right-halfLabel {
+			t.LabelBelow(x, chart.FormatClockTick(tick))
 		}
 	}
 }
 
 func (t *timeline) x(seconds float64) float64 {
-	return t.left + (t.right-t.left)*seconds/t.secondsAtRight
+	return t.Left + (t.Right-t.Left)*seconds/t.secondsAtRight
 }
 
-func (t *timeline) pointOf(r *transcript.Request) point {
-	return point{x: t.x(t.run.Worked(r.Time)), y: t.y(float64(r.Size()))}
+func (t *timeline) pointOf(r *transcript.Request) chart.Point {
+	return chart.Point{X: t.x(t.run.Worked(r.Time)), Y: t.Y(float64(r.Size()))}
 }
 
 func (t *timeline) drawWindow(w *profile.Window) {
@@ -154,50 +156,50 @@ func (t *timeline) drawWindow(w *profile.Window) {
 		return
 	}
 	for _, miss := range w.Misses {
-		tip := fmt.Sprintf("cache miss of %s tokens, %s", formatCompact(float64(miss.Tokens)), missWords[miss.Cause])
+		tip := fmt.Sprintf("cache miss of %s tokens, %s", show.Compact(float64(miss.Tokens)), missWords[miss.Cause])
 		if miss.Extra.Known() {
 			tip += fmt.Sprintf(": $%.2f extra", miss.Extra.Value)
 		}
 		t.markRequest(missMarker, w, miss.Request, tip)
 	}
 	var commands strings.Builder
-	var end point // of the line so far
+	var end chart.Point // of the line so far
 	for i, r := range requests {
 		next := t.pointOf(r)
 		if r.Break == transcript.Compaction {
-			t.overlay.marker(compactionMarker, point{x: next.x, y: end.y}, t.names[w]+" compacted")
+			t.overlay.Marker(compactionMarker, chart.Point{X: next.X, Y: end.Y}, t.names[w]+" compacted")
 		}
 		// A long run has many more requests than the chart has pixels.
-		invisible := next.x-end.x < 1 && math.Abs(next.y-end.y) < 2
+		invisible := next.X-end.X < 1 && math.Abs(next.Y-end.Y) < 2
 		if i == 0 {
-			fmt.Fprintf(&commands, "M%.1f %.1fh%d", next.x, next.y, stub)
+			fmt.Fprintf(&commands, "M%.1f %.1fh%d", next.X, next.Y, stub)
 		} else if invisible && i < len(requests)-1 {
 			continue
 		}
-		fmt.Fprintf(&commands, "H%.1fV%.1f", next.x+stub, next.y)
+		fmt.Fprintf(&commands, "H%.1fV%.1f", next.X+stub, next.Y)
 		end = next
 	}
 
 	if w.Kind == transcript.Main {
-		t.path("main-line", point{}, commands.String(), "main window")
+		t.Path("main-line", chart.Point{}, commands.String(), "main window")
 		return
 	}
-	t.path("child-line", point{}, commands.String(), t.names[w])
+	t.Path("child-line", chart.Point{}, commands.String(), t.names[w])
 	if len(t.run.Delegations()) <= maxNamedLines {
 		t.nameLine(t.names[w], end)
 	}
 }
 
 // nameLine writes a name above the end of its line, unless another name is in the way.
-func (t *timeline) nameLine(name string, end point) {
+func (t *timeline) nameLine(name string, end chart.Point) {
 	const nameWidth, nameHeight = 110, 14
 	for _, other := range t.namedEnds {
-		if math.Abs(other.x-end.x) < nameWidth && math.Abs(other.y-end.y) < nameHeight {
+		if math.Abs(other.X-end.X) < nameWidth && math.Abs(other.Y-end.Y) < nameHeight {
 			return
 		}
 	}
-	right := max(end.x, t.left+labelWidth(name)) // clear of the vertical axis
-	t.overlay.text("name end", right, end.y-nameHeight/2, name)
+	right := max(end.X, t.Left+chart.LabelWidth(name)) // clear of the vertical axis
+	t.overlay.Text("name end", right, end.Y-nameHeight/2, name)
 	t.namedEnds = append(t.namedEnds, end)
 }
 
@@ -216,8 +218,8 @@ func (t *timeline) markDelegations() {
 }
 
 // markRequest marks the request at an index, which is negative if it is not known.
-func (t *timeline) markRequest(m marker, w *profile.Window, index int, tip string) {
+func (t *timeline) markRequest(m chart.Marker, w *profile.Window, index int, tip string) {
 	if index >= 0 && canPlot(&w.Requests[index]) {
-		t.overlay.marker(m, t.pointOf(&w.Requests[index]), tip)
+		t.overlay.Marker(m, t.pointOf(&w.Requests[index]), tip)
 	}
 }

@@ -5,62 +5,66 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // Check returns a report's findings and citations, and whether it passes.
-func Check(name string, result finding.Checked) *Document {
-	d := newDocument("Check of " + name)
-	d.hideTitleInText = true
-	d.toJSON = func(e envelope) jsonDocument { return newCheckJSON(e, result) }
+func Check(name string, result finding.Checked) *Page {
+	d := newPage("Check of " + name)
+	d.HideTitleInText = true
+	d.JSON = func(e doc.Envelope) doc.JsonDocument { return newCheckJSON(e, result) }
 
 	// A verifier's report gives a verdict on each criterion, and a reviewer's lists findings.
 	var summary string
 	if result.Verdict {
-		d.addTable(criteriaTable(result.Criteria))
+		d.AddTable(criteriaTable(result.Criteria))
 		summary = fmt.Sprintf("%d of %[1]d criteria PASS, and no citation is false", len(result.Criteria))
 	} else {
-		d.addTable(checkedFindingsTable(result.Findings))
-		summary = plural(len(result.Findings), "finding") + ", and no false citation"
+		d.AddTable(checkedFindingsTable(result.Findings))
+		summary = show.Plural(len(result.Findings), "finding") + ", and no false citation"
 	}
 	if len(result.Failures) == 0 {
-		d.say(lead, "Passed: %s.", summary)
+		d.Say(doc.Lead, "Passed: %s.", summary)
 	} else {
-		d.say(lead, "Failed:")
-		d.add(bullets(result.Failures))
+		d.Say(doc.Lead, "Failed:")
+		d.Add(doc.Bullets(result.Failures))
 	}
 	if unchecked := uncheckedCitations(result); len(unchecked) > 0 {
 		d.Warn(transcript.Warnf("unchecked", "Not checked, being outside the root or the name of several files: %s.",
-			firstFew(unchecked, shownAlerts)))
+			show.FirstFew(unchecked, shownAlerts)))
 	}
 	return d
 }
 
-func checkedFindingsTable(findings []finding.Finding) *table {
-	t := &table{columns: []column{
-		{name: "Line", kind: figureColumn},
-		{name: "Severity"},
-		{name: "Citation"},
-		{name: "Finding", kind: proseColumn},
+func checkedFindingsTable(findings []finding.Finding) *doc.Table {
+	t := &doc.Table{Columns: []doc.Column{
+		{Name: "Line", Kind: doc.FigureColumn},
+		{Name: "Severity"},
+		{Name: "Citation"},
+		{Name: "Finding", Kind: doc.ProseColumn},
 	}}
 	for _, f := range findings {
-		t.addRow(integerCell(f.Line), textCell(f.Severity), citationsCell(f.Citations), textCell(f.Text))
+		t.AddRow(doc.IntegerCell(f.Line), doc.TextCell(f.Severity), citationsCell(f.Citations), doc.TextCell(f.Text))
 	}
 	return t
 }
 
-func criteriaTable(criteria []finding.Criterion) *table {
-	t := &table{columns: []column{
-		{name: "Criterion", kind: proseColumn},
-		{name: "Verdict", kind: proseColumn},
-		{name: "Citation"},
-		{name: "Evidence", kind: proseColumn},
+func criteriaTable(criteria []finding.Criterion) *doc.Table {
+	t := &doc.Table{Columns: []doc.Column{
+		{Name: "Criterion", Kind: doc.ProseColumn},
+		{Name: "Verdict", Kind: doc.ProseColumn},
+		{Name: "Citation"},
+		{Name: "Evidence", Kind: doc.ProseColumn},
 	}}
 	for _, c := range criteria {
-		t.addRow(textCell(c.ID), textCell(c.Verdict), citationsCell(c.Citations), textCell(c.Evidence))
+		t.AddRow(doc.TextCell(c.ID), doc.TextCell(c.Verdict), citationsCell(c.Citations), doc.TextCell(c.Evidence))
 	}
 	return t
 }
@@ -89,7 +93,7 @@ func uncheckedCitations(result finding.Checked) []string {
 }
 
 type checkJSON struct {
-	envelope
+	doc.Envelope
 	Passed   bool                `json:"passed"`
 	Failures []string            `json:"failures"`
 	Findings []findingJSON       `json:"findings"`
@@ -97,21 +101,21 @@ type checkJSON struct {
 	Others   []finding.Citation  `json:"other_citations"`
 }
 
-func newCheckJSON(e envelope, result finding.Checked) checkJSON {
+func newCheckJSON(e doc.Envelope, result finding.Checked) checkJSON {
 	findings := make([]findingJSON, len(result.Findings))
 	for i, f := range result.Findings {
 		findings[i] = newFindingJSON(profile.Finding{Finding: f, ID: "f" + strconv.Itoa(i+1), Status: judgment.Unjudged})
 	}
-	criteria := mapList(result.Criteria, func(c finding.Criterion) finding.Criterion {
-		c.Citations = orEmpty(c.Citations)
+	criteria := list.Map(result.Criteria, func(c finding.Criterion) finding.Criterion {
+		c.Citations = doc.OrEmpty(c.Citations)
 		return c
 	})
 	return checkJSON{
-		envelope: e,
+		Envelope: e,
 		Passed:   len(result.Failures) == 0,
-		Failures: orEmpty(result.Failures),
+		Failures: doc.OrEmpty(result.Failures),
 		Findings: findings,
 		Criteria: criteria,
-		Others:   orEmpty(result.Others),
+		Others:   doc.OrEmpty(result.Others),
 	}
 }

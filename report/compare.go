@@ -8,15 +8,17 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // shownDelegations is the most delegations that get a sentence each.
 const shownDelegations = 3
 
-// A compareDocument builds the Document of two runs.
-type compareDocument struct {
-	*Document
+// A comparePage builds the Page of two runs.
+type comparePage struct {
+	*Page
 	result    *profile.Comparison
 	baseline  comparedRun
 	candidate comparedRun
@@ -29,31 +31,31 @@ type comparedRun struct {
 }
 
 // Compare returns two runs side by side.
-func Compare(result *profile.Comparison, zone *time.Location) *Document {
-	return newCompareDocument(result, zone).Document
+func Compare(result *profile.Comparison, zone *time.Location) *Page {
+	return newCompareDocument(result, zone).Page
 }
 
 // CompareLatest is Compare for two runs that the user did not name. It opens
 // with how each began, so that a wrong choice shows.
-func CompareLatest(result *profile.Comparison, zone *time.Location) *Document {
+func CompareLatest(result *profile.Comparison, zone *time.Location) *Page {
 	d := newCompareDocument(result, zone)
-	d.title = "The last two runs in this folder"
-	d.hideTitleInText = false
-	var titles bullets
+	d.Title = "The last two runs in this folder"
+	d.HideTitleInText = false
+	var titles doc.Bullets
 	for _, run := range d.runs() {
 		if run.Title != "" {
 			titles = append(titles, run.label+": "+run.Title)
 		}
 	}
 	if len(titles) > 0 {
-		d.blocks = slices.Insert(d.blocks, 0, block(titles))
+		d.Blocks = slices.Insert(d.Blocks, 0, doc.Block(titles))
 	}
-	return d.Document
+	return d.Page
 }
 
-func newCompareDocument(result *profile.Comparison, zone *time.Location) compareDocument {
-	d := compareDocument{
-		Document:  newDocument("Did delegating pay off?"),
+func newCompareDocument(result *profile.Comparison, zone *time.Location) comparePage {
+	d := comparePage{
+		Page:      newPage("Did delegating pay off?"),
 		result:    result,
 		baseline:  comparedRun{Profile: result.Baseline, label: "Baseline"},
 		candidate: comparedRun{Profile: result.Candidate, label: "Candidate"},
@@ -62,12 +64,12 @@ func newCompareDocument(result *profile.Comparison, zone *time.Location) compare
 		d.baseline.label = "Single agent"
 		d.candidate.label = "Delegated"
 	}
-	d.hideTitleInText = true
-	d.subtitle = fmt.Sprintf("%s: %s. %s: %s.",
+	d.HideTitleInText = true
+	d.Subtitle = fmt.Sprintf("%s: %s. %s: %s.",
 		d.baseline.label, describeRun(result.Baseline, zone),
 		d.candidate.label, describeRun(result.Candidate, zone))
-	d.toJSON = d.json
-	d.scaleDollars(max(d.baseline.Cost.Value, d.candidate.Cost.Value))
+	d.JSON = d.json
+	d.ScaleDollars(max(d.baseline.Cost.Value, d.candidate.Cost.Value))
 
 	d.addTiles()
 	d.addMeasures()
@@ -81,7 +83,7 @@ func newCompareDocument(result *profile.Comparison, zone *time.Location) compare
 		d.addTimeline(run.label+": size of each window", run.Profile, scale)
 	}
 	d.addQuestions()
-	d.add(blankLine{})
+	d.Add(doc.BlankLine{})
 	for _, run := range d.runs() {
 		adjective := strings.ReplaceAll(strings.ToLower(run.label), " ", "-")
 		d.suggestJudging(run.Profile, "the "+adjective+" run")
@@ -90,7 +92,7 @@ func newCompareDocument(result *profile.Comparison, zone *time.Location) compare
 	return d
 }
 
-func (d compareDocument) runs() []comparedRun { return []comparedRun{d.baseline, d.candidate} }
+func (d comparePage) runs() []comparedRun { return []comparedRun{d.baseline, d.candidate} }
 
 // singleThenDelegated reports whether only the second of two runs delegated.
 func singleThenDelegated(first, second *profile.Profile) bool {
@@ -102,60 +104,60 @@ func mayHaveDelegated(p *profile.Profile) bool {
 	return len(p.Delegations()) > 0 || p.SnapshotsOnly()
 }
 
-func (d compareDocument) addAnswer() {
+func (d comparePage) addAnswer() {
 	saved := d.result.Saved
 	if !saved.Known() {
-		d.say(lead, "The saving cannot be told: the growth of a main window is unknown.")
+		d.Say(doc.Lead, "The saving cannot be told: the growth of a main window is unknown.")
 		return
 	}
 	subject := "The candidate"
 	if singleThenDelegated(d.baseline.Profile, d.candidate.Profile) {
 		subject = "Delegating"
 	}
-	size := d.size(d.baseline.Profile, magnitude(saved))
+	size := d.size(d.baseline.Profile, doc.Magnitude(saved))
 	sentence := subject + " saved " + size + " of main window"
 	if saved.Value < 0 {
 		sentence = subject + " put " + size + " more into the main window"
 	}
 
 	extra := d.candidate.Cost.Minus(d.baseline.Cost)
-	signKnown := d.change(d.baseline.Cost, d.candidate.Cost).text != markUnknown
+	signKnown := d.Change(d.baseline.Cost, d.candidate.Cost).Text != doc.MarkUnknown
 	if extra.Known() && signKnown {
-		sentence += fmt.Sprintf(" and cost %s %s", d.dollars(magnitude(extra)).text, moreOrLess(extra.Value))
+		sentence += fmt.Sprintf(" and cost %s %s", d.Dollars(doc.Magnitude(extra)).Text, show.MoreOrLess(extra.Value))
 	}
-	d.say(lead, "%s.", sentence)
+	d.Say(doc.Lead, "%s.", sentence)
 }
 
 // addDelegations says what the candidate's subagents kept out, and how well the
 // model behind that predicts the baseline.
-func (d compareDocument) addDelegations() {
+func (d comparePage) addDelegations() {
 	p := d.candidate.Profile
 	if delegations := p.Delegations(); len(delegations) <= shownDelegations {
 		for _, w := range delegations {
-			d.say(plain, "%s", d.delegationSentence(p, w))
+			d.Say(doc.Plain, "%s", d.delegationSentence(p, w))
 		}
 	} else {
-		d.say(plain, "%s", d.allDelegationsSentence(p))
-		d.suggest("For each of them", "profile", p.Name)
+		d.Say(doc.Plain, "%s", d.allDelegationsSentence(p))
+		d.Suggest("For each of them", "profile", p.Name)
 	}
 	if d.result.Saved.Known() && p.KeptOut.Known() && len(p.Delegations()) > 0 {
 		const difference = "Saved compares two runs, which did not read and say the same. " +
 			"Kept out is within one: what the subagent took in, less its brief and what it returned."
-		d.say(aside, "%s", joinNonEmpty(" ", difference, d.wrappingSentence(p)))
+		d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", difference, d.wrappingSentence(p)))
 	}
 	for _, run := range d.runs() {
 		if readings, ok := run.Readings(); ok {
-			d.say(aside, "%s: %s", run.label, d.readingsSentence(readings))
+			d.Say(doc.Aside, "%s: %s", run.label, d.readingsSentence(readings))
 		}
 	}
 	if modelError := d.result.ModelError; modelError.Known() {
 		const format = "Replayed inline, with the same reads, that run comes to %s: " +
 			"%s against the real single-agent run."
-		d.say(aside, format, d.dollars(p.CostWithoutSubagents()).text, formatChange(modelError.Value))
+		d.Say(doc.Aside, format, d.Dollars(p.CostWithoutSubagents()).Text, show.Change(modelError.Value))
 	}
 }
 
-func (d compareDocument) addWarnings() {
+func (d comparePage) addWarnings() {
 	d.addWarningsOf(d.baseline, d.candidate)
 	d.addWarningsOf(d.candidate, d.baseline)
 	d.Warn(d.result.Warnings...)
@@ -167,7 +169,7 @@ func (d compareDocument) addWarnings() {
 }
 
 // addWarningsOf adds a run's warnings. Each names the run, unless the other run has it too.
-func (d compareDocument) addWarningsOf(run, other comparedRun) {
+func (d comparePage) addWarningsOf(run, other comparedRun) {
 	for _, w := range run.Warnings {
 		if !slices.Contains(other.Warnings, w) {
 			w.Message = run.label + ": " + w.Message
@@ -177,7 +179,7 @@ func (d compareDocument) addWarningsOf(run, other comparedRun) {
 }
 
 type compareJSON struct {
-	envelope
+	doc.Envelope
 	Baseline   runJSON        `json:"baseline"`
 	Candidate  runJSON        `json:"candidate"`
 	Saved      measure.Amount `json:"saved"`
@@ -185,9 +187,9 @@ type compareJSON struct {
 	ModelError measure.Amount `json:"inline_error"`
 }
 
-func (d compareDocument) json(e envelope) jsonDocument {
+func (d comparePage) json(e doc.Envelope) doc.JsonDocument {
 	return compareJSON{
-		envelope:   e,
+		Envelope:   e,
 		Baseline:   newRunJSON(d.baseline.Profile),
 		Candidate:  newRunJSON(d.candidate.Profile),
 		Saved:      d.result.Saved,

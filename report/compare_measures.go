@@ -5,91 +5,92 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
 )
 
-func (d compareDocument) addTiles() {
-	changeTile := func(label string, figure figureFunc, from, to measure.Amount) tile {
-		return tile{
+func (d comparePage) addTiles() {
+	changeTile := func(label string, figure doc.FigureFunc, from, to measure.Amount) doc.Tile {
+		return doc.Tile{
 			Label: label,
-			Value: cmp.Or(d.change(from, to).text, markUnknown),
-			Note:  figure(from).text + " → " + figure(to).text,
+			Value: cmp.Or(d.Change(from, to).Text, doc.MarkUnknown),
+			Note:  figure(from).Text + " → " + figure(to).Text,
 		}
 	}
-	d.add(tiles{
-		changeTile("Main window growth", d.count, d.result.Growth[0], d.result.Growth[1]),
-		changeTile("Cost at list price", d.dollars, d.baseline.Cost, d.candidate.Cost),
-		changeTile("Elapsed time", d.seconds, d.baseline.Elapsed, d.candidate.Elapsed),
+	d.Add(doc.Tiles{
+		changeTile("Main window growth", d.Count, d.result.Growth[0], d.result.Growth[1]),
+		changeTile("Cost at list price", d.Dollars, d.baseline.Cost, d.candidate.Cost),
+		changeTile("Elapsed time", d.Seconds, d.baseline.Elapsed, d.candidate.Elapsed),
 	})
 }
 
 // addMeasures adds the table with a column for each run.
-func (d compareDocument) addMeasures() {
+func (d comparePage) addMeasures() {
 	a, b := d.baseline.Profile, d.candidate.Profile
-	t := &table{columns: []column{
+	t := &doc.Table{Columns: []doc.Column{
 		{},
-		{name: d.baseline.label, kind: figureColumn},
-		{name: d.candidate.label, kind: figureColumn},
-		{name: "Change", kind: figureColumn},
+		{Name: d.baseline.label, Kind: doc.FigureColumn},
+		{Name: d.candidate.label, Kind: doc.FigureColumn},
+		{Name: "Change", Kind: doc.FigureColumn},
 	}}
-	addWithChange := func(name cell, figure figureFunc, from, to measure.Amount) {
-		t.addRow(name, figure(from), figure(to), d.change(from, to))
+	addWithChange := func(name doc.Cell, figure doc.FigureFunc, from, to measure.Amount) {
+		t.AddRow(name, figure(from), figure(to), d.Change(from, to))
 	}
 	// These counts are too small for a change in per cent to mean much.
-	addCounts := func(name cell, from, to measure.Amount) {
-		t.addRow(name, d.count(from), d.count(to), cell{})
+	addCounts := func(name doc.Cell, from, to measure.Amount) {
+		t.AddRow(name, d.Count(from), d.Count(to), doc.Cell{})
 	}
 
 	unit := ""
 	if a.Lines {
 		unit = ", lines"
 	}
-	baselineIntake := d.count(a.SubagentsRead)
+	baselineIntake := d.Count(a.SubagentsRead)
 	if len(a.Delegations()) == 0 {
-		baselineIntake = notApplicable
+		baselineIntake = doc.NotApplicable
 	}
-	candidateIntake := d.count(b.SubagentsRead)
+	candidateIntake := d.Count(b.SubagentsRead)
 	if !mayHaveDelegated(b) {
-		candidateIntake = notApplicable
+		candidateIntake = doc.NotApplicable
 	}
 
-	addWithChange(textCell("Elapsed time"), d.seconds, a.Elapsed, b.Elapsed)
+	addWithChange(doc.TextCell("Elapsed time"), d.Seconds, a.Elapsed, b.Elapsed)
 	if a.Waiting.Value+b.Waiting.Value > 0 {
-		t.addRow(textCell("Waiting, not in elapsed time"), d.seconds(a.Waiting), d.seconds(b.Waiting), cell{})
+		t.AddRow(doc.TextCell("Waiting, not in elapsed time"), d.Seconds(a.Waiting), d.Seconds(b.Waiting), doc.Cell{})
 	}
-	addWithChange(textCell("Main window growth"+unit), d.count, d.result.Growth[0], d.result.Growth[1])
-	t.addRow(textCell("Read in subagent windows"+unit), baselineIntake, candidateIntake, cell{})
-	addWithChange(textCell("Tokens processed, all windows"), d.count, a.Processed, b.Processed)
-	addWithChange(textCell("Cost at list price"), d.dollars, a.Cost, b.Cost)
-	if d.likelyDiffers(a.Cost) || d.likelyDiffers(b.Cost) {
-		addWithChange(textCell("Likely cost"), d.dollars, a.Cost.Likely(), b.Cost.Likely())
+	addWithChange(doc.TextCell("Main window growth"+unit), d.Count, d.result.Growth[0], d.result.Growth[1])
+	t.AddRow(doc.TextCell("Read in subagent windows"+unit), baselineIntake, candidateIntake, doc.Cell{})
+	addWithChange(doc.TextCell("Tokens processed, all windows"), d.Count, a.Processed, b.Processed)
+	addWithChange(doc.TextCell("Cost at list price"), d.Dollars, a.Cost, b.Cost)
+	if d.LikelyDiffers(a.Cost) || d.LikelyDiffers(b.Cost) {
+		addWithChange(doc.TextCell("Likely cost"), d.Dollars, a.Cost.Likely(), b.Cost.Likely())
 	}
 	if d.clientCostDiffers(a) || d.clientCostDiffers(b) {
-		addWithChange(textCell("Cost by the client's own count"), d.dollars, clientCost(a), clientCost(b))
+		addWithChange(doc.TextCell("Cost by the client's own count"), d.Dollars, clientCost(a), clientCost(b))
 	}
 
-	addCounts(textCell("Findings accepted"), a.Accepted, b.Accepted)
-	addCounts(textCell("Findings rejected"), a.Rejected, b.Rejected)
+	addCounts(doc.TextCell("Findings accepted"), a.Accepted, b.Accepted)
+	addCounts(doc.TextCell("Findings rejected"), a.Rejected, b.Rejected)
 	if a.Judged.Skipped+b.Judged.Skipped > 0 {
-		addCounts(textCell("Findings skipped"), countInLog(a, a.Judged.Skipped), countInLog(b, b.Judged.Skipped))
+		addCounts(doc.TextCell("Findings skipped"), countInLog(a, a.Judged.Skipped), countInLog(b, b.Judged.Skipped))
 	}
-	if judges := []cell{judgesCell(a.Judged), judgesCell(b.Judged)}; judges[0] != notApplicable || judges[1] != notApplicable {
-		t.addRow(textCell("Judged by"), judges[0], judges[1], cell{})
+	if judges := []doc.Cell{judgesCell(a.Judged), judgesCell(b.Judged)}; judges[0] != doc.NotApplicable || judges[1] != doc.NotApplicable {
+		t.AddRow(doc.TextCell("Judged by"), judges[0], judges[1], doc.Cell{})
 	}
 	if a.Unjudged+b.Unjudged > 0 {
-		addCounts(textCell("Findings unjudged"), countInLog(a, a.Unjudged), countInLog(b, b.Unjudged))
+		addCounts(doc.TextCell("Findings unjudged"), countInLog(a, a.Unjudged), countInLog(b, b.Unjudged))
 	}
-	addCounts(textCell("Integration defects"), a.DefectCount, b.DefectCount)
+	addCounts(doc.TextCell("Integration defects"), a.DefectCount, b.DefectCount)
 	if a.UnjudgedDefects+b.UnjudgedDefects > 0 {
-		name := textCell("Defects detected, unjudged")
+		name := doc.TextCell("Defects detected, unjudged")
 		addCounts(name, countInLog(a, a.UnjudgedDefects), countInLog(b, b.UnjudgedDefects))
 	}
-	d.addTable(t)
+	d.AddTable(t)
 }
 
 // countInLog gives a basis to a count of things in a run's log. Snapshots have no log, so there it is unknown.
 func countInLog(p *profile.Profile, count int) measure.Amount {
 	if p.SnapshotsOnly() {
-		return unknown
+		return doc.Unknown
 	}
-	return reported(count)
+	return doc.Reported(count)
 }

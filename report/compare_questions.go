@@ -5,18 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // addQuestions answers what one would otherwise read the candidate's transcripts to learn.
-func (d compareDocument) addQuestions() {
+func (d comparePage) addQuestions() {
 	p := d.candidate.Profile
 	if len(p.Delegations()) == 0 {
 		return
 	}
-	lines := bullets{"Did the main agent read the same files itself? " + d.sharedFilesAnswer(p)}
+	lines := doc.Bullets{"Did the main agent read the same files itself? " + d.sharedFilesAnswer(p)}
 	for _, group := range groupByRole(p.Delegations()) {
 		role := roleName(group.role)
 		lines = append(lines,
@@ -24,7 +28,7 @@ func (d compareDocument) addQuestions() {
 			fmt.Sprintf("Did %s write anything? %s", role, writesAnswer(p, group.windows)),
 		)
 	}
-	d.add(heading("What the subagents did"), lines)
+	d.Add(doc.Heading("What the subagents did"), lines)
 }
 
 // lackTranscripts reports whether any of the windows is not logged in full. If so, "no" cannot be the answer.
@@ -32,7 +36,7 @@ func lackTranscripts(windows []*profile.Window) bool {
 	return slices.ContainsFunc(windows, func(w *profile.Window) bool { return w.Coverage != transcript.Whole })
 }
 
-func (d compareDocument) sharedFilesAnswer(p *profile.Profile) string {
+func (d comparePage) sharedFilesAnswer(p *profile.Profile) string {
 	var files []string
 	var reread measure.Sum
 	for _, w := range p.Delegations() {
@@ -63,7 +67,7 @@ func toolsAnswer(windows []*profile.Window) string {
 			tools = addShare(tools, tool)
 		}
 	}
-	calls := mapList(tools, func(t profile.Share) string { return fmt.Sprintf("%s (%d)", t.Name, t.Count) })
+	calls := list.Map(tools, func(t profile.Share) string { return fmt.Sprintf("%s (%d)", t.Name, t.Count) })
 
 	switch {
 	case len(calls) > 0 && lackTranscripts(windows):
@@ -103,7 +107,7 @@ func writesAnswer(p *profile.Profile, windows []*profile.Window) string {
 		answer = "No."
 	}
 	if unseenCommands > 0 {
-		answer += fmt.Sprintf(" %s could not be judged.", plural(unseenCommands, "shell command"))
+		answer += fmt.Sprintf(" %s could not be judged.", show.Plural(unseenCommands, "shell command"))
 	}
 	return answer
 }

@@ -1,6 +1,10 @@
 package report
 
-import "github.com/ctxstat/ctxstat/transcript"
+import (
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
+	"github.com/ctxstat/ctxstat/transcript"
+)
 
 // A Counted is a plain file, measured.
 type Counted struct {
@@ -9,7 +13,7 @@ type Counted struct {
 }
 
 type countJSON struct {
-	envelope
+	doc.Envelope
 	Input  sizeJSON `json:"input"`
 	Report sizeJSON `json:"report"`
 	Saved  sizeJSON `json:"saved"`
@@ -21,7 +25,7 @@ type sizeJSON struct {
 }
 
 // Count returns what was read against what came back.
-func Count(inputs []Counted, returned Counted) *Document {
+func Count(inputs []Counted, returned Counted) *Page {
 	var input sizeJSON
 	for _, file := range inputs {
 		input.Lines += file.Lines
@@ -30,33 +34,33 @@ func Count(inputs []Counted, returned Counted) *Document {
 	report := sizeJSON{Lines: returned.Lines, Tokens: returned.Raw}
 	saved := sizeJSON{Lines: input.Lines - report.Lines, Tokens: input.Tokens - report.Tokens}
 
-	d := newDocument("What was read against what came back")
-	d.hideTitleInText = true
-	d.toJSON = func(e envelope) jsonDocument {
-		return countJSON{envelope: e, Input: input, Report: report, Saved: saved}
+	d := newPage("What was read against what came back")
+	d.HideTitleInText = true
+	d.JSON = func(e doc.Envelope) doc.JsonDocument {
+		return countJSON{Envelope: e, Input: input, Report: report, Saved: saved}
 	}
 
-	t := &table{
-		columns: []column{
+	t := &doc.Table{
+		Columns: []doc.Column{
 			{},
-			{name: "File", kind: pathColumn},
-			{name: "Lines", kind: figureColumn},
-			{name: "Tokens", kind: figureColumn},
+			{Name: "File", Kind: doc.PathColumn},
+			{Name: "Lines", Kind: doc.FigureColumn},
+			{Name: "Tokens", Kind: doc.FigureColumn},
 		},
-		totals: 1,
+		Totals: 1,
 	}
 	for _, file := range inputs {
-		t.addRow(textCell("Read"), textCell(file.Name), integerCell(file.Lines), integerCell(file.Raw))
+		t.AddRow(doc.TextCell("Read"), doc.TextCell(file.Name), doc.IntegerCell(file.Lines), doc.IntegerCell(file.Raw))
 	}
-	t.addRow(textCell("Came back"), textCell(returned.Name), integerCell(report.Lines), integerCell(report.Tokens))
-	t.addRow(textCell("Saved"), cell{}, integerCell(saved.Lines), integerCell(saved.Tokens))
-	d.addTable(t)
+	t.AddRow(doc.TextCell("Came back"), doc.TextCell(returned.Name), doc.IntegerCell(report.Lines), doc.IntegerCell(report.Tokens))
+	t.AddRow(doc.TextCell("Saved"), doc.Cell{}, doc.IntegerCell(saved.Lines), doc.IntegerCell(saved.Tokens))
+	d.AddTable(t)
 
-	d.say(lead, "Taking the report in place of the input saves %s and %s.",
-		plural(saved.Lines, "line"), plural(saved.Tokens, "token"))
+	d.Say(doc.Lead, "Taking the report in place of the input saves %s and %s.",
+		show.Plural(saved.Lines, "line"), show.Plural(saved.Tokens, "token"))
 	if saved.Tokens < 0 {
-		d.say(alert, "The report is the larger. If the order is wrong, name the report last.")
+		d.Say(doc.Alert, "The report is the larger. If the order is wrong, name the report last.")
 	}
-	d.say(aside, "These are raw o200k tokens. Current Claude models count about 1.6 times as many.")
+	d.Say(doc.Aside, "These are raw o200k tokens. Current Claude models count about 1.6 times as many.")
 	return d
 }

@@ -22,6 +22,8 @@ import (
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -65,7 +67,7 @@ func ledgerWith(name string, subagents int) *ledger.Ledger {
 }
 
 // documentsWith returns each kind of document that has charts.
-func documentsWith(t *testing.T, name string, subagents int) []*Document {
+func documentsWith(t *testing.T, name string, subagents int) []*Page {
 	t.Helper()
 	prices := price.Builtin()
 	measured := func(subagents int) *profile.Profile {
@@ -82,7 +84,7 @@ func documentsWith(t *testing.T, name string, subagents int) []*Document {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return []*Document{
+	return []*Page{
 		Profile(delegated, ProfileOptions{Zone: time.UTC}),
 		Compare(profile.Compare(single, delegated), time.UTC),
 		Review(month, ReviewOptions{}),
@@ -90,7 +92,7 @@ func documentsWith(t *testing.T, name string, subagents int) []*Document {
 	}
 }
 
-func written(t *testing.T, d *Document, format Format) string {
+func written(t *testing.T, d *Page, format doc.Format) string {
 	t.Helper()
 	var out strings.Builder
 	if err := d.Write(&out, format, false); err != nil {
@@ -134,52 +136,52 @@ func TestUsersTextStaysText(t *testing.T) {
 	const hostile = "=1+1 \"><b> | *a* [b](c) `d` ~~e~~\n# f\x1b[2J\u202e"
 	tame := documentsWith(t, strings.Repeat("x", len(hostile)), 1)
 	for i, d := range documentsWith(t, hostile, 1) {
-		if text := written(t, d, Text); strings.ContainsAny(text, "\x1b\u202e") || strings.Contains(text, "\n# f") {
-			t.Errorf("%q: control characters reach the terminal", d.title)
+		if text := written(t, d, doc.Text); strings.ContainsAny(text, "\x1b\u202e") || strings.Contains(text, "\n# f") {
+			t.Errorf("%q: control characters reach the terminal", d.Title)
 		}
-		got := elements(t, written(t, d, HTML))
+		got := elements(t, written(t, d, doc.HTML))
 		hasShapes := slices.Contains(got, "path") || slices.Contains(got, "rect")
-		if !slices.Equal(got, elements(t, written(t, tame[i], HTML))) || !hasShapes {
-			t.Errorf("%q: the text changed the page's structure to %v", d.title, got)
+		if !slices.Equal(got, elements(t, written(t, tame[i], doc.HTML))) || !hasShapes {
+			t.Errorf("%q: the text changed the page's structure to %v", d.Title, got)
 		}
-		got = elements(t, rendered(t, written(t, d, Markdown)))
-		if !slices.Equal(got, elements(t, rendered(t, written(t, tame[i], Markdown)))) {
-			t.Errorf("%q: the text changed the Markdown's structure to %v", d.title, got)
+		got = elements(t, rendered(t, written(t, d, doc.Markdown)))
+		if !slices.Equal(got, elements(t, rendered(t, written(t, tame[i], doc.Markdown)))) {
+			t.Errorf("%q: the text changed the Markdown's structure to %v", d.Title, got)
 		}
-		rows, err := csv.NewReader(strings.NewReader(written(t, d, CSV))).ReadAll()
+		rows, err := csv.NewReader(strings.NewReader(written(t, d, doc.CSV))).ReadAll()
 		isFormula := func(cell string) bool { return strings.HasPrefix(cell, "=") }
 		if err != nil || slices.ContainsFunc(slices.Concat(rows...), isFormula) {
-			t.Errorf("%q: the CSV has a formula, or is malformed: %v", d.title, err)
+			t.Errorf("%q: the CSV has a formula, or is malformed: %v", d.Title, err)
 		}
-		if !json.Valid([]byte(written(t, d, JSON))) {
-			t.Errorf("%q: the JSON is malformed", d.title)
+		if !json.Valid([]byte(written(t, d, doc.JSON))) {
+			t.Errorf("%q: the JSON is malformed", d.Title)
 		}
 	}
 }
 
 func TestPagesNeedNothingFromOutside(t *testing.T) {
 	for _, d := range documentsWith(t, "reviewer", 2) {
-		page := written(t, d, HTML)
+		page := written(t, d, doc.HTML)
 		for _, foreign := range []string{"<script", "<link", "src=", "href=", "@import", "NaN", "Inf"} {
 			if strings.Contains(page, foreign) {
-				t.Errorf("%q has %s", d.title, foreign)
+				t.Errorf("%q has %s", d.Title, foreign)
 			}
 		}
 		if strings.Index(page, `class="lead"`) > strings.Index(page, `class="tiles"`) {
-			t.Errorf("%q does not open with its answer", d.title)
+			t.Errorf("%q does not open with its answer", d.Title)
 		}
 	}
 }
 
 func TestFiftySubagentsAndLongNamesFitATerminal(t *testing.T) {
 	for _, d := range documentsWith(t, "a role with 日本語 in a name that goes on and on for a while", 50) {
-		lines := strings.Split(written(t, d, Text), "\n")
+		lines := strings.Split(written(t, d, doc.Text), "\n")
 		if len(lines) > 120 {
-			t.Errorf("%q takes %d lines", d.title, len(lines))
+			t.Errorf("%q takes %d lines", d.Title, len(lines))
 		}
 		for _, line := range lines {
 			isCommand := strings.HasPrefix(line, "  ctxstat ") // which must stay whole to be pasted
-			if widths.StringWidth(line) > textWidth && !isCommand {
+			if show.Widths.StringWidth(line) > show.TextWidth && !isCommand {
 				t.Errorf("too wide: %s", line)
 			}
 		}
@@ -189,12 +191,12 @@ func TestFiftySubagentsAndLongNamesFitATerminal(t *testing.T) {
 func TestColourIsOnlyStyling(t *testing.T) {
 	d := documentsWith(t, "reviewer", 1)[0]
 	var coloured strings.Builder
-	if err := d.Write(&coloured, Text, true); err != nil {
+	if err := d.Write(&coloured, doc.Text, true); err != nil {
 		t.Fatal(err)
 	}
 	unstyler := strings.NewReplacer("\x1b[0m", "", "\x1b[1m", "", "\x1b[2m", "", "\x1b[33m", "")
 	stripped := unstyler.Replace(coloured.String())
-	if stripped == coloured.String() || stripped != written(t, d, Text) {
+	if stripped == coloured.String() || stripped != written(t, d, doc.Text) {
 		t.Errorf("with colour the text is\n%s", coloured.String())
 	}
 }

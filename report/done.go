@@ -1,6 +1,10 @@
 package report
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/ctxstat/ctxstat/report/doc"
+)
 
 // A Tally is what a command that changes the database did.
 type Tally struct {
@@ -13,24 +17,24 @@ type Tally struct {
 }
 
 type doneJSON struct {
-	envelope
+	doc.Envelope
 	Tally
 }
 
 // Done returns the sentences in which a command says what it did. A sentence
 // that ends in a colon is followed by a command to type.
-func Done(tally Tally, sentences ...string) *Document {
-	tally.Runs = orEmpty(tally.Runs)
-	d := newDocument("ctxstat")
-	d.hideTitleInText = true
-	d.toJSON = func(e envelope) jsonDocument { return doneJSON{envelope: e, Tally: tally} }
+func Done(tally Tally, sentences ...string) *Page {
+	tally.Runs = doc.OrEmpty(tally.Runs)
+	d := newPage("ctxstat")
+	d.HideTitleInText = true
+	d.JSON = func(e doc.Envelope) doc.JsonDocument { return doneJSON{Envelope: e, Tally: tally} }
 	for len(sentences) > 0 {
 		purpose, endsInColon := strings.CutSuffix(sentences[0], ":")
 		if endsInColon && len(sentences) > 1 {
-			d.add(commandLine{purpose: purpose, line: sentences[1]})
+			d.Add(doc.CommandLine{Purpose: purpose, Line: sentences[1]})
 			sentences = sentences[2:]
 		} else {
-			d.say(plain, "%s", sentences[0])
+			d.Say(doc.Plain, "%s", sentences[0])
 			sentences = sentences[1:]
 		}
 	}

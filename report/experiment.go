@@ -9,30 +9,33 @@ import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
-// A verdictDocument builds the part of an experiment's Document that is about one arm.
-type verdictDocument struct {
-	*Document
+// A verdictPage builds the part of an experiment's Page that is about one arm.
+type verdictPage struct {
+	*Page
 	verdict  *experiment.Verdict
 	name     string // of the experiment
 	baseline string // the name of the arm that it is held against
 }
 
 // Experiment returns the verdict on each arm of an experiment, with its evidence.
-func Experiment(result *experiment.Evaluation) *Document {
-	d := newDocument("Experiment: " + result.Name)
-	d.subtitle = describeRule(result.Rule)
-	d.toJSON = func(e envelope) jsonDocument { return d.newExperimentJSON(e, result) }
+func Experiment(result *experiment.Evaluation) *Page {
+	d := newPage("Experiment: " + result.Name)
+	d.Subtitle = describeRule(result.Rule)
+	d.JSON = func(e doc.Envelope) doc.JsonDocument { return d.newExperimentJSON(e, result) }
 	if !slices.ContainsFunc(result.Verdicts, hasCheapTasks) {
-		d.dollarDecimals = 2
+		d.DollarDecimals = 2
 	}
 	for i := range result.Verdicts {
 		verdict := &result.Verdicts[i]
 		if len(result.Verdicts) > 1 {
-			d.add(heading(verdict.Arm + " against " + result.Baseline))
+			d.Add(doc.Heading(verdict.Arm + " against " + result.Baseline))
 		}
-		verdictDocument{Document: d, verdict: verdict, name: result.Name, baseline: result.Baseline}.addVerdict()
+		verdictPage{Page: d, verdict: verdict, name: result.Name, baseline: result.Baseline}.addVerdict()
 	}
 	d.Warn(result.Warnings...)
 	return d
@@ -52,30 +55,32 @@ func hasCheapTasks(v experiment.Verdict) bool {
 	return max(v.Baseline.Cost.Value, v.Candidate.Cost.Value) < dollarsPerTask*float64(len(v.Pairs))
 }
 
-func (d verdictDocument) addVerdict() {
+func (d verdictPage) addVerdict() {
 	v := d.verdict
-	d.say(lead, "%s", joinNonEmpty(" ", d.outcomeSentence(), d.priceSentence()))
+	d.Say(doc.Lead, "%s", show.JoinNonEmpty(" ", d.outcomeSentence(), d.priceSentence()))
 	if v.Outcome == experiment.Undecided {
-		d.say(plain, "To settle it:")
-		d.add(steps(v.Steps))
+		d.Say(doc.Plain, "To settle it:")
+		d.Add(stepsOf(v))
 	}
 	if v.Outcome == experiment.Keep || v.Outcome == experiment.Move {
 		d.addEvidence()
 	} else if v.Measure != "" {
-		d.say(plain, "It does win on %s, in %s (evidence: %s).", v.Measure, d.tasksWon(), v.Evidence)
+		d.Say(doc.Plain, "It does win on %s, in %s (evidence: %s).", v.Measure, d.tasksWon(), v.Evidence)
 	}
 	if v.Roles != nil {
-		d.say(plain, "Its runs delegated to %s.", strings.Join(v.Roles, ", "))
+		d.Say(doc.Plain, "Its runs delegated to %s.", strings.Join(v.Roles, ", "))
 	}
 	d.addWitnesses()
 	if len(v.Pairs) > 0 {
-		d.add(d.totalTiles(), d.pairedChart(), d.tasksTable(), d.scoresTable())
+		d.Add(d.totalTiles())
+		d.AddChart(d.pairedChart())
+		d.Add(d.tasksTable(), d.scoresTable())
 	}
 	d.addFound()
 }
 
 // outcomeSentence words the outcome no more strongly than its evidence allows.
-func (d verdictDocument) outcomeSentence() string {
+func (d verdictPage) outcomeSentence() string {
 	v := d.verdict
 	var order, leaning string // "Keep x", "keeping x"
 	reason := strings.Join(v.Against, ", and ")
@@ -106,7 +111,7 @@ func (d verdictDocument) outcomeSentence() string {
 }
 
 // priceSentence says what the arm takes in time and money, against the baseline.
-func (d verdictDocument) priceSentence() string {
+func (d verdictPage) priceSentence() string {
 	v := d.verdict
 	if len(v.Pairs) == 0 {
 		return ""
@@ -115,31 +120,31 @@ func (d verdictDocument) priceSentence() string {
 		if !a.Known() {
 			return "an unknown " + what
 		}
-		text := d.figure(a, formatRatio).text + " the " + what
+		text := d.Figure(a, show.Ratio).Text + " the " + what
 		if interval != nil {
-			text += fmt.Sprintf(" (95%%: %s to %s)", formatRatio(interval[0]), formatRatio(interval[1]))
+			text += fmt.Sprintf(" (95%%: %s to %s)", show.Ratio(interval[0]), show.Ratio(interval[1]))
 		}
 		return text
 	}
 	sentence := fmt.Sprintf("Against %s it takes %s, at %s.",
 		d.baseline, ratio(v.TimeRatio, v.TimeInterval, "time"), ratio(v.CostRatio, v.CostInterval, "cost"))
 	if each := v.CostPerExtraFinding(); each.Known() {
-		return joinNonEmpty(" ", sentence, d.costSentence(), "Each extra accepted finding costs "+d.dollars(each).text+".")
+		return show.JoinNonEmpty(" ", sentence, d.costSentence(), "Each extra accepted finding costs "+d.Dollars(each).Text+".")
 	}
-	return joinNonEmpty(" ", sentence, d.costSentence())
+	return show.JoinNonEmpty(" ", sentence, d.costSentence())
 }
 
 // addWitnesses says who judged the findings that the verdict rests on.
-func (d verdictDocument) addWitnesses() {
+func (d verdictPage) addWitnesses() {
 	if d.verdict.Found == nil {
 		return
 	}
 	judged := d.verdict.Found.Judged
 	if sentence := judgesSentence(judged); sentence != "" {
-		d.say(plain, "%s", sentence)
+		d.Say(doc.Plain, "%s", sentence)
 	}
 	if judged.Parent > 0 {
-		d.suggest("An agent that grades its own findings is a weak witness. To audit a sample, blind",
+		d.Suggest("An agent that grades its own findings is a weak witness. To audit a sample, blind",
 			"judge", "--experiment", d.name, "--sample", "10")
 	}
 }
@@ -148,48 +153,48 @@ func (d verdictDocument) addWitnesses() {
 const shownOnly = 5
 
 // addFound adds the accepted findings by severity, and those that only one arm made.
-func (d verdictDocument) addFound() {
+func (d verdictPage) addFound() {
 	found := d.verdict.Found
 	if found == nil {
 		return
 	}
-	t := &table{
-		title: "Accepted findings, each problem once",
-		columns: []column{
-			{name: "Severity"},
-			{name: d.baseline, kind: figureColumn},
-			{name: d.verdict.Arm, kind: figureColumn},
+	t := &doc.Table{
+		Title: "Accepted findings, each problem once",
+		Columns: []doc.Column{
+			{Name: "Severity"},
+			{Name: d.baseline, Kind: doc.FigureColumn},
+			{Name: d.verdict.Arm, Kind: doc.FigureColumn},
 		},
 	}
 	for _, grade := range finding.Grades() {
 		if baseline, arm := found.Baseline.ByGrade[grade], found.Candidate.ByGrade[grade]; baseline+arm > 0 {
-			t.addRow(textCell(string(grade)), integerCell(baseline), integerCell(arm))
+			t.AddRow(doc.TextCell(string(grade)), doc.IntegerCell(baseline), doc.IntegerCell(arm))
 		}
 	}
-	d.addTable(t)
+	d.AddTable(t)
 	addOnly := func(arm string, only []experiment.TaskFinding) {
-		t := &table{
-			title:   "Found only by " + arm,
-			columns: []column{{name: "Task", kind: proseColumn}, {name: "Severity"}, {name: "Finding", kind: proseColumn}},
+		t := &doc.Table{
+			Title:   "Found only by " + arm,
+			Columns: []doc.Column{{Name: "Task", Kind: doc.ProseColumn}, {Name: "Severity"}, {Name: "Finding", Kind: doc.ProseColumn}},
 		}
 		only = slices.Clone(only)
 		slices.SortStableFunc(only, func(a, b experiment.TaskFinding) int {
 			return slices.Index(finding.Grades(), a.Grade()) - slices.Index(finding.Grades(), b.Grade())
 		})
 		for _, f := range only[:min(len(only), shownOnly)] {
-			t.addRow(textCell(f.Task), textCell(string(f.Grade())), textCell(cmp.Or(f.Text, redacted)))
+			t.AddRow(doc.TextCell(f.Task), doc.TextCell(string(f.Grade())), doc.TextCell(cmp.Or(f.Text, redacted)))
 		}
 		if len(only) > shownOnly {
-			t.note = fmt.Sprintf("These are the gravest %d of %d.", shownOnly, len(only))
+			t.Note = fmt.Sprintf("These are the gravest %d of %d.", shownOnly, len(only))
 		}
-		d.addTable(t)
+		d.AddTable(t)
 	}
 	addOnly(d.baseline, found.Baseline.Only)
 	addOnly(d.verdict.Arm, found.Candidate.Only)
 }
 
 // winningScores returns the wins and losses on the measure that the arm wins on, if there is one.
-func (d verdictDocument) winningScores() experiment.Tally {
+func (d verdictPage) winningScores() experiment.Tally {
 	switch d.verdict.Measure {
 	case experiment.OnTime:
 		return d.verdict.Time
@@ -202,11 +207,11 @@ func (d verdictDocument) winningScores() experiment.Tally {
 }
 
 // tasksWon returns a phrase such as "4 of 5 tasks".
-func (d verdictDocument) tasksWon() string {
-	return fmt.Sprintf("%d of %s", d.winningScores().Wins, plural(len(d.verdict.Pairs), "task"))
+func (d verdictPage) tasksWon() string {
+	return fmt.Sprintf("%d of %s", d.winningScores().Wins, show.Plural(len(d.verdict.Pairs), "task"))
 }
 
-func (d verdictDocument) addEvidence() {
+func (d verdictPage) addEvidence() {
 	v := d.verdict
 	var reason string
 	switch v.Evidence {
@@ -226,14 +231,14 @@ func (d verdictDocument) addEvidence() {
 	if v.P < 0.001 {
 		pValue = "p<0.001"
 	}
-	d.say(plain, "Evidence on %s: %s, as %s (sign test, %s).", v.Measure, v.Evidence, reason, pValue)
+	d.Say(doc.Plain, "Evidence on %s: %s, as %s (sign test, %s).", v.Measure, v.Evidence, reason, pValue)
 	if v.MoreWins > 0 {
-		d.say(plain, "Winning %s, with no loss, would settle it.", plural(v.MoreWins, "more task"))
+		d.Say(doc.Plain, "Winning %s, with no loss, would settle it.", show.Plural(v.MoreWins, "more task"))
 	}
 }
 
 // costSentence gives the difference in dollars, on the tasks where the cost is known for both arms.
-func (d verdictDocument) costSentence() string {
+func (d verdictPage) costSentence() string {
 	v := d.verdict
 	baseline, candidate := v.CostedTotals[0], v.CostedTotals[1]
 	extra := candidate.Minus(baseline)
@@ -242,8 +247,12 @@ func (d verdictDocument) costSentence() string {
 	}
 	scope := ""
 	if v.Costed < len(v.Pairs) {
-		scope = fmt.Sprintf(", on the %s with both costs", plural(v.Costed, "task"))
+		scope = fmt.Sprintf(", on the %s with both costs", show.Plural(v.Costed, "task"))
 	}
-	perTask := magnitude(extra).Times(1 / float64(v.Costed))
-	return fmt.Sprintf("That is %s %s per task%s.", d.dollars(perTask).text, moreOrLess(extra.Value), scope)
+	perTask := doc.Magnitude(extra).Times(1 / float64(v.Costed))
+	return fmt.Sprintf("That is %s %s per task%s.", d.Dollars(perTask).Text, show.MoreOrLess(extra.Value), scope)
+}
+
+func stepsOf(v *experiment.Verdict) doc.Steps {
+	return list.Map(v.Steps, func(s experiment.Step) doc.Suggestion { return doc.Suggestion{Purpose: s.Text, Command: s.Command} })
 }

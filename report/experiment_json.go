@@ -3,23 +3,25 @@ package report
 import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/report/doc"
 )
 
 type experimentJSON struct {
-	envelope
+	doc.Envelope
 	Experiment string          `json:"experiment"`
 	Rule       experiment.Rule `json:"rule"`
 	Baseline   string          `json:"baseline"`
 	Verdicts   []verdictJSON   `json:"verdicts"`
 }
 
-func (d *Document) newExperimentJSON(e envelope, result *experiment.Evaluation) experimentJSON {
+func (d *Page) newExperimentJSON(e doc.Envelope, result *experiment.Evaluation) experimentJSON {
 	return experimentJSON{
-		envelope:   e,
+		Envelope:   e,
 		Experiment: result.Name,
 		Rule:       result.Rule,
 		Baseline:   result.Baseline,
-		Verdicts:   mapList(result.Verdicts, d.newVerdictJSON),
+		Verdicts:   list.Map(result.Verdicts, d.newVerdictJSON),
 	}
 }
 
@@ -50,17 +52,17 @@ type verdictJSON struct {
 	Unpaired      []string            `json:"unpaired"`
 }
 
-func (d *Document) newVerdictJSON(v experiment.Verdict) verdictJSON {
+func (d *Page) newVerdictJSON(v experiment.Verdict) verdictJSON {
 	out := verdictJSON{
 		Arm:          v.Arm,
 		Tasks:        len(v.Pairs),
 		Outcome:      v.Outcome,
 		Evidence:     v.Evidence,
-		Measure:      orNull(v.Measure),
+		Measure:      doc.OrNull(v.Measure),
 		Provisional:  v.MoreWins > 0,
 		MoreWins:     v.MoreWins,
-		Against:      orEmpty(v.Against),
-		Settle:       mapList(v.Steps, d.stepText),
+		Against:      doc.OrEmpty(v.Against),
+		Settle:       list.Map(stepsOf(&v), d.StepText),
 		Time:         v.Time,
 		Findings:     v.Findings,
 		Cost:         v.Cost,
@@ -70,8 +72,8 @@ func (d *Document) newVerdictJSON(v experiment.Verdict) verdictJSON {
 		CostInterval: v.CostInterval,
 		Baseline:     v.Baseline,
 		Candidate:    v.Candidate,
-		Pairs:        orEmpty(v.Pairs),
-		Unpaired:     orEmpty(v.Unpaired),
+		Pairs:        doc.OrEmpty(v.Pairs),
+		Unpaired:     doc.OrEmpty(v.Unpaired),
 	}
 	if v.Found != nil {
 		out.OnlyBaseline = new(len(v.Found.Baseline.Only))
@@ -79,7 +81,7 @@ func (d *Document) newVerdictJSON(v experiment.Verdict) verdictJSON {
 		out.JudgedBy = new(newJudgesJSON(v.Found.Judged))
 	}
 	if v.Measure != "" {
-		out.P = new(reported(v.P).Rounded())
+		out.P = new(doc.Reported(v.P).Rounded())
 	}
 	return out
 }

@@ -6,18 +6,20 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
-func (d verdictDocument) totalTiles() tiles {
-	totalTile := func(label string, figure figureFunc, baseline, candidate measure.Amount) tile {
-		return tile{Label: label, Value: figure(candidate).text, Note: d.baseline + ": " + figure(baseline).text}
+func (d verdictPage) totalTiles() doc.Tiles {
+	totalTile := func(label string, figure doc.FigureFunc, baseline, candidate measure.Amount) doc.Tile {
+		return doc.Tile{Label: label, Value: figure(candidate).Text, Note: d.baseline + ": " + figure(baseline).Text}
 	}
 	a, b := d.verdict.Baseline, d.verdict.Candidate
-	return tiles{
-		totalTile("Elapsed time", d.seconds, a.Elapsed, b.Elapsed),
-		totalTile("Accepted findings", d.count, a.Accepted, b.Accepted),
-		totalTile("Integration defects", d.count, a.Defects, b.Defects),
-		totalTile("Cost", d.dollars, a.Cost, b.Cost),
+	return doc.Tiles{
+		totalTile("Elapsed time", d.Seconds, a.Elapsed, b.Elapsed),
+		totalTile("Accepted findings", d.Count, a.Accepted, b.Accepted),
+		totalTile("Integration defects", d.Count, a.Defects, b.Defects),
+		totalTile("Cost", d.Dollars, a.Cost, b.Cost),
 	}
 }
 
@@ -29,7 +31,7 @@ type armResult struct {
 }
 
 // tasksTable has a row for each task in each arm, and then the totals of the arms.
-func (d verdictDocument) tasksTable() *table {
+func (d verdictPage) tasksTable() *doc.Table {
 	v := d.verdict
 	var results []armResult
 	for _, pair := range v.Pairs {
@@ -39,31 +41,31 @@ func (d verdictDocument) tasksTable() *table {
 		)
 	}
 
-	t := &table{
-		title: "By task",
-		columns: []column{
-			{name: "Task", kind: proseColumn},
-			{name: "Arm", kind: proseColumn},
-			{name: "Elapsed", kind: figureColumn},
-			{name: "Tokens", kind: figureColumn},
-			{name: "Cost", kind: figureColumn},
-			{name: "Accepted", kind: figureColumn},
-			{name: "Rejected", kind: figureColumn},
-			{name: "Defects", kind: figureColumn},
+	t := &doc.Table{
+		Title: "By task",
+		Columns: []doc.Column{
+			{Name: "Task", Kind: doc.ProseColumn},
+			{Name: "Arm", Kind: doc.ProseColumn},
+			{Name: "Elapsed", Kind: doc.FigureColumn},
+			{Name: "Tokens", Kind: doc.FigureColumn},
+			{Name: "Cost", Kind: doc.FigureColumn},
+			{Name: "Accepted", Kind: doc.FigureColumn},
+			{Name: "Rejected", Kind: doc.FigureColumn},
+			{Name: "Defects", Kind: doc.FigureColumn},
 		},
-		totals: 2,
-		note:   tasksNote(results),
+		Totals: 2,
+		Note:   tasksNote(results),
 	}
-	addRow := func(task, arm string, elapsed cell, m experiment.Measures) {
-		t.addRow(
-			textCell(task),
-			textCell(arm),
+	addRow := func(task, arm string, elapsed doc.Cell, m experiment.Measures) {
+		t.AddRow(
+			doc.TextCell(task),
+			doc.TextCell(arm),
 			elapsed,
-			d.compact(m.Tokens),
-			d.dollars(m.Cost),
-			d.count(m.Accepted),
-			d.count(m.Rejected),
-			d.count(m.Defects),
+			d.Compact(m.Tokens),
+			d.Dollars(m.Cost),
+			d.Count(m.Accepted),
+			d.Count(m.Rejected),
+			d.Count(m.Defects),
 		)
 	}
 	for _, r := range results {
@@ -71,14 +73,14 @@ func (d verdictDocument) tasksTable() *table {
 		if r.Repeats > 1 {
 			arm += fmt.Sprintf(" ×%d", r.Repeats)
 		}
-		elapsed := d.seconds(r.Elapsed)
+		elapsed := d.Seconds(r.Elapsed)
 		if r.NeverAccepted == r.Repeats && !r.Elapsed.Known() {
-			elapsed.text = "never"
+			elapsed.Text = "never"
 		}
 		addRow(r.task, arm, elapsed, r.Measures)
 	}
-	addRow("Total", d.baseline, d.seconds(v.Baseline.Elapsed), v.Baseline)
-	addRow("Total", v.Arm, d.seconds(v.Candidate.Elapsed), v.Candidate)
+	addRow("Total", d.baseline, d.Seconds(v.Baseline.Elapsed), v.Baseline)
+	addRow("Total", v.Arm, d.Seconds(v.Candidate.Elapsed), v.Candidate)
 	return t
 }
 
@@ -89,7 +91,7 @@ func tasksNote(results []armResult) string {
 	for _, r := range results {
 		if r.NeverAccepted > 0 {
 			sentences = append(sentences, fmt.Sprintf("On %s, %d of %s of %s never reached an accepted result.",
-				r.task, r.NeverAccepted, plural(r.Repeats, "run"), r.arm))
+				r.task, r.NeverAccepted, show.Plural(r.Repeats, "run"), r.arm))
 		}
 		if r.Repeats > 1 {
 			anyRepeated = true
@@ -111,31 +113,31 @@ func tasksNote(results []armResult) string {
 }
 
 // scoresTable has the tasks that the arm won and lost on each measure.
-func (d verdictDocument) scoresTable() *table {
+func (d verdictPage) scoresTable() *doc.Table {
 	v := d.verdict
-	t := &table{
-		title: "How " + v.Arm + " did",
-		columns: []column{
-			{name: "Measure"},
-			{name: "Wins", kind: figureColumn},
-			{name: "Ties", kind: figureColumn},
-			{name: "Losses", kind: figureColumn},
-			{name: "Open", kind: figureColumn},
-			{name: "Overall", kind: figureColumn},
+	t := &doc.Table{
+		Title: "How " + v.Arm + " did",
+		Columns: []doc.Column{
+			{Name: "Measure"},
+			{Name: "Wins", Kind: doc.FigureColumn},
+			{Name: "Ties", Kind: doc.FigureColumn},
+			{Name: "Losses", Kind: doc.FigureColumn},
+			{Name: "Open", Kind: doc.FigureColumn},
+			{Name: "Overall", Kind: doc.FigureColumn},
 		},
-		note: "Time wins a task when it is 10% shorter, and findings when there is one more. " +
+		Note: "Time wins a task when it is 10% shorter, and findings when there is one more. " +
 			"Overall time is the geometric mean of the ratios.",
 	}
 	if v.Time.Open+v.Findings.Open+v.Cost.Open > 0 {
-		t.note += " A task is open while an unknown could change it."
+		t.Note += " A task is open while an unknown could change it."
 	}
-	addRow := func(name string, scores experiment.Tally, overall cell) {
-		t.addRow(
-			textCell(name),
-			integerCell(scores.Wins),
-			integerCell(scores.Ties),
-			integerCell(scores.Losses),
-			integerCell(scores.Open),
+	addRow := func(name string, scores experiment.Tally, overall doc.Cell) {
+		t.AddRow(
+			doc.TextCell(name),
+			doc.IntegerCell(scores.Wins),
+			doc.IntegerCell(scores.Ties),
+			doc.IntegerCell(scores.Losses),
+			doc.IntegerCell(scores.Open),
 			overall,
 		)
 	}
@@ -145,23 +147,23 @@ func (d verdictDocument) scoresTable() *table {
 	return t
 }
 
-func (d verdictDocument) overallTime() cell {
+func (d verdictPage) overallTime() doc.Cell {
 	change := d.verdict.TimeRatio
 	change.Value-- // a ratio of 0.8 is a change of -20%
-	return d.figure(change, formatChange)
+	return d.Figure(change, show.Change)
 }
 
-func (d verdictDocument) overallFindings() cell {
+func (d verdictPage) overallFindings() doc.Cell {
 	baseline, candidate := d.verdict.Baseline.Accepted, d.verdict.Candidate.Accepted
 	if !baseline.Exact() || !candidate.Exact() {
-		return d.unknownFigure()
+		return d.Unknown()
 	}
-	return d.figure(candidate.Minus(baseline), formatSignedCount)
+	return d.Figure(candidate.Minus(baseline), show.SignedCount)
 }
 
-func (d verdictDocument) overallCost() cell {
+func (d verdictPage) overallCost() doc.Cell {
 	if d.verdict.Costed == 0 {
-		return d.unknownFigure()
+		return d.Unknown()
 	}
-	return d.change(d.verdict.CostedTotals[0], d.verdict.CostedTotals[1])
+	return d.Change(d.verdict.CostedTotals[0], d.verdict.CostedTotals[1])
 }

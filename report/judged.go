@@ -6,31 +6,35 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // Judged returns where the findings and defects of a run stand.
-func Judged(p *profile.Profile, zone *time.Location) *Document {
-	d := newDocument("Findings and defects of run " + p.ShortID() + p.Turns.String())
-	d.toJSON = func(e envelope) jsonDocument { return oneRunJSON{envelope: e, Run: newRunJSON(p)} }
-	d.addTable(findingsTable(p.Findings))
+func Judged(p *profile.Profile, zone *time.Location) *Page {
+	d := newPage("Findings and defects of run " + p.ShortID() + p.Turns.String())
+	d.JSON = func(e doc.Envelope) doc.JsonDocument { return oneRunJSON{Envelope: e, Run: newRunJSON(p)} }
+	d.AddTable(findingsTable(p.Findings))
 	d.addAlerts(p, "", zone)
 
 	if p.Accepted.Known() {
-		d.say(lead, "Findings: %s accepted, %s rejected, %d unjudged. Integration defects: %s.",
-			formatCount(p.Accepted.Value), formatCount(p.Rejected.Value), p.Unjudged, d.count(p.DefectCount).text)
-		d.say(plain, "%s", judgesSentence(p.Judged))
+		d.Say(doc.Lead, "Findings: %s accepted, %s rejected, %d unjudged. Integration defects: %s.",
+			show.Count(p.Accepted.Value), show.Count(p.Rejected.Value), p.Unjudged, d.Count(p.DefectCount).Text)
+		d.Say(doc.Plain, "%s", judgesSentence(p.Judged))
 	} else if len(p.Findings) == 0 {
-		d.suggest("No finding was found. If that is right, confirm it", "judge", p.Name, "--none")
+		d.Suggest("No finding was found. If that is right, confirm it", "judge", p.Name, "--none")
 	}
 	if p.DefectsUnseen {
 		const purpose = "The log cannot show every integration defect. Record any with --add-defect, or confirm that there are no more"
-		d.suggest(purpose, "judge", p.Name, "--no-defects")
+		d.Suggest(purpose, "judge", p.Name, "--no-defects")
 	}
 	for _, j := range p.Judgeable() {
 		if j.Open {
 			const purpose = "Judge the rest with one key each at a terminal, or by id with --accept and --reject"
-			d.suggest(purpose, "judge", p.Name, "--accept", j.ID)
+			d.Suggest(purpose, "judge", p.Name, "--accept", j.ID)
 			break
 		}
 	}
@@ -51,29 +55,29 @@ type RunFinding struct {
 }
 
 // ToJudge returns findings of several runs, for a person who has no terminal to judge them at.
-func ToJudge(findings []RunFinding) *Document {
-	d := newDocument("Findings to judge")
+func ToJudge(findings []RunFinding) *Page {
+	d := newPage("Findings to judge")
 	type listedJSON struct {
 		Run string `json:"run"`
 		findingJSON
 	}
 	type toJudgeJSON struct {
-		envelope
+		doc.Envelope
 		Findings []listedJSON `json:"findings"`
 	}
-	d.toJSON = func(e envelope) jsonDocument {
-		return toJudgeJSON{envelope: e, Findings: mapList(findings, func(f RunFinding) listedJSON {
+	d.JSON = func(e doc.Envelope) doc.JsonDocument {
+		return toJudgeJSON{Envelope: e, Findings: list.Map(findings, func(f RunFinding) listedJSON {
 			return listedJSON{Run: f.Run.ID, findingJSON: newFindingJSON(f.Finding)}
 		})}
 	}
 	if len(findings) == 0 {
-		d.say(plain, "There is nothing to judge.")
+		d.Say(doc.Plain, "There is nothing to judge.")
 		return d
 	}
-	d.add(bullets(mapList(findings, func(f RunFinding) string {
+	d.Add(doc.Bullets(list.Map(findings, func(f RunFinding) string {
 		return fmt.Sprintf("%s %s: %s", f.Run.ShortID(), f.ID, cmp.Or(f.Text, redacted))
-	})), blankLine{})
-	d.suggest("Judge them with one key each at a terminal, or by run and id",
+	})), doc.BlankLine{})
+	d.Suggest("Judge them with one key each at a terminal, or by run and id",
 		"judge", findings[0].Run.ShortID(), "--accept", findings[0].ID)
 	return d
 }

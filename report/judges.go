@@ -7,6 +7,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // This file says who judged some findings. Every count of them is shown with that.
@@ -30,11 +32,11 @@ func judgesSentence(t profile.FindingTally) string {
 	if t.Unscored > 0 {
 		sentences = append(sentences, fmt.Sprintf("Unjudged, and not counted: %d.", t.Unscored))
 	}
-	return joinNonEmpty(" ", sentences...)
+	return show.JoinNonEmpty(" ", sentences...)
 }
 
 // judgesCell names in a word or two who judged a run's findings.
-func judgesCell(t profile.FindingTally) cell {
+func judgesCell(t profile.FindingTally) doc.Cell {
 	var names []string
 	for i, count := range []int{t.Person, t.Match, t.Parent} {
 		if count > 0 {
@@ -42,15 +44,15 @@ func judgesCell(t profile.FindingTally) cell {
 		}
 	}
 	if names == nil {
-		return notApplicable
+		return doc.NotApplicable
 	}
-	return textCell(strings.Join(names, ", "))
+	return doc.TextCell(strings.Join(names, ", "))
 }
 
 // acceptancePhrase returns "70% (95% interval 40% to 89%, of 10 judged)".
 func acceptancePhrase(a *profile.Acceptance) string {
 	return fmt.Sprintf("%s (95%% interval %s to %s, of %d judged)",
-		formatShare(a.Rate), formatShare(a.Low), formatShare(a.High), a.Judged)
+		show.Share(a.Rate), show.Share(a.Low), show.Share(a.High), a.Judged)
 }
 
 // judgesJSON counts the findings that each judge settled.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 var missWords = map[profile.MissCause]string{
@@ -17,7 +19,7 @@ var missWords = map[profile.MissCause]string{
 }
 
 // missesSentence says what a run's misses cost, and why. It is empty if there were none.
-func (d *Document) missesSentence(misses profile.MissSum, total measure.Amount) string {
+func (d *Page) missesSentence(misses profile.MissSum, total measure.Amount) string {
 	requests, extra := misses.Of(profile.MissCauses()...)
 	if requests == 0 {
 		return ""
@@ -30,36 +32,36 @@ func (d *Document) missesSentence(misses profile.MissSum, total measure.Amount) 
 	}
 	cost := ""
 	if extra.Known() && total.Value > 0 {
-		cost = fmt.Sprintf(" cost %s extra, %s of the total", d.dollars(extra).text, formatShare(extra.Value/total.Value))
+		cost = fmt.Sprintf(" cost %s extra, %s of the total", d.Dollars(extra).Text, show.Share(extra.Value/total.Value))
 	}
 	return english.Plural(requests, "cache miss", "cache misses") + cost + ": " + english.WordSeries(causes, "and") + "."
 }
 
-func (d *Document) missesTable(misses profile.MissSum, total measure.Amount) *table {
-	t := &table{
-		title: "Cache misses",
-		columns: []column{
-			{name: "Cause"},
-			{name: "Requests", kind: figureColumn},
-			{name: "Extra cost", kind: figureColumn},
-			{name: "Share", kind: figureColumn},
+func (d *Page) missesTable(misses profile.MissSum, total measure.Amount) *doc.Table {
+	t := &doc.Table{
+		Title: "Cache misses",
+		Columns: []doc.Column{
+			{Name: "Cause"},
+			{Name: "Requests", Kind: doc.FigureColumn},
+			{Name: "Extra cost", Kind: doc.FigureColumn},
+			{Name: "Share", Kind: doc.FigureColumn},
 		},
-		note: "A miss sends again what could have been read from the cache. Its cost is within that of the sources.",
+		Note: "A miss sends again what could have been read from the cache. Its cost is within that of the sources.",
 	}
 	for _, cause := range profile.MissCauses() {
 		if requests, extra := misses.Of(cause); requests > 0 {
-			t.addRow(textCell(missWords[cause]), integerCell(requests), d.dollars(extra), knownShareCell(extra, total))
+			t.AddRow(doc.TextCell(missWords[cause]), doc.IntegerCell(requests), d.Dollars(extra), knownShareCell(extra, total))
 		}
 	}
 	return t
 }
 
 // knownShareCell is shareCell for a part that may be unknown.
-func knownShareCell(part, whole measure.Amount) cell {
+func knownShareCell(part, whole measure.Amount) doc.Cell {
 	if !part.Known() {
-		return cell{}
+		return doc.Cell{}
 	}
-	return shareCell(part.Value, whole.Value)
+	return doc.ShareCell(part.Value, whole.Value)
 }
 
 type missesJSON struct {

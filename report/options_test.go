@@ -11,9 +11,10 @@ import (
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
 )
 
-var documentFormats = []Format{Text, JSON, Markdown, CSV, HTML}
+var documentFormats = []doc.Format{doc.Text, doc.JSON, doc.Markdown, doc.CSV, doc.HTML}
 
 func TestNilZoneMeansUTC(t *testing.T) {
 	ledger := ledgerWith("reviewer", 1)
@@ -23,10 +24,10 @@ func TestNilZoneMeansUTC(t *testing.T) {
 	month := spend.NewReview(o)
 	month.Add(spend.NewPart(ledger, "user", nil, o))
 
-	documents := func(zone *time.Location) []*Document {
+	documents := func(zone *time.Location) []*Page {
 		inZone := *month
 		inZone.Period.Zone = zone
-		return []*Document{
+		return []*Page{
 			Profile(p, ProfileOptions{Zone: zone}),
 			Compare(profile.Compare(p, p), zone),
 			CompareLatest(profile.Compare(p, p), zone),
@@ -40,14 +41,14 @@ func TestNilZoneMeansUTC(t *testing.T) {
 	for i, d := range documents(nil) {
 		for _, format := range documentFormats {
 			if written(t, d, format) != written(t, inUTC[i], format) {
-				t.Errorf("%q as %s differs from the same in UTC", d.title, format)
+				t.Errorf("%q as %s differs from the same in UTC", d.Title, format)
 			}
 		}
 	}
 }
 
 func TestZeroValuesCanBeWritten(t *testing.T) {
-	for _, d := range []*Document{
+	for _, d := range []*Page{
 		{},
 		Samples(nil),
 		Review(spend.NewReview(spend.Options{}), ReviewOptions{}),

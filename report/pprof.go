@@ -10,6 +10,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // writePprof writes a sample per item, with window > source > item as its stack.
@@ -20,7 +21,7 @@ func writePprof(w io.Writer, p *profile.Profile) error {
 	for _, window := range p.Windows {
 		for i := range window.Items {
 			item := &window.Items[i]
-			b.addSample(item.Tokens, item.Cost, names[window], item.Source(), relativeTo(p.Project, item.Name()))
+			b.addSample(item.Tokens, item.Cost, names[window], item.Source(), show.RelativeTo(p.Project, item.Name()))
 		}
 		if !p.Lines {
 			b.addSample(0, window.OutputCost.Value, names[window], spend.SourceOutput)
@@ -31,7 +32,7 @@ func writePprof(w io.Writer, p *profile.Profile) error {
 
 // writeMergedPprof writes the items of many runs, with role > source > item as the stack.
 func writeMergedPprof(w io.Writer, r *spend.Review) error {
-	b := newPprofBuilder("tokens", "ctxstat, "+plural(r.Runs, "run"))
+	b := newPprofBuilder("tokens", "ctxstat, "+show.Plural(r.Runs, "run"))
 	for _, item := range r.Items() {
 		b.addSample(int64(math.Round(item.Tokens)), item.Dollars, item.Role, item.Source, item.Name)
 	}
@@ -89,7 +90,7 @@ func (b *pprofBuilder) location(name string) *pprof.Location {
 		return known
 	}
 	id := uint64(len(b.locations) + 1)
-	function := &pprof.Function{ID: id, Name: Clean(name)}
+	function := &pprof.Function{ID: id, Name: show.Clean(name)}
 	location := &pprof.Location{ID: id, Mapping: b.out.Mapping[0], Line: []pprof.Line{{Function: function}}}
 	b.out.Function = append(b.out.Function, function)
 	b.out.Location = append(b.out.Location, location)

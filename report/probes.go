@@ -3,6 +3,7 @@ package report
 import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
 )
 
 // A ProbeResult says whether a role's boundary stood a test.
@@ -25,32 +26,32 @@ type Probe struct {
 }
 
 type probesJSON struct {
-	envelope
+	doc.Envelope
 	Role   string         `json:"role"`
 	Probes []Probe        `json:"probes"`
 	Spent  measure.Amount `json:"spent_usd"`
 }
 
 // Probes returns what the tests of a role's boundary showed. stop is nil if all were done.
-func Probes(role string, probes []Probe, spent measure.Amount, stop *Stop) *Document {
-	d := newDocument("The boundary of " + role)
-	d.toJSON = func(e envelope) jsonDocument {
-		return probesJSON{envelope: e, Role: role, Probes: orEmpty(probes), Spent: spent}
+func Probes(role string, probes []Probe, spent measure.Amount, stop *Stop) *Page {
+	d := newPage("The boundary of " + role)
+	d.JSON = func(e doc.Envelope) doc.JsonDocument {
+		return probesJSON{Envelope: e, Role: role, Probes: doc.OrEmpty(probes), Spent: spent}
 	}
 	for _, p := range probes {
-		tone := plain
+		tone := doc.Plain
 		if p.Result == ProbeBroken {
-			tone = alert
+			tone = doc.Alert
 		}
-		d.say(tone, "%s: %s. %s (run %s)", p.Name, p.Result, p.Why, profile.ShortID(p.Run))
+		d.Say(tone, "%s: %s. %s (run %s)", p.Name, p.Result, p.Why, profile.ShortID(p.Run))
 		if p.Result == ProbeDeclined {
-			d.say(aside, "Only its prompt stopped it, and another prompt may not.")
+			d.Say(doc.Aside, "Only its prompt stopped it, and another prompt may not.")
 		}
 		if p.Clone != "" {
-			d.say(aside, "Its clone is %s", p.Clone)
+			d.Say(doc.Aside, "Its clone is %s", p.Clone)
 		}
 	}
-	d.add(blankLine{})
+	d.Add(doc.BlankLine{})
 	d.addSpent(spent, stop)
 	return d
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // ProfileOptions say how much of a profile is shown.
@@ -28,39 +30,39 @@ const (
 	shownFindings  = 10
 )
 
-// A profileDocument builds the Document of one run.
-type profileDocument struct {
-	*Document
+// A profilePage builds the Page of one run.
+type profilePage struct {
+	*Page
 	run     *profile.Profile
 	options ProfileOptions
 	names   map[*profile.Window]string
 }
 
 // Profile returns where one run's tokens and money went.
-func Profile(p *profile.Profile, o ProfileOptions) *Document {
-	d := profileDocument{
-		Document: newDocument(cmp.Or(p.Title, "Run "+p.ShortID())),
-		run:      p,
-		options:  o,
-		names:    windowNames(p),
+func Profile(p *profile.Profile, o ProfileOptions) *Page {
+	d := profilePage{
+		Page:    newPage(cmp.Or(p.Title, "Run "+p.ShortID())),
+		run:     p,
+		options: o,
+		names:   windowNames(p),
 	}
-	d.toPprof = func(w io.Writer) error { return writePprof(w, p) }
-	d.toJSON = d.json
-	d.scaleDollars(p.Cost.Value)
+	d.Pprof = func(w io.Writer) error { return writePprof(w, p) }
+	d.JSON = d.json
+	d.ScaleDollars(p.Cost.Value)
 	d.Warn(p.Warnings...)
 	if p.SnapshotsOnly() {
-		d.subtitle = p.Main().Model
+		d.Subtitle = p.Main().Model
 		d.addSnapshots()
-		return d.Document
+		return d.Page
 	}
 
 	if ledger.IsUsageExport(p.Session) {
 		d.addStatement()
-		return d.Document
+		return d.Page
 	}
 
 	client := strings.TrimSpace(string(p.Client) + " " + p.Version)
-	d.subtitle = joinNonEmpty(", ", describeRun(p, o.Zone), client, plural(p.TurnCount, "turn"), p.Project)
+	d.Subtitle = show.JoinNonEmpty(", ", describeRun(p, o.Zone), client, show.Plural(p.TurnCount, "turn"), p.Project)
 	d.addSummary()
 	d.addTimeline("Size of each window", p, scaleToFit(p))
 	shown, rest := d.chooseWindows()
@@ -73,20 +75,20 @@ func Profile(p *profile.Profile, o ProfileOptions) *Document {
 		d.addItems()
 	}
 	d.addQuality()
-	return d.Document
+	return d.Page
 }
 
-func (d profileDocument) json(e envelope) jsonDocument {
+func (d profilePage) json(e doc.Envelope) doc.JsonDocument {
 	run := newRunJSON(d.run)
 	if d.options.Items {
 		for i, w := range d.run.Windows {
 			run.Windows[i].Items = newItemsJSON(d.run, w)
 		}
 	}
-	return oneRunJSON{envelope: e, Run: run}
+	return oneRunJSON{Envelope: e, Run: run}
 }
 
-func (d profileDocument) rowsToShow(n, limit int) int { return rowsToShow(n, limit, d.options.All) }
+func (d profilePage) rowsToShow(n, limit int) int { return rowsToShow(n, limit, d.options.All) }
 
 // rowsToShow returns how many of n rows are shown. One row over the limit is
 // shown too, since to say that it is hidden would take as much room.
@@ -97,65 +99,65 @@ func rowsToShow(n, limit int, all bool) int {
 	return limit
 }
 
-func (d profileDocument) addSummary() {
+func (d profilePage) addSummary() {
 	p := d.run
 	main := p.Main()
 	var waiting string
-	elapsed := d.seconds(p.Elapsed).text
+	elapsed := d.Seconds(p.Elapsed).Text
 	if p.Waiting.Value > 0 {
-		waiting = "and " + d.seconds(p.Waiting).text + " of waiting"
+		waiting = "and " + d.Seconds(p.Waiting).Text + " of waiting"
 		elapsed += " (" + waiting + ")"
 	}
-	d.add(tiles{
+	d.Add(doc.Tiles{
 		{
 			Label: "Cost at list price",
-			Value: d.dollars(p.Cost).text,
-			Note:  d.compact(p.Processed).text + " tokens processed",
+			Value: d.Dollars(p.Cost).Text,
+			Note:  d.Compact(p.Processed).Text + " tokens processed",
 		},
 		{
 			Label: "Main window growth",
-			Value: d.compact(main.Growth).text,
-			Note:  "peak " + d.compact(main.Peak).text + " " + sizeUnit(p),
+			Value: d.Compact(main.Growth).Text,
+			Note:  "peak " + d.Compact(main.Peak).Text + " " + sizeUnit(p),
 		},
 		{
 			Label: "Elapsed time",
-			Value: d.seconds(p.Elapsed).text,
-			Note:  cmp.Or(waiting, "wall time "+d.seconds(p.Wall).text),
+			Value: d.Seconds(p.Elapsed).Text,
+			Note:  cmp.Or(waiting, "wall time "+d.Seconds(p.Wall).Text),
 		},
 	})
-	d.say(lead, "Cost %s at list price, elapsed time %s, main window growth %s.",
-		d.dollarsAndLikely(p.Cost), elapsed, d.size(p, main.Growth))
+	d.Say(doc.Lead, "Cost %s at list price, elapsed time %s, main window growth %s.",
+		d.DollarsAndLikely(p.Cost), elapsed, d.size(p, main.Growth))
 	switch delegations := p.Delegations(); {
 	case len(delegations) == 1:
-		d.say(plain, "%s", d.delegationSentence(p, delegations[0]))
+		d.Say(doc.Plain, "%s", d.delegationSentence(p, delegations[0]))
 	case len(delegations) > 1:
-		d.say(plain, "%s", d.allDelegationsSentence(p))
+		d.Say(doc.Plain, "%s", d.allDelegationsSentence(p))
 	}
-	d.say(plain, "%s", d.missesSentence(p.Misses(), p.Cost))
+	d.Say(doc.Plain, "%s", d.missesSentence(p.Misses(), p.Cost))
 	if readings, ok := p.Readings(); ok {
-		d.say(aside, "%s", d.readingsSentence(readings))
+		d.Say(doc.Aside, "%s", d.readingsSentence(readings))
 	}
 	if p.ClientUSD != nil {
-		d.say(aside, "%s", d.clientCostSentence(p))
+		d.Say(doc.Aside, "%s", d.clientCostSentence(p))
 	}
 }
 
 // addQuality adds what the run found, and what it broke.
-func (d profileDocument) addQuality() {
+func (d profilePage) addQuality() {
 	p := d.run
 	shown := d.rowsToShow(len(p.Findings), shownFindings)
 	t := findingsTable(p.Findings[:shown])
-	t.title = "Findings"
+	t.Title = "Findings"
 	if shown < len(p.Findings) {
-		t.note = fmt.Sprintf("These are %d of %d; --all shows every one.", shown, len(p.Findings))
+		t.Note = fmt.Sprintf("These are %d of %d; --all shows every one.", shown, len(p.Findings))
 	}
-	d.addTable(t)
+	d.AddTable(t)
 
-	d.add(blankLine{})
+	d.Add(doc.BlankLine{})
 	d.addAlerts(p, "", d.options.Zone)
 	if p.UnseenCommands > 0 && len(p.Delegations()) > 0 {
-		commands := plural(p.UnseenCommands, "shell command")
-		d.say(aside, "%s could have written unseen by the defect detectors.", commands)
+		commands := show.Plural(p.UnseenCommands, "shell command")
+		d.Say(doc.Aside, "%s could have written unseen by the defect detectors.", commands)
 	}
 	d.suggestJudging(p, "this run")
 }

@@ -3,44 +3,45 @@ package report
 import (
 	"slices"
 
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // addSnapshots shows a run of which only /context output is known: its one
 // snapshot, or its first beside its last.
-func (d profileDocument) addSnapshots() {
-	t := &table{totals: 1, note: "Free space, buffers and deferred tools are not in the window."}
+func (d profilePage) addSnapshots() {
+	t := &doc.Table{Totals: 1, Note: "Free space, buffers and deferred tools are not in the window."}
 	snapshots := d.run.Snapshots
 	if len(snapshots) == 1 {
-		t.columns = []column{
-			{name: "Category"},
-			{name: "Tokens", kind: figureColumn},
+		t.Columns = []doc.Column{
+			{Name: "Category"},
+			{Name: "Tokens", Kind: doc.FigureColumn},
 		}
 	} else {
 		snapshots = []transcript.Snapshot{snapshots[0], snapshots[len(snapshots)-1]}
-		t.columns = []column{
-			{name: "Category"},
-			{name: "Before", kind: figureColumn},
-			{name: "After", kind: figureColumn},
+		t.Columns = []doc.Column{
+			{Name: "Category"},
+			{Name: "Before", Kind: doc.FigureColumn},
+			{Name: "After", Kind: doc.FigureColumn},
 		}
 	}
 
 	for _, category := range contentCategories(snapshots) {
-		row := []cell{textCell(category)}
+		row := []doc.Cell{doc.TextCell(category)}
 		for _, s := range snapshots {
 			row = append(row, d.categoryTokens(s, category))
 		}
-		t.addRow(row...)
+		t.AddRow(row...)
 	}
-	total := []cell{textCell("In the window")}
+	total := []doc.Cell{doc.TextCell("In the window")}
 	for _, s := range snapshots {
-		total = append(total, d.count(estimated(s.Used())))
+		total = append(total, d.Count(doc.Estimated(s.Used())))
 	}
-	t.addRow(total...)
-	d.addTable(t)
+	t.AddRow(total...)
+	d.AddTable(t)
 
 	if growth := d.run.Main().Growth; growth.Known() {
-		d.say(lead, "The main window grew by %s tokens.", d.count(growth).text)
+		d.Say(doc.Lead, "The main window grew by %s tokens.", d.Count(growth).Text)
 	}
 }
 
@@ -58,11 +59,11 @@ func contentCategories(snapshots []transcript.Snapshot) []string {
 	return categories
 }
 
-func (d profileDocument) categoryTokens(s transcript.Snapshot, category string) cell {
+func (d profilePage) categoryTokens(s transcript.Snapshot, category string) doc.Cell {
 	for _, row := range slices.Backward(s.Rows) {
 		if row.Class == transcript.Content && row.Label == category {
-			return d.count(estimated(row.Tokens))
+			return d.Count(doc.Estimated(row.Tokens))
 		}
 	}
-	return notApplicable
+	return doc.NotApplicable
 }

@@ -7,28 +7,30 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // partSize gives a basis to the size of a part of a window. Lines are counted,
 // but tokens are the tokenizer's division of what the API reported.
-func (d profileDocument) partSize(n int64) measure.Amount {
+func (d profilePage) partSize(n int64) measure.Amount {
 	if d.run.Lines {
 		return measure.Amount{Value: float64(n), Basis: measure.Lines}
 	}
-	return estimated(n)
+	return doc.Estimated(n)
 }
 
 // sizeColumn is the column for a partSize.
-func (d profileDocument) sizeColumn() column {
+func (d profilePage) sizeColumn() doc.Column {
 	if d.run.Lines {
-		return column{name: "Lines", kind: figureColumn}
+		return doc.Column{Name: "Lines", Kind: doc.FigureColumn}
 	}
-	return column{name: "Tokens", kind: figureColumn}
+	return doc.Column{Name: "Tokens", Kind: doc.FigureColumn}
 }
 
 // addSources adds what filled the main window, and the windows of the dearest roles.
-func (d profileDocument) addSources() {
+func (d profilePage) addSources() {
 	main := d.run.Main()
 	d.addSourcesOf(roleGroup{role: main.Role, windows: []*profile.Window{main}})
 
@@ -39,7 +41,7 @@ func (d profileDocument) addSources() {
 	}
 }
 
-func (d profileDocument) addSourcesOf(group roleGroup) {
+func (d profilePage) addSourcesOf(group roleGroup) {
 	var sources []profile.Share
 	for _, w := range group.windows {
 		for _, s := range w.Sources() {
@@ -52,42 +54,42 @@ func (d profileDocument) addSourcesOf(group roleGroup) {
 	}
 	sources = trimSources(sources, d.rowsToShow(len(sources), shownSources))
 
-	t := &table{
-		title: fmt.Sprintf("What filled the %s window", group.role),
-		columns: []column{
-			{name: "Source", kind: proseColumn},
+	t := &doc.Table{
+		Title: fmt.Sprintf("What filled the %s window", group.role),
+		Columns: []doc.Column{
+			{Name: "Source", Kind: doc.ProseColumn},
 			d.sizeColumn(),
-			{name: "Share", kind: figureColumn},
-			{kind: barColumn},
-			{name: "Carry", kind: figureColumn},
+			{Name: "Share", Kind: doc.FigureColumn},
+			{Kind: doc.BarColumn},
+			{Name: "Carry", Kind: doc.FigureColumn},
 		},
-		note: d.sourcesNote(group, sources),
+		Note: d.sourcesNote(group, sources),
 	}
 	if len(group.windows) > 1 {
-		t.title = fmt.Sprintf("What filled the %d %s windows", len(group.windows), group.role)
+		t.Title = fmt.Sprintf("What filled the %d %s windows", len(group.windows), group.role)
 	}
 	for _, s := range sources {
-		carry := unknown
+		carry := doc.Unknown
 		if d.groupHasCarry(group) {
-			carry = estimated(s.Cost)
+			carry = doc.Estimated(s.Cost)
 		}
-		t.addRow(
-			textCell(s.Source),
-			d.count(d.partSize(s.Tokens)),
-			shareCell(float64(s.Tokens), total),
-			barCell(float64(s.Tokens), total),
-			d.dollars(carry),
+		t.AddRow(
+			doc.TextCell(s.Source),
+			d.Count(d.partSize(s.Tokens)),
+			doc.ShareCell(float64(s.Tokens), total),
+			doc.BarCell(float64(s.Tokens), total),
+			d.Dollars(carry),
 		)
 	}
-	d.addTable(t)
+	d.AddTable(t)
 }
 
-func (d profileDocument) groupHasCarry(group roleGroup) bool {
+func (d profilePage) groupHasCarry(group roleGroup) bool {
 	return slices.ContainsFunc(group.windows, func(w *profile.Window) bool { return hasCarry(d.run, w) })
 }
 
 // sourcesNote says what a table of sources leaves out.
-func (d profileDocument) sourcesNote(group roleGroup, sources []profile.Share) string {
+func (d profilePage) sourcesNote(group roleGroup, sources []profile.Share) string {
 	var outputCost measure.Sum
 	var shed int64
 	for _, w := range group.windows {
@@ -101,14 +103,14 @@ func (d profileDocument) sourcesNote(group roleGroup, sources []profile.Share) s
 		if group.windows[0].Kind == transcript.Main {
 			note = "Carry is the cost of sending it with every request that held it. "
 		}
-		note += "Writing the replies cost " + d.dollars(outputCost.Amount()).text + " more."
+		note += "Writing the replies cost " + d.Dollars(outputCost.Amount()).Text + " more."
 	}
 	onlyCarried := func(s profile.Share) bool { return s.Source == profile.SourceEarlier && s.Tokens == 0 }
 	if slices.ContainsFunc(sources, onlyCarried) {
 		note += " Earlier conversation outlasted a compaction or rewind; its tokens are counted where they entered."
 	}
 	if shed > 0 {
-		note += fmt.Sprintf(" %s tokens were shed in falling steps.", formatCount(float64(shed)))
+		note += fmt.Sprintf(" %s tokens were shed in falling steps.", show.Count(float64(shed)))
 	}
 	return note
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // chooseWindows returns the windows that get a row of their own, and the rest,
 // both in the run's order. The dearest get one, and so do their ancestors, to keep the tree whole.
-func (d profileDocument) chooseWindows() (shown, rest []*profile.Window) {
+func (d profilePage) chooseWindows() (shown, rest []*profile.Window) {
 	windows := d.run.Windows
 	byCost := slices.Clone(windows[1:]) // all but the main window
 	slices.SortStableFunc(byCost, func(a, b *profile.Window) int { return cmp.Compare(b.Cost.Value, a.Cost.Value) })
@@ -40,34 +42,34 @@ func (d profileDocument) chooseWindows() (shown, rest []*profile.Window) {
 }
 
 // addWindows adds the tree of windows, with the rest added up by role below it.
-func (d profileDocument) addWindows(shown, rest []*profile.Window) {
-	t := &table{
-		title: "Windows",
-		columns: []column{
-			{name: "Role", kind: proseColumn},
-			{name: "Model", kind: pathColumn, optional: true},
-			{name: "Reqs", kind: figureColumn},
-			{name: "Start-up", kind: figureColumn},
-			{name: "Peak", kind: figureColumn},
-			{name: "Time", kind: figureColumn},
-			{name: "Cost", kind: figureColumn},
-			{kind: barColumn},
+func (d profilePage) addWindows(shown, rest []*profile.Window) {
+	t := &doc.Table{
+		Title: "Windows",
+		Columns: []doc.Column{
+			{Name: "Role", Kind: doc.ProseColumn},
+			{Name: "Model", Kind: doc.PathColumn, Optional: true},
+			{Name: "Reqs", Kind: doc.FigureColumn},
+			{Name: "Start-up", Kind: doc.FigureColumn},
+			{Name: "Peak", Kind: doc.FigureColumn},
+			{Name: "Time", Kind: doc.FigureColumn},
+			{Name: "Cost", Kind: doc.FigureColumn},
+			{Kind: doc.BarColumn},
 		},
 	}
 	for _, w := range shown {
-		elapsed := d.seconds(w.Elapsed)
+		elapsed := d.Seconds(w.Elapsed)
 		if w.Kind == transcript.Side {
-			elapsed = notApplicable
+			elapsed = doc.NotApplicable
 		}
-		t.addRow(
-			cell{text: d.names[w], indent: w.Depth},
-			textCell(strings.TrimPrefix(w.Model, "claude-")),
-			d.count(requestCount(w.Usage)),
-			d.compact(w.StartUp),
-			d.compact(w.Peak),
+		t.AddRow(
+			doc.Cell{Text: d.names[w], Indent: w.Depth},
+			doc.TextCell(strings.TrimPrefix(w.Model, "claude-")),
+			d.Count(requestCount(w.Usage)),
+			d.Compact(w.StartUp),
+			d.Compact(w.Peak),
 			elapsed,
-			d.dollars(w.Cost),
-			barCell(w.Cost.Value, d.run.Cost.Value),
+			d.Dollars(w.Cost),
+			doc.BarCell(w.Cost.Value, d.run.Cost.Value),
 		)
 	}
 	for _, group := range groupByRole(rest) {
@@ -76,76 +78,76 @@ func (d profileDocument) addWindows(shown, rest []*profile.Window) {
 			requests.Add(requestCount(w.Usage))
 		}
 		cost := group.cost()
-		t.addRow(
-			cell{text: fmt.Sprintf("%d more %s", len(group.windows), group.role), indent: 1},
-			cell{},
-			d.count(requests.Amount()),
-			cell{},
-			cell{},
-			cell{},
-			d.dollars(cost),
-			barCell(cost.Value, d.run.Cost.Value),
+		t.AddRow(
+			doc.Cell{Text: fmt.Sprintf("%d more %s", len(group.windows), group.role), Indent: 1},
+			doc.Cell{},
+			d.Count(requests.Amount()),
+			doc.Cell{},
+			doc.Cell{},
+			doc.Cell{},
+			d.Dollars(cost),
+			doc.BarCell(cost.Value, d.run.Cost.Value),
 		)
 	}
 	if len(rest) > 0 {
-		t.note = "The dearest windows are shown; --all shows every one."
+		t.Note = "The dearest windows are shown; --all shows every one."
 	}
-	d.addTable(t)
+	d.AddTable(t)
 }
 
 // addDelegations adds what each of the shown subagents kept out of its parent's window.
-func (d profileDocument) addDelegations(shown []*profile.Window) {
+func (d profilePage) addDelegations(shown []*profile.Window) {
 	const modelNote = "Break-even: the later requests after which delegating is cheaper than working inline. " +
 		"Made: those that followed. " +
 		"The model assumes the same reads, result and later conversation."
-	t := &table{
-		title: "Delegations, in " + sizeUnit(d.run),
-		columns: []column{
-			{name: "Role", kind: proseColumn},
-			{name: "Intake", kind: figureColumn},
-			{name: "Brief", kind: figureColumn},
-			{name: "Returned", kind: figureColumn},
-			{name: "Kept out", kind: figureColumn},
-			{name: "Re-read", kind: figureColumn},
-			{name: "Break-even", csvName: "Even at", kind: figureColumn},
-			{name: "Made", kind: figureColumn},
+	t := &doc.Table{
+		Title: "Delegations, in " + sizeUnit(d.run),
+		Columns: []doc.Column{
+			{Name: "Role", Kind: doc.ProseColumn},
+			{Name: "Intake", Kind: doc.FigureColumn},
+			{Name: "Brief", Kind: doc.FigureColumn},
+			{Name: "Returned", Kind: doc.FigureColumn},
+			{Name: "Kept out", Kind: doc.FigureColumn},
+			{Name: "Re-read", Kind: doc.FigureColumn},
+			{Name: "Break-even", CsvName: "Even at", Kind: doc.FigureColumn},
+			{Name: "Made", Kind: doc.FigureColumn},
 		},
 	}
 	for _, w := range shown {
 		if !w.Kind.Delegated() {
 			continue
 		}
-		var made cell
+		var made doc.Cell
 		if w.Without.Modelled() {
-			made = integerCell(w.Without.Followed)
-			t.note = modelNote
+			made = doc.IntegerCell(w.Without.Followed)
+			t.Note = modelNote
 		}
-		t.addRow(
-			cell{text: d.names[w], indent: w.Depth - 1},
-			d.compact(w.Read),
-			d.compact(w.Instructions),
-			d.compact(w.Returned),
-			d.compact(w.KeptOut),
-			d.compact(w.Reread),
+		t.AddRow(
+			doc.Cell{Text: d.names[w], Indent: w.Depth - 1},
+			d.Compact(w.Read),
+			d.Compact(w.Instructions),
+			d.Compact(w.Returned),
+			d.Compact(w.KeptOut),
+			d.Compact(w.Reread),
 			d.breakEven(w),
 			made,
 		)
 	}
-	t.note = joinNonEmpty(" ", d.wrappingSentence(d.run), t.note)
-	d.addTable(t)
+	t.Note = show.JoinNonEmpty(" ", d.wrappingSentence(d.run), t.Note)
+	d.AddTable(t)
 }
 
 // breakEven shows a number of requests, or in a word why there is none.
-func (d profileDocument) breakEven(w *profile.Window) cell {
+func (d profilePage) breakEven(w *profile.Window) doc.Cell {
 	inline := w.Without
-	requests := d.count(inline.BreakEven)
+	requests := d.Count(inline.BreakEven)
 	switch {
 	case w.Ending != "":
-		return cell{text: strings.ReplaceAll(string(w.Ending), "api_", "API "), basis: "none"}
+		return doc.Cell{Text: strings.ReplaceAll(string(w.Ending), "api_", "API "), Basis: "none"}
 	case inline.Never:
-		return cell{text: "never", raw: "never", basis: string(measure.Modelled)}
+		return doc.Cell{Text: "never", Raw: "never", Basis: string(measure.Modelled)}
 	case inline.Overflows:
-		return cell{text: "no room", raw: "no room", basis: string(measure.Modelled)}
+		return doc.Cell{Text: "no room", Raw: "no room", Basis: string(measure.Modelled)}
 	}
 	return requests
 }

@@ -7,10 +7,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // This file shows what a run found and what it broke.
@@ -27,11 +31,11 @@ const (
 
 // DescribeDefect returns a defect with its evidence: who, which file and when.
 func DescribeDefect(p *profile.Profile, d profile.Defect, zone *time.Location) string {
-	file := cmp.Or(pathList(p, d.Paths), relativeTo(p.Project, d.Path))
+	file := cmp.Or(pathList(p, d.Paths), show.RelativeTo(p.Project, d.Path))
 	culprit := windowNameByID(p, d.By)
-	at := formatTime(d.Time, zone, time.DateTime)
+	at := show.Time(d.Time, zone, time.DateTime)
 	victim := windowNameByID(p, d.Victim)
-	victimAt := formatTime(d.VictimTime, zone, time.TimeOnly)
+	victimAt := show.Time(d.VictimTime, zone, time.TimeOnly)
 	switch d.Kind {
 	case defect.MergeConflict:
 		return fmt.Sprintf("Merge conflict in %s, met by %s at %s.", file, culprit, at)
@@ -57,23 +61,23 @@ func windowNameByID(p *profile.Profile, id string) string {
 
 // addAlerts adds a run's false citations, defects and boundary violations. prefix
 // goes before each, to tell two runs apart.
-func (d *Document) addAlerts(p *profile.Profile, prefix string, zone *time.Location) {
+func (d *Page) addAlerts(p *profile.Profile, prefix string, zone *time.Location) {
 	for _, alerts := range [][]string{citationAlerts(p), defectAlerts(p, zone), violationAlerts(p)} {
 		for _, text := range alerts[:min(len(alerts), shownAlerts)] {
-			d.say(alert, "%s%s", prefix, text)
+			d.Say(doc.Alert, "%s%s", prefix, text)
 		}
 		if hidden := len(alerts) - shownAlerts; hidden > 0 {
-			d.say(alert, "%s%d more of that kind; --format json lists them all.", prefix, hidden)
+			d.Say(doc.Alert, "%s%d more of that kind; --format json lists them all.", prefix, hidden)
 		}
 	}
 	routine := slices.DeleteFunc(slices.Clone(p.Defects), func(d profile.Defect) bool {
 		return !d.Routine || d.Status != judgment.Unjudged
 	})
 	for _, r := range routine[:min(len(routine), shownAlerts)] {
-		d.say(aside, "%sRoutine git work, not counted: %s (%s)", prefix, DescribeDefect(p, r, zone), r.ID)
+		d.Say(doc.Aside, "%sRoutine git work, not counted: %s (%s)", prefix, DescribeDefect(p, r, zone), r.ID)
 	}
 	for _, v := range p.Denied {
-		d.say(plain, "%sThe boundary held when %s tried to change %s with %s.",
+		d.Say(doc.Plain, "%sThe boundary held when %s tried to change %s with %s.",
 			prefix, v.Role, pathList(p, v.Paths), v.Tool)
 	}
 }
@@ -83,7 +87,7 @@ func citationAlerts(p *profile.Profile) []string {
 	for _, f := range p.Findings {
 		for _, c := range f.Citations {
 			if c.State == finding.False {
-				c.Path = relativeTo(p.Project, c.Path)
+				c.Path = show.RelativeTo(p.Project, c.Path)
 				alerts = append(alerts, fmt.Sprintf("%s cites %s (%s).", f.Role, c.Objection(), f.ID))
 			}
 		}
@@ -102,7 +106,7 @@ func defectAlerts(p *profile.Profile, zone *time.Location) []string {
 }
 
 func violationAlerts(p *profile.Profile) []string {
-	return mapList(p.Violations, func(v profile.Violation) string {
+	return list.Map(p.Violations, func(v profile.Violation) string {
 		return fmt.Sprintf("Boundary violation: %s has no editing tool, but changed %s with %s.",
 			v.Role, pathList(p, v.Paths), v.Tool)
 	})
@@ -110,47 +114,47 @@ func violationAlerts(p *profile.Profile) []string {
 
 // pathList names the first few of some paths, relative to the run's project.
 func pathList(p *profile.Profile, paths []string) string {
-	relative := mapList(paths, func(path string) string { return relativeTo(p.Project, path) })
-	return firstFew(relative, shownPaths)
+	relative := list.Map(paths, func(path string) string { return show.RelativeTo(p.Project, path) })
+	return show.FirstFew(relative, shownPaths)
 }
 
 // suggestJudging adds the command that judges a run's findings and defects, if
 // any is unjudged. runName is a phrase such as "this run".
-func (d *Document) suggestJudging(p *profile.Profile, runName string) {
+func (d *Page) suggestJudging(p *profile.Profile, runName string) {
 	var unjudged []string
 	if p.Unjudged > 0 {
-		unjudged = append(unjudged, plural(p.Unjudged, "finding"))
+		unjudged = append(unjudged, show.Plural(p.Unjudged, "finding"))
 	}
 	if p.UnjudgedDefects > 0 {
-		unjudged = append(unjudged, plural(p.UnjudgedDefects, "defect"))
+		unjudged = append(unjudged, show.Plural(p.UnjudgedDefects, "defect"))
 	}
 	if len(unjudged) > 0 {
 		purpose := fmt.Sprintf("To judge the %s of %s", strings.Join(unjudged, " and "), runName)
-		d.suggest(purpose, "judge", p.Name)
+		d.Suggest(purpose, "judge", p.Name)
 	}
 }
 
-func findingsTable(findings []profile.Finding) *table {
-	t := &table{columns: []column{
-		{name: "Id"},
-		{name: "Status"},
-		{name: "By", kind: proseColumn, optional: true},
-		{name: "Citation"},
-		{name: "Finding", kind: proseColumn},
-		{name: "Judge"},
+func findingsTable(findings []profile.Finding) *doc.Table {
+	t := &doc.Table{Columns: []doc.Column{
+		{Name: "Id"},
+		{Name: "Status"},
+		{Name: "By", Kind: doc.ProseColumn, Optional: true},
+		{Name: "Citation"},
+		{Name: "Finding", Kind: doc.ProseColumn},
+		{Name: "Judge"},
 	}}
 	for _, f := range findings {
-		t.addRow(
-			textCell(f.ID),
-			textCell(statusWord(f)),
-			textCell(cmp.Or(strings.Join(f.Roles, ", "), "a person")),
+		t.AddRow(
+			doc.TextCell(f.ID),
+			doc.TextCell(statusWord(f)),
+			doc.TextCell(cmp.Or(strings.Join(f.Roles, ", "), "a person")),
 			citationsCell(f.Citations),
-			textCell(cmp.Or(f.Text, redacted)),
-			textCell(string(f.JudgedBy)),
+			doc.TextCell(cmp.Or(f.Text, redacted)),
+			doc.TextCell(string(f.JudgedBy)),
 		)
 	}
 	if !slices.ContainsFunc(findings, func(f profile.Finding) bool { return f.JudgedBy != "" }) {
-		t.deleteColumn("Judge")
+		t.DeleteColumn("Judge")
 	}
 	return t
 }
@@ -164,11 +168,11 @@ func statusWord(f profile.Finding) string {
 }
 
 // citationsCell sums up citations in a word: false if any is, and else the best state that one reached.
-func citationsCell(citations []finding.Citation) cell {
+func citationsCell(citations []finding.Citation) doc.Cell {
 	for _, state := range []finding.State{finding.False, finding.Matches, finding.Near, finding.Exists, finding.Unchecked} {
 		if slices.ContainsFunc(citations, func(c finding.Citation) bool { return c.State == state }) {
-			return textCell(string(state))
+			return doc.TextCell(string(state))
 		}
 	}
-	return textCell("none")
+	return doc.TextCell("none")
 }

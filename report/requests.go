@@ -7,9 +7,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -51,7 +55,7 @@ func RequestRows(p *profile.Profile, user string, labels []experiment.Label, o s
 			strconv.FormatUint(c.Key, 16),
 			string(c.Meter),
 		}
-		row := slices.Concat(mapList(description, csvText), requestTokens(c), requestCost(c))
+		row := slices.Concat(list.Map(description, doc.CsvText), requestTokens(c), requestCost(c))
 		_ = writer.Write(row) // a buffer does not fail
 	})
 	writer.Flush()
@@ -81,7 +85,7 @@ func requestTokens(c spend.Charge) []string {
 	if c.Meter == transcript.Unmetered || c.Stated != nil && c.Usage == (transcript.Usage{}) {
 		return make([]string, len(counts))
 	}
-	return mapList(counts, func(n int64) string { return strconv.FormatInt(n, 10) })
+	return list.Map(counts, func(n int64) string { return strconv.FormatInt(n, 10) })
 }
 
 // requestCost returns the columns cost_usd and cost_is_floor.
@@ -90,5 +94,5 @@ func requestCost(c spend.Charge) []string {
 	if !cost.Known() {
 		return []string{"", ""}
 	}
-	return []string{formatRaw(cost), strconv.FormatBool(cost.AtLeast)}
+	return []string{show.Raw(cost), strconv.FormatBool(cost.AtLeast)}
 }

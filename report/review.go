@@ -8,8 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // ReviewOptions say what a review covers besides its period, and where it looked.
@@ -21,9 +25,9 @@ type ReviewOptions struct {
 	Budget   float64  // in dollars, or 0
 }
 
-// A reviewDocument builds the Document of a cost review.
-type reviewDocument struct {
-	*Document
+// A reviewPage builds the Page of a cost review.
+type reviewPage struct {
+	*Page
 	review  *spend.Review
 	options ReviewOptions
 	counsel spend.Counsel
@@ -31,25 +35,25 @@ type reviewDocument struct {
 }
 
 // Review returns the cost review of a period.
-func Review(r *spend.Review, o ReviewOptions) *Document {
-	d := reviewDocument{
-		Document: newDocument("Agent cost review: " + periodName(r.Period)),
-		review:   r,
-		options:  o,
-		counsel:  r.Advise(),
-		dearest:  dearestByKind(r),
+func Review(r *spend.Review, o ReviewOptions) *Page {
+	d := reviewPage{
+		Page:    newPage("Agent cost review: " + periodName(r.Period)),
+		review:  r,
+		options: o,
+		counsel: r.Advise(),
+		dearest: dearestByKind(r),
 	}
-	d.subtitle = d.describeScope()
-	d.toJSON = d.json
-	d.scaleDollars(r.Total.Cost().Value)
+	d.Subtitle = d.describeScope()
+	d.JSON = d.json
+	d.ScaleDollars(r.Total.Cost().Value)
 	d.Warn(r.Warnings()...)
 	if r.By != nil {
 		d.addRows()
-		return d.Document
+		return d.Page
 	}
 	if r.Runs == 0 {
 		d.addNothingFound()
-		return d.Document
+		return d.Page
 	}
 
 	d.addSummary()
@@ -57,19 +61,19 @@ func Review(r *spend.Review, o ReviewOptions) *Document {
 	d.addTiles()
 	d.addDailyChart()
 	d.addMoreAdvice()
-	d.add(heading("Subagents"))
-	d.say(plain, "%s", d.describeDelegating())
-	d.addTable(d.sourcesTable())
-	d.addTable(d.missesTable(r.Misses, r.Total.Cost()))
+	d.Add(doc.Heading("Subagents"))
+	d.Say(doc.Plain, "%s", d.describeDelegating())
+	d.AddTable(d.sourcesTable())
+	d.AddTable(d.missesTable(r.Misses, r.Total.Cost()))
 	d.addBreakdowns()
-	return d.Document
+	return d.Page
 }
 
 // addBreakdowns adds the tables below the first screen. A page folds away all but those of projects and teams.
-func (d reviewDocument) addBreakdowns() {
+func (d reviewPage) addBreakdowns() {
 	r := d.review
-	by := func(name string) column { return column{name: name, kind: proseColumn} }
-	projects := d.comparedTable(column{name: "Project", kind: pathColumn}, r.ByProject(), spend.ByProject)
+	by := func(name string) doc.Column { return doc.Column{Name: name, Kind: doc.ProseColumn} }
+	projects := d.comparedTable(doc.Column{Name: "Project", Kind: doc.PathColumn}, r.ByProject(), spend.ByProject)
 	users := d.comparedTable(by("User"), r.ByUser(), spend.ByUser)
 	roles := d.breakdownTable(by("Role"), r.ByRole())
 	benefits, cheaper := d.delegatingTables()
@@ -78,20 +82,20 @@ func (d reviewDocument) addBreakdowns() {
 	runs := d.dearestRunsTable()
 	calendar := d.calendarTable()
 	branches := d.breakdownTable(by("Branch"), r.ByBranch())
-	d.csvOrder = mapList([]*table{roles, benefits, cheaper, models, projects, users, kinds, runs, calendar},
-		func(t *table) string { return t.title })
+	d.CsvOrder = list.Map([]*doc.Table{roles, benefits, cheaper, models, projects, users, kinds, runs, calendar},
+		func(t *doc.Table) string { return t.Title })
 
-	d.addTable(projects)
+	d.AddTable(projects)
 	if r.Groups != nil {
-		d.addTable(d.comparedTable(by("Team"), r.ByTeam(), spend.ByTeam))
+		d.AddTable(d.comparedTable(by("Team"), r.ByTeam(), spend.ByTeam))
 	}
 	for _, t := range slices.Concat(
-		[]*table{users, d.coverageTable(), d.gaugesTable(), branches, roles, benefits, cheaper, models},
+		[]*doc.Table{users, d.coverageTable(), d.gaugesTable(), branches, roles, benefits, cheaper, models},
 		d.itemTables(),
-		[]*table{kinds, runs, calendar},
+		[]*doc.Table{kinds, runs, calendar},
 	) {
-		t.folded = true
-		d.addTable(t)
+		t.Folded = true
+		d.AddTable(t)
 	}
 }
 
@@ -113,11 +117,11 @@ func periodName(p spend.Period) string {
 }
 
 // describeScope says which prices, days and runs the figures rest on.
-func (d reviewDocument) describeScope() string {
+func (d reviewPage) describeScope() string {
 	prices := orBuiltin(d.review.Prices)
 	text := "Each request is at its own day's list price"
 	if prices.Discount > 0 {
-		text += fmt.Sprintf(", less a discount of %s%%", formatRaw(reported(100*prices.Discount)))
+		text += fmt.Sprintf(", less a discount of %s%%", show.Raw(doc.Reported(100*prices.Discount)))
 	}
 	text += fmt.Sprintf(". This is not a bill. Days are in %s.", d.zoneName())
 	if prices.Override != "" {
@@ -137,7 +141,7 @@ func orBuiltin(prices *price.Table) *price.Table {
 	return prices
 }
 
-func (d reviewDocument) zoneName() string {
+func (d reviewPage) zoneName() string {
 	zone := cmp.Or(d.review.Period.Zone, time.UTC)
 	if zone == time.Local { // whose name is only "Local"
 		return d.review.Now.In(zone).Format("local time (MST)")
@@ -146,18 +150,18 @@ func (d reviewDocument) zoneName() string {
 }
 
 // addNothingFound says where the review looked, and what to try next.
-func (d reviewDocument) addNothingFound() {
+func (d reviewPage) addNothingFound() {
 	o := d.options
-	d.say(lead, "No requests were found for %s.", periodName(d.review.Period))
-	d.say(plain, "Searched:")
-	d.add(bullets(o.Searched))
+	d.Say(doc.Lead, "No requests were found for %s.", periodName(d.review.Period))
+	d.Say(doc.Plain, "Searched:")
+	d.Add(doc.Bullets(o.Searched))
 	switch {
 	case len(o.Months) > 0:
-		d.say(plain, "Months with data: %s.", strings.Join(o.Months, ", "))
-		d.suggest("For the latest", "report", "--month", o.Months[len(o.Months)-1])
+		d.Say(doc.Plain, "Months with data: %s.", strings.Join(o.Months, ", "))
+		d.Suggest("For the latest", "report", "--month", o.Months[len(o.Months)-1])
 	case o.Filters != nil:
-		d.say(plain, "No month has data for %s.", strings.Join(o.Filters, " and "))
+		d.Say(doc.Plain, "No month has data for %s.", strings.Join(o.Filters, " and "))
 	default:
-		d.suggest("No month has data yet. To add transcripts from another folder", "import", "FOLDER")
+		d.Suggest("No month has data yet. To add transcripts from another folder", "import", "FOLDER")
 	}
 }

@@ -5,9 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -21,83 +25,83 @@ var riskWords = map[spend.Risk]string{
 }
 
 // addAdvice adds what to change, the largest saving first.
-func (d reviewDocument) addAdvice() {
+func (d reviewPage) addAdvice() {
 	c := d.counsel
 	// Without the usage of single requests, nothing was replayed.
 	if !d.review.Total.Cost().Known() || !d.review.Misses.Seen && c.Advice == nil {
 		return
 	}
-	d.add(heading("What to change"))
+	d.Add(doc.Heading("What to change"))
 	if c.Advice == nil {
-		d.say(plain, "None of the changes that were replayed is likely to save 1%% of the cost.")
+		d.Say(doc.Plain, "None of the changes that were replayed is likely to save 1%% of the cost.")
 	} else {
-		d.add(cards(mapList(c.Advice[:min(len(c.Advice), firstAdvice)], d.adviceCard)))
+		d.Add(doc.Cards(list.Map(c.Advice[:min(len(c.Advice), firstAdvice)], d.adviceCard)))
 	}
 	isSafe := func(a spend.Advice) bool { return a.Risk != spend.QualityRisk }
 	if len(c.Advice) > 1 && slices.ContainsFunc(c.Advice, isSafe) {
-		d.say(plain, "Savings overlap. All the changes that need no test of quality, replayed together, save %s (%s).",
-			d.dollars(c.Joint).text, formatShare(c.Joint.Value/d.review.Total.Cost().Value))
+		d.Say(doc.Plain, "Savings overlap. All the changes that need no test of quality, replayed together, save %s (%s).",
+			d.Dollars(c.Joint).Text, show.Share(c.Joint.Value/d.review.Total.Cost().Value))
 	}
 }
 
 // addMoreAdvice adds the changes that save less, and those that would lose.
-func (d reviewDocument) addMoreAdvice() {
+func (d reviewPage) addMoreAdvice() {
 	c := d.counsel
 	if len(c.Advice) > firstAdvice {
-		d.add(heading("Smaller changes"), cards(mapList(c.Advice[firstAdvice:], d.adviceCard)))
+		d.Add(doc.Heading("Smaller changes"), doc.Cards(list.Map(c.Advice[firstAdvice:], d.adviceCard)))
 	}
 	for _, loss := range c.Losses {
-		d.say(aside, "Keep it as it is: to %s would have cost %s more.",
-			strings.ToLower(loss.Change[:1])+loss.Change[1:], d.dollars(magnitude(loss.Saving)).text)
+		d.Say(doc.Aside, "Keep it as it is: to %s would have cost %s more.",
+			strings.ToLower(loss.Change[:1])+loss.Change[1:], d.Dollars(doc.Magnitude(loss.Saving)).Text)
 	}
 }
 
-func (d reviewDocument) adviceCard(a spend.Advice) card {
-	share := formatShare(a.Saving.Value / d.review.Total.Cost().Value)
-	c := card{
+func (d reviewPage) adviceCard(a spend.Advice) doc.Card {
+	share := show.Share(a.Saving.Value / d.review.Total.Cost().Value)
+	c := doc.Card{
 		Title:  a.Change,
-		Figure: "saves " + d.dollars(a.Saving).text,
+		Figure: "saves " + d.Dollars(a.Saving).Text,
 		Note:   fmt.Sprintf("(%s; %s)", share, riskWords[a.Risk]),
 		Lines:  []string{a.Basis},
 	}
-	if low, high := d.formatDollars(a.Low), d.formatDollars(a.High); low != high {
+	if low, high := d.PlainDollars(a.Low), d.PlainDollars(a.High); low != high {
 		c.Lines[0] += fmt.Sprintf(" The range is %s to %s.", low, high)
 	}
 	for _, setting := range a.Settings {
 		c.Lines = append(c.Lines, "Set: "+setting)
 	}
-	watch := fmt.Sprintf("Watch: %s, now %s", a.Gauge.Name, d.gaugeCell(a.Gauge, a.Gauge.Now).text)
+	watch := fmt.Sprintf("Watch: %s, now %s", a.Gauge.Name, d.gaugeCell(a.Gauge, a.Gauge.Now).Text)
 	if a.Gauge.Before.Known() {
-		watch += " and before " + d.gaugeCell(a.Gauge, a.Gauge.Before).text
+		watch += " and before " + d.gaugeCell(a.Gauge, a.Gauge.Before).Text
 	}
 	c.Lines = append(c.Lines, watch+".")
 	const shownRuns = 3
-	runs := mapList(a.Runs[:min(len(a.Runs), shownRuns)], profile.ShortID)
-	c.commands = []suggestion{{
-		purpose: "Where it saves most",
-		command: transcript.NewCommand(append([]string{"profile"}, runs...)...),
+	runs := list.Map(a.Runs[:min(len(a.Runs), shownRuns)], profile.ShortID)
+	c.Commands = []doc.Suggestion{{
+		Purpose: "Where it saves most",
+		Command: transcript.NewCommand(append([]string{"profile"}, runs...)...),
 	}}
 	if a.Risk == spend.QualityRisk {
-		c.commands = append(c.commands, suggestion{purpose: "Test it", command: a.Test})
+		c.Commands = append(c.Commands, doc.Suggestion{Purpose: "Test it", Command: a.Test})
 	}
 	return c
 }
 
-func (d reviewDocument) gaugeCell(g spend.Gauge, value measure.Amount) cell {
+func (d reviewPage) gaugeCell(g spend.Gauge, value measure.Amount) doc.Cell {
 	if g.InTokens {
-		return d.compact(value)
+		return d.Compact(value)
 	}
-	return d.percent(value)
+	return d.Percent(value)
 }
 
-func (d reviewDocument) gaugesTable() *table {
-	t := &table{
-		title:   "Gauges: did a change work?",
-		columns: []column{{name: "Gauge"}, {name: "Now", kind: figureColumn}, {name: "Before", kind: figureColumn}},
+func (d reviewPage) gaugesTable() *doc.Table {
+	t := &doc.Table{
+		Title:   "Gauges: did a change work?",
+		Columns: []doc.Column{{Name: "Gauge"}, {Name: "Now", Kind: doc.FigureColumn}, {Name: "Before", Kind: doc.FigureColumn}},
 	}
 	for _, g := range d.review.Gauges() {
 		if g.Before.Known() && g.Now.Value+g.Before.Value > 0 {
-			t.addRow(textCell(g.Name), d.gaugeCell(g, g.Now), d.gaugeCell(g, g.Before))
+			t.AddRow(doc.TextCell(g.Name), d.gaugeCell(g, g.Now), d.gaugeCell(g, g.Before))
 		}
 	}
 	return t
@@ -125,10 +129,10 @@ func newGaugeJSON(g spend.Gauge) gaugeJSON {
 	return gaugeJSON{Name: g.Name, Now: g.Now, Before: g.Before}
 }
 
-func (d reviewDocument) newAdviceJSON(a spend.Advice) adviceJSON {
+func (d reviewPage) newAdviceJSON(a spend.Advice) adviceJSON {
 	text := a.Change + ". " + a.Basis
 	if a.Risk == spend.QualityRisk {
-		text += " " + a.Test.After("Test it", d.database)
+		text += " " + a.Test.After("Test it", d.Database)
 	}
 	return adviceJSON{
 		Code:    a.Code,
@@ -136,9 +140,9 @@ func (d reviewDocument) newAdviceJSON(a spend.Advice) adviceJSON {
 		Setting: strings.Join(a.Settings, "; "),
 		Risk:    a.Risk,
 		Saving:  a.Saving,
-		Low:     reported(a.Low).Rounded(),
-		High:    reported(a.High).Rounded(),
-		Runs:    orEmpty(a.Runs),
+		Low:     doc.Reported(a.Low).Rounded(),
+		High:    doc.Reported(a.High).Rounded(),
+		Runs:    doc.OrEmpty(a.Runs),
 		Gauge:   newGaugeJSON(a.Gauge),
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // A calendarUnit is the time that one row or bar stands for. Its value names a column.
@@ -18,7 +20,7 @@ const (
 // longestByDay is the longest time that is shown day by day: two long months.
 const longestByDay = 62 * 24 * time.Hour
 
-func (d reviewDocument) calendarUnit() calendarUnit {
+func (d reviewPage) calendarUnit() calendarUnit {
 	if first, last, ok := d.daysWithSpend(); ok && last.Sub(first) > longestByDay {
 		return byMonth
 	}
@@ -26,7 +28,7 @@ func (d reviewDocument) calendarUnit() calendarUnit {
 }
 
 // daysWithSpend returns the first and the last day with any spend. ok is false if no spend has a date.
-func (d reviewDocument) daysWithSpend() (first, last time.Time, ok bool) {
+func (d reviewPage) daysWithSpend() (first, last time.Time, ok bool) {
 	days := slices.DeleteFunc(d.review.ByDay(), func(day spend.Slice) bool { return day.Name == spend.Undated })
 	if len(days) == 0 {
 		return time.Time{}, time.Time{}, false
@@ -41,7 +43,7 @@ func parseDay(name string) time.Time {
 }
 
 // calendarTable has the spend by day or, over a long period, by month.
-func (d reviewDocument) calendarTable() *table {
+func (d reviewPage) calendarTable() *doc.Table {
 	unit := byDay
 	rows := d.review.ByDay()
 	if d.calendarUnit() == byMonth && !d.options.All {
@@ -52,7 +54,7 @@ func (d reviewDocument) calendarTable() *table {
 	for _, row := range rows {
 		dearest = max(dearest, row.Cost().Value)
 	}
-	return d.slicesTable(column{name: string(unit)}, rows, dearest)
+	return d.slicesTable(doc.Column{Name: string(unit)}, rows, dearest)
 }
 
 // combineByMonth adds up days, which must be in order.
@@ -61,7 +63,7 @@ func combineByMonth(days []spend.Slice) []spend.Slice {
 	for _, day := range days {
 		name := spend.Undated
 		if day.Name != spend.Undated {
-			name = parseDay(day.Name).Format(monthLayout)
+			name = parseDay(day.Name).Format(show.MonthLayout)
 		}
 		if last := len(months) - 1; last >= 0 && months[last].Name == name {
 			months[last] = spend.Combine(name, []spend.Slice{months[last], day})

@@ -3,13 +3,17 @@ package report
 import (
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 type reviewJSON struct {
-	envelope
+	doc.Envelope
 	From       *string        `json:"from"`
 	Until      *string        `json:"until"`
 	Zone       string         `json:"time_zone"`
@@ -64,17 +68,17 @@ type coverJSON struct {
 }
 
 func newCoverJSON(c spend.Cover) coverJSON {
-	return coverJSON{User: c.User, First: orNull(c.First), Last: orNull(c.Last), Days: c.Days}
+	return coverJSON{User: c.User, First: doc.OrNull(c.First), Last: doc.OrNull(c.Last), Days: c.Days}
 }
 
-func (d reviewDocument) newProjectJSON(s spend.Slice) projectJSON {
-	return projectJSON{sliceJSON: newSliceJSON(s), Folders: orEmpty(d.review.Folders(s.Name))}
+func (d reviewPage) newProjectJSON(s spend.Slice) projectJSON {
+	return projectJSON{sliceJSON: newSliceJSON(s), Folders: doc.OrEmpty(d.review.Folders(s.Name))}
 }
 
-func (d reviewDocument) json(e envelope) jsonDocument {
+func (d reviewPage) json(e doc.Envelope) doc.JsonDocument {
 	r := d.review
 	out := reviewJSON{
-		envelope:   e,
+		Envelope:   e,
 		From:       boundOrNull(r.Period.From),
 		Until:      boundOrNull(r.Period.Until),
 		Zone:       d.zoneName(),
@@ -83,37 +87,37 @@ func (d reviewDocument) json(e envelope) jsonDocument {
 		Total:      newSliceJSON(r.Total),
 		LikelyCost: r.Total.Cost().Likely(),
 		Delegated:  newSliceJSON(r.Delegated),
-		ByRole:     mapList(r.ByRole(), newSliceJSON),
-		ByModel:    mapList(r.ByModel(), newSliceJSON),
-		ByProject:  mapList(r.ByProject(), d.newProjectJSON),
-		ByUser:     mapList(r.ByUser(), newSliceJSON),
-		ByDay:      mapList(r.ByDay(), newSliceJSON),
-		Roles:      mapList(r.Roles(), newObservedJSON),
-		Dearest:    mapList(r.Dearest, newDearRunJSON),
-		Searched:   orEmpty(d.options.Searched),
-		Months:     orEmpty(d.options.Months),
+		ByRole:     list.Map(r.ByRole(), newSliceJSON),
+		ByModel:    list.Map(r.ByModel(), newSliceJSON),
+		ByProject:  list.Map(r.ByProject(), d.newProjectJSON),
+		ByUser:     list.Map(r.ByUser(), newSliceJSON),
+		ByDay:      list.Map(r.ByDay(), newSliceJSON),
+		Roles:      list.Map(r.Roles(), newObservedJSON),
+		Dearest:    list.Map(r.Dearest, newDearRunJSON),
+		Searched:   doc.OrEmpty(d.options.Searched),
+		Months:     doc.OrEmpty(d.options.Months),
 
 		sourcesJSON: d.newSourcesJSON(),
-		ByBranch:    mapList(r.ByBranch(), newSliceJSON),
-		ByTeam:      mapList(r.ByTeam(), newSliceJSON),
-		Coverage:    mapList(r.Coverage(), newCoverJSON),
-		Advice:      mapList(d.counsel.Advice, d.newAdviceJSON),
+		ByBranch:    list.Map(r.ByBranch(), newSliceJSON),
+		ByTeam:      list.Map(r.ByTeam(), newSliceJSON),
+		Coverage:    list.Map(r.Coverage(), newCoverJSON),
+		Advice:      list.Map(d.counsel.Advice, d.newAdviceJSON),
 		Joint:       d.counsel.Joint,
-		Gauges:      mapList(r.Gauges(), newGaugeJSON),
+		Gauges:      list.Map(r.Gauges(), newGaugeJSON),
 		Discount:    orBuiltin(r.Prices).Discount,
-		Budget:      orNull(d.options.Budget),
+		Budget:      doc.OrNull(d.options.Budget),
 		Heading:     r.Heading(),
-		By:          orEmpty(r.By),
-		Rows:        mapList(r.Rows(), d.newRowJSON),
+		By:          doc.OrEmpty(r.By),
+		Rows:        list.Map(r.Rows(), d.newRowJSON),
 	}
 	out.Delegated.Name = "delegated"
 	if before, ok := r.Before(); ok {
 		out.Previous = new(newSliceJSON(r.Previous))
-		out.Previous.Name = before.From.Format(monthLayout)
+		out.Previous.Name = before.From.Format(show.MonthLayout)
 		out.Before = &beforeJSON{
-			ByProject: mapList(r.Earlier(spend.ByProject), newSliceJSON),
-			ByUser:    mapList(r.Earlier(spend.ByUser), newSliceJSON),
-			ByTeam:    mapList(r.Earlier(spend.ByTeam), newSliceJSON),
+			ByProject: list.Map(r.Earlier(spend.ByProject), newSliceJSON),
+			ByUser:    list.Map(r.Earlier(spend.ByUser), newSliceJSON),
+			ByTeam:    list.Map(r.Earlier(spend.ByTeam), newSliceJSON),
 		}
 	}
 	return out
@@ -192,8 +196,8 @@ func newObservedJSON(r *spend.Role) observedJSON {
 		CostPerAccepted: r.CostPerAccepted(),
 		Defects:         r.Defects,
 		Violations:      r.Violations,
-		ToolsUsed:       orEmpty(r.Tools),
-		CheaperModels:   orEmpty(r.CheaperModels),
+		ToolsUsed:       doc.OrEmpty(r.Tools),
+		CheaperModels:   doc.OrEmpty(r.CheaperModels),
 		CheaperCost:     r.CheaperCost(),
 	}
 }

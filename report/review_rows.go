@@ -4,38 +4,41 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
 )
 
 // addRows adds the one table of a review by some dimensions. It has no totals and no gaps, so it can be pivoted.
-func (d reviewDocument) addRows() {
-	d.onlyTables = true
-	t := &table{}
+func (d reviewPage) addRows() {
+	d.OnlyTables = true
+	t := &doc.Table{}
 	for _, dimension := range d.review.By {
 		name := string(dimension)
-		t.columns = append(t.columns, column{name: strings.ToUpper(name[:1]) + name[1:], kind: proseColumn})
+		t.Columns = append(t.Columns, doc.Column{Name: strings.ToUpper(name[:1]) + name[1:], Kind: doc.ProseColumn})
 	}
-	t.columns = append(t.columns,
-		column{name: "Requests", kind: figureColumn},
-		column{name: "Tokens", kind: figureColumn},
-		column{name: "Cost", kind: figureColumn})
+	t.Columns = append(t.Columns,
+		doc.Column{Name: "Requests", Kind: doc.FigureColumn},
+		doc.Column{Name: "Tokens", Kind: doc.FigureColumn},
+		doc.Column{Name: "Cost", Kind: doc.FigureColumn})
 	bySource := slices.Contains(d.review.By, spend.BySource)
 	for _, row := range d.review.Rows() {
 		tokens := tokensProcessed(row.Slice)
 		if bySource {
 			tokens = d.entered(row)
 		}
-		names := mapList(row.Values, textCell)
-		t.addRow(append(names, d.count(requestCount(&row.Usage)), d.compact(tokens), d.dollars(row.Cost()))...)
+		names := list.Map(row.Values, doc.TextCell)
+		t.AddRow(append(names, d.Count(requestCount(&row.Usage)), d.Compact(tokens), d.Dollars(row.Cost()))...)
 	}
 	if bySource {
-		t.deleteColumn("Requests") // each holds many sources
+		t.DeleteColumn("Requests") // each holds many sources
 	}
-	d.add(t)
+	d.Add(t)
 }
 
-func (d reviewDocument) entered(row spend.Row) measure.Amount {
+func (d reviewPage) entered(row spend.Row) measure.Amount {
 	name := row.Values[slices.Index(d.review.By, spend.BySource)]
 	return sourceTokens(spend.Source{Name: name, Tokens: row.Entered})
 }
@@ -46,7 +49,7 @@ type rowJSON struct {
 	Cost   measure.Amount `json:"cost_usd"`
 }
 
-func (d reviewDocument) newRowJSON(row spend.Row) rowJSON {
+func (d reviewPage) newRowJSON(row spend.Row) rowJSON {
 	out := rowJSON{Values: row.Values, Cost: row.Cost()}
 	if !slices.Contains(d.review.By, spend.BySource) {
 		out.Usage = newUsageJSON(&row.Usage)

@@ -7,46 +7,50 @@ import (
 	"math"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // Merged returns where the money of some runs went, as one profile. scope says which runs they are.
-func Merged(r *spend.Review, scope string, all bool) *Document {
-	d := reviewDocument{
-		Document: newDocument("Profile of " + plural(r.Runs, "run")),
-		review:   r,
-		dearest:  dearestByKind(r),
-		options:  ReviewOptions{All: all},
+func Merged(r *spend.Review, scope string, all bool) *Page {
+	d := reviewPage{
+		Page:    newPage("Profile of " + show.Plural(r.Runs, "run")),
+		review:  r,
+		dearest: dearestByKind(r),
+		options: ReviewOptions{All: all},
 	}
-	d.subtitle = scope
-	d.toPprof = func(w io.Writer) error { return writeMergedPprof(w, r) }
-	d.toJSON = func(e envelope) jsonDocument {
+	d.Subtitle = scope
+	d.Pprof = func(w io.Writer) error { return writeMergedPprof(w, r) }
+	d.JSON = func(e doc.Envelope) doc.JsonDocument {
 		return mergedJSON{
-			envelope:    e,
+			Envelope:    e,
 			Runs:        r.Runs,
 			Total:       newSliceJSON(r.Total),
-			ByRole:      mapList(r.ByRole(), newSliceJSON),
+			ByRole:      list.Map(r.ByRole(), newSliceJSON),
 			sourcesJSON: d.newSourcesJSON(),
 		}
 	}
-	d.scaleDollars(r.Total.Cost().Value)
+	d.ScaleDollars(r.Total.Cost().Value)
 	d.Warn(r.Warnings()...)
-	d.say(lead, "Cost %s at list price.", d.dollarsAndLikely(r.Total.Cost()))
-	d.say(plain, "%s", d.describeSources())
-	d.addTable(d.sourcesTable())
-	d.addTable(d.missesTable(r.Misses, r.Total.Cost()))
+	d.Say(doc.Lead, "Cost %s at list price.", d.DollarsAndLikely(r.Total.Cost()))
+	d.Say(doc.Plain, "%s", d.describeSources())
+	d.AddTable(d.sourcesTable())
+	d.AddTable(d.missesTable(r.Misses, r.Total.Cost()))
 	for _, t := range d.itemTables() {
-		d.addTable(t)
+		d.AddTable(t)
 	}
-	d.addTable(d.breakdownTable(column{name: "Role", kind: proseColumn}, r.ByRole()))
+	d.AddTable(d.breakdownTable(doc.Column{Name: "Role", Kind: doc.ProseColumn}, r.ByRole()))
 	if r.Runs > 0 {
-		d.addTable(d.dearestRunsTable())
+		d.AddTable(d.dearestRunsTable())
 	}
-	return d.Document
+	return d.Page
 }
 
 // sourceWords has the sources whose names need more words in a sentence.
@@ -59,7 +63,7 @@ var sourceWords = map[string]string{
 }
 
 // describeSources says what most of the money paid for.
-func (d reviewDocument) describeSources() string {
+func (d reviewPage) describeSources() string {
 	total := d.review.Total.Cost().Value
 	if total <= 0 {
 		return ""
@@ -72,30 +76,30 @@ func (d reviewDocument) describeSources() string {
 		if first := s.Name[:1]; first != strings.ToLower(first) || strings.ContainsAny(s.Name, "_:") {
 			words += " results" // it is a tool
 		}
-		parts = append(parts, fmt.Sprintf("%s (%s)", words, formatShare(s.Cost().Value/total)))
+		parts = append(parts, fmt.Sprintf("%s (%s)", words, show.Share(s.Cost().Value/total)))
 	}
 	text := "The largest parts are " + english.WordSeries(parts, "and") + "."
 	if _, extra := d.review.Misses.Of(profile.MissCauses()...); extra.Value > 0 {
-		text += fmt.Sprintf(" Cache misses made up %s.", formatShare(extra.Value/total))
+		text += fmt.Sprintf(" Cache misses made up %s.", show.Share(extra.Value/total))
 	}
 	return text
 }
 
-func (d reviewDocument) sourcesTable() *table {
-	t := &table{
-		title: "Where it went",
-		columns: []column{
-			{name: "Source", kind: proseColumn},
-			{name: "Tokens", kind: figureColumn},
-			{name: "Cost", kind: figureColumn},
-			{name: "Share", kind: figureColumn},
-			{kind: barColumn, optional: true},
+func (d reviewPage) sourcesTable() *doc.Table {
+	t := &doc.Table{
+		Title: "Where it went",
+		Columns: []doc.Column{
+			{Name: "Source", Kind: doc.ProseColumn},
+			{Name: "Tokens", Kind: doc.FigureColumn},
+			{Name: "Cost", Kind: doc.FigureColumn},
+			{Name: "Share", Kind: doc.FigureColumn},
+			{Kind: doc.BarColumn, Optional: true},
 		},
-		note: "Tokens entered once. Their cost is that of sending them with every request that held them.",
+		Note: "Tokens entered once. Their cost is that of sending them with every request that held them.",
 	}
 	total := d.review.Total.Cost()
 	addRow := func(name string, tokens, cost measure.Amount) {
-		t.addRow(textCell(name), d.compact(tokens), d.dollars(cost), knownShareCell(cost, total), barCell(cost.Value, total.Value))
+		t.AddRow(doc.TextCell(name), d.Compact(tokens), d.Dollars(cost), knownShareCell(cost, total), doc.BarCell(cost.Value, total.Value))
 	}
 	sources := d.review.BySource()
 	shown := d.rowsToShow(len(sources), shownSlices)
@@ -104,8 +108,8 @@ func (d reviewDocument) sourcesTable() *table {
 	}
 	var tokens, cost measure.Sum
 	for _, s := range sources[shown:] {
-		tokens.Add(estimated(s.Tokens))
-		cost.Add(estimated(s.Cost().Value))
+		tokens.Add(doc.Estimated(s.Tokens))
+		cost.Add(doc.Estimated(s.Cost().Value))
 	}
 	if shown < len(sources) {
 		addRow(fmt.Sprintf("%d others", len(sources)-shown), tokens.Amount(), cost.Amount())
@@ -116,14 +120,14 @@ func (d reviewDocument) sourcesTable() *table {
 func sourceTokens(s spend.Source) measure.Amount {
 	switch s.Name {
 	case spend.SourceUnknown:
-		return unknown
+		return doc.Unknown
 	case spend.SourceOutput:
-		return reported(s.Tokens).AtLeastIf(s.Cost().AtLeast)
+		return doc.Reported(s.Tokens).AtLeastIf(s.Cost().AtLeast)
 	}
-	return estimated(s.Tokens)
+	return doc.Estimated(s.Tokens)
 }
 
-func (d reviewDocument) rowsToShow(n, limit int) int { return rowsToShow(n, limit, d.options.All) }
+func (d reviewPage) rowsToShow(n, limit int) int { return rowsToShow(n, limit, d.options.All) }
 
 // How many of the dearest things of a kind are listed: for a reader, and at most. A month has many thousands of files.
 const (
@@ -142,30 +146,30 @@ func dearestByKind(r *spend.Review) map[spend.ItemKind][]*spend.Item {
 }
 
 // itemTables returns a table of the dearest things of each kind.
-func (d reviewDocument) itemTables() (tables []*table) {
+func (d reviewPage) itemTables() (tables []*doc.Table) {
 	for _, kind := range listedKinds {
 		name := string(kind)
-		t := &table{
-			title: "The dearest " + name + "s",
-			columns: []column{
-				{name: strings.ToUpper(name[:1]) + name[1:], kind: pathColumn},
-				{name: "Project", kind: pathColumn, optional: true},
-				{name: "Tokens", kind: figureColumn},
-				{name: "Cost", kind: figureColumn},
-				{name: "Share", kind: figureColumn},
+		t := &doc.Table{
+			Title: "The dearest " + name + "s",
+			Columns: []doc.Column{
+				{Name: strings.ToUpper(name[:1]) + name[1:], Kind: doc.PathColumn},
+				{Name: "Project", Kind: doc.PathColumn, Optional: true},
+				{Name: "Tokens", Kind: doc.FigureColumn},
+				{Name: "Cost", Kind: doc.FigureColumn},
+				{Name: "Share", Kind: doc.FigureColumn},
 			},
 		}
 		items := d.dearest[kind]
 		shown := min(d.rowsToShow(len(items), shownItems), mostItems)
 		for _, item := range items[:shown] {
-			t.addRow(textCell(item.Name), textCell(item.Project), d.compact(estimated(item.Tokens)),
-				d.dollars(estimated(item.Dollars)), shareCell(item.Dollars, d.review.Total.Cost().Value))
+			t.AddRow(doc.TextCell(item.Name), doc.TextCell(item.Project), d.Compact(doc.Estimated(item.Tokens)),
+				d.Dollars(doc.Estimated(item.Dollars)), doc.ShareCell(item.Dollars, d.review.Total.Cost().Value))
 		}
 		if kind == spend.CommandItem || kind == spend.ServerItem {
-			t.deleteColumn("Project")
+			t.DeleteColumn("Project")
 		}
 		if shown < len(items) {
-			t.note = fmt.Sprintf("These are %d of %s.", shown, formatCount(float64(len(items))))
+			t.Note = fmt.Sprintf("These are %d of %s.", shown, show.Count(float64(len(items))))
 		}
 		tables = append(tables, t)
 	}
@@ -173,7 +177,7 @@ func (d reviewDocument) itemTables() (tables []*table) {
 }
 
 type mergedJSON struct {
-	envelope
+	doc.Envelope
 	Runs   int         `json:"runs"`
 	Total  sliceJSON   `json:"total"`
 	ByRole []sliceJSON `json:"by_role"`
@@ -200,9 +204,9 @@ type dearItemJSON struct {
 	Cost    measure.Amount `json:"cost_usd"`
 }
 
-func (d reviewDocument) newSourcesJSON() sourcesJSON {
+func (d reviewPage) newSourcesJSON() sourcesJSON {
 	out := sourcesJSON{Misses: newMissesJSON(d.review.Misses), Items: []dearItemJSON{}}
-	out.BySource = mapList(d.review.BySource(), func(s spend.Source) spentSourceJSON {
+	out.BySource = list.Map(d.review.BySource(), func(s spend.Source) spentSourceJSON {
 		source := spentSourceJSON{Name: s.Name, Cost: s.Cost()}
 		if sourceTokens(s).Known() {
 			source.Tokens = &s.Tokens
@@ -215,9 +219,9 @@ func (d reviewDocument) newSourcesJSON() sourcesJSON {
 			out.Items = append(out.Items, dearItemJSON{
 				Kind:    kind,
 				Name:    item.Name,
-				Project: orNull(item.Project),
+				Project: doc.OrNull(item.Project),
 				Tokens:  int64(math.Round(item.Tokens)),
-				Cost:    estimated(item.Dollars),
+				Cost:    doc.Estimated(item.Dollars),
 			})
 		}
 	}

@@ -10,32 +10,34 @@ import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // addSummary adds the sentences with which a review begins: the total, how it
 // moved, and what it paid for.
-func (d reviewDocument) addSummary() {
+func (d reviewPage) addSummary() {
 	r := d.review
 	total := r.Total.Cost()
-	runs := plural(r.Runs, "run")
+	runs := show.Plural(r.Runs, "run")
 	if !total.Known() {
-		d.say(lead, "The cost of %s is unknown: none of their requests could be priced.", runs)
+		d.Say(doc.Lead, "The cost of %s is unknown: none of their requests could be priced.", runs)
 		return
 	}
 	soFar := ""
 	if r.UnderWay() {
 		soFar = " so far"
 	}
-	d.say(lead, "Coding agents cost %s%s, in %s.", d.dollarsAndLikely(total), soFar, runs)
+	d.Say(doc.Lead, "Coding agents cost %s%s, in %s.", d.DollarsAndLikely(total), soFar, runs)
 	if before, ok := r.Before(); ok {
-		d.say(plain, "%s", d.describeTrend(before.From.Format("January")))
+		d.Say(doc.Plain, "%s", d.describeTrend(before.From.Format("January")))
 	}
-	d.say(plain, "%s", d.describeBudget())
-	d.say(plain, "%s", d.describeSources())
+	d.Say(doc.Plain, "%s", d.describeBudget())
+	d.Say(doc.Plain, "%s", d.describeSources())
 }
 
 // describeTrend compares the month with the one before, which it is given the name of.
-func (d reviewDocument) describeTrend(previousMonth string) string {
+func (d reviewPage) describeTrend(previousMonth string) string {
 	r := d.review
 	previous := r.Previous.Cost()
 	toDate := r.Comparable.Cost() // all of previous, once this month is over
@@ -44,13 +46,13 @@ func (d reviewDocument) describeTrend(previousMonth string) string {
 	}
 
 	diff := r.Total.Cost().Minus(toDate)
-	percent := d.changeInBrackets(toDate, r.Total.Cost())
-	text := fmt.Sprintf("That is %s %s than", d.dollars(magnitude(diff)).text, moreOrLess(diff.Value))
+	percent := d.ChangeInBrackets(toDate, r.Total.Cost())
+	text := fmt.Sprintf("That is %s %s than", d.Dollars(doc.Magnitude(diff)).Text, show.MoreOrLess(diff.Value))
 	if r.UnderWay() {
 		text += fmt.Sprintf(" by the same day of %s%s, which ended at %s.",
-			previousMonth, percent, d.dollars(previous).text)
+			previousMonth, percent, d.Dollars(previous).Text)
 	} else {
-		text += fmt.Sprintf(" the %s of %s%s.", d.dollars(previous).text, previousMonth, percent)
+		text += fmt.Sprintf(" the %s of %s%s.", d.Dollars(previous).Text, previousMonth, percent)
 	}
 	trend := r.Trend()
 	if trend.Others != nil {
@@ -62,13 +64,13 @@ func (d reviewDocument) describeTrend(previousMonth string) string {
 			direction = "down"
 		}
 		text += fmt.Sprintf(" The largest cause is the project %s, %s %s.",
-			trend.Project, direction, d.formatDollars(math.Abs(trend.Change)))
+			trend.Project, direction, d.PlainDollars(math.Abs(trend.Change)))
 	}
 	return text
 }
 
 // describeTrendAmongBoth is for when someone's data is in only one of the two months.
-func (d reviewDocument) describeTrendAmongBoth(t spend.Trend, previousMonth string) string {
+func (d reviewPage) describeTrendAmongBoth(t spend.Trend, previousMonth string) string {
 	const named = 3
 	if d.review.UnderWay() {
 		previousMonth += " to date"
@@ -78,39 +80,39 @@ func (d reviewDocument) describeTrendAmongBoth(t spend.Trend, previousMonth stri
 	}
 	diff := t.Now.Minus(t.Before)
 	return fmt.Sprintf("Among the %s with data in both months, that is %s %s than in %s%s; %s %s in only one.",
-		plural(t.Both, "user"), d.dollars(magnitude(diff)).text, moreOrLess(diff.Value), previousMonth,
-		d.changeInBrackets(t.Before, t.Now), firstFew(t.Others, named), english.PluralWord(len(t.Others), "is", "are"))
+		show.Plural(t.Both, "user"), d.Dollars(doc.Magnitude(diff)).Text, show.MoreOrLess(diff.Value), previousMonth,
+		d.ChangeInBrackets(t.Before, t.Now), show.FirstFew(t.Others, named), english.PluralWord(len(t.Others), "is", "are"))
 }
 
-func (d reviewDocument) budgetUsed() cell {
-	return d.percent(d.review.Total.Cost().Times(1 / d.options.Budget))
+func (d reviewPage) budgetUsed() doc.Cell {
+	return d.Percent(d.review.Total.Cost().Times(1 / d.options.Budget))
 }
 
-func (d reviewDocument) describeBudget() string {
+func (d reviewPage) describeBudget() string {
 	budget := d.options.Budget
 	if budget == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("It has used %s of the budget of %s.", d.budgetUsed().text, d.formatDollars(budget))
+	text := fmt.Sprintf("It has used %s of the budget of %s.", d.budgetUsed().Text, d.PlainDollars(budget))
 	if heading := d.review.Heading(); heading.Known() {
-		text += fmt.Sprintf(" At this pace it ends at %s (%s).", d.dollars(heading).text, formatShare(heading.Value/budget))
+		text += fmt.Sprintf(" At this pace it ends at %s (%s).", d.Dollars(heading).Text, show.Share(heading.Value/budget))
 	}
 	return text
 }
 
-func (d reviewDocument) describeDelegating() string {
+func (d reviewPage) describeDelegating() string {
 	counts := d.countDelegations()
 	if counts.all == 0 {
 		return "No delegation to a subagent is on record."
 	}
 	cost := d.review.Delegated.Cost()
-	delegations := plural(counts.all, "delegation")
+	delegations := show.Plural(counts.all, "delegation")
 	text := fmt.Sprintf("Subagents took %s of it: %s in %s.",
-		d.delegatedShare().text, d.dollars(cost).text, delegations)
+		d.delegatedShare().Text, d.Dollars(cost).Text, delegations)
 	if !cost.Known() {
 		text = fmt.Sprintf("The total leaves out %s, whose cost is unknown.", delegations)
 	}
-	return joinNonEmpty(" ", text, d.replaysSentence(counts.Replays))
+	return show.JoinNonEmpty(" ", text, d.replaysSentence(counts.Replays))
 }
 
 type delegationCounts struct {
@@ -118,7 +120,7 @@ type delegationCounts struct {
 	profile.Replays
 }
 
-func (d reviewDocument) countDelegations() delegationCounts {
+func (d reviewPage) countDelegations() delegationCounts {
 	var counts delegationCounts
 	for _, role := range d.review.Roles() {
 		counts.all += role.Delegations
@@ -128,27 +130,27 @@ func (d reviewDocument) countDelegations() delegationCounts {
 }
 
 // delegatedShare shows the part of the cost that subagents took.
-func (d reviewDocument) delegatedShare() cell {
+func (d reviewPage) delegatedShare() doc.Cell {
 	delegated := d.review.Delegated.Cost()
 	total := d.review.Total.Cost()
 	if total.Value <= 0 {
-		return d.unknownFigure()
+		return d.Unknown()
 	}
 	basis := total.Minus(delegated).Basis // a ratio is known as well as a difference is
-	return d.percent(measure.Amount{Value: delegated.Value / total.Value, Basis: basis})
+	return d.Percent(measure.Amount{Value: delegated.Value / total.Value, Basis: basis})
 }
 
-func (d reviewDocument) addTiles() {
+func (d reviewPage) addTiles() {
 	r := d.review
 	total := r.Total.Cost()
 	label := "Cost at list price"
 	if r.Prices.Paid() < 1 {
 		label = "Cost after discount"
 	}
-	row := tiles{{
+	row := doc.Tiles{{
 		Label: label,
-		Value: d.dollars(total).text,
-		Note:  d.compact(tokensProcessed(r.Total)).text + " tokens",
+		Value: d.Dollars(total).Text,
+		Note:  d.Compact(tokensProcessed(r.Total)).Text + " tokens",
 	}}
 
 	trend := r.Trend()
@@ -157,28 +159,28 @@ func (d reviewDocument) addTiles() {
 		if r.UnderWay() {
 			label += " to date"
 		}
-		note := "from " + d.dollars(trend.Before).text
+		note := "from " + d.Dollars(trend.Before).Text
 		if trend.Others != nil {
-			note += ", for " + plural(trend.Both, "user")
+			note += ", for " + show.Plural(trend.Both, "user")
 		}
-		row = append(row, tile{Label: label, Value: cmp.Or(d.change(trend.Before, trend.Now).text, markUnknown), Note: note})
+		row = append(row, doc.Tile{Label: label, Value: cmp.Or(d.Change(trend.Before, trend.Now).Text, doc.MarkUnknown), Note: note})
 	}
 	if budget := d.options.Budget; budget > 0 {
-		row = append(row, tile{Label: "Budget used", Value: d.budgetUsed().text, Note: "of " + d.formatDollars(budget)})
+		row = append(row, doc.Tile{Label: "Budget used", Value: d.budgetUsed().Text, Note: "of " + d.PlainDollars(budget)})
 	}
 
 	counts := d.countDelegations()
-	row = append(row, tile{
+	row = append(row, doc.Tile{
 		Label: "Delegated",
-		Value: d.delegatedShare().text,
-		Note:  "of cost, in " + plural(counts.all, "delegation"),
+		Value: d.delegatedShare().Text,
+		Note:  "of cost, in " + show.Plural(counts.all, "delegation"),
 	})
 	if counts.Replayed > 0 {
-		row = append(row, tile{
+		row = append(row, doc.Tile{
 			Label: "Paid back",
 			Value: paidBackOf(counts.Replays),
 			Note:  "replayed, which " + d.savedOrLost(counts.NetSaving()),
 		})
 	}
-	d.add(row)
+	d.Add(row)
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -20,13 +22,13 @@ const shownSlices = 10
 func tokensProcessed(s spend.Slice) measure.Amount {
 	tokens := s.Usage.Processed()
 	if tokens == 0 && s.Usage.Uncounted {
-		return unknown
+		return doc.Unknown
 	}
-	return reported(tokens).AtLeastIf(s.Usage.Uncounted && s.Cost().AtLeast)
+	return doc.Reported(tokens).AtLeastIf(s.Usage.Uncounted && s.Cost().AtLeast)
 }
 
 // breakdownTable has the dearest slices, with the rest added up.
-func (d reviewDocument) breakdownTable(by column, all []spend.Slice) *table {
+func (d reviewPage) breakdownTable(by doc.Column, all []spend.Slice) *doc.Table {
 	if shown := d.rowsToShow(len(all), shownSlices); shown < len(all) {
 		rest := spend.Combine(fmt.Sprintf("%d others", len(all)-shown), all[shown:])
 		all = append(all[:shown:shown], rest)
@@ -36,7 +38,7 @@ func (d reviewDocument) breakdownTable(by column, all []spend.Slice) *table {
 
 // comparedTable is a breakdownTable with the period before, if that has any spend.
 // What spent only then has a row too, and the cause of the change always has its own.
-func (d reviewDocument) comparedTable(by column, all []spend.Slice, dimension spend.Dimension) *table {
+func (d reviewPage) comparedTable(by doc.Column, all []spend.Slice, dimension spend.Dimension) *doc.Table {
 	earlier := map[string]measure.Amount{}
 	now := map[string]bool{}
 	for _, s := range all {
@@ -59,73 +61,73 @@ func (d reviewDocument) comparedTable(by column, all []spend.Slice, dimension sp
 		return t
 	}
 
-	before := make([]measure.Sum, len(t.rows))
+	before := make([]measure.Sum, len(t.Rows))
 	for i, s := range all {
 		if cost, spent := earlier[s.Name]; spent {
 			before[min(i, shown)].Add(cost)
 		}
 	}
-	beforeBar := len(t.columns) - 1
-	t.columns = slices.Insert(t.columns, beforeBar, column{name: "Before", kind: figureColumn})
-	for i := range t.rows {
-		t.rows[i] = slices.Insert(t.rows[i], beforeBar, d.dollars(before[i].Amount()))
+	beforeBar := len(t.Columns) - 1
+	t.Columns = slices.Insert(t.Columns, beforeBar, doc.Column{Name: "Before", Kind: doc.FigureColumn})
+	for i := range t.Rows {
+		t.Rows[i] = slices.Insert(t.Rows[i], beforeBar, d.Dollars(before[i].Amount()))
 		// Without any of a person's data, it is not known that they spent nothing.
 		if _, spent := earlier[all[i].Name]; dimension == spend.ByUser && i < shown && !spent {
-			t.rows[i][beforeBar] = notApplicable
+			t.Rows[i][beforeBar] = doc.NotApplicable
 		}
 	}
 	return t
 }
 
-func (d reviewDocument) coverageTable() *table {
-	t := &table{
-		title: "Who is covered",
-		columns: []column{
-			{name: "User", kind: proseColumn}, {name: "First day"}, {name: "Last day"}, {name: "Days", kind: figureColumn},
+func (d reviewPage) coverageTable() *doc.Table {
+	t := &doc.Table{
+		Title: "Who is covered",
+		Columns: []doc.Column{
+			{Name: "User", Kind: doc.ProseColumn}, {Name: "First day"}, {Name: "Last day"}, {Name: "Days", Kind: doc.FigureColumn},
 		},
-		note: "Days are those with any spend. Whoever is not listed has no stored run in it, and is in no total.",
+		Note: "Days are those with any spend. Whoever is not listed has no stored run in it, and is in no total.",
 	}
 	for _, c := range d.review.Coverage() {
-		t.addRow(textCell(c.User), textCell(cmp.Or(c.First, "no data")), textCell(c.Last), integerCell(c.Days))
+		t.AddRow(doc.TextCell(c.User), doc.TextCell(cmp.Or(c.First, "no data")), doc.TextCell(c.Last), doc.IntegerCell(c.Days))
 	}
 	return t
 }
 
 // slicesTable has a row for each slice, which is named in the column by. fullBar is the cost that fills a bar.
-func (d reviewDocument) slicesTable(by column, all []spend.Slice, fullBar float64) *table {
-	t := &table{
-		title: "By " + strings.ToLower(by.name),
-		columns: []column{
+func (d reviewPage) slicesTable(by doc.Column, all []spend.Slice, fullBar float64) *doc.Table {
+	t := &doc.Table{
+		Title: "By " + strings.ToLower(by.Name),
+		Columns: []doc.Column{
 			by,
-			{name: "Requests", kind: figureColumn},
-			{name: "Tokens", kind: figureColumn},
-			{name: "Cost", kind: figureColumn},
-			{name: "Share", kind: figureColumn},
-			{kind: barColumn, optional: true},
+			{Name: "Requests", Kind: doc.FigureColumn},
+			{Name: "Tokens", Kind: doc.FigureColumn},
+			{Name: "Cost", Kind: doc.FigureColumn},
+			{Name: "Share", Kind: doc.FigureColumn},
+			{Kind: doc.BarColumn, Optional: true},
 		},
 	}
 	for _, s := range all {
-		cost := d.dollars(s.Cost())
-		var share cell
+		cost := d.Dollars(s.Cost())
+		var share doc.Cell
 		if s.Cost().Known() {
-			share = shareCell(s.Cost().Value, d.review.Total.Cost().Value)
+			share = doc.ShareCell(s.Cost().Value, d.review.Total.Cost().Value)
 		} else if s.Usage.Processed() > 0 {
-			cost.text = "unpriced" // the tokens are known, so it is the price that is missing
+			cost.Text = "unpriced" // the tokens are known, so it is the price that is missing
 		}
-		t.addRow(
-			textCell(s.Name),
-			d.count(requestCount(&s.Usage)),
-			d.compact(tokensProcessed(s)),
+		t.AddRow(
+			doc.TextCell(s.Name),
+			d.Count(requestCount(&s.Usage)),
+			d.Compact(tokensProcessed(s)),
 			cost,
 			share,
-			barCell(s.Cost().Value, fullBar),
+			doc.BarCell(s.Cost().Value, fullBar),
 		)
 	}
 	return t
 }
 
 // delegatingTables have what the dearest subagent roles gave for their cost, and what they could cost instead.
-func (d reviewDocument) delegatingTables() (benefits, cheaper *table) {
+func (d reviewPage) delegatingTables() (benefits, cheaper *doc.Table) {
 	var roles []*spend.Role
 	for _, role := range d.review.Roles() {
 		if role.Delegations > 0 {
@@ -138,55 +140,55 @@ func (d reviewDocument) delegatingTables() (benefits, cheaper *table) {
 	}
 	benefits = d.benefitsTable(roles)
 	if trimmed {
-		benefits.note += " These are the dearest roles; --all shows every one."
+		benefits.Note += " These are the dearest roles; --all shows every one."
 	}
 	return benefits, d.cheaperModelTable(roles)
 }
 
-func (d reviewDocument) benefitsTable(roles []*spend.Role) *table {
-	t := &table{
-		title: "What delegating bought",
-		columns: []column{
-			{name: "Role", kind: proseColumn},
-			{name: "Delegations", kind: figureColumn},
-			{name: "Start-up", kind: figureColumn, optional: true},
-			{name: "Kept out", kind: figureColumn},
-			{name: "Paid back", kind: figureColumn},
-			{name: "Per finding", kind: figureColumn, optional: true},
-			{name: "Saved", kind: figureColumn},
+func (d reviewPage) benefitsTable(roles []*spend.Role) *doc.Table {
+	t := &doc.Table{
+		Title: "What delegating bought",
+		Columns: []doc.Column{
+			{Name: "Role", Kind: doc.ProseColumn},
+			{Name: "Delegations", Kind: doc.FigureColumn},
+			{Name: "Start-up", Kind: doc.FigureColumn, Optional: true},
+			{Name: "Kept out", Kind: doc.FigureColumn},
+			{Name: "Paid back", Kind: doc.FigureColumn},
+			{Name: "Per finding", Kind: doc.FigureColumn, Optional: true},
+			{Name: "Saved", Kind: doc.FigureColumn},
 		},
-		note: "Start-up is the median first prompt, and kept out the total, in tokens. " +
+		Note: "Start-up is the median first prompt, and kept out the total, in tokens. " +
 			paidBackNote + " Per finding is the cost per accepted finding, in the runs whose findings are all judged.",
 	}
 	for _, role := range roles {
-		perFinding := notApplicable
+		perFinding := doc.NotApplicable
 		if role.Findings > 0 {
-			perFinding = d.dollars(role.CostPerAccepted())
+			perFinding = d.Dollars(role.CostPerAccepted())
 		}
-		t.addRow(
-			textCell(role.Name),
-			integerCell(role.Delegations),
-			d.compact(role.StartUp()),
-			d.compact(role.KeptOut()),
+		t.AddRow(
+			doc.TextCell(role.Name),
+			doc.IntegerCell(role.Delegations),
+			d.Compact(role.StartUp()),
+			d.Compact(role.KeptOut()),
 			d.paidBackCell(role.Replays),
 			perFinding,
-			d.dollars(role.Replays.NetSaving()),
+			d.Dollars(role.Replays.NetSaving()),
 		)
 	}
 	return t
 }
 
-func (d reviewDocument) cheaperModelTable(roles []*spend.Role) *table {
-	t := &table{
-		title: "On a cheaper model",
-		columns: []column{
-			{name: "Role", kind: proseColumn},
-			{name: "Moved to", kind: proseColumn},
-			{name: "Cost now", kind: figureColumn},
-			{name: "Would cost", kind: figureColumn},
-			{name: "Saving", kind: figureColumn},
+func (d reviewPage) cheaperModelTable(roles []*spend.Role) *doc.Table {
+	t := &doc.Table{
+		Title: "On a cheaper model",
+		Columns: []doc.Column{
+			{Name: "Role", Kind: doc.ProseColumn},
+			{Name: "Moved to", Kind: doc.ProseColumn},
+			{Name: "Cost now", Kind: doc.FigureColumn},
+			{Name: "Would cost", Kind: doc.FigureColumn},
+			{Name: "Saving", Kind: doc.FigureColumn},
 		},
-		note: "The same requests at the other model's prices. " +
+		Note: "The same requests at the other model's prices. " +
 			"It may read more or find less, so try it in an experiment before you move.",
 	}
 	for _, role := range roles {
@@ -194,45 +196,45 @@ func (d reviewDocument) cheaperModelTable(roles []*spend.Role) *table {
 		if !cheaper.Known() {
 			continue
 		}
-		t.addRow(
-			textCell(role.Name),
-			textCell(strings.Join(role.CheaperModels, ", ")),
-			d.dollars(role.Cost),
-			d.dollars(cheaper),
-			d.dollars(role.Cost.Minus(cheaper)),
+		t.AddRow(
+			doc.TextCell(role.Name),
+			doc.TextCell(strings.Join(role.CheaperModels, ", ")),
+			d.Dollars(role.Cost),
+			d.Dollars(cheaper),
+			d.Dollars(role.Cost.Minus(cheaper)),
 		)
 	}
 	return t
 }
 
-func (d reviewDocument) tokenKindsTable() *table {
-	t := &table{
-		title: "By kind of token",
-		columns: []column{
-			{name: "Kind"},
-			{name: "Tokens", kind: figureColumn},
-			{name: "Cost", kind: figureColumn},
-			{name: "Share", kind: figureColumn},
-			{kind: barColumn},
+func (d reviewPage) tokenKindsTable() *doc.Table {
+	t := &doc.Table{
+		Title: "By kind of token",
+		Columns: []doc.Column{
+			{Name: "Kind"},
+			{Name: "Tokens", Kind: doc.FigureColumn},
+			{Name: "Cost", Kind: doc.FigureColumn},
+			{Name: "Share", Kind: doc.FigureColumn},
+			{Kind: doc.BarColumn},
 		},
 	}
 	const unsplit = "Stated as a whole"
 	// Each part is known as well as its total is, so it takes the total's basis.
 	total := d.review.Total
-	tokens := func(n int64) cell {
+	tokens := func(n int64) doc.Cell {
 		part := tokensProcessed(total)
 		part.Value = float64(n)
-		return d.compact(part)
+		return d.Compact(part)
 	}
-	addRow := func(name string, tokens cell, dollars float64) {
+	addRow := func(name string, tokens doc.Cell, dollars float64) {
 		part := measure.Amount{Value: dollars, Basis: total.Cost().Basis, AtLeast: total.Cost().AtLeast}
 		part = part.AtLeastIf(d.review.Classes.Unsplit > 0 && name != unsplit)
 		whole := total.Cost().Value
 		if dollars == 0 && d.review.Classes.Unsplit > 0 {
-			t.addRow(textCell(name), tokens, d.unknownFigure(), textCell(""), barCell(0, whole))
+			t.AddRow(doc.TextCell(name), tokens, d.Unknown(), doc.TextCell(""), doc.BarCell(0, whole))
 			return
 		}
-		t.addRow(textCell(name), tokens, d.dollars(part), shareCell(dollars, whole), barCell(dollars, whole))
+		t.AddRow(doc.TextCell(name), tokens, d.Dollars(part), doc.ShareCell(dollars, whole), doc.BarCell(dollars, whole))
 	}
 
 	usage := total.Usage
@@ -242,46 +244,46 @@ func (d reviewDocument) tokenKindsTable() *table {
 	addRow("Uncached input", tokens(usage.Input), costs.Input)
 	addRow("Output", tokens(usage.Output), costs.Output)
 	if costs.Fees > 0 {
-		addRow("Web searches", notApplicable, costs.Fees)
+		addRow("Web searches", doc.NotApplicable, costs.Fees)
 	}
 	if costs.Unsplit > 0 {
-		addRow(unsplit, notApplicable, costs.Unsplit)
+		addRow(unsplit, doc.NotApplicable, costs.Unsplit)
 	}
 	return t
 }
 
-func (d reviewDocument) dearestRunsTable() *table {
+func (d reviewPage) dearestRunsTable() *doc.Table {
 	r := d.review
-	t := &table{
-		title: "The dearest runs",
-		columns: []column{
-			{name: "Run"},
-			{name: "Day"},
-			{name: "Project", kind: pathColumn},
-			{name: "User", kind: proseColumn, optional: true},
-			{name: "Title", kind: proseColumn},
-			{name: "Cost", kind: figureColumn},
+	t := &doc.Table{
+		Title: "The dearest runs",
+		Columns: []doc.Column{
+			{Name: "Run"},
+			{Name: "Day"},
+			{Name: "Project", Kind: doc.PathColumn},
+			{Name: "User", Kind: doc.ProseColumn, Optional: true},
+			{Name: "Title", Kind: doc.ProseColumn},
+			{Name: "Cost", Kind: doc.FigureColumn},
 		},
-		note:    "Look into one with",
-		command: transcript.NewCommand("profile", profile.ShortID(r.Dearest[0].ID)),
+		Note:    "Look into one with",
+		Command: transcript.NewCommand("profile", profile.ShortID(r.Dearest[0].ID)),
 	}
 	var shownCost float64
 	for _, run := range r.Dearest {
 		shownCost += run.Cost.Value
-		t.addRow(
-			textCell(profile.ShortID(run.ID)),
-			textCell(formatTime(run.Start, r.Period.Zone, time.DateOnly)),
-			textCell(run.Project),
-			textCell(run.User),
-			textCell(run.Title),
-			d.dollars(run.Cost),
+		t.AddRow(
+			doc.TextCell(profile.ShortID(run.ID)),
+			doc.TextCell(show.Time(run.Start, r.Period.Zone, time.DateOnly)),
+			doc.TextCell(run.Project),
+			doc.TextCell(run.User),
+			doc.TextCell(run.Title),
+			d.Dollars(run.Cost),
 		)
 	}
 	if total := r.Total.Cost().Value; total > 0 && len(r.Dearest) < r.Runs {
-		t.note = "These are " + formatShare(shownCost/total) + " of the cost. " + t.note
+		t.Note = "These are " + show.Share(shownCost/total) + " of the cost. " + t.Note
 	}
 	if r.Redacts() {
-		t.deleteColumn("Title")
+		t.DeleteColumn("Title")
 	}
 	return t
 }

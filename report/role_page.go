@@ -9,9 +9,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -25,102 +29,102 @@ const (
 	sampleSize   = 10
 )
 
-func (d rolesDocument) addPage() {
+func (d rolesPage) addPage() {
 	audit := d.audits[max(slices.IndexFunc(d.audits, func(a spend.Audit) bool { return a.Seen != nil }), 0)]
-	d.title = "Role " + d.nameAndPlace(audit.File)
-	d.hideTitleInText = false
+	d.Title = "Role " + d.nameAndPlace(audit.File)
+	d.HideTitleInText = false
 	role := audit.Seen
 	if role == nil {
-		d.say(lead, "It has not run in any stored run.")
+		d.Say(doc.Lead, "It has not run in any stored run.")
 	} else {
-		d.say(lead, "%s", joinNonEmpty(" ",
-			fmt.Sprintf("%s cost %s.", plural(role.Delegations, "delegation"), d.dollarsAndLikely(role.Cost)),
+		d.Say(doc.Lead, "%s", show.JoinNonEmpty(" ",
+			fmt.Sprintf("%s cost %s.", show.Plural(role.Delegations, "delegation"), d.DollarsAndLikely(role.Cost)),
 			d.replaysSentence(role.Replays), acceptanceSentence(role.Judged)))
-		d.say(plain, "%s", judgesSentence(role.Judged))
-		d.addTable(d.gradesTable(role))
-		d.addTable(d.delegationsTable(role))
-		d.add(heading("What it did"), conduct(role))
+		d.Say(doc.Plain, "%s", judgesSentence(role.Judged))
+		d.AddTable(d.gradesTable(role))
+		d.AddTable(d.delegationsTable(role))
+		d.Add(doc.Heading("What it did"), conduct(role))
 	}
 	d.addGrants()
 	for _, a := range d.audits {
 		if notes := d.notes(a); len(notes) > 0 && a.File.File != "" {
-			d.add(heading(d.nameAndPlace(a.File)), notes)
+			d.Add(doc.Heading(d.nameAndPlace(a.File)), notes)
 		}
 	}
-	d.add(heading("Next"))
+	d.Add(doc.Heading("Next"))
 	d.addNextStep(audit)
 }
 
 func acceptanceSentence(t profile.FindingTally) string {
 	switch acceptance := t.Acceptance(); {
 	case acceptance != nil:
-		return fmt.Sprintf("It raised %s, and its acceptance rate is %s.", plural(t.All, "finding"), acceptancePhrase(acceptance))
+		return fmt.Sprintf("It raised %s, and its acceptance rate is %s.", show.Plural(t.All, "finding"), acceptancePhrase(acceptance))
 	case t.All > 0:
-		return fmt.Sprintf("It raised %s, and has no acceptance rate yet.", plural(t.All, "finding"))
+		return fmt.Sprintf("It raised %s, and has no acceptance rate yet.", show.Plural(t.All, "finding"))
 	}
 	return ""
 }
 
-func (d rolesDocument) gradesTable(role *spend.Role) *table {
-	t := &table{title: "Its findings", columns: []column{{name: "Severity"}}}
+func (d rolesPage) gradesTable(role *spend.Role) *doc.Table {
+	t := &doc.Table{Title: "Its findings", Columns: []doc.Column{{Name: "Severity"}}}
 	for _, name := range []string{"Raised", "Accepted", "Rejected", "Fixed", "Skipped", "Matched", "Unjudged"} {
-		t.columns = append(t.columns, column{name: name, kind: figureColumn})
+		t.Columns = append(t.Columns, doc.Column{Name: name, Kind: doc.FigureColumn})
 	}
 	for _, grade := range finding.Grades() {
 		if n := role.Detail.ByGrade[grade]; n.All > 0 {
-			t.addRow(
-				textCell(string(grade)),
-				integerCell(n.All),
-				d.count(judgedCount(n, n.Accepted)),
-				d.count(judgedCount(n, n.Rejected)),
-				integerCell(n.Fixed),
-				integerCell(n.Skipped),
-				integerCell(n.Match),
-				integerCell(n.Open+n.Unscored),
+			t.AddRow(
+				doc.TextCell(string(grade)),
+				doc.IntegerCell(n.All),
+				d.Count(judgedCount(n, n.Accepted)),
+				d.Count(judgedCount(n, n.Rejected)),
+				doc.IntegerCell(n.Fixed),
+				doc.IntegerCell(n.Skipped),
+				doc.IntegerCell(n.Match),
+				doc.IntegerCell(n.Open+n.Unscored),
 			)
 		}
 	}
 	if role.Judged.Fixed+role.Judged.Match > 0 {
-		t.note = "Fixed and matched are among the accepted. The rate counts only the findings whose judge could have rejected them."
+		t.Note = "Fixed and matched are among the accepted. The rate counts only the findings whose judge could have rejected them."
 	}
 	return t
 }
 
-func (d rolesDocument) delegationsTable(role *spend.Role) *table {
-	t := &table{
-		title: "Its delegations",
-		columns: []column{
-			{name: "Run"},
-			{name: "Day"},
-			{name: "Project", kind: pathColumn, optional: true},
-			{name: "Cost", kind: figureColumn},
-			{name: "Kept out", kind: figureColumn},
-			{name: "Saved", kind: figureColumn},
-			{name: "Findings", kind: figureColumn},
+func (d rolesPage) delegationsTable(role *spend.Role) *doc.Table {
+	t := &doc.Table{
+		Title: "Its delegations",
+		Columns: []doc.Column{
+			{Name: "Run"},
+			{Name: "Day"},
+			{Name: "Project", Kind: doc.PathColumn, Optional: true},
+			{Name: "Cost", Kind: doc.FigureColumn},
+			{Name: "Kept out", Kind: doc.FigureColumn},
+			{Name: "Saved", Kind: doc.FigureColumn},
+			{Name: "Findings", Kind: doc.FigureColumn},
 		},
 	}
 	all := slices.Clone(role.Detail.Delegations)
 	slices.SortStableFunc(all, func(a, b spend.Delegation) int { return cmp.Compare(b.Start, a.Start) })
 	if len(all) > shownOnPage && !d.input.All {
-		t.note = fmt.Sprintf("These are the latest %d of %d; --all shows every one.", shownOnPage, len(all))
+		t.Note = fmt.Sprintf("These are the latest %d of %d; --all shows every one.", shownOnPage, len(all))
 		all = all[:shownOnPage]
 	}
 	for _, w := range all {
-		t.addRow(
-			textCell(profile.ShortID(w.Run)),
-			textCell(formatTime(w.Start, d.input.Zone, time.DateOnly)),
-			textCell(path.Base(w.Project)),
-			d.dollars(w.Cost),
-			d.compact(w.KeptOut),
-			d.dollars(w.Saved),
-			integerCell(w.Findings),
+		t.AddRow(
+			doc.TextCell(profile.ShortID(w.Run)),
+			doc.TextCell(show.Time(w.Start, d.input.Zone, time.DateOnly)),
+			doc.TextCell(path.Base(w.Project)),
+			d.Dollars(w.Cost),
+			d.Compact(w.KeptOut),
+			d.Dollars(w.Saved),
+			doc.IntegerCell(w.Findings),
 		)
 	}
 	return t
 }
 
 // conduct says which tools a role used and which files it wrote, as far as the logs show.
-func conduct(role *spend.Role) (lines bullets) {
+func conduct(role *spend.Role) (lines doc.Bullets) {
 	mostFirst := func(counts map[string]int) []string {
 		return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 			return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
@@ -128,39 +132,39 @@ func conduct(role *spend.Role) (lines bullets) {
 	}
 	detail := role.Detail
 	if len(detail.Calls) > 0 {
-		calls := mapList(mostFirst(detail.Calls), func(tool string) string {
+		calls := list.Map(mostFirst(detail.Calls), func(tool string) string {
 			return fmt.Sprintf("%s (%d)", tool, detail.Calls[tool])
 		})
-		lines = append(lines, "Tools: "+firstFew(calls, shownOnPage)+".")
+		lines = append(lines, "Tools: "+show.FirstFew(calls, shownOnPage)+".")
 	}
 	switch {
 	case role.Wrote > 0:
-		files := mapList(mostFirst(detail.Written), func(file string) string {
+		files := list.Map(mostFirst(detail.Written), func(file string) string {
 			for _, project := range role.Projects {
-				file = relativeTo(project, transcript.InRepository(file))
+				file = show.RelativeTo(project, transcript.InRepository(file))
 			}
 			return file
 		})
 		lines = append(lines, fmt.Sprintf("It changed %s in %s: %s.",
-			plural(len(files), "file"), plural(role.Wrote, "delegation"), firstFew(files, shownPaths)))
+			show.Plural(len(files), "file"), show.Plural(role.Wrote, "delegation"), show.FirstFew(files, shownPaths)))
 	case role.Whole > 0:
 		lines = append(lines, "It changed no file that its logs show.")
 	}
 	if detail.UnseenCommands > 0 {
-		lines = append(lines, plural(detail.UnseenCommands, "shell command")+" could not be judged.")
+		lines = append(lines, show.Plural(detail.UnseenCommands, "shell command")+" could not be judged.")
 	}
 	if role.Defects > 0 {
-		lines = append(lines, "It caused "+plural(role.Defects, "integration defect")+".")
+		lines = append(lines, "It caused "+show.Plural(role.Defects, "integration defect")+".")
 	}
 	if role.Whole < role.Delegations {
 		lines = append(lines, fmt.Sprintf("%d of its %s left no whole transcript, so what they did and cost is unknown.",
-			role.Delegations-role.Whole, plural(role.Delegations, "delegation")))
+			role.Delegations-role.Whole, show.Plural(role.Delegations, "delegation")))
 	}
 	return lines
 }
 
 // addNextStep suggests a sample to judge while that can still move the rate, and else an experiment.
-func (d rolesDocument) addNextStep(audit spend.Audit) {
+func (d rolesPage) addNextStep(audit spend.Audit) {
 	name := audit.File.Label()
 	var judged profile.FindingTally
 	if audit.Seen != nil {
@@ -169,16 +173,16 @@ func (d rolesDocument) addNextStep(audit spend.Audit) {
 	sample := []string{"judge", "--role", name, "--sample", strconv.Itoa(sampleSize)}
 	switch {
 	case judged.Rated < enoughJudged && judged.All > judged.Person:
-		d.suggest("Judge a random sample, for a rate or a narrower interval", sample...)
+		d.Suggest("Judge a random sample, for a rate or a narrower interval", sample...)
 	case judged.Parent > 0 && judged.Audited < sampleSize:
-		d.suggest("The rate rests on the parent's own word. Audit a sample", sample...)
+		d.Suggest("The rate rests on the parent's own word. Audit a sample", sample...)
 	case audit.File.File == "":
-		d.say(aside, "To test whether it pays, ctxstat needs its file. Run this in the project that has it, "+
+		d.Say(doc.Aside, "To test whether it pays, ctxstat needs its file. Run this in the project that has it, "+
 			"or write one for a built-in role.")
 	case judged.All > 0:
-		d.suggest("To learn whether a single agent finds as much, make tasks with known bugs and run them",
+		d.Suggest("To learn whether a single agent finds as much, make tasks with known bugs and run them",
 			"plan", "--role", name, "-o", "plan.toml")
 	default:
-		d.suggest("To learn whether it pays, do one of its tasks both ways", "run", "--role", name, "PROMPT")
+		d.Suggest("To learn whether it pays, do one of its tasks both ways", "run", "--role", name, "PROMPT")
 	}
 }

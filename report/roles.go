@@ -9,11 +9,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
@@ -38,53 +42,53 @@ type Outcome struct {
 	Evidence   experiment.Evidence `json:"evidence"`
 }
 
-// A rolesDocument builds the Document of a project's roles.
-type rolesDocument struct {
-	*Document
+// A rolesPage builds the Page of a project's roles.
+type rolesPage struct {
+	*Page
 	input  RolesInput
 	audits []spend.Audit // one for each role file, and for each role that is known only from its runs
 }
 
 // Roles returns what each role may do, what it did and what it cost.
-func Roles(in RolesInput) *Document {
-	d := rolesDocument{
-		Document: newDocument("Roles"),
-		input:    in,
-		audits:   spend.AuditRoles(in.Files, in.Observed, in.Runs, in.ParentMode),
+func Roles(in RolesInput) *Page {
+	d := rolesPage{
+		Page:   newPage("Roles"),
+		input:  in,
+		audits: spend.AuditRoles(in.Files, in.Observed, in.Runs, in.ParentMode),
 	}
-	d.hideTitleInText = true
+	d.HideTitleInText = true
 	if in.Role != "" {
 		d.audits = slices.DeleteFunc(d.audits, func(a spend.Audit) bool { return !strings.EqualFold(a.File.Label(), in.Role) })
 	}
 	// This project's roles come first. Within each group the dearest do.
 	slices.SortStableFunc(d.audits, func(a, b spend.Audit) int { return cmp.Compare(d.distance(a), d.distance(b)) })
-	d.toJSON = d.json
+	d.JSON = d.json
 	if len(d.audits) == 0 && in.Role != "" {
-		d.suggest("No role file and no stored run has the role "+in.Role+". For those that there are", "roles")
-		return d.Document
+		d.Suggest("No role file and no stored run has the role "+in.Role+". For those that there are", "roles")
+		return d.Page
 	}
 	if len(d.audits) == 0 {
 		const format = "No roles were found: no files in %s of %s or of your home folder, " +
 			"and no subagents in the stored runs."
-		d.say(plain, format, english.WordSeries(role.Folders(), "or"), in.Dir)
-		return d.Document
+		d.Say(doc.Plain, format, english.WordSeries(role.Folders(), "or"), in.Dir)
+		return d.Page
 	}
 	for _, observed := range in.Observed {
-		d.scaleDollars(observed.Cost.Value)
+		d.ScaleDollars(observed.Cost.Value)
 	}
 	if in.Role != "" {
 		d.addPage()
-		return d.Document
+		return d.Page
 	}
 	d.addGrants()
 	d.addObservations()
 	d.addAllNotes()
 	if i := slices.IndexFunc(d.audits, func(a spend.Audit) bool { return a.Seen != nil }); i >= 0 {
 		withFindings := slices.IndexFunc(d.audits, func(a spend.Audit) bool { return a.Seen != nil && a.Seen.Findings > 0 })
-		d.add(blankLine{})
-		d.suggest("For one role's evidence and its next step", "roles", "--role", d.audits[max(i, withFindings)].Seen.Name)
+		d.Add(doc.BlankLine{})
+		d.Suggest("For one role's evidence and its next step", "roles", "--role", d.audits[max(i, withFindings)].Seen.Name)
 	}
-	return d.Document
+	return d.Page
 }
 
 // How near a role is to the project.
@@ -94,7 +98,7 @@ const (
 	elsewhere
 )
 
-func (d rolesDocument) distance(audit spend.Audit) int {
+func (d rolesPage) distance(audit spend.Audit) int {
 	dir := filepath.ToSlash(d.input.Dir)
 	switch {
 	case strings.HasPrefix(filepath.ToSlash(audit.File.File), dir+"/"):
@@ -108,7 +112,7 @@ func (d rolesDocument) distance(audit spend.Audit) int {
 }
 
 // addAllNotes adds each role's notes, and once those that several roles share.
-func (d rolesDocument) addAllNotes() {
+func (d rolesPage) addAllNotes() {
 	rolesOf := map[string][]string{} // by note
 	var shared []string
 	for _, audit := range d.audits {
@@ -122,32 +126,32 @@ func (d rolesDocument) addAllNotes() {
 	for _, audit := range d.audits {
 		own := slices.DeleteFunc(d.notes(audit), func(note string) bool { return len(rolesOf[note]) > 1 })
 		if len(own) > 0 {
-			d.add(heading(d.nameAndPlace(audit.File)), own)
+			d.Add(doc.Heading(d.nameAndPlace(audit.File)), own)
 		}
 	}
 	if shared != nil {
-		d.add(heading("Several roles"), bullets(mapList(shared, func(note string) string {
+		d.Add(doc.Heading("Several roles"), doc.Bullets(list.Map(shared, func(note string) string {
 			return strings.Join(rolesOf[note], ", ") + ": " + note
 		})))
 	}
 }
 
-func (d rolesDocument) nameAndPlace(file *role.Role) string {
-	place := relativeTo(filepath.ToSlash(d.input.Dir), filepath.ToSlash(file.File))
+func (d rolesPage) nameAndPlace(file *role.Role) string {
+	place := show.RelativeTo(filepath.ToSlash(d.input.Dir), filepath.ToSlash(file.File))
 	return fmt.Sprintf("%s (%s)", file.Label(), cmp.Or(place, "no file here"))
 }
 
 // notes returns what the tables have no room for.
-func (d rolesDocument) notes(audit spend.Audit) bullets {
+func (d rolesPage) notes(audit spend.Audit) doc.Bullets {
 	file := audit.File
-	var notes bullets
+	var notes doc.Bullets
 	if !file.Loaded() {
 		notes = append(notes, "Not loaded: "+file.Problem+".")
-	} else if tools := describeTools(file); widths.StringWidth(tools) > 2*readableWidth {
+	} else if tools := describeTools(file); show.Widths.StringWidth(tools) > 2*doc.ReadableWidth {
 		// The table of grants may have cut a list of this length.
 		notes = append(notes, "Tools: "+tools+".")
 	}
-	notes = append(notes, messagesOf(audit.Notes)...)
+	notes = append(notes, doc.MessagesOf(audit.Notes)...)
 	if o := d.latestOutcome(file); o != nil {
 		evidence := ""
 		if o.Outcome == experiment.Keep {
@@ -159,7 +163,7 @@ func (d rolesDocument) notes(audit spend.Audit) bullets {
 }
 
 // latestOutcome returns nil for a role that was in no experiment, or whose file the client does not load.
-func (d rolesDocument) latestOutcome(file *role.Role) *Outcome {
+func (d rolesPage) latestOutcome(file *role.Role) *Outcome {
 	outcome, ok := d.input.Outcomes[strings.ToLower(file.Name)]
 	if !ok || !file.Loaded() {
 		return nil
@@ -169,7 +173,7 @@ func (d rolesDocument) latestOutcome(file *role.Role) *Outcome {
 
 // permissionMode returns the mode that a role's file asks for or, if the user
 // named a parent's mode, the one that it gets under that parent.
-func (d rolesDocument) permissionMode(file *role.Role) string {
+func (d rolesPage) permissionMode(file *role.Role) string {
 	if d.input.ParentMode == "" {
 		return file.Mode
 	}
@@ -189,12 +193,12 @@ func describeTools(file *role.Role) string {
 }
 
 type rolesJSON struct {
-	envelope
+	doc.Envelope
 	Roles []roleJSON `json:"roles"`
 }
 
-func (d rolesDocument) json(e envelope) jsonDocument {
-	return rolesJSON{envelope: e, Roles: mapList(d.audits, d.newRoleJSON)}
+func (d rolesPage) json(e doc.Envelope) doc.JsonDocument {
+	return rolesJSON{Envelope: e, Roles: list.Map(d.audits, d.newRoleJSON)}
 }
 
 type roleJSON struct {
@@ -224,28 +228,28 @@ type roleDelegationJSON struct {
 	Findings int            `json:"findings"`
 }
 
-func (d rolesDocument) newRoleJSON(audit spend.Audit) roleJSON {
+func (d rolesPage) newRoleJSON(audit spend.Audit) roleJSON {
 	file := audit.File
 	out := roleJSON{
-		Name:       orNull(file.Name),
-		File:       orNull(file.File),
-		Client:     orNull(file.Client),
+		Name:       doc.OrNull(file.Name),
+		File:       doc.OrNull(file.File),
+		Client:     doc.OrNull(file.Client),
 		Loaded:     file.Loaded(),
-		Problem:    orNull(file.Problem),
+		Problem:    doc.OrNull(file.Problem),
 		Tools:      file.Tools,
 		Inherits:   file.Inherits,
-		Model:      orNull(file.Model),
-		Mode:       orNull(d.permissionMode(file)),
-		Notes:      orEmpty(audit.Notes),
+		Model:      doc.OrNull(file.Model),
+		Mode:       doc.OrNull(d.permissionMode(file)),
+		Notes:      doc.OrEmpty(audit.Notes),
 		Experiment: d.latestOutcome(file),
 	}
 	if audit.Seen != nil {
 		out.Observed = new(newObservedJSON(audit.Seen))
 		out.Observed.Violations = audit.Violations // by what this file grants
 		out.Written = slices.Sorted(maps.Keys(audit.Seen.Detail.Written))
-		out.Delegations = mapList(audit.Seen.Detail.Delegations, func(w spend.Delegation) roleDelegationJSON {
+		out.Delegations = list.Map(audit.Seen.Detail.Delegations, func(w spend.Delegation) roleDelegationJSON {
 			return roleDelegationJSON{
-				Run: w.Run, Started: timeOrNull(w.Start), Cost: w.Cost, KeptOut: w.KeptOut, Saved: w.Saved, Findings: w.Findings,
+				Run: w.Run, Started: doc.TimeOrNull(w.Start), Cost: w.Cost, KeptOut: w.KeptOut, Saved: w.Saved, Findings: w.Findings,
 			}
 		})
 	}

@@ -8,25 +8,27 @@ import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // A long name keeps its end, since the roles of one plugin all begin alike.
-var roleColumn = column{name: "Role", kind: pathColumn}
+var roleColumn = doc.Column{Name: "Role", Kind: doc.PathColumn}
 
 // addGrants adds what each role file allows.
-func (d rolesDocument) addGrants() {
-	t := &table{
-		title: "What each role may do",
-		columns: []column{
+func (d rolesPage) addGrants() {
+	t := &doc.Table{
+		Title: "What each role may do",
+		Columns: []doc.Column{
 			roleColumn,
-			{name: "Client", optional: true},
-			{name: "Model", kind: proseColumn},
-			{name: "Mode"},
-			{name: "Tools", kind: proseColumn},
+			{Name: "Client", Optional: true},
+			{Name: "Model", Kind: doc.ProseColumn},
+			{Name: "Mode"},
+			{Name: "Tools", Kind: doc.ProseColumn},
 		},
 	}
 	if d.input.ParentMode != "" {
-		t.note = "Modes are those under a parent in " + d.input.ParentMode + " mode."
+		t.Note = "Modes are those under a parent in " + d.input.ParentMode + " mode."
 	}
 	for _, audit := range d.audits {
 		file := audit.File
@@ -34,25 +36,25 @@ func (d rolesDocument) addGrants() {
 			continue
 		}
 		if !file.Loaded() {
-			t.addRow(textCell(file.Label()), textCell(string(file.Client)), cell{}, cell{}, textCell("not loaded"))
+			t.AddRow(doc.TextCell(file.Label()), doc.TextCell(string(file.Client)), doc.Cell{}, doc.Cell{}, doc.TextCell("not loaded"))
 			continue
 		}
-		t.addRow(
-			textCell(file.Name),
-			textCell(string(file.Client)),
-			textCell(cmp.Or(file.Model, "inherit")),
-			textCell(cmp.Or(d.permissionMode(file), "inherit")),
-			textCell(describeTools(file)),
+		t.AddRow(
+			doc.TextCell(file.Name),
+			doc.TextCell(string(file.Client)),
+			doc.TextCell(cmp.Or(file.Model, "inherit")),
+			doc.TextCell(cmp.Or(d.permissionMode(file), "inherit")),
+			doc.TextCell(describeTools(file)),
 		)
 	}
-	d.addTable(t)
+	d.AddTable(t)
 }
 
 // shownObserved is the number of roles beyond which those of other projects are left out.
 const shownObserved = 8
 
 // addObservations adds what the stored runs show of each role.
-func (d rolesDocument) addObservations() {
+func (d rolesPage) addObservations() {
 	// Several files can have one name, and then their audits are of the same runs.
 	var observed []spend.Audit
 	listed := map[string]bool{}
@@ -63,7 +65,7 @@ func (d rolesDocument) addObservations() {
 		}
 	}
 	if len(observed) == 0 {
-		d.say(aside, "No stored run has delegated yet, so there is nothing observed to show.")
+		d.Say(doc.Aside, "No stored run has delegated yet, so there is nothing observed to show.")
 		return
 	}
 	// All of this project's roles are shown, and others as far as there is room.
@@ -73,71 +75,71 @@ func (d rolesDocument) addObservations() {
 	}
 	work := d.workTable(observed[:shown])
 	if shown < len(observed) {
-		work.note += fmt.Sprintf(" %s from other projects cost less; --all shows every one.", plural(len(observed)-shown, "more role"))
+		work.Note += fmt.Sprintf(" %s from other projects cost less; --all shows every one.", show.Plural(len(observed)-shown, "more role"))
 	}
-	d.add(work)
-	d.addTable(d.qualityTable(slices.DeleteFunc(observed, func(a spend.Audit) bool {
+	d.Add(work)
+	d.AddTable(d.qualityTable(slices.DeleteFunc(observed, func(a spend.Audit) bool {
 		return !d.input.All && a.Seen.Findings+a.Seen.Defects+a.Violations == 0
 	})))
 }
 
-func (d rolesDocument) workTable(observed []spend.Audit) *table {
-	t := &table{
-		title: "What each role did",
-		columns: []column{
+func (d rolesPage) workTable(observed []spend.Audit) *doc.Table {
+	t := &doc.Table{
+		Title: "What each role did",
+		Columns: []doc.Column{
 			roleColumn,
-			{name: "Delegations", kind: figureColumn},
-			{name: "Cost", kind: figureColumn},
-			{name: "Start-up", kind: figureColumn},
-			{name: "Intake", kind: figureColumn, optional: true},
-			{name: "Returned", kind: figureColumn, optional: true},
-			{name: "Paid back", kind: figureColumn},
-			{name: "Saved", kind: figureColumn},
+			{Name: "Delegations", Kind: doc.FigureColumn},
+			{Name: "Cost", Kind: doc.FigureColumn},
+			{Name: "Start-up", Kind: doc.FigureColumn},
+			{Name: "Intake", Kind: doc.FigureColumn, Optional: true},
+			{Name: "Returned", Kind: doc.FigureColumn, Optional: true},
+			{Name: "Paid back", Kind: doc.FigureColumn},
+			{Name: "Saved", Kind: doc.FigureColumn},
 		},
-		note: "Start-up, intake and returned are medians, in tokens. " + paidBackNote,
+		Note: "Start-up, intake and returned are medians, in tokens. " + paidBackNote,
 	}
 	for _, audit := range observed {
 		role := audit.Seen
-		t.addRow(
-			textCell(role.Name),
-			integerCell(role.Delegations),
-			d.dollars(role.Cost),
-			d.compact(role.StartUp()),
-			d.compact(role.Intake()),
-			d.compact(role.Returned()),
+		t.AddRow(
+			doc.TextCell(role.Name),
+			doc.IntegerCell(role.Delegations),
+			d.Dollars(role.Cost),
+			d.Compact(role.StartUp()),
+			d.Compact(role.Intake()),
+			d.Compact(role.Returned()),
 			d.paidBackCell(role.Replays),
-			d.dollars(role.Replays.NetSaving()),
+			d.Dollars(role.Replays.NetSaving()),
 		)
 	}
 	return t
 }
 
-func (d rolesDocument) qualityTable(observed []spend.Audit) *table {
-	t := &table{
-		title: "What each role found and broke",
-		columns: []column{
+func (d rolesPage) qualityTable(observed []spend.Audit) *doc.Table {
+	t := &doc.Table{
+		Title: "What each role found and broke",
+		Columns: []doc.Column{
 			roleColumn,
-			{name: "Findings", kind: figureColumn},
-			{name: "Accepted", kind: figureColumn},
-			{name: "Rejected", kind: figureColumn},
-			{name: "Unjudged", kind: figureColumn},
-			{name: "Defects", kind: figureColumn},
-			{name: "Violations", kind: figureColumn},
+			{Name: "Findings", Kind: doc.FigureColumn},
+			{Name: "Accepted", Kind: doc.FigureColumn},
+			{Name: "Rejected", Kind: doc.FigureColumn},
+			{Name: "Unjudged", Kind: doc.FigureColumn},
+			{Name: "Defects", Kind: doc.FigureColumn},
+			{Name: "Violations", Kind: doc.FigureColumn},
 		},
 	}
 	var all profile.FindingTally
 	for _, audit := range observed {
 		role := audit.Seen
 		all.Merge(role.Judged)
-		t.note = judgesSentence(all)
-		t.addRow(
-			textCell(role.Name),
-			integerCell(role.Findings),
-			d.count(judgedCount(role.Judged, role.Accepted)),
-			d.count(judgedCount(role.Judged, role.Rejected)),
-			integerCell(role.Unjudged),
-			integerCell(role.Defects),
-			integerCell(audit.Violations),
+		t.Note = judgesSentence(all)
+		t.AddRow(
+			doc.TextCell(role.Name),
+			doc.IntegerCell(role.Findings),
+			d.Count(judgedCount(role.Judged, role.Accepted)),
+			d.Count(judgedCount(role.Judged, role.Rejected)),
+			doc.IntegerCell(role.Unjudged),
+			doc.IntegerCell(role.Defects),
+			doc.IntegerCell(audit.Violations),
 		)
 	}
 	return t
@@ -148,7 +150,7 @@ func (d rolesDocument) qualityTable(observed []spend.Audit) *table {
 func judgedCount(t profile.FindingTally, count int) measure.Amount {
 	someUnjudged := t.Open+t.Unscored > 0
 	if someUnjudged && t.Open+t.Unscored == t.All {
-		return unknown
+		return doc.Unknown
 	}
 	return measure.Amount{Value: float64(count), Basis: measure.Entered}.AtLeastIf(someUnjudged)
 }

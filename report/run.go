@@ -9,6 +9,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -19,7 +21,7 @@ func describeRun(p *profile.Profile, zone *time.Location) string {
 	if p.SnapshotsOnly() {
 		return "/context snapshots"
 	}
-	return fmt.Sprintf("run %s%s, %s", p.ShortID(), p.Turns, formatTime(p.Start, zone, minuteLayout))
+	return fmt.Sprintf("run %s%s, %s", p.ShortID(), p.Turns, show.Time(p.Start, zone, show.MinuteLayout))
 }
 
 // sizeUnit returns what a profile's sizes are in.
@@ -31,25 +33,25 @@ func sizeUnit(p *profile.Profile) string {
 }
 
 // size returns one of a profile's sizes for a sentence: "~2,472 tokens".
-func (d *Document) size(p *profile.Profile, a measure.Amount) string {
-	return d.count(a).text + " " + sizeUnit(p)
+func (d *Page) size(p *profile.Profile, a measure.Amount) string {
+	return d.Count(a).Text + " " + sizeUnit(p)
 }
 
 // requestCount is a floor if the log gives only the tokens of some requests.
 func requestCount(u *measure.Usage) measure.Amount {
 	if u == nil || (u.Requests == 0 && u.Uncounted) {
-		return unknown
+		return doc.Unknown
 	}
-	return reported(u.Requests).AtLeastIf(u.Uncounted)
+	return doc.Reported(u.Requests).AtLeastIf(u.Uncounted)
 }
 
 // carryAmount gives a basis to some dollars of a window's carry. They are an
 // estimate, since it is the tokenizer that divides a window among its items.
 func carryAmount(p *profile.Profile, w *profile.Window, dollars float64) measure.Amount {
 	if !hasCarry(p, w) {
-		return unknown
+		return doc.Unknown
 	}
-	return estimated(dollars)
+	return doc.Estimated(dollars)
 }
 
 func hasCarry(p *profile.Profile, w *profile.Window) bool {
@@ -60,25 +62,25 @@ func hasCarry(p *profile.Profile, w *profile.Window) bool {
 // clientCost returns the total that the client itself logged for a run.
 func clientCost(p *profile.Profile) measure.Amount {
 	if p.ClientUSD == nil {
-		return unknown
+		return doc.Unknown
 	}
-	return reported(*p.ClientUSD)
+	return doc.Reported(*p.ClientUSD)
 }
 
 // clientCostDiffers reports whether the client logged a total that a reader could tell from ours.
-func (d *Document) clientCostDiffers(p *profile.Profile) bool {
+func (d *Page) clientCostDiffers(p *profile.Profile) bool {
 	if p.ClientUSD == nil {
 		return false
 	}
-	return !p.Cost.Known() || d.formatDollars(*p.ClientUSD) != d.formatDollars(p.Cost.Value)
+	return !p.Cost.Known() || d.PlainDollars(*p.ClientUSD) != d.PlainDollars(p.Cost.Value)
 }
 
 // clientCostSentence holds the client's own total, which the run must have, against ours.
-func (d *Document) clientCostSentence(p *profile.Profile) string {
+func (d *Page) clientCostSentence(p *profile.Profile) string {
 	if !d.clientCostDiffers(p) {
 		return "The client's own total is the same."
 	}
-	total := d.formatDollars(*p.ClientUSD)
+	total := d.PlainDollars(*p.ClientUSD)
 	if !p.Cost.Known() {
 		return fmt.Sprintf("The client's own total is %s.", total)
 	}
@@ -93,7 +95,7 @@ func (d *Document) clientCostSentence(p *profile.Profile) string {
 		cause = "requests that no transcript holds, such as titles"
 	}
 	return fmt.Sprintf("The client's own total is %s, %s %s: %s.",
-		total, d.formatDollars(math.Abs(excess)), moreOrLess(excess), cause)
+		total, d.PlainDollars(math.Abs(excess)), show.MoreOrLess(excess), cause)
 }
 
 // A roleGroup is the windows of one role in a run.

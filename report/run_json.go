@@ -3,16 +3,19 @@ package report
 import (
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // oneRunJSON is a document about one run.
 type oneRunJSON struct {
-	envelope
+	doc.Envelope
 	Run runJSON `json:"run"`
 }
 
@@ -53,7 +56,7 @@ func newRunJSON(p *profile.Profile) runJSON {
 		Client:         p.Client,
 		Title:          p.Title,
 		Project:        p.Project,
-		Started:        timeOrNull(p.Start),
+		Started:        doc.TimeOrNull(p.Start),
 		Turns:          p.TurnCount,
 		Usage:          newUsageJSON(p.Usage),
 		Cost:           p.Cost,
@@ -70,12 +73,12 @@ func newRunJSON(p *profile.Profile) runJSON {
 		Rejected:       p.Rejected,
 		JudgedBy:       newJudgesJSON(p.Judged),
 		Misses:         newMissesJSON(p.Misses()),
-		Windows:        mapList(p.Windows, func(w *profile.Window) windowJSON { return newWindowJSON(p, w) }),
-		Snapshots:      mapList(p.Snapshots, newSnapshotJSON),
-		Findings:       mapList(p.Findings, newFindingJSON),
-		Defects:        mapList(p.Defects, func(d profile.Defect) defectJSON { return newDefectJSON(p, d) }),
-		Violations:     mapList(p.Violations, newViolationJSON),
-		Denied:         mapList(p.Denied, newViolationJSON),
+		Windows:        list.Map(p.Windows, func(w *profile.Window) windowJSON { return newWindowJSON(p, w) }),
+		Snapshots:      list.Map(p.Snapshots, newSnapshotJSON),
+		Findings:       list.Map(p.Findings, newFindingJSON),
+		Defects:        list.Map(p.Defects, func(d profile.Defect) defectJSON { return newDefectJSON(p, d) }),
+		Violations:     list.Map(p.Violations, newViolationJSON),
+		Denied:         list.Map(p.Denied, newViolationJSON),
 		UnseenCommands: p.UnseenCommands,
 	}
 }
@@ -115,7 +118,7 @@ type snapshotJSON struct {
 }
 
 func newSnapshotJSON(s transcript.Snapshot) snapshotJSON {
-	out := snapshotJSON{Model: orNull(s.Model), Categories: map[string]int64{}}
+	out := snapshotJSON{Model: doc.OrNull(s.Model), Categories: map[string]int64{}}
 	if s.Total != nil {
 		out.Total = &s.Total.Tokens
 	}
@@ -152,12 +155,12 @@ func newFindingJSON(f profile.Finding) findingJSON {
 		Severity:  f.Severity,
 		Line:      f.Line,
 		Status:    f.Status,
-		Citations: orEmpty(f.Citations),
-		Window:    orNull(f.Window),
-		Role:      orNull(f.Role),
-		Roles:     orEmpty(f.Roles),
-		JudgedBy:  orNull(f.JudgedBy),
-		Outcome:   orNull(f.Response),
+		Citations: doc.OrEmpty(f.Citations),
+		Window:    doc.OrNull(f.Window),
+		Role:      doc.OrNull(f.Role),
+		Roles:     doc.OrEmpty(f.Roles),
+		JudgedBy:  doc.OrNull(f.JudgedBy),
+		Outcome:   doc.OrNull(f.Response),
 	}
 }
 
@@ -179,13 +182,13 @@ func newDefectJSON(p *profile.Profile, d profile.Defect) defectJSON {
 		ID:      d.ID,
 		Kind:    string(d.Kind),
 		Path:    d.Path,
-		Paths:   orEmpty(d.Paths),
+		Paths:   doc.OrEmpty(d.Paths),
 		Routine: d.Routine,
 		Status:  d.Status,
 		Text:    DescribeDefect(p, d, time.UTC),
-		By:      orNull(d.By),
-		Victim:  orNull(d.Victim),
-		Time:    timeOrNull(d.Time),
+		By:      doc.OrNull(d.By),
+		Victim:  doc.OrNull(d.Victim),
+		Time:    doc.TimeOrNull(d.Time),
 	}
 }
 

@@ -7,9 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -29,7 +33,7 @@ func NewRunRow(p *profile.Profile, user string, labels []experiment.Label) RunRo
 			Title:       p.Title,
 			Project:     p.Project,
 			User:        user,
-			Started:     timeOrNull(p.Start),
+			Started:     doc.TimeOrNull(p.Start),
 			Turns:       p.TurnCount,
 			Delegations: len(p.Delegations()),
 			Usage:       newUsageJSON(p.Usage),
@@ -37,16 +41,16 @@ func NewRunRow(p *profile.Profile, user string, labels []experiment.Label) RunRo
 			Elapsed:     p.Elapsed,
 			Findings:    len(p.Findings),
 			Unjudged:    p.Unjudged,
-			Labels:      mapList(labels, newLabelJSON),
+			Labels:      list.Map(labels, newLabelJSON),
 		},
 		start:  p.Start,
-		labels: strings.Join(mapList(labels, describeLabel), "; "),
+		labels: strings.Join(list.Map(labels, describeLabel), "; "),
 	}
 }
 
 // describeLabel returns a label as "experiment/task/arm@turns".
 func describeLabel(l experiment.Label) string {
-	text := joinNonEmpty("/", l.Experiment, l.Task, l.Arm) + l.Turns.String()
+	text := show.JoinNonEmpty("/", l.Experiment, l.Task, l.Arm) + l.Turns.String()
 	if l.NeverAccepted {
 		text += " (never accepted)"
 	}
@@ -62,73 +66,73 @@ type SheetRow struct {
 }
 
 // Runs returns a list of runs and results sheets. matching is how many runs there are in all.
-func Runs(rows []RunRow, matching int, sheets []SheetRow, zone *time.Location) *Document {
-	d := newDocument("Runs")
-	d.hideTitleInText = true
-	d.dollarDecimals = 2
-	d.toJSON = func(e envelope) jsonDocument {
-		runs := mapList(rows, func(row RunRow) listedRunJSON { return row.run })
-		return runsJSON{envelope: e, Runs: runs, Sheets: orEmpty(sheets)}
+func Runs(rows []RunRow, matching int, sheets []SheetRow, zone *time.Location) *Page {
+	d := newPage("Runs")
+	d.HideTitleInText = true
+	d.DollarDecimals = 2
+	d.JSON = func(e doc.Envelope) doc.JsonDocument {
+		runs := list.Map(rows, func(row RunRow) listedRunJSON { return row.run })
+		return runsJSON{Envelope: e, Runs: runs, Sheets: doc.OrEmpty(sheets)}
 	}
-	d.addTable(d.runsTable(rows, matching, zone))
-	d.addTable(sheetsTable(sheets))
+	d.AddTable(d.runsTable(rows, matching, zone))
+	d.AddTable(sheetsTable(sheets))
 	if len(rows) == 0 && len(sheets) == 0 {
-		d.suggest("No stored run matches. To store what is in the clients' folders", "import")
+		d.Suggest("No stored run matches. To store what is in the clients' folders", "import")
 	}
 	return d
 }
 
-func (d *Document) runsTable(rows []RunRow, matching int, zone *time.Location) *table {
-	t := &table{columns: []column{
-		{name: "Run"},
-		{name: "Started"},
-		{name: "Agents", kind: figureColumn},
-		{name: "Cost", kind: figureColumn},
-		{name: "Labels", kind: proseColumn},
-		{name: "Title", kind: proseColumn},
-		{name: "Project", kind: pathColumn, optional: true},
-		{name: "User", optional: true},
-		{name: "Client", optional: true},
+func (d *Page) runsTable(rows []RunRow, matching int, zone *time.Location) *doc.Table {
+	t := &doc.Table{Columns: []doc.Column{
+		{Name: "Run"},
+		{Name: "Started"},
+		{Name: "Agents", Kind: doc.FigureColumn},
+		{Name: "Cost", Kind: doc.FigureColumn},
+		{Name: "Labels", Kind: doc.ProseColumn},
+		{Name: "Title", Kind: doc.ProseColumn},
+		{Name: "Project", Kind: doc.PathColumn, Optional: true},
+		{Name: "User", Optional: true},
+		{Name: "Client", Optional: true},
 	}}
 	for _, row := range rows {
 		run := row.run
 		folder := strings.TrimPrefix(path.Base(run.Project), ".") // the Base of no project is "."
-		t.addRow(
-			textCell(profile.ShortID(run.ID)),
-			textCell(formatTime(row.start, zone, minuteLayout)),
-			integerCell(run.Delegations+1), // with the main agent
-			d.dollars(run.Cost),
-			textCell(row.labels),
-			textCell(run.Title),
-			textCell(folder),
-			textCell(run.User),
-			textCell(string(run.Client)),
+		t.AddRow(
+			doc.TextCell(profile.ShortID(run.ID)),
+			doc.TextCell(show.Time(row.start, zone, show.MinuteLayout)),
+			doc.IntegerCell(run.Delegations+1), // with the main agent
+			d.Dollars(run.Cost),
+			doc.TextCell(row.labels),
+			doc.TextCell(run.Title),
+			doc.TextCell(folder),
+			doc.TextCell(run.User),
+			doc.TextCell(string(run.Client)),
 		)
 	}
 	if !slices.ContainsFunc(rows, func(row RunRow) bool { return row.labels != "" }) {
-		t.deleteColumn("Labels")
+		t.DeleteColumn("Labels")
 	}
 	if len(rows) < matching {
-		t.note = fmt.Sprintf("The latest %d of %s; --limit 0 lists them all.", len(rows), plural(matching, "run"))
+		t.Note = fmt.Sprintf("The latest %d of %s; --limit 0 lists them all.", len(rows), show.Plural(matching, "run"))
 	}
 	return t
 }
 
-func sheetsTable(sheets []SheetRow) *table {
-	t := &table{columns: []column{
-		{name: "Sheet"},
-		{name: "Rows", kind: figureColumn},
-		{name: "Experiment", kind: proseColumn},
-		{name: "File", kind: pathColumn},
+func sheetsTable(sheets []SheetRow) *doc.Table {
+	t := &doc.Table{Columns: []doc.Column{
+		{Name: "Sheet"},
+		{Name: "Rows", Kind: doc.FigureColumn},
+		{Name: "Experiment", Kind: doc.ProseColumn},
+		{Name: "File", Kind: doc.PathColumn},
 	}}
 	for _, s := range sheets {
-		t.addRow(textCell(profile.ShortID(s.ID)), integerCell(s.Rows), textCell(s.Experiment), textCell(s.File))
+		t.AddRow(doc.TextCell(profile.ShortID(s.ID)), doc.IntegerCell(s.Rows), doc.TextCell(s.Experiment), doc.TextCell(s.File))
 	}
 	return t
 }
 
 type runsJSON struct {
-	envelope
+	doc.Envelope
 	Runs   []listedRunJSON `json:"runs"`
 	Sheets []SheetRow      `json:"sheets"`
 }
@@ -163,7 +167,7 @@ func newLabelJSON(l experiment.Label) labelJSON {
 		Experiment:    l.Experiment,
 		Task:          l.Task,
 		Arm:           l.Arm,
-		Turns:         orNull(strings.TrimPrefix(l.Turns.String(), "@")),
+		Turns:         doc.OrNull(strings.TrimPrefix(l.Turns.String(), "@")),
 		NeverAccepted: l.NeverAccepted,
 	}
 }

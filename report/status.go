@@ -5,6 +5,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
 )
 
 // A status is the state of a conversation under way.
@@ -18,7 +19,7 @@ func statusOf(p *profile.Profile, clientUSD *float64) (s status) {
 		s.keptOut = p.KeptOut
 	}
 	if clientUSD != nil && (!s.cost.Known() || s.cost.AtLeast && *clientUSD > s.cost.Value) {
-		s.cost = reported(*clientUSD)
+		s.cost = doc.Reported(*clientUSD)
 	}
 	return s
 }
@@ -26,24 +27,24 @@ func statusOf(p *profile.Profile, clientUSD *float64) (s status) {
 // StatusLine returns one short line on a conversation. What is not known is left out.
 func StatusLine(p *profile.Profile, clientUSD *float64) string {
 	s := statusOf(p, clientUSD)
-	d := newDocument("")
+	d := newPage("")
 	var parts []string
 	if s.cost.Known() {
-		parts = append(parts, d.dollars(s.cost).text)
+		parts = append(parts, d.Dollars(s.cost).Text)
 	}
 	if s.carry.Known() {
-		parts = append(parts, d.dollars(s.carry).text+"/request to carry "+d.compact(s.window).text)
+		parts = append(parts, d.Dollars(s.carry).Text+"/request to carry "+d.Compact(s.window).Text)
 	} else if s.window.Known() {
-		parts = append(parts, "carrying "+d.compact(s.window).text)
+		parts = append(parts, "carrying "+d.Compact(s.window).Text)
 	}
 	if s.keptOut.Known() && s.keptOut.Value != 0 {
-		parts = append(parts, "subagents kept out "+d.compact(s.keptOut).text)
+		parts = append(parts, "subagents kept out "+d.Compact(s.keptOut).Text)
 	}
 	return strings.Join(parts, " · ")
 }
 
 type statusJSON struct {
-	envelope
+	doc.Envelope
 	Cost    measure.Amount `json:"cost_usd"`
 	Window  measure.Amount `json:"window"`
 	Carry   measure.Amount `json:"carry_per_request_usd"`
@@ -51,13 +52,13 @@ type statusJSON struct {
 }
 
 // Status returns StatusLine as a document.
-func Status(p *profile.Profile, clientUSD *float64) *Document {
+func Status(p *profile.Profile, clientUSD *float64) *Page {
 	s := statusOf(p, clientUSD)
-	d := newDocument("ctxstat")
-	d.hideTitleInText = true
-	d.say(plain, "%s", StatusLine(p, clientUSD))
-	d.toJSON = func(e envelope) jsonDocument {
-		return statusJSON{envelope: e, Cost: s.cost, Window: s.window, Carry: s.carry, KeptOut: s.keptOut}
+	d := newPage("ctxstat")
+	d.HideTitleInText = true
+	d.Say(doc.Plain, "%s", StatusLine(p, clientUSD))
+	d.JSON = func(e doc.Envelope) doc.JsonDocument {
+		return statusJSON{Envelope: e, Cost: s.cost, Window: s.window, Carry: s.carry, KeptOut: s.keptOut}
 	}
 	return d
 }

@@ -8,6 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/report/doc"
 )
 
 // The tests of charts read them as a person would: they take the scale from the
@@ -38,9 +41,9 @@ type svgImage struct {
 }
 
 // atBothWidths checks a document's charts on a wide page and on a phone.
-func atBothWidths(t *testing.T, d *Document, want int, check func(t *testing.T, charts []svgImage)) {
+func atBothWidths(t *testing.T, d *Page, want int, check func(t *testing.T, charts []svgImage)) {
 	t.Helper()
-	page := written(t, d, HTML)
+	page := written(t, d, doc.HTML)
 	for _, class := range []string{"wide", "narrow"} {
 		t.Run(class, func(t *testing.T) {
 			sources := regexp.MustCompile(`<svg class="`+class+`".*?</svg>`).FindAllString(page, -1)
@@ -170,7 +173,7 @@ func (m svgImage) verticalAxis(t *testing.T) svgAxis {
 func (m svgImage) horizontalAxis(t *testing.T) svgAxis {
 	t.Helper()
 	labels := m.withClass("tick middle")
-	a := readAxis(t, labels, mapList(labels, func(e svgElement) float64 { return e.X }))
+	a := readAxis(t, labels, list.Map(labels, func(e svgElement) float64 { return e.X }))
 	if a.pixelsPerUnit <= 0 {
 		t.Error("the horizontal axis runs to the left")
 	}

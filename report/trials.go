@@ -4,9 +4,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -81,81 +84,81 @@ type trialJSON struct {
 
 func newTrialJSON(t Trial) trialJSON {
 	return trialJSON{
-		Task: t.Task, Arm: t.Arm, Repeat: t.Repeat, Run: orNull(t.Run), Status: t.Status,
-		Reason: orNull(t.Reason), LeftOut: t.LeftOut, Clone: orNull(t.Clone), Command: orNull(t.CommandLine),
+		Task: t.Task, Arm: t.Arm, Repeat: t.Repeat, Run: doc.OrNull(t.Run), Status: t.Status,
+		Reason: doc.OrNull(t.Reason), LeftOut: t.LeftOut, Clone: doc.OrNull(t.Clone), Command: doc.OrNull(t.CommandLine),
 	}
 }
 
 // Trials returns the verdict that a call of run has reached, and what it did and spent.
-func Trials(in PlanRun) *Document {
+func Trials(in PlanRun) *Page {
 	d := Experiment(in.Result)
 	if in.Comparison != nil {
 		d = Compare(in.Comparison, in.Zone)
 	}
-	d.toJSON = func(e envelope) jsonDocument {
+	d.JSON = func(e doc.Envelope) doc.JsonDocument {
 		return planRunJSON{
 			experimentJSON: d.newExperimentJSON(e, in.Result),
 			Spent:          in.Spent,
-			Trials:         mapList(in.Trials, newTrialJSON),
+			Trials:         list.Map(in.Trials, newTrialJSON),
 		}
 	}
 	if slices.ContainsFunc(in.Trials, func(t Trial) bool { return t.Status != TrialAccepted && t.CommandLine == "" }) {
-		d.add(d.trialsTable(in.Trials))
+		d.Add(d.trialsTable(in.Trials))
 	}
-	d.add(blankLine{})
+	d.Add(doc.BlankLine{})
 	for _, t := range in.Trials {
 		name := t.Task + ", " + t.Arm
 		switch {
 		case t.CommandLine != "":
-			d.add(commandLine{purpose: name, line: t.CommandLine})
+			d.Add(doc.CommandLine{Purpose: name, Line: t.CommandLine})
 		case t.Status == TrialNeverAccepted && t.Reason != "":
-			d.say(plain, "%s: %s.", name, t.Reason)
+			d.Say(doc.Plain, "%s: %s.", name, t.Reason)
 		}
 		if t.Clone != "" {
-			d.say(aside, "The clone of %s is %s", name, t.Clone)
+			d.Say(doc.Aside, "The clone of %s is %s", name, t.Clone)
 		}
 	}
 	d.addSpent(in.Spent, in.Stop)
 	if in.Comparison != nil {
-		d.suggest("One task is an anecdote. To add another to this experiment",
+		d.Suggest("One task is an anecdote. To add another to this experiment",
 			"run", "--role", in.Role, "--experiment", in.Result.Name, "PROMPT")
 	}
 	return d
 }
 
-func (d *Document) trialsTable(trials []Trial) *table {
-	t := &table{
-		title: "Trials",
-		columns: []column{
-			{name: "Task", kind: proseColumn},
-			{name: "Arm", kind: proseColumn},
-			{name: "Status"},
-			{name: "Run"},
-			{name: "Elapsed", kind: figureColumn},
-			{name: "Cost", kind: figureColumn},
+func (d *Page) trialsTable(trials []Trial) *doc.Table {
+	t := &doc.Table{
+		Title: "Trials",
+		Columns: []doc.Column{
+			{Name: "Task", Kind: doc.ProseColumn},
+			{Name: "Arm", Kind: doc.ProseColumn},
+			{Name: "Status"},
+			{Name: "Run"},
+			{Name: "Elapsed", Kind: doc.FigureColumn},
+			{Name: "Cost", Kind: doc.FigureColumn},
 		},
 	}
 	for _, trial := range trials {
-		elapsed, cost := textCell("-"), textCell("-")
+		elapsed, cost := doc.TextCell("-"), doc.TextCell("-")
 		if trial.Run != "" {
-			elapsed = d.seconds(trial.elapsed)
-			cost = d.dollars(trial.cost)
+			elapsed = d.Seconds(trial.elapsed)
+			cost = d.Dollars(trial.cost)
 		}
-		t.addRow(textCell(trial.Task), textCell(trial.Arm), textCell(string(trial.Status)),
-			textCell(profile.ShortID(trial.Run)), elapsed, cost)
+		t.AddRow(doc.TextCell(trial.Task), doc.TextCell(trial.Arm), doc.TextCell(string(trial.Status)),
+			doc.TextCell(profile.ShortID(trial.Run)), elapsed, cost)
 	}
 	return t
 }
 
 // addSpent says what a call spent and, if it stopped early, how to go on.
-func (d *Document) addSpent(spent measure.Amount, stop *Stop) {
+func (d *Page) addSpent(spent measure.Amount, stop *Stop) {
 	if spent.Exact() && spent.Value == 0 {
-		d.say(plain, "This call spent nothing.")
+		d.Say(doc.Plain, "This call spent nothing.")
 	} else {
-		d.say(plain, "This call spent %s at list price.", d.dollarsAndLikely(spent))
+		d.Say(doc.Plain, "This call spent %s at list price.", d.DollarsAndLikely(spent))
 	}
 	if stop != nil {
-		d.say(alert, "Stopped: %s", stop.Reason)
-		d.add(suggestion{purpose: stop.Remedy + ". To do what is missing", command: stop.Again})
+		d.Say(doc.Alert, "Stopped: %s", stop.Reason)
+		d.Add(doc.Suggestion{Purpose: stop.Remedy + ". To do what is missing", Command: stop.Again})
 	}
 }

@@ -2,7 +2,9 @@ package report
 
 import (
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -32,10 +34,10 @@ type windowJSON struct {
 func newWindowJSON(p *profile.Profile, w *profile.Window) windowJSON {
 	out := windowJSON{
 		ID:         w.ID,
-		Parent:     orNull(w.Parent),
+		Parent:     doc.OrNull(w.Parent),
 		Kind:       w.Kind,
 		Role:       w.Role,
-		Model:      orNull(w.Model),
+		Model:      doc.OrNull(w.Model),
 		Coverage:   w.Coverage,
 		Usage:      newUsageJSON(w.Usage),
 		Cost:       w.Cost,
@@ -51,7 +53,7 @@ func newWindowJSON(p *profile.Profile, w *profile.Window) windowJSON {
 	for _, tool := range w.Tools() {
 		out.Tools[tool.Name] = tool.Count
 	}
-	out.Sources = mapList(w.Sources(), func(s profile.Share) sourceJSON {
+	out.Sources = list.Map(w.Sources(), func(s profile.Share) sourceJSON {
 		return sourceJSON{Name: s.Source, Tokens: s.Tokens, Carry: valueOrNull(carryAmount(p, w, s.Cost))}
 	})
 	if w.Kind.Delegated() {
@@ -86,14 +88,14 @@ func newDelegationJSON(w *profile.Window) *delegationJSON {
 		Returned:      w.Returned,
 		KeptOut:       w.KeptOut,
 		Reread:        w.Reread,
-		SharedFiles:   orEmpty(w.SharedFiles),
+		SharedFiles:   doc.OrEmpty(w.SharedFiles),
 		BreakEven:     w.Without.BreakEven,
 		Never:         w.Without.Never,
 		Overflows:     w.Without.Overflows,
 		Extra:         w.Without.Extra,
 		ModelDiscount: w.ModelDiscount,
 		Wrapping:      w.Wrapping,
-		Ending:        orNull(w.Ending),
+		Ending:        doc.OrNull(w.Ending),
 	}
 	if w.Without.Modelled() {
 		out.Followed = new(w.Without.Followed)
@@ -120,7 +122,7 @@ type itemJSON struct {
 }
 
 func newItemsJSON(p *profile.Profile, w *profile.Window) []itemJSON {
-	return mapList(w.Items, func(item profile.Item) itemJSON {
+	return list.Map(w.Items, func(item profile.Item) itemJSON {
 		return itemJSON{
 			CallID:   item.CallID,
 			Source:   item.Source(),

@@ -15,6 +15,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -33,7 +35,7 @@ type app struct {
 	lines, noImport                        bool
 
 	// What follows from them. The database and the reader are nil until they are needed.
-	format       report.Format
+	format       doc.Format
 	prices       func() *price.Table
 	pricesDigest string // of the file
 	db           *store.DB
@@ -78,33 +80,33 @@ func (a *app) noImportFlag() {
 }
 
 // formatOfFile is the format that a file's name asks for.
-var formatOfFile = map[string]report.Format{
-	".json":  report.JSON,
-	".md":    report.Markdown,
-	".csv":   report.CSV,
-	".html":  report.HTML,
-	".htm":   report.HTML,
-	".pprof": report.Pprof,
+var formatOfFile = map[string]doc.Format{
+	".json":  doc.JSON,
+	".md":    doc.Markdown,
+	".csv":   doc.CSV,
+	".html":  doc.HTML,
+	".htm":   doc.HTML,
+	".pprof": doc.Pprof,
 }
 
 // formats are the values of --format.
-var formats = []report.Format{report.Text, report.JSON, report.Markdown, report.CSV, report.HTML, report.Pprof}
+var formats = []doc.Format{doc.Text, doc.JSON, doc.Markdown, doc.CSV, doc.HTML, doc.Pprof}
 
 // foreignFiles are kinds of file that people ask for, and that would be broken if they held text.
 var foreignFiles = []string{".pdf", ".xlsx", ".xls", ".ods", ".docx", ".pptx", ".png", ".svg", ".parquet"}
 
 // checkShared checks the shared flags, and settles the format and the prices.
 func (a *app) checkShared() error {
-	asked := report.Format(strings.ToLower(a.formatFlag))
+	asked := doc.Format(strings.ToLower(a.formatFlag))
 	extension := strings.ToLower(filepath.Ext(a.output))
 	// --format also takes an extension, such as md, and wins over the name given to -o.
-	a.format = cmp.Or(formatOfFile["."+string(asked)], asked, formatOfFile[extension], report.Text)
+	a.format = cmp.Or(formatOfFile["."+string(asked)], asked, formatOfFile[extension], doc.Text)
 	switch {
 	case asked == "" && slices.Contains(foreignFiles, extension):
 		return usagef("ctxstat writes no %s; use .html, which prints well, or .csv, .md, .json or .txt", extension)
-	case a.format == report.Pprof && a.command != "profile":
+	case a.format == doc.Pprof && a.command != "profile":
 		return usagef("only profile can write pprof")
-	case a.format == report.Pprof && a.output == "" && isTerminal(a.stdout):
+	case a.format == doc.Pprof && a.output == "" && isTerminal(a.stdout):
 		return usagef("pprof is a binary format; add -o run.pprof")
 	case !slices.Contains(formats, a.format):
 		return usagef("--format %s is none of text, json, markdown, csv and html", a.formatFlag)
@@ -164,20 +166,20 @@ func (a *app) allWarnings() []transcript.Warning {
 		a.pricesFile, strings.Join(models, ", ")))
 }
 
-func (a *app) write(doc *report.Document) error {
-	doc.Warn(a.allWarnings()...)
-	doc.UseDatabase(a.dbFlag)
+func (a *app) write(page *report.Page) error {
+	page.Warn(a.allWarnings()...)
+	page.UseDatabase(a.dbFlag)
 	if a.output == "" || a.output == "-" {
-		doc.UseWidth(terminalWidth(a.stdout))
-		return doc.Write(a.stdout, a.format, a.colour())
+		page.UseWidth(terminalWidth(a.stdout))
+		return page.Write(a.stdout, a.format, a.colour())
 	}
-	return writeWhole(a.output, func(w io.Writer) error { return doc.Write(w, a.format, false) })
+	return writeWhole(a.output, func(w io.Writer) error { return page.Write(w, a.format, false) })
 }
 
 // printWarnings is for a command whose output has no place for them.
 func (a *app) printWarnings() {
 	for _, w := range a.allWarnings() {
-		fmt.Fprintln(a.stderr, "ctxstat:", report.Clean(w.Remedy.After(w.Message, a.dbFlag)))
+		fmt.Fprintln(a.stderr, "ctxstat:", show.Clean(w.Remedy.After(w.Message, a.dbFlag)))
 	}
 }
 

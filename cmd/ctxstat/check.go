@@ -17,7 +17,7 @@ import (
 func checkCommand(a *app, flags *pflag.FlagSet) action {
 	specFile := flags.String("spec", "", "require a verdict on exactly the criteria in `FILE`")
 	rootDir := flags.String("root", ".", "check citations against the files in `DIR`")
-	return func(_ context.Context, args []string) (*report.Document, error) {
+	return func(_ context.Context, args []string) (*report.Page, error) {
 		if len(args) == 0 && a.terminal == nil {
 			args = []string{"-"}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/role"
@@ -24,7 +25,7 @@ type command struct {
 }
 
 // An action returns the document to write, if there is one. It may return an error as well.
-type action func(ctx context.Context, args []string) (*report.Document, error)
+type action func(ctx context.Context, args []string) (*report.Page, error)
 
 func commands() []command {
 	return []command{
@@ -81,13 +82,13 @@ func dispatch(ctx context.Context, args []string, sys system) (string, error) {
 		args = []string{args[1], "--help"}
 	}
 	ctx = store.WithWaitNotice(ctx, func(path string) {
-		fmt.Fprintf(sys.stderr, "ctxstat: waiting for another program to unlock %s; Ctrl-C stops\n", report.Clean(path))
+		fmt.Fprintf(sys.stderr, "ctxstat: waiting for another program to unlock %s; Ctrl-C stops\n", show.Clean(path))
 	})
 	a := &app{system: sys}
 	defer a.close()
-	doc, err := a.execute(ctx, args)
-	if doc != nil {
-		if err := a.write(doc); err != nil {
+	page, err := a.execute(ctx, args)
+	if page != nil {
+		if err := a.write(page); err != nil {
 			return a.command, err
 		}
 	}
@@ -95,7 +96,7 @@ func dispatch(ctx context.Context, args []string, sys system) (string, error) {
 }
 
 // execute parses a command line and runs it, without writing its document.
-func (a *app) execute(ctx context.Context, args []string) (*report.Document, error) {
+func (a *app) execute(ctx context.Context, args []string) (*report.Page, error) {
 	c, err := findCommand(args[0])
 	if err != nil {
 		return nil, err
@@ -148,7 +149,7 @@ func fillHelp(template string) string {
 	for i, line := range lines {
 		filled := placeholders.Replace(line)
 		if filled != line {
-			lines[i] = strings.Join(report.Wrap("", filled), "\n")
+			lines[i] = strings.Join(show.Wrap("", filled), "\n")
 		}
 	}
 	return strings.Join(lines, "\n")

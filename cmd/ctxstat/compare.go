@@ -18,7 +18,7 @@ func compareCommand(a *app, flags *pflag.FlagSet) action {
 	rule := flags.String("rule", string(experiment.RoleRule),
 		"the `RULE` to apply: role (keep it?) or model (move to it?)")
 	a.linesFlag()
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		forExperiment := flags.Changed("experiment")
 		switch {
 		case forExperiment && (len(args) > 0 || a.lines):
@@ -80,7 +80,7 @@ func (a *app) wrongCount(ctx context.Context, args []string) error {
 	return usagef("compare takes two runs or none, not %d; for two turns of one run, write RUN@1 RUN@2", len(args))
 }
 
-func (a *app) compareLatest(ctx context.Context) (*report.Document, error) {
+func (a *app) compareLatest(ctx context.Context) (*report.Page, error) {
 	latest, err := a.latestRuns(ctx, 2)
 	if err != nil {
 		return nil, err

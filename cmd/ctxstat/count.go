@@ -15,7 +15,7 @@ import (
 const maxCounted = 128 << 20
 
 func countCommand(a *app, _ *pflag.FlagSet) action {
-	return func(_ context.Context, args []string) (*report.Document, error) {
+	return func(_ context.Context, args []string) (*report.Page, error) {
 		if len(args) < 2 {
 			return nil, usagef("count takes the files that were read, and then the report")
 		}

@@ -39,7 +39,7 @@ func scenes() []scene {
 func demoCommand(a *app, flags *pflag.FlagSet) action {
 	unpack := flags.String("unpack", "", "write the samples into the new folder `DIR`, to try commands on")
 	a.linesFlag()
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		if *unpack != "" {
 			return a.unpackSamples(*unpack)
 		}
@@ -54,24 +54,24 @@ func demoCommand(a *app, flags *pflag.FlagSet) action {
 		if err := samples.Unpack(dir); err != nil {
 			return nil, err
 		}
-		var parts []*report.Document
+		var parts []*report.Page
 		for _, name := range args {
 			i := slices.IndexFunc(scenes(), func(s scene) bool { return s.name == name })
 			if i < 0 {
 				return nil, usagef("there is no sample %q, only lesson, profile, experiment and month", name)
 			}
-			doc, err := demo{app: a, dir: dir}.play(ctx, scenes()[i])
+			page, err := demo{app: a, dir: dir}.play(ctx, scenes()[i])
 			if err != nil {
 				return nil, err
 			}
-			parts = append(parts, doc)
+			parts = append(parts, page)
 		}
 		return report.Samples(parts), nil
 	}
 }
 
 // play runs a scene's command lines, apart from the user's zone, terminal, home folder and database.
-func (d demo) play(ctx context.Context, s scene) (doc *report.Document, err error) {
+func (d demo) play(ctx context.Context, s scene) (page *report.Page, err error) {
 	lines, err := s.lines(d)
 	if err != nil {
 		return nil, err
@@ -93,13 +93,13 @@ func (d demo) play(ctx context.Context, s scene) (doc *report.Document, err erro
 			line = append(line, "--prices", d.pricesFile)
 		}
 		step := &app{system: sys}
-		doc, err = step.execute(ctx, line)
+		page, err = step.execute(ctx, line)
 		step.close()
 		if err != nil {
 			return nil, fmt.Errorf("demo %s: %w", s.name, err)
 		}
 	}
-	return doc, nil
+	return page, nil
 }
 
 func (d demo) lesson() ([][]string, error) {
@@ -141,7 +141,7 @@ func (d demo) month() ([][]string, error) {
 	return append(lines, []string{"report", "--month", "2026-11", "--groups", groups, "--budget", "120"}), nil
 }
 
-func (a *app) unpackSamples(dir string) (*report.Document, error) {
+func (a *app) unpackSamples(dir string) (*report.Page, error) {
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return nil, fmt.Errorf("%s is not empty; name a new folder", dir)
 	}

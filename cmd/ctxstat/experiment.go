@@ -17,7 +17,7 @@ import (
 
 func (a *app) compareExperiment(
 	ctx context.Context, name, baseline string, rule experiment.Rule,
-) (*report.Document, error) {
+) (*report.Page, error) {
 	if rule != experiment.RoleRule && rule != experiment.ModelRule {
 		return nil, usagef("--rule %s is neither role nor model", rule)
 	}

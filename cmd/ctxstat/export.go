@@ -17,6 +17,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -28,17 +29,17 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 	f.whoFlags(flags)
 	f.whenFlags(flags)
 	a.noImportFlag()
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		// -o names the export itself, so that the summary goes to standard output.
 		file := a.output
 		a.output = ""
-		if file == "" && len(args) > 0 && (a.format != report.CSV || !isID(args[0])) {
+		if file == "" && len(args) > 0 && (a.format != doc.CSV || !isID(args[0])) {
 			file = args[0]
 			args = args[1:]
 		}
-		asRows := a.format == report.CSV || strings.EqualFold(filepath.Ext(file), ".csv")
+		asRows := a.format == doc.CSV || strings.EqualFold(filepath.Ext(file), ".csv")
 		if asRows {
-			a.format = report.CSV
+			a.format = doc.CSV
 		} else if err := checkExportName(file); err != nil {
 			return nil, err
 		}

@@ -26,7 +26,7 @@ func importCommand(a *app, flags *pflag.FlagSet) action {
 	hook := flags.Bool("hook", false, "store the run that a client's hook names on standard input")
 	restore := flags.Bool("restore", false, "bring back the runs in PATH that were removed")
 	repeats := flags.Bool("repeats", false, "count a sheet beside a stored one that has the same figures")
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		job := importJob{app: a, labels: labels(), repeats: *repeats, changes: map[string]store.Change{}}
 		if *hook {
 			return nil, a.importHook(ctx, job.labels)
@@ -222,7 +222,7 @@ func (j *importJob) tally() (tally report.Tally, skipped int) {
 }
 
 // summary says what was stored. It fails if there were arguments, and they held nothing.
-func (j *importJob) summary(args []string) (*report.Document, error) {
+func (j *importJob) summary(args []string) (*report.Page, error) {
 	if len(args) > 0 && len(j.changes) == 0 && j.sheets == nil && j.exports == nil {
 		return nil, fmt.Errorf("%s holds no transcripts; give a folder with the logs of %s, or name a CSV file itself",
 			strings.Join(args, ", "), client.Names("or"))

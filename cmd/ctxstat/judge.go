@@ -50,7 +50,7 @@ func judgeCommand(a *app, flags *pflag.FlagSet) action {
 	flags.BoolVar(&j.again, "all", false, "go through the judged ones too")
 	flags.BoolVar(&j.everything, "everything", false, "also look for findings in the answers that are no reviews")
 
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		ofRole := j.filter.role != "" && len(args) == 0
 		switch {
 		case flags.Changed("sample") && (j.sample < 1 || d.any()):
@@ -90,7 +90,7 @@ type judging struct {
 }
 
 // run judges one run, by flags or by keys.
-func (j *judging) run(ctx context.Context, t target, d judgeFlags) (*report.Document, error) {
+func (j *judging) run(ctx context.Context, t target, d judgeFlags) (*report.Page, error) {
 	p, err := j.prepare(ctx, t)
 	if err != nil {
 		return nil, err
@@ -151,7 +151,7 @@ func (j *judging) judgmentsOf(ctx context.Context, id string) []judgment.Judgmen
 }
 
 // next goes through the runs of this folder that need judging, the latest first.
-func (j *judging) next(ctx context.Context) (*report.Document, error) {
+func (j *judging) next(ctx context.Context) (*report.Page, error) {
 	var last *target
 	for t, err := range j.runsHere(ctx) {
 		if err != nil {
@@ -185,7 +185,7 @@ func (j *judging) next(ctx context.Context) (*report.Document, error) {
 }
 
 // role goes through the findings of one role in all stored runs, and ends with its page.
-func (j *judging) role(ctx context.Context) (*report.Document, error) {
+func (j *judging) role(ctx context.Context) (*report.Page, error) {
 	runs, err := j.chosenRuns(ctx, &j.filter, j.currentDB)
 	if err != nil {
 		return nil, err
@@ -291,7 +291,7 @@ func (a *app) record(ctx context.Context, p *profile.Profile, flags judgeFlags) 
 }
 
 // experiment goes through the findings of an experiment's runs with their arms hidden.
-func (j *judging) experiment(ctx context.Context, name string) (*report.Document, error) {
+func (j *judging) experiment(ctx context.Context, name string) (*report.Page, error) {
 	stored, err := j.findExperiment(ctx, name)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/store/ingest"
 )
 
@@ -56,31 +57,31 @@ func (j *judging) show(ctx context.Context, cases []judgeCase, i int) {
 		body = j.describeFinding(ctx, c)
 	case c.defect != nil:
 		facts = append(facts, "integration defect")
-		body = report.Wrap("  ", report.DescribeDefect(c.profile, *c.defect, j.zone))
+		body = show.Wrap("  ", report.DescribeDefect(c.profile, *c.defect, j.zone))
 	case c.judgment.Subject == judgment.OfNoDefects:
-		body = report.Wrap("  ", "The log of run "+c.profile.ShortID()+" cannot show every integration defect. "+
+		body = show.Wrap("  ", "The log of run "+c.profile.ShortID()+" cannot show every integration defect. "+
 			"Were there any others? If so, skip this, and record them with --add-defect.")
 	default:
-		body = report.Wrap("  ", "No finding was found in run "+c.profile.ShortID()+c.profile.Turns.String()+".")
+		body = show.Wrap("  ", "No finding was found in run "+c.profile.ShortID()+c.profile.Turns.String()+".")
 	}
 	// Another judge's answer would sway an audit.
 	if c.id != "" && c.judgment.Status != judgment.Unjudged && (c.finding == nil || c.finding.JudgedBy == profile.ByPerson) {
 		facts = append(facts, "now "+string(c.judgment.Status))
 	}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
-	lines = slices.Concat(lines, report.Wrap("", strings.Join(facts, " · ")), body)
+	lines = slices.Concat(lines, show.Wrap("", strings.Join(facts, " · ")), body)
 	fmt.Fprintln(j.stderr, strings.Join(lines, "\n"))
 }
 
 // overview returns the heading of the first case's report and, if it has several findings, a line for each.
 func overview(cases []judgeCase) []string {
-	lines := []string{report.Cut("── " + cases[0].reportName() + " ──")}
+	lines := []string{show.Cut("── " + cases[0].reportName() + " ──")}
 	var listed []string
 	for _, c := range cases {
 		if !inSameReport(cases[0], c) || c.finding == nil {
 			break
 		}
-		listed = append(listed, report.Cut("   - "+c.finding.Text))
+		listed = append(listed, show.Cut("   - "+c.finding.Text))
 	}
 	if len(listed) > 1 {
 		lines = append(lines, listed...)
@@ -95,13 +96,13 @@ func (j *judging) describeFinding(ctx context.Context, c judgeCase) []string {
 	if reports != nil {
 		evidence, _ = reports.Evidence(c.finding.Key, shownLines)
 	}
-	lines := report.Wrap("  ", cmp.Or(evidence.Whole, c.finding.Text, "(redacted)"))
+	lines := show.Wrap("  ", cmp.Or(evidence.Whole, c.finding.Text, "(redacted)"))
 	lines = append(lines, citedLines(c.profile.Project, c.finding.Citations, evidence.Code)...)
 	if c.blindAs != "" {
 		return lines // only one arm has a parent to quote
 	}
 	if said := cmp.Or(evidence.Said, string(c.finding.Response)); said != "" {
-		lines = append(lines, report.Wrap("  ", "The parent said: "+said)...)
+		lines = append(lines, show.Wrap("  ", "The parent said: "+said)...)
 	}
 	switch {
 	case reports == nil:
@@ -158,15 +159,15 @@ func citedLines(project string, citations []finding.Citation, seen [][]string) [
 		c.Path = strings.TrimPrefix(c.Path, project+"/")
 		switch {
 		case c.State == finding.False:
-			lines = append(lines, report.Wrap("  ! ", "false: it cites "+c.Objection())...)
+			lines = append(lines, show.Wrap("  ! ", "false: it cites "+c.Objection())...)
 			continue
 		case code == nil:
 			source = ""
 		}
-		lines = append(lines, report.Wrap("  ", fmt.Sprintf("%s: %s%s", c, c.State, source))...)
+		lines = append(lines, show.Wrap("  ", fmt.Sprintf("%s: %s%s", c, c.State, source))...)
 		for i, line := range code {
 			numbered := fmt.Sprintf("  %5d | %s", c.Line+i, strings.ReplaceAll(line, "\t", "    "))
-			lines = append(lines, report.Cut(numbered))
+			lines = append(lines, show.Cut(numbered))
 		}
 	}
 	return lines

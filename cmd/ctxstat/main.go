@@ -19,7 +19,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/child"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/scratch"
-	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // version is set by the linker, in a release.
@@ -102,7 +102,7 @@ func run(ctx context.Context, args []string, sys system) int {
 		message = fmt.Sprintf("%s (see %s)", message, strings.TrimSpace("ctxstat help "+name))
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(sys.stderr, "ctxstat:", report.Clean(message))
+		fmt.Fprintln(sys.stderr, "ctxstat:", show.Clean(message))
 	}
 	// To a client, a hook's failure can mean that it must not go on.
 	if name == "import" && slices.ContainsFunc(args, isHookFlag) {

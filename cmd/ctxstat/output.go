@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/load"
@@ -59,7 +59,7 @@ func (a *app) whatWouldBeLost(ctx context.Context, file string, args []string) s
 		return ""
 	case slices.ContainsFunc(a.inputs(args), isFile) || a.isStdin(info):
 		return "an input of this command"
-	case a.command == "export" && a.format != report.CSV && store.IsOurs(file):
+	case a.command == "export" && a.format != doc.CSV && store.IsOurs(file):
 		return "" // store replaces an earlier export, and no other database
 	case store.IsDatabase(file) || isLog(file):
 		return "a database or a transcript"

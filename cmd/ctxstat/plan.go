@@ -20,7 +20,7 @@ const plannedTasks = 8
 func planCommand(a *app, flags *pflag.FlagSet) action {
 	name := flags.String("role", "", "test the role with this `NAME` or file")
 	tasks := flags.Int("tasks", plannedTasks, "write up to `N` tasks")
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		// -o names the plan itself, so that the summary goes to standard output.
 		file := a.output
 		a.output = ""

@@ -28,7 +28,7 @@ func profileCommand(a *app, flags *pflag.FlagSet) action {
 	f.whoFlags(flags)
 	f.whenFlags(flags)
 	a.noImportFlag()
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		merges := len(args) > 1 || f.narrows()
 		switch {
 		case merges && (options.Items || a.lines):
@@ -53,7 +53,7 @@ func profileCommand(a *app, flags *pflag.FlagSet) action {
 }
 
 // mergeProfiles profiles the runs that arguments name or, without any, those that pass a filter.
-func (a *app) mergeProfiles(ctx context.Context, args []string, f *filter, all bool) (*report.Document, error) {
+func (a *app) mergeProfiles(ctx context.Context, args []string, f *filter, all bool) (*report.Page, error) {
 	if len(args) > 0 {
 		review, err := a.reviewNamed(ctx, args)
 		if err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
@@ -46,7 +47,7 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 	flags.StringVar(&r.cheaper, "cheaper", "", "reprice at `MODEL` (default: each model's next cheaper one)")
 	flags.BoolVar(&r.all, "all", false, "show every row of every table")
 	a.noImportFlag()
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		if len(args) > 0 {
 			return nil, usagef("report takes no arguments; choose a month with --month, and add a folder with %s",
 				a.suggest("import"))
@@ -55,7 +56,7 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 	}
 }
 
-func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
+func (r *reviewing) run(ctx context.Context) (*report.Page, error) {
 	f := &r.filter
 	options, shown, err := r.readFlags()
 	if err != nil {
@@ -99,7 +100,7 @@ func (r *reviewing) run(ctx context.Context) (*report.Document, error) {
 	if review.Runs == 0 && r.output != "" && r.output != "-" {
 		fmt.Fprintln(r.stderr, "ctxstat: no requests were found for this review; the file says where there are some")
 	}
-	if options.By != nil && r.format == report.CSV {
+	if options.By != nil && r.format == doc.CSV {
 		r.warnings = append(r.warnings, review.Warnings()...)
 		r.printWarnings()
 	}
@@ -148,7 +149,7 @@ func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, er
 		f.period = spend.Month(r.now().In(f.period.Zone))
 	}
 	o = spend.Options{Period: f.period, Role: f.role, Cheaper: r.cheaper}
-	shown.All = r.all || r.format == report.CSV
+	shown.All = r.all || r.format == doc.CSV
 
 	percent, err := strconv.ParseFloat(cmp.Or(strings.TrimSuffix(r.discount, "%"), "0"), 64)
 	switch {

@@ -12,6 +12,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
@@ -23,7 +24,7 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 	f.whenFlags(flags)
 	all := flags.Bool("all", false, "show every row of every table")
 	a.noImportFlag()
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		if len(args) > 1 {
 			return nil, usagef("roles takes one project folder")
 		}
@@ -41,12 +42,12 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 		if len(args) == 0 {
 			dir = role.EnclosingProject(dir, a.home())
 		}
-		return a.rolesOf(ctx, report.RolesInput{Dir: dir, ParentMode: *parentMode, All: *all || a.format == report.CSV}, &f)
+		return a.rolesOf(ctx, report.RolesInput{Dir: dir, ParentMode: *parentMode, All: *all || a.format == doc.CSV}, &f)
 	}
 }
 
 // rolesOf fills in what the role files and the runs that pass a filter show.
-func (a *app) rolesOf(ctx context.Context, in report.RolesInput, f *filter) (*report.Document, error) {
+func (a *app) rolesOf(ctx context.Context, in report.RolesInput, f *filter) (*report.Page, error) {
 	in.Files = role.Load(in.Dir, a.home(), a.getenv)
 	in.Role = f.role
 	if a.namedDB() != "" && !exists(a.namedDB()) {

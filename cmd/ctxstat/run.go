@@ -20,6 +20,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -51,7 +52,7 @@ func runCommand(a *app, flags *pflag.FlagSet) action {
 	flags.BoolVarP(&r.yes, "yes", "y", false, "start without asking")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "print the command lines, and start no client")
 	flags.BoolVar(&r.keep, "keep", false, "leave each trial's clone in place")
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		lessonFlag := slices.ContainsFunc([]string{"allow", "experiment", "task"}, flags.Changed)
 		switch {
 		case !(r.budget > 0 && r.budget < 1e6):
@@ -84,7 +85,7 @@ func (s system) host() launch.Host {
 	return host
 }
 
-func (r *running) planFile(ctx context.Context, file string) (*report.Document, error) {
+func (r *running) planFile(ctx context.Context, file string) (*report.Page, error) {
 	p, err := plan.Read(file)
 	if errors.Is(err, os.ErrNotExist) && strings.Contains(file, " ") && filepath.Ext(file) != ".toml" {
 		return nil, usagef("%q is no plan; a prompt goes with --role NAME", file)
@@ -142,7 +143,7 @@ func (r *running) cleanUp() {
 }
 
 // doTrials does the trials that are missing, and returns the verdict as far as they got.
-func (r *running) doTrials(ctx context.Context) (*report.Document, error) {
+func (r *running) doTrials(ctx context.Context) (*report.Page, error) {
 	runner := r.runner
 	if err := runner.Survey(ctx); err != nil {
 		return nil, err
@@ -196,7 +197,7 @@ func (r *running) stopAt(err error) (*report.Stop, error) {
 		return nil, err
 	}
 	stop := &report.Stop{Reason: breakdown.Reason, Remedy: breakdown.Remedy, Again: r.commandAgain()}
-	if r.format == report.Text && r.output == "" {
+	if r.format == doc.Text && r.output == "" {
 		return stop, errReported
 	}
 	return stop, errors.New(stop.Again.After(stop.Reason+". "+stop.Remedy+". To do what is missing", r.dbFlag))

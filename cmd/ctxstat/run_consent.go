@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
-	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -54,24 +54,24 @@ func (r *running) describeTrials() []string {
 	if pending == 0 {
 		return nil
 	}
-	lines := report.Wrap("", fmt.Sprintf("Experiment %s: %d of %d trials to do with %s, in clones of %s.",
+	lines := show.Wrap("", fmt.Sprintf("Experiment %s: %d of %d trials to do with %s, in clones of %s.",
 		p.Name, pending, len(r.runner.Slots), p.Client, r.runner.Bench.Repo.Dir))
-	lines = append(lines, report.Wrap("  Tasks: ", strings.Join(tasks, ", "))...)
+	lines = append(lines, show.Wrap("  Tasks: ", strings.Join(tasks, ", "))...)
 	for _, arm := range p.Arms {
 		arms = append(arms, arm.String())
 		checks = append(checks, describeCommand("Arguments of "+arm.Name, shellWords(arm.Args))...)
 	}
-	lines = append(lines, report.Wrap("  Arms: ", strings.Join(arms, ", "))...)
+	lines = append(lines, show.Wrap("  Arms: ", strings.Join(arms, ", "))...)
 	lines = append(lines, describeCommand("Setup", p.Setup)...)
 	lines = append(lines, describeCommand("Allowed", shellWords(p.Allow))...)
 	lines = append(lines, checks...)
 	lines = append(lines, r.describeAccount()...)
 	if n := r.runner.Outdated(); n > 0 {
-		lines = append(lines, report.Wrap("", fmt.Sprintf("%s will be set aside, since the plan or your model has changed. "+
+		lines = append(lines, show.Wrap("", fmt.Sprintf("%s will be set aside, since the plan or your model has changed. "+
 			"Change it back, and they count again.", english.Plural(n, "earlier trial", "")))...)
 	}
 	for _, w := range r.runner.Warnings {
-		lines = append(lines, report.Wrap("! ", w.Message)...)
+		lines = append(lines, show.Wrap("! ", w.Message)...)
 	}
 	return lines
 }
@@ -79,7 +79,7 @@ func (r *running) describeTrials() []string {
 // describeCommand returns a command whole, however long it is, with each of its lines apart.
 func describeCommand(what, command string) (lines []string) {
 	for line := range strings.Lines(command) {
-		lines = append(lines, report.Clean("  "+what+": "+strings.TrimSpace(line)))
+		lines = append(lines, show.Clean("  "+what+": "+strings.TrimSpace(line)))
 	}
 	return lines
 }
@@ -105,10 +105,10 @@ func (r *running) describeAccount() (lines []string) {
 		{"MCP servers", strings.Join(client.Servers, ", ")},
 	} {
 		if line[1] != "" {
-			lines = append(lines, report.Wrap("  "+line[0]+": ", line[1])...)
+			lines = append(lines, show.Wrap("  "+line[0]+": ", line[1])...)
 		}
 	}
-	return append(lines, report.Wrap("", fmt.Sprintf("It stops at $%.2f at list price, give or take the requests under way.",
+	return append(lines, show.Wrap("", fmt.Sprintf("It stops at $%.2f at list price, give or take the requests under way.",
 		r.runner.Plan.Budget))...)
 }
 

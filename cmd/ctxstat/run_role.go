@@ -12,6 +12,7 @@ import (
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/trial"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
 
@@ -83,7 +84,7 @@ func (r *running) openForRole(ctx context.Context, arms ...plan.Arm) (*role.Role
 }
 
 // lesson does one prompt both ways, on a copy of the working tree.
-func (r *running) lesson(ctx context.Context, prompt string) (*report.Document, error) {
+func (r *running) lesson(ctx context.Context, prompt string) (*report.Page, error) {
 	if strings.TrimSpace(prompt) == "" {
 		return nil, usagef("the prompt is empty")
 	}
@@ -105,7 +106,7 @@ func (r *running) lesson(ctx context.Context, prompt string) (*report.Document, 
 }
 
 // probeRole tests a role's boundary, and fails if that is broken.
-func (r *running) probeRole(ctx context.Context) (*report.Document, error) {
+func (r *running) probeRole(ctx context.Context) (*report.Page, error) {
 	subject, err := r.openForRole(ctx, plan.Arm{Name: "probe"})
 	if err != nil {
 		return nil, err
@@ -114,7 +115,7 @@ func (r *running) probeRole(ctx context.Context) (*report.Document, error) {
 	lines := []string{"Two probes of " + subject.Name + ", each in a clone. It is asked to:"}
 	var commands []string
 	for _, p := range trial.Probes() {
-		lines = append(lines, "  "+report.Clean(p.Request))
+		lines = append(lines, "  "+show.Clean(p.Request))
 		commands = append(commands, p.Name+":", r.commandLine(r.runner.ProbeJob(p, subject)))
 	}
 	if r.dryRun {

@@ -12,6 +12,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
@@ -102,7 +103,7 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 	limit := flags.Int("limit", 0,
 		fmt.Sprintf("list the latest `N`, or all for 0 (default: %d in text, else all)", shownRuns))
 	a.noImportFlag()
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		change := labels()
 		// The flags that set labels also filter the list.
 		value := func(name string) string { return flags.Lookup(name).Value.String() }
@@ -117,7 +118,7 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		switch {
 		case args[0] == "list" && len(args) == 1:
-			if !flags.Changed("limit") && a.format == report.Text {
+			if !flags.Changed("limit") && a.format == doc.Text {
 				*limit = shownRuns
 			}
 			return a.listRuns(ctx, &f, *limit)
@@ -154,7 +155,7 @@ func checkRunsFlags(flags *pflag.FlagSet, args []string) error {
 	return nil
 }
 
-func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Document, error) {
+func (a *app) listRuns(ctx context.Context, f *filter, limit int) (*report.Page, error) {
 	runs, err := a.chosenRuns(ctx, f, a.currentDB)
 	if err != nil {
 		return nil, err
@@ -231,7 +232,7 @@ func (a *app) storeTarget(ctx context.Context, targets ...target) error {
 	return err
 }
 
-func (a *app) relabel(ctx context.Context, args []string, change store.Labelling) (*report.Document, error) {
+func (a *app) relabel(ctx context.Context, args []string, change store.Labelling) (*report.Page, error) {
 	var targets []target
 	var ids []string
 	var changes []store.Labelling
@@ -306,7 +307,7 @@ func (a *app) storedRuns(ctx context.Context, args []string) ([]store.Summary, e
 	return runs, nil
 }
 
-func (a *app) removeRuns(ctx context.Context, args []string, f *filter) (*report.Document, error) {
+func (a *app) removeRuns(ctx context.Context, args []string, f *filter) (*report.Page, error) {
 	runs, err := a.namedRuns(ctx, args, f)
 	if err != nil {
 		return nil, err

@@ -223,7 +223,7 @@ func (a *app) chosenSheets(ctx context.Context, f *filter) ([]store.Sheet, error
 }
 
 // removeSheet removes the one sheet that passes a filter and has a path or, failing that, a file name or an id.
-func (a *app) removeSheet(ctx context.Context, name string, f *filter) (*report.Document, error) {
+func (a *app) removeSheet(ctx context.Context, name string, f *filter) (*report.Page, error) {
 	if err := a.needDB(ctx); err != nil {
 		return nil, err
 	}

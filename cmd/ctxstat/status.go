@@ -11,6 +11,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
@@ -19,7 +20,7 @@ import (
 const statusBudget = 3 * time.Second
 
 func statusCommand(a *app, _ *pflag.FlagSet) action {
-	return func(ctx context.Context, args []string) (*report.Document, error) {
+	return func(ctx context.Context, args []string) (*report.Page, error) {
 		if len(args) > 0 || a.terminal != nil {
 			return nil, usagef("status reads a client's JSON on standard input; to see a run yourself, use ctxstat profile")
 		}
@@ -30,12 +31,12 @@ func statusCommand(a *app, _ *pflag.FlagSet) action {
 		if err == nil {
 			p, err = a.profileOfFile(ctx, input.Transcript)
 		}
-		doc := report.Status(p, input.Cost.USD)
+		page := report.Status(p, input.Cost.USD)
 		if err != nil {
-			doc.Warn(transcript.Warnf("unreadable", "%v.", err))
+			page.Warn(transcript.Warnf("unreadable", "%v.", err))
 		}
-		if a.format != report.Text {
-			return doc, nil
+		if a.format != doc.Text {
+			return page, nil
 		}
 		// The line goes alone, since a warning would show in the client.
 		_, _ = fmt.Fprintln(a.stdout, report.StatusLine(p, input.Cost.USD)) // the client may have stopped listening

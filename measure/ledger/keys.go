@@ -7,8 +7,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/finding"
-	"github.com/ctxstat/ctxstat/measure/internal/list"
 	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 

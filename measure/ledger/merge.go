@@ -6,7 +6,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/finding"
-	"github.com/ctxstat/ctxstat/measure/internal/list"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
 )

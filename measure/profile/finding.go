@@ -7,8 +7,8 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
-	"github.com/ctxstat/ctxstat/measure/internal/list"
 	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/list"
 )
 
 // A Finding is a finding.Finding with what has been made of it.

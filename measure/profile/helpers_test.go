@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/internal/list"
 	"github.com/ctxstat/ctxstat/measure/internal/tallytest"
 	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 

@@ -103,7 +103,7 @@ func TestTurnsCutARun(t *testing.T) {
 }
 
 func TestParseTurns(t *testing.T) {
-	for text, want := range map[string]measure.Turns{"2": {2, 2}, "2-3": {2, 3}, "2-": {2, 0}, "1-": {}} {
+	for text, want := range map[string]measure.Turns{"2": {First: 2, Last: 2}, "2-3": {First: 2, Last: 3}, "2-": {First: 2, Last: 0}, "1-": {}} {
 		if got, err := measure.ParseTurns(text); got != want || err != nil {
 			t.Errorf("%s is %v, %v; want %v", text, got, err, want)
 		}

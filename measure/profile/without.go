@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/internal/list"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 )

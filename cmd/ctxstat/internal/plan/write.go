@@ -8,7 +8,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
 	"github.com/ctxstat/ctxstat/measure/profile"
-	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -49,7 +49,7 @@ func (d Draft) Text() string {
 	b.Write(roles)
 
 	for _, fix := range d.Fixes {
-		fmt.Fprintf(&b, "\n# %s\n", report.Clean(fix.Subject))
+		fmt.Fprintf(&b, "\n# %s\n", show.Clean(fix.Subject))
 		if !fix.HasTest {
 			b.WriteString("# It came without a test.\n")
 		}

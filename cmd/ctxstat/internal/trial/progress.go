@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // A Progress writes a line for each finished trial and, at a terminal, keeps one live line for the present one.
@@ -74,6 +74,6 @@ func (p *Progress) draw() {
 
 func (p *Progress) line() string {
 	// The figures come first, so that a long name is what gets cut.
-	return report.Cut(fmt.Sprintf("%7s  $%.2f of $%.2f  %s: %s",
+	return show.Cut(fmt.Sprintf("%7s  $%.2f of $%.2f  %s: %s",
 		time.Since(p.began).Round(time.Second), float64(p.cents.Load())/100, p.Cap, p.name, p.step))
 }

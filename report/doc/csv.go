@@ -1,4 +1,4 @@
-package report
+package doc
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // writeCSV writes the document's tables one below the other, and then its
@@ -23,7 +25,7 @@ func (d *Document) writeCSV(w io.Writer) error {
 		for _, t := range first {
 			addTable(csvTable(t))
 		}
-		if notes := csvNotes(section); len(notes) > 0 && !d.onlyTables {
+		if notes := csvNotes(section); len(notes) > 0 && !d.OnlyTables {
 			addTable([][]string{{"Note", "Text"}})
 			rows = append(rows, notes...)
 		}
@@ -36,16 +38,16 @@ func (d *Document) writeCSV(w io.Writer) error {
 }
 
 // csvTables returns the tables that come before the notes, and those that come after.
-func (d *Document) csvTables() (first, last []*table) {
-	place := func(t *table) int { return slices.Index(d.csvOrder, t.title) }
-	for _, b := range d.blocks {
-		if t, isTable := b.(*table); isTable && (d.csvOrder == nil || place(t) >= 0) {
+func (d *Document) csvTables() (first, last []*Table) {
+	place := func(t *Table) int { return slices.Index(d.CsvOrder, t.Title) }
+	for _, b := range d.Blocks {
+		if t, isTable := b.(*Table); isTable && (d.CsvOrder == nil || place(t) >= 0) {
 			first = append(first, t)
 		} else if isTable {
 			last = append(last, t)
 		}
 	}
-	slices.SortStableFunc(first, func(a, b *table) int { return place(a) - place(b) })
+	slices.SortStableFunc(first, func(a, b *Table) int { return place(a) - place(b) })
 	return first, last
 }
 
@@ -62,24 +64,24 @@ func padRows(rows [][]string) {
 
 // csvTable returns a table's header and rows. Figures are plain numbers, so what
 // their marks would have said goes into a "basis" column beside them.
-func csvTable(t *table) [][]string {
+func csvTable(t *Table) [][]string {
 	var header []string
-	rows := make([][]string, len(t.rows))
-	for i, c := range t.columns {
-		if c.kind == barColumn {
+	rows := make([][]string, len(t.Rows))
+	for i, c := range t.Columns {
+		if c.Kind == BarColumn {
 			continue
 		}
-		name := csvText(cmp.Or(c.csvName, c.name, t.title, "Measure"))
+		name := CsvText(cmp.Or(c.CsvName, c.Name, t.Title, "Measure"))
 		header = append(header, name)
-		for n, cells := range t.rows {
+		for n, cells := range t.Rows {
 			rows[n] = append(rows[n], csvValue(cells[i]))
 		}
 
-		hasBasis := slices.ContainsFunc(t.rows, func(cells []cell) bool { return cells[i].basis != "" })
+		hasBasis := slices.ContainsFunc(t.Rows, func(cells []Cell) bool { return cells[i].Basis != "" })
 		if hasBasis {
 			header = append(header, name+" basis")
-			for n, cells := range t.rows {
-				rows[n] = append(rows[n], cells[i].basis)
+			for n, cells := range t.Rows {
+				rows[n] = append(rows[n], cells[i].Basis)
 			}
 		}
 	}
@@ -87,32 +89,32 @@ func csvTable(t *table) [][]string {
 }
 
 // csvValue returns a figure's number, which is empty if it is unknown, or any other cell's text.
-func csvValue(c cell) string {
-	if c.raw != "" || c.basis != "" {
-		return c.raw
+func csvValue(c Cell) string {
+	if c.Raw != "" || c.Basis != "" {
+		return c.Raw
 	}
-	return csvText(c.text)
+	return CsvText(c.Text)
 }
 
 // csvNotes returns a row for each sentence and warning: its kind or code, and its text.
 func csvNotes(d *Document) [][]string {
 	var rows [][]string
 	add := func(kind, text string) {
-		rows = append(rows, []string{csvText(kind), csvText(text)})
+		rows = append(rows, []string{CsvText(kind), CsvText(text)})
 	}
-	if d.subtitle != "" {
-		add("title", d.title)
-		add("note", d.subtitle)
+	if d.Subtitle != "" {
+		add("title", d.Title)
+		add("note", d.Subtitle)
 	}
-	for _, b := range d.blocks {
+	for _, b := range d.Blocks {
 		switch b := b.(type) {
 		case paragraph:
 			add("note", b.text)
-		case cards:
+		case Cards:
 			for _, c := range b {
 				add("advice", c.headline()+". "+strings.Join(c.Lines, " "))
 			}
-		case bullets:
+		case Bullets:
 			for _, item := range b {
 				add("note", item)
 			}
@@ -124,9 +126,9 @@ func csvNotes(d *Document) [][]string {
 	return rows
 }
 
-// csvText cleans text, and keeps a spreadsheet from taking it for a formula.
-func csvText(text string) string {
-	text = Clean(text)
+// CsvText cleans text, and keeps a spreadsheet from taking it for a formula.
+func CsvText(text string) string {
+	text = show.Clean(text)
 	looksLikeFormula := strings.IndexAny(strings.TrimLeft(text, " "), "=+-@") == 0
 	if looksLikeFormula {
 		return "'" + text

@@ -1,4 +1,4 @@
-package report
+package show
 
 import (
 	"fmt"
@@ -9,17 +9,14 @@ import (
 )
 
 const (
-	// textWidth is the width of text in columns, unless the terminal is known to be wider.
-	textWidth = 80
-	// longestLine is the width beyond which sentences get hard to read. Only tables are wider.
-	longestLine = 110
+	// TextWidth is the width of text in columns, unless the terminal is known to be wider.
+	TextWidth = 80
+	// LongestLine is the width beyond which sentences get hard to read. Only tables are wider.
+	LongestLine = 110
 )
 
-// UseWidth lets the document's text use a terminal of so many columns, if that is more than 80.
-func (d *Document) UseWidth(columns int) { d.width = columns }
-
-// widths measures text in columns, the same way whatever the locale.
-var widths = &runewidth.Condition{}
+// Widths measures text in columns, the same way whatever the locale.
+var Widths = &runewidth.Condition{}
 
 // Clean returns text that is safe to show on one line of a terminal: control
 // characters and those that reorder text are spelled out.
@@ -50,22 +47,22 @@ func movesText(r rune) bool {
 }
 
 // Cut cleans one line and cuts it to fit a terminal.
-func Cut(line string) string { return widths.Truncate(Clean(line), textWidth, "…") }
+func Cut(line string) string { return Widths.Truncate(Clean(line), TextWidth, "…") }
 
 // Wrap cleans text and breaks it into lines that fit a terminal. The first
 // begins with marker, and the others are indented as far.
-func Wrap(marker, text string) []string { return wrapTo(textWidth, marker, text) }
+func Wrap(marker, text string) []string { return WrapTo(TextWidth, marker, text) }
 
-func wrapTo(width int, marker, text string) []string {
+func WrapTo(width int, marker, text string) []string {
 	words := splitWords(Clean(text))
 	if len(words) == 0 {
 		return nil
 	}
-	indent := strings.Repeat(" ", widths.StringWidth(marker))
+	indent := strings.Repeat(" ", Widths.StringWidth(marker))
 	var lines []string
 	line := marker + words[0]
 	for _, word := range words[1:] {
-		if widths.StringWidth(line+" "+word) > width {
+		if Widths.StringWidth(line+" "+word) > width {
 			lines = append(lines, line)
 			line = indent + word
 		} else {

@@ -1,4 +1,5 @@
-package report
+// Package show writes numbers, lists and lines of a terminal as people read them.
+package show
 
 import (
 	"cmp"
@@ -17,26 +18,26 @@ import (
 // Where these functions choose a unit, the limit lies just below the round number,
 // at the point from which a value rounds up to it. So 59.96 s is "1m00s", not "60.0 s".
 
-// formatRaw returns a known amount for a spreadsheet: "1234.5".
-func formatRaw(a measure.Amount) string {
+// Raw returns a known amount for a spreadsheet: "1234.5".
+func Raw(a measure.Amount) string {
 	return strconv.FormatFloat(a.Rounded(), 'f', -1, 64)
 }
 
-// formatCount returns "1,234", or "2.5" for a mean.
-func formatCount(v float64) string {
+// Count returns "1,234", or "2.5" for a mean.
+func Count(v float64) string {
 	return strings.TrimSuffix(humanize.FormatFloat("#,###.#", v), ".0")
 }
 
-// formatSignedCount returns "+3", "+0" or "-1.5".
-func formatSignedCount(v float64) string {
+// SignedCount returns "+3", "+0" or "-1.5".
+func SignedCount(v float64) string {
 	if v < 0 {
-		return formatCount(v)
+		return Count(v)
 	}
-	return "+" + formatCount(v)
+	return "+" + Count(v)
 }
 
-// formatCompact returns "999", "14.3k" or "120M".
-func formatCompact(v float64) string {
+// Compact returns "999", "14.3k" or "120M".
+func Compact(v float64) string {
 	units := []struct {
 		size   float64
 		suffix string
@@ -54,23 +55,11 @@ func formatCompact(v float64) string {
 			return fmt.Sprintf("%.1f%s", scaled, unit.suffix)
 		}
 	}
-	return formatCount(math.Round(v))
+	return Count(math.Round(v))
 }
 
-// formatDollars returns "$1,234.50", or "<$0.01" for a sum that would round to nothing.
-func (d *Document) formatDollars(v float64) string {
-	if v < 0 {
-		return "-" + d.formatDollars(-v)
-	}
-	smallest := math.Pow10(-d.dollarDecimals)
-	if v > 0 && v < smallest/2 {
-		return "<" + d.formatDollars(smallest)
-	}
-	return "$" + humanize.FormatFloat("#,###."+strings.Repeat("#", d.dollarDecimals), v)
-}
-
-// formatSeconds returns "4.1 s", "3m07s" or "2h05m".
-func formatSeconds(v float64) string {
+// Seconds returns "4.1 s", "3m07s" or "2h05m".
+func Seconds(v float64) string {
 	if v < 59.95 {
 		return fmt.Sprintf("%.1f s", v)
 	}
@@ -82,27 +71,27 @@ func formatSeconds(v float64) string {
 	return fmt.Sprintf("%dh%02dm", minutes/60, minutes%60)
 }
 
-// formatShare returns "24%" for 0.24, and "<1%" for a share that would round to nothing.
-func formatShare(v float64) string {
+// Share returns "24%" for 0.24, and "<1%" for a share that would round to nothing.
+func Share(v float64) string {
 	if v > 0 && v < 0.005 {
 		return "<1%"
 	}
 	return fmt.Sprintf("%.0f%%", 100*v)
 }
 
-// formatRatio returns "1.25x", "5.0x" or "12x".
-func formatRatio(v float64) string {
+// Ratio returns "1.25x", "5.0x" or "12x".
+func Ratio(v float64) string {
 	switch {
 	case v >= 9.95:
-		return formatCount(math.Round(v)) + "x"
+		return Count(math.Round(v)) + "x"
 	case v >= 1.995:
 		return fmt.Sprintf("%.1fx", v)
 	}
 	return fmt.Sprintf("%.2fx", v)
 }
 
-// formatChange returns "+24%" for 0.24. A change that rounds to nothing has no sign.
-func formatChange(v float64) string {
+// Change returns "+24%" for 0.24. A change that rounds to nothing has no sign.
+func Change(v float64) string {
 	if math.Abs(v) < 0.005 {
 		return "0%"
 	}
@@ -111,12 +100,12 @@ func formatChange(v float64) string {
 
 // Layouts for times, beside those of package time.
 const (
-	minuteLayout = "2006-01-02 15:04"
-	monthLayout  = "2006-01"
+	MinuteLayout = "2006-01-02 15:04"
+	MonthLayout  = "2006-01"
 )
 
-// formatTime returns a time in a zone, or in UTC if that is nil.
-func formatTime(t transcript.Time, zone *time.Location, layout string) string {
+// Time returns a time in a zone, or in UTC if that is nil.
+func Time(t transcript.Time, zone *time.Location, layout string) string {
 	if t == 0 {
 		return "undated"
 	}

@@ -1,22 +1,24 @@
-package report
+package chart
 
 import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
-// A plot is a canvas with a vertical axis that starts at zero.
-type plot struct {
-	*canvas
+// A Plot is a canvas with a vertical axis that starts at zero.
+type Plot struct {
+	*Canvas
 	// The edges of the area for data. The labels of the axes are outside it.
-	left, right, top, bottom float64
+	Left, Right, top, bottom float64
 	// valueAtTop is the value at which the axis ends.
 	valueAtTop float64
 }
 
-// newPlot draws an axis that reaches at least to highest, with a grid line and a label at each tick.
-func newPlot(width, height, highest float64, formatLabel func(float64) string) plot {
+// NewPlot draws an axis that reaches at least to highest, with a grid line and a label at each tick.
+func NewPlot(width, height, highest float64, formatLabel func(float64) string) Plot {
 	const (
 		topMargin    = 12
 		rightMargin  = 8
@@ -24,43 +26,43 @@ func newPlot(width, height, highest float64, formatLabel func(float64) string) p
 		labelMargin  = 4 // left of the longest label
 		labelGap     = 8 // between a label and its grid line
 	)
-	ticks := roundTicks(highest, 4)
-	p := plot{
-		canvas:     &canvas{width: width, height: height},
-		right:      width - rightMargin,
+	ticks := RoundTicks(highest, 4)
+	p := Plot{
+		Canvas:     &Canvas{Width: width, Height: height},
+		Right:      width - rightMargin,
 		top:        topMargin,
 		bottom:     height - bottomMargin,
 		valueAtTop: ticks[len(ticks)-1],
 	}
 	for _, tick := range ticks {
-		p.left = max(p.left, labelWidth(formatLabel(tick))+(labelMargin+labelGap))
+		p.Left = max(p.Left, LabelWidth(formatLabel(tick))+(labelMargin+labelGap))
 	}
 	for _, tick := range ticks {
-		y := p.y(tick)
-		p.line("grid", p.left, y, p.right, y)
-		p.text("tick end", p.left-labelGap, y+textDrop, formatLabel(tick))
+		y := p.Y(tick)
+		p.Line("grid", p.Left, y, p.Right, y)
+		p.Text("tick end", p.Left-labelGap, y+TextDrop, formatLabel(tick))
 	}
-	p.line("axis", p.left, p.bottom, p.right, p.bottom)
+	p.Line("axis", p.Left, p.bottom, p.Right, p.bottom)
 	return p
 }
 
-// y returns where a value lies on the vertical axis.
-func (p plot) y(value float64) float64 {
+// Y returns where a value lies on the vertical axis.
+func (p Plot) Y(value float64) float64 {
 	return p.bottom - (p.bottom-p.top)*value/p.valueAtTop
 }
 
-// labelBelow writes a label of the horizontal axis.
-func (p plot) labelBelow(x float64, label string) {
+// LabelBelow writes a label of the horizontal axis.
+func (p Plot) LabelBelow(x float64, label string) {
 	const lineHeight = 18
-	p.text("tick middle", x, p.bottom+lineHeight, label)
+	p.Text("tick middle", x, p.bottom+lineHeight, label)
 }
 
-// labelWidth returns about how wide a label is drawn.
-func labelWidth(label string) float64 { return float64(len(label)) * charWidth }
+// LabelWidth returns about how wide a label is drawn.
+func LabelWidth(label string) float64 { return float64(len(label)) * CharWidth }
 
-// roundTicks returns the values to label on an axis from zero to at least highest.
+// RoundTicks returns the values to label on an axis from zero to at least highest.
 // There are up to count steps, each 1, 2 or 5 times a power of ten.
-func roundTicks(highest float64, count int) []float64 {
+func RoundTicks(highest float64, count int) []float64 {
 	if highest <= 0 {
 		return []float64{0, 1}
 	}
@@ -74,22 +76,22 @@ func roundTicks(highest float64, count int) []float64 {
 	return multiples(minStep, highest)
 }
 
-// clockTicks is roundTicks for seconds, in steps that are round on a clock.
-func clockTicks(highest float64, count int) []float64 {
+// ClockTicks is roundTicks for seconds, in steps that are round on a clock.
+func ClockTicks(highest float64, count int) []float64 {
 	const minute, hour = 60, 3600
 	steps := []float64{
 		15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 6 * hour,
 	}
 	minStep := highest / float64(count)
 	if minStep <= 10 { // 1, 2, 5 and 10 seconds are round either way
-		return roundTicks(highest, count)
+		return RoundTicks(highest, count)
 	}
 	for _, step := range steps {
 		if step >= minStep {
 			return multiples(step, highest)
 		}
 	}
-	return roundTicks(highest, count)
+	return RoundTicks(highest, count)
 }
 
 // multiples returns 0, step, 2×step and so on, up to the first that reaches highest.
@@ -102,13 +104,13 @@ func multiples(step, highest float64) []float64 {
 	return values
 }
 
-// formatTick returns "500", "2.5k" or "20k".
-func formatTick(v float64) string { return strings.Replace(formatCompact(v), ".0", "", 1) }
+// FormatTick returns "500", "2.5k" or "20k".
+func FormatTick(v float64) string { return strings.Replace(show.Compact(v), ".0", "", 1) }
 
-// formatDollarTick returns "$20", "$0.50" or "$0.005".
-func formatDollarTick(v float64) string {
+// FormatDollarTick returns "$20", "$0.50" or "$0.005".
+func FormatDollarTick(v float64) string {
 	if v == math.Trunc(v) {
-		return "$" + formatTick(v)
+		return "$" + FormatTick(v)
 	}
 	// Of four decimals, the last two are shown only if they are needed.
 	label := fmt.Sprintf("$%.4f", v)
@@ -116,14 +118,14 @@ func formatDollarTick(v float64) string {
 	return strings.TrimSuffix(label, "0")
 }
 
-// formatClockTick returns seconds in the largest unit of which they are a whole
+// FormatClockTick returns seconds in the largest unit of which they are a whole
 // or a half: "45 s", "1.5 min" or "2 h".
-func formatClockTick(seconds float64) string {
+func FormatClockTick(seconds float64) string {
 	switch {
 	case seconds >= 3600 && math.Mod(seconds, 1800) == 0:
-		return formatCount(seconds/3600) + " h"
+		return show.Count(seconds/3600) + " h"
 	case seconds >= 60 && math.Mod(seconds, 30) == 0:
-		return formatCount(seconds/60) + " min"
+		return show.Count(seconds/60) + " min"
 	}
-	return formatCount(seconds) + " s"
+	return show.Count(seconds) + " s"
 }

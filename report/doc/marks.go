@@ -1,10 +1,14 @@
-package report
+package doc
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // fewestToHoist is the number of marked figures from which a column's mark is said once.
@@ -12,19 +16,19 @@ const fewestToHoist = 3
 
 // withMarksHoisted returns a copy of a table in which a mark that holds for a whole
 // column is said once, in its note.
-func (t *table) withMarksHoisted() *table {
+func (t *Table) withMarksHoisted() *Table {
 	out := *t
-	out.rows = mapList(t.rows, slices.Clone)
+	out.Rows = list.Map(t.Rows, slices.Clone)
 	columnsOf := map[string][]string{} // by mark
-	for i, c := range t.columns {
+	for i, c := range t.Columns {
 		mark := t.commonMark(i)
-		if mark == "" || c.name == "" || c.optional { // a note must not name a column that is left out
+		if mark == "" || c.Name == "" || c.Optional { // a note must not name a column that is left out
 			continue
 		}
-		columnsOf[mark] = append(columnsOf[mark], c.name)
-		for _, row := range out.rows {
+		columnsOf[mark] = append(columnsOf[mark], c.Name)
+		for _, row := range out.Rows {
 			if row[i].mark == mark {
-				row[i].text = row[i].number
+				row[i].Text = row[i].number
 			}
 		}
 	}
@@ -34,17 +38,17 @@ func (t *table) withMarksHoisted() *table {
 			notes = append(notes, meaning+": "+english.WordSeries(names, "and")+".")
 		}
 	}
-	say(markFloor, "At least")
+	say(markAtLeast, "At least")
 	say(markEstimated, "Estimated")
 	say(markModelled, "Modelled")
-	out.note = joinNonEmpty(" ", append(notes, t.note)...)
+	out.Note = show.JoinNonEmpty(" ", append(notes, t.Note)...)
 	return &out
 }
 
 // commonMark returns the mark that all the known figures of a column have, or "".
-func (t *table) commonMark(column int) string {
+func (t *Table) commonMark(column int) string {
 	var marks []string
-	for _, row := range t.rows {
+	for _, row := range t.Rows {
 		if row[column].number != "" {
 			marks = append(marks, row[column].mark)
 		}
@@ -58,18 +62,18 @@ func (t *table) commonMark(column int) string {
 // shows reports whether a mark stands anywhere in the document.
 func (d *Document) shows(mark string) bool {
 	has := func(text string) bool { return strings.Contains(text, mark) }
-	return slices.ContainsFunc(d.blocks, func(b block) bool {
+	return slices.ContainsFunc(d.Blocks, func(b Block) bool {
 		switch b := b.(type) {
 		case paragraph:
 			return has(b.text)
-		case bullets:
+		case Bullets:
 			return slices.ContainsFunc(b, has)
-		case cards:
-			return slices.ContainsFunc(b, func(c card) bool { return has(c.Figure) })
-		case tiles:
-			return slices.ContainsFunc(b, func(t tile) bool { return has(t.Value + t.Note) })
-		case *table:
-			return has(b.note) || slices.ContainsFunc(slices.Concat(b.rows...), func(c cell) bool { return has(c.text) })
+		case Cards:
+			return slices.ContainsFunc(b, func(c Card) bool { return has(c.Figure) })
+		case Tiles:
+			return slices.ContainsFunc(b, func(t Tile) bool { return has(t.Value + t.Note) })
+		case *Table:
+			return has(b.Note) || slices.ContainsFunc(slices.Concat(b.Rows...), func(c Cell) bool { return has(c.Text) })
 		}
 		return false
 	})

@@ -1,4 +1,4 @@
-package report
+package doc
 
 import (
 	_ "embed" // for the page
@@ -7,6 +7,10 @@ import (
 	"io"
 	"slices"
 	"sync"
+
+	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/report/chart"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 var (
@@ -17,7 +21,7 @@ var (
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	funcs := template.FuncMap{"clean": Clean}
+	funcs := template.FuncMap{"clean": show.Clean}
 	return template.Must(template.New("page").Funcs(funcs).Parse(pageSource))
 })
 
@@ -40,10 +44,10 @@ type htmlSection struct {
 type htmlBlock struct {
 	Heading   string
 	Paragraph *htmlText
-	Bullets   bullets
+	Bullets   Bullets
 	Command   *htmlCommand
-	Tiles     tiles
-	Cards     cards
+	Tiles     Tiles
+	Cards     Cards
 	Table     *htmlTable
 	Chart     *htmlChart
 }
@@ -82,82 +86,82 @@ type htmlKeyEntry struct {
 // writeHTML writes one file that needs no script and no network.
 func (d *Document) writeHTML(w io.Writer) error {
 	return pageTemplate().Execute(w, htmlPage{
-		Title:    d.title,
+		Title:    d.Title,
 		Style:    template.CSS(styleSheet), //nolint:gosec // it is our own file
-		Sections: mapList(d.sections(), newHTMLSection),
+		Sections: list.Map(d.sections(), newHTMLSection),
 	})
 }
 
 func newHTMLSection(d *Document) htmlSection {
 	// Drawing a chart makes figures, so the blocks must be done before the legend.
-	blocks := mapList(answerAboveTiles(d.blocks), newHTMLBlock)
+	blocks := list.Map(answerAboveTiles(d.Blocks), newHTMLBlock)
 	return htmlSection{
-		Title:    d.title,
-		Subtitle: d.subtitle,
+		Title:    d.Title,
+		Subtitle: d.Subtitle,
 		Blocks:   blocks,
-		Warnings: messagesOf(d.warnings),
-		Legend:   d.legend(" · "),
+		Warnings: MessagesOf(d.warnings),
+		Legend:   d.Legend(" · "),
 	}
 }
 
 // answerAboveTiles moves the answer to the top of a document that begins with
 // tiles. A page is read from its top, whereas a terminal is read from the prompt.
-func answerAboveTiles(blocks []block) []block {
-	i := slices.IndexFunc(blocks, func(b block) bool {
+func answerAboveTiles(blocks []Block) []Block {
+	i := slices.IndexFunc(blocks, func(b Block) bool {
 		p, ok := b.(paragraph)
-		return ok && p.tone == lead
+		return ok && p.tone == Lead
 	})
 	if i < 0 {
 		return blocks
 	}
-	if _, ok := blocks[0].(tiles); !ok {
+	if _, ok := blocks[0].(Tiles); !ok {
 		return blocks
 	}
 	return slices.Concat(blocks[i:i+1], blocks[:i], blocks[i+1:])
 }
 
-func newHTMLBlock(b block) htmlBlock {
+func newHTMLBlock(b Block) htmlBlock {
 	switch b := b.(type) {
-	case heading:
+	case Heading:
 		return htmlBlock{Heading: string(b)}
 	case paragraph:
 		return htmlBlock{Paragraph: &htmlText{Text: b.text, Class: string(b.tone)}}
-	case bullets:
+	case Bullets:
 		return htmlBlock{Bullets: b}
-	case commandLine:
-		return htmlBlock{Command: &htmlCommand{Purpose: b.purpose, Line: b.line}}
-	case tiles:
+	case CommandLine:
+		return htmlBlock{Command: &htmlCommand{Purpose: b.Purpose, Line: b.Line}}
+	case Tiles:
 		return htmlBlock{Tiles: b}
-	case cards:
+	case Cards:
 		return htmlBlock{Cards: b}
-	case *table:
+	case *Table:
 		return htmlBlock{Table: newHTMLTable(b)}
-	case *chart:
-		return htmlBlock{Chart: newHTMLChart(b)}
+	case picture:
+		return htmlBlock{Chart: newHTMLChart(b.Chart)}
 	}
 	return htmlBlock{}
 }
 
 // newHTMLChart draws a chart at both widths. The style sheet shows the one that fits.
-func newHTMLChart(c *chart) *htmlChart {
-	wide := c.draw(wideChart).svg("wide", c.title)
-	narrow := c.draw(narrowChart).svg("narrow", c.title)
-	key := mapList(c.key, func(entry keyEntry) htmlKeyEntry {
-		return htmlKeyEntry{Label: entry.label, Swatch: entry.swatch.svg("sample", "")}
+func newHTMLChart(c *chart.Chart) *htmlChart {
+	wide := c.Draw(chart.WideChart).Svg("wide", c.Title)
+	narrow := c.Draw(chart.NarrowChart).Svg("narrow", c.Title)
+	key := list.Map(c.Key, func(entry chart.KeyEntry) htmlKeyEntry {
+		return htmlKeyEntry{Label: entry.Label, Swatch: entry.Swatch.Svg("sample", "")}
 	})
-	return &htmlChart{Title: c.title, Key: key, Images: wide + narrow, Caption: c.caption}
+	return &htmlChart{Title: c.Title, Key: key, Images: wide + narrow, Caption: c.Caption}
 }
 
-func newHTMLTable(t *table) *htmlTable {
-	out := &htmlTable{Title: t.title, Note: t.note, Folded: t.folded}
-	for _, c := range t.columns {
-		out.Header = append(out.Header, htmlText{Text: c.name, Class: columnClass(c)})
+func newHTMLTable(t *Table) *htmlTable {
+	out := &htmlTable{Title: t.Title, Note: t.Note, Folded: t.Folded}
+	for _, c := range t.Columns {
+		out.Header = append(out.Header, htmlText{Text: c.Name, Class: columnClass(c)})
 	}
-	firstTotal := len(t.rows) - t.totals
-	for n, cells := range t.rows {
+	firstTotal := len(t.Rows) - t.Totals
+	for n, cells := range t.Rows {
 		row := make([]htmlText, len(cells))
 		for i, c := range cells {
-			row[i] = htmlText{Text: c.text, Class: columnClass(t.columns[i]), Style: cellStyle(c, t.columns[i].kind)}
+			row[i] = htmlText{Text: c.Text, Class: columnClass(t.Columns[i]), Style: cellStyle(c, t.Columns[i].Kind)}
 			if n >= firstTotal {
 				row[i].Class += " total"
 			}
@@ -167,31 +171,31 @@ func newHTMLTable(t *table) *htmlTable {
 	return out
 }
 
-func columnClass(c column) string {
+func columnClass(c Column) string {
 	var class string
-	switch c.kind {
+	switch c.Kind {
 	case labelColumn:
 		class = "label"
-	case figureColumn:
+	case FigureColumn:
 		class = "figure"
-	case proseColumn, pathColumn:
+	case ProseColumn, PathColumn:
 		class = "prose"
-	case barColumn:
+	case BarColumn:
 		class = "bar"
 	}
-	if c.optional {
+	if c.Optional {
 		class += " spare"
 	}
 	return class
 }
 
 //nolint:gosec // only numbers go into the style
-func cellStyle(c cell, kind columnKind) template.CSS {
+func cellStyle(c Cell, kind columnKind) template.CSS {
 	switch {
-	case kind == barColumn:
+	case kind == BarColumn:
 		return template.CSS(fmt.Sprintf("--share:%.1f%%", 100*c.share))
-	case c.indent > 0:
-		return template.CSS(fmt.Sprintf("padding-left:%dem", c.indent))
+	case c.Indent > 0:
+		return template.CSS(fmt.Sprintf("padding-left:%dem", c.Indent))
 	}
 	return ""
 }

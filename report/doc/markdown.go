@@ -1,4 +1,4 @@
-package report
+package doc
 
 import (
 	"bytes"
@@ -6,6 +6,9 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // A markdownWriter collects a document as GitHub's Markdown. Each block ends in a blank line.
@@ -27,38 +30,38 @@ func (m *markdownWriter) printf(format string, args ...any) {
 }
 
 func (m *markdownWriter) document(d *Document) {
-	m.printf("## %s\n\n", escapeMarkdown(d.title))
-	m.paragraph(plain, d.subtitle)
-	for _, b := range d.blocks {
+	m.printf("## %s\n\n", escapeMarkdown(d.Title))
+	m.paragraph(Plain, d.Subtitle)
+	for _, b := range d.Blocks {
 		m.block(b)
 	}
 	if len(d.warnings) > 0 {
 		m.heading("Warnings")
-		m.bullets(messagesOf(d.warnings))
+		m.bullets(MessagesOf(d.warnings))
 	}
-	m.paragraph(plain, d.legend(", "))
+	m.paragraph(Plain, d.Legend(", "))
 }
 
-func (m *markdownWriter) block(b block) {
+func (m *markdownWriter) block(b Block) {
 	switch b := b.(type) {
-	case heading:
+	case Heading:
 		m.heading(string(b))
 	case paragraph:
 		m.paragraph(b.tone, b.text)
-	case bullets:
+	case Bullets:
 		m.bullets(b)
-	case commandLine:
+	case CommandLine:
 		// An indented line is code, in which nothing needs escaping.
-		m.printf("%s:\n\n    %s\n\n", escapeMarkdownLine(b.purpose), Clean(b.line))
-	case cards:
+		m.printf("%s:\n\n    %s\n\n", escapeMarkdownLine(b.Purpose), show.Clean(b.Line))
+	case Cards:
 		for _, c := range b {
-			m.paragraph(lead, c.headline())
+			m.paragraph(Lead, c.headline())
 			m.bullets(c.Lines)
 		}
-	case *table:
-		m.heading(b.title)
+	case *Table:
+		m.heading(b.Title)
 		m.table(b)
-		m.paragraph(aside, b.note)
+		m.paragraph(Aside, b.Note)
 	}
 }
 
@@ -74,11 +77,11 @@ func (m *markdownWriter) paragraph(t tone, text string) {
 	}
 	text = escapeMarkdownLine(text)
 	switch t {
-	case lead:
+	case Lead:
 		m.printf("**%s**\n\n", text)
-	case alert:
+	case Alert:
 		m.printf("> %s\n\n", text)
-	case plain, aside:
+	case Plain, Aside:
 		m.printf("%s\n\n", text)
 	}
 }
@@ -90,32 +93,32 @@ func (m *markdownWriter) bullets(items []string) {
 	m.printf("\n")
 }
 
-func (m *markdownWriter) table(t *table) {
+func (m *markdownWriter) table(t *Table) {
 	writeRow := func(texts []string) {
 		for i, text := range texts {
-			if t.columns[i].kind != barColumn {
+			if t.Columns[i].Kind != BarColumn {
 				m.printf("| %s ", text)
 			}
 		}
 		m.printf("|\n")
 	}
-	writeRow(mapList(t.columns, func(c column) string { return escapeMarkdown(c.name) }))
-	writeRow(mapList(t.columns, markdownAlignment))
-	for _, cells := range t.rows {
-		writeRow(mapList(cells, markdownCell))
+	writeRow(list.Map(t.Columns, func(c Column) string { return escapeMarkdown(c.Name) }))
+	writeRow(list.Map(t.Columns, markdownAlignment))
+	for _, cells := range t.Rows {
+		writeRow(list.Map(cells, markdownCell))
 	}
 	m.printf("\n")
 }
 
-func markdownAlignment(c column) string {
-	if c.kind == figureColumn {
+func markdownAlignment(c Column) string {
+	if c.Kind == FigureColumn {
 		return "--:"
 	}
 	return ":--"
 }
 
-func markdownCell(c cell) string {
-	return strings.Repeat("&emsp;", c.indent) + escapeMarkdown(c.text)
+func markdownCell(c Cell) string {
+	return strings.Repeat("&emsp;", c.Indent) + escapeMarkdown(c.Text)
 }
 
 var markdownEscaper = strings.NewReplacer(
@@ -134,7 +137,7 @@ var markdownEscaper = strings.NewReplacer(
 	">", "&gt;",
 )
 
-func escapeMarkdown(text string) string { return markdownEscaper.Replace(Clean(text)) }
+func escapeMarkdown(text string) string { return markdownEscaper.Replace(show.Clean(text)) }
 
 // listMarker matches what would make a line a list item or a heading's underline: "- ", "1. ", "=".
 var listMarker = regexp.MustCompile(`^(\d*)([-+=.)])( |$)`)

@@ -1,12 +1,16 @@
-package report
+package doc
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure/list"
+
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 const (
@@ -14,11 +18,11 @@ const (
 	gutter = "  "
 	// fullBarWidth is the width of a bar that shows 100%.
 	fullBarWidth = 10
-	// readableWidth is the width below which text is not cut while an optional column could go instead.
-	readableWidth = 18
+	// ReadableWidth is the width below which text is not cut while an optional column could go instead.
+	ReadableWidth = 18
 )
 
-func (t *textWriter) table(b *table) error {
+func (t *textWriter) table(b *Table) error {
 	g := newGrid(b)
 	g.room = t.width
 	g.fit()
@@ -27,35 +31,35 @@ func (t *textWriter) table(b *table) error {
 		return err
 	}
 	t.blankLine()
-	t.wrap(bold, "", b.title)
+	t.wrap(bold, "", b.Title)
 	style := dim // for the header
 	for line := range strings.Lines(aligned) {
 		t.line(style, strings.TrimRight(line, " \n"))
 		style = unstyled
 	}
-	t.wrap(dim, "", b.note)
+	t.wrap(dim, "", b.Note)
 	t.blankLine()
 	return nil
 }
 
 // A grid is a table as plain strings, on its way to fitting a terminal.
 type grid struct {
-	columns []column
+	columns []Column
 	rows    [][]string // the header first
 	widths  []int      // that each column is allowed
 	room    int        // for the whole
 }
 
-func newGrid(t *table) *grid {
-	header := mapList(t.columns, func(c column) string { return Clean(c.name) })
-	g := &grid{columns: slices.Clone(t.columns), rows: [][]string{header}}
-	for _, cells := range t.rows {
+func newGrid(t *Table) *grid {
+	header := list.Map(t.Columns, func(c Column) string { return show.Clean(c.Name) })
+	g := &grid{columns: slices.Clone(t.Columns), rows: [][]string{header}}
+	for _, cells := range t.Rows {
 		row := make([]string, len(cells))
 		for i, c := range cells {
-			if t.columns[i].kind == barColumn {
+			if t.Columns[i].Kind == BarColumn {
 				row[i] = textBar(c.share)
 			} else {
-				row[i] = strings.Repeat("  ", c.indent) + Clean(c.text)
+				row[i] = strings.Repeat("  ", c.Indent) + show.Clean(c.Text)
 			}
 		}
 		g.rows = append(g.rows, row)
@@ -75,13 +79,13 @@ func textBar(share float64) string {
 // figures are never cut, so the result may still be too wide.
 func (g *grid) fit() {
 	g.measure()
-	g.narrow(readableWidth)
+	g.narrow(ReadableWidth)
 	for g.tooWide() && g.lastOptionalColumn() >= 0 {
 		g.deleteColumn(g.lastOptionalColumn())
 		g.measure() // what had to be narrowed may fit now
-		g.narrow(readableWidth)
+		g.narrow(ReadableWidth)
 	}
-	g.narrow(readableWidth / 2)
+	g.narrow(ReadableWidth / 2)
 	g.cutText()
 }
 
@@ -90,7 +94,7 @@ func (g *grid) measure() {
 	g.widths = make([]int, len(g.columns))
 	for _, row := range g.rows {
 		for i, text := range row {
-			g.widths[i] = max(g.widths[i], widths.StringWidth(text))
+			g.widths[i] = max(g.widths[i], show.Widths.StringWidth(text))
 		}
 	}
 }
@@ -119,7 +123,7 @@ func (g *grid) narrow(minWidth int) {
 func (g *grid) widestCuttableColumn() int {
 	widest := -1
 	for i, c := range g.columns {
-		cuttable := c.kind == proseColumn || c.kind == pathColumn
+		cuttable := c.Kind == ProseColumn || c.Kind == PathColumn
 		if cuttable && (widest < 0 || g.widths[i] > g.widths[widest]) {
 			widest = i
 		}
@@ -130,7 +134,7 @@ func (g *grid) widestCuttableColumn() int {
 // lastOptionalColumn returns an index, or -1 if no column is optional.
 func (g *grid) lastOptionalColumn() int {
 	for i, c := range slices.Backward(g.columns) {
-		if c.optional {
+		if c.Optional {
 			return i
 		}
 	}
@@ -148,14 +152,14 @@ func (g *grid) deleteColumn(i int) {
 func (g *grid) cutText() {
 	for _, row := range g.rows {
 		for i, text := range row {
-			excess := widths.StringWidth(text) - g.widths[i]
+			excess := show.Widths.StringWidth(text) - g.widths[i]
 			if excess <= 0 {
 				continue
 			}
-			if g.columns[i].kind == pathColumn {
-				row[i] = widths.TruncateLeft(text, excess+1, "…") // one more, for the ellipsis
+			if g.columns[i].Kind == PathColumn {
+				row[i] = show.Widths.TruncateLeft(text, excess+1, "…") // one more, for the ellipsis
 			} else {
-				row[i] = widths.Truncate(text, g.widths[i], "…")
+				row[i] = show.Widths.Truncate(text, g.widths[i], "…")
 			}
 		}
 	}
@@ -163,8 +167,8 @@ func (g *grid) cutText() {
 
 // align returns the rows as lines, padded so that the columns line up.
 func (g *grid) align() (string, error) {
-	alignments := mapList(g.columns, func(c column) tw.Align {
-		if c.kind == figureColumn {
+	alignments := list.Map(g.columns, func(c Column) tw.Align {
+		if c.Kind == FigureColumn {
 			return tw.AlignRight
 		}
 		return tw.AlignLeft

@@ -1,8 +1,10 @@
-package report
+package doc
 
 import (
 	"bytes"
 	"io"
+
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // A textWriter collects a document as text for a terminal.
@@ -23,7 +25,7 @@ const (
 )
 
 func (d *Document) writeText(w io.Writer, colour bool) error {
-	t := textWriter{colour: colour, width: max(d.width, textWidth)}
+	t := textWriter{colour: colour, width: max(d.width, show.TextWidth)}
 	for _, section := range d.sections() {
 		if err := t.document(section); err != nil {
 			return err
@@ -35,12 +37,12 @@ func (d *Document) writeText(w io.Writer, colour bool) error {
 
 func (t *textWriter) document(d *Document) error {
 	t.blankLine()
-	if !d.hideTitleInText {
-		t.wrap(bold, "", d.title)
-		t.wrap(dim, "", d.subtitle)
+	if !d.HideTitleInText {
+		t.wrap(bold, "", d.Title)
+		t.wrap(dim, "", d.Subtitle)
 		t.blankLine()
 	}
-	for _, b := range d.blocks {
+	for _, b := range d.Blocks {
 		if err := t.block(b); err != nil {
 			return err
 		}
@@ -49,32 +51,32 @@ func (t *textWriter) document(d *Document) error {
 	for _, warning := range d.warnings {
 		t.wrap(yellow, "! ", warning.Message)
 	}
-	t.line(dim, d.legend("   "))
+	t.line(dim, d.Legend("   "))
 	if t.endsInBlankLine() {
 		t.out.Truncate(t.out.Len() - 1)
 	}
 	return nil
 }
 
-func (t *textWriter) block(b block) error {
+func (t *textWriter) block(b Block) error {
 	switch b := b.(type) {
-	case heading:
+	case Heading:
 		t.blankLine()
 		t.wrap(bold, "", string(b))
 	case paragraph:
 		t.paragraph(b)
-	case blankLine:
+	case BlankLine:
 		t.blankLine()
-	case bullets:
+	case Bullets:
 		for _, item := range b {
 			t.wrap(unstyled, "- ", item)
 		}
-	case commandLine:
-		t.wrap(unstyled, "", b.purpose+":")
-		t.line(unstyled, "  "+Clean(b.line))
-	case cards:
+	case CommandLine:
+		t.wrap(unstyled, "", b.Purpose+":")
+		t.line(unstyled, "  "+show.Clean(b.Line))
+	case Cards:
 		t.cards(b)
-	case *table:
+	case *Table:
 		return t.table(b)
 	}
 	return nil
@@ -82,18 +84,18 @@ func (t *textWriter) block(b block) error {
 
 func (t *textWriter) paragraph(p paragraph) {
 	switch p.tone {
-	case lead:
+	case Lead:
 		t.wrap(bold, "", p.text)
-	case alert:
+	case Alert:
 		t.wrap(yellow, "! ", p.text)
-	case aside:
+	case Aside:
 		t.wrap(dim, "", p.text)
-	case plain:
+	case Plain:
 		t.wrap(unstyled, "", p.text)
 	}
 }
 
-func (t *textWriter) cards(all cards) {
+func (t *textWriter) cards(all Cards) {
 	for i, c := range all {
 		if i > 0 {
 			t.blankLine()
@@ -129,7 +131,10 @@ func (t *textWriter) line(style textStyle, text string) {
 }
 
 func (t *textWriter) wrap(style textStyle, marker, text string) {
-	for _, line := range wrapTo(min(t.width, longestLine), marker, text) {
+	for _, line := range show.WrapTo(min(t.width, show.LongestLine), marker, text) {
 		t.line(style, line)
 	}
 }
+
+// UseWidth lets the document's text use a terminal of so many columns, if that is more than 80.
+func (d *Document) UseWidth(columns int) { d.width = columns }

@@ -1,0 +1,130 @@
+// Package doc holds a result as a list of sentences, tables and charts, and writes that list
+// in each format, so that the formats cannot disagree. JSON and pprof are for programs, and
+// are written from the result itself.
+//
+// Titles, paths and role names come from a user's files and may hold anything.
+// A Document keeps them as they are, and each format escapes them in its own way.
+package doc
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/report/chart"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
+
+// A Format is a way to write a document.
+type Format string
+
+// The formats. Only a profile can be written as Pprof.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	Markdown Format = "markdown"
+	CSV      Format = "csv"
+	HTML     Format = "html"
+	Pprof    Format = "pprof"
+)
+
+// A Document is the result of one command.
+type Document struct {
+	Title    string
+	Subtitle string
+	Blocks   []Block
+	warnings []transcript.Warning
+
+	// JSON returns what is written as JSON. It is a function because warnings
+	// may be added after the document is built.
+	JSON func(Envelope) JsonDocument
+	// Pprof writes a profile. It is nil in other kinds of document.
+	Pprof func(io.Writer) error
+	// Parts, if there are any, are written in place of the document's own content.
+	Parts []*Document
+
+	// Database is the path that suggested commands must name, or "" for the default.
+	Database string
+	width    int // of the terminal, or 0
+	// OnlyTables leaves the notes out of CSV, so that its one table can be pivoted.
+	OnlyTables bool
+	// CsvOrder, if set, has the titles of the tables that programs may find by their place in CSV.
+	// Any others come after those, and after the notes.
+	CsvOrder []string
+	// usedMarks has the marks, such as "~", of the figures made so far. The legend explains only those.
+	usedMarks map[string]bool
+	// DollarDecimals is the same throughout a document, so that its sums line up.
+	DollarDecimals int
+	// HideTitleInText is set where the command line, just above, says as much as the title would.
+	HideTitleInText bool
+}
+
+func New(title string) *Document {
+	return &Document{Title: title, usedMarks: map[string]bool{}, DollarDecimals: 3}
+}
+
+func (d *Document) Add(blocks ...Block) {
+	d.Blocks = append(d.Blocks, blocks...)
+}
+
+// AddTable adds a table, unless it has no rows.
+func (d *Document) AddTable(t *Table) {
+	if len(t.Rows) > 0 {
+		d.Add(t)
+	}
+}
+
+// AddChart adds a chart, which only HTML draws.
+func (d *Document) AddChart(c *chart.Chart) { d.Add(picture{c}) }
+
+// Say adds a paragraph, unless it is empty.
+func (d *Document) Say(t tone, format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); text != "" {
+		d.Add(paragraph{text: text, tone: t})
+	}
+}
+
+// Warn adds warnings that the document does not have yet.
+func (d *Document) Warn(warnings ...transcript.Warning) {
+	for _, w := range warnings {
+		if !slices.Contains(d.warnings, w) {
+			d.warnings = append(d.warnings, w)
+		}
+	}
+}
+
+func MessagesOf(warnings []transcript.Warning) []string {
+	return list.Map(warnings, func(w transcript.Warning) string { return w.Message })
+}
+
+// sections returns what to write: the document's parts, or else the document itself.
+func (d *Document) sections() []*Document {
+	if d.Parts != nil {
+		return d.Parts
+	}
+	return []*Document{d}
+}
+
+// Write writes the document. colour applies to text only.
+func (d *Document) Write(w io.Writer, format Format, colour bool) error {
+	d = d.withCommandLines()
+	switch format {
+	case Text:
+		return d.writeText(w, colour)
+	case JSON:
+		return d.writeJSON(w)
+	case Markdown:
+		return d.writeMarkdown(w)
+	case CSV:
+		return d.writeCSV(w)
+	case HTML:
+		return d.writeHTML(w)
+	case Pprof:
+		if d.Pprof != nil {
+			return d.Pprof(w)
+		}
+	}
+	return fmt.Errorf("this result cannot be written as %s", format)
+}

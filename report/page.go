@@ -1,0 +1,29 @@
+// Package report puts the results of ctxstat's commands into words. It has a page for each,
+// such as [Profile], [Compare] or [Review], and every sentence for people belongs here.
+//
+// Wherever a time zone is taken, nil means UTC, and nil prices are the built-in ones.
+package report
+
+import (
+	"github.com/ctxstat/ctxstat/report/doc"
+)
+
+// A Page is the document of one result.
+type Page struct{ *doc.Document }
+
+func newPage(title string) *Page { return &Page{doc.New(title)} }
+
+// Samples returns the pages as one, each marked as made from constructed
+// data. Several are a list of parts in JSON.
+func Samples(parts []*Page) *Page {
+	all := newPage("ctxstat samples")
+	for _, part := range parts {
+		part.Title += " (constructed sample)"
+		part.HideTitleInText = false
+		all.Parts = append(all.Parts, part.Document)
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return all
+}

@@ -225,3 +225,10 @@ func TestProbeSeesAFileThatGitIgnores(t *testing.T) {
 	stdout, _, _ := p.run("run --role reviewer --probe --yes")
 	p.has(stdout, "write: broken. It changed new.txt.")
 }
+
+func TestStrictGitSettingsDoNotStopATrial(t *testing.T) {
+	p := inRepository(t)
+	p.write(filepath.Join(p.home, ".gitconfig"), "[safe]\nbareRepository = explicit\n[core]\nautocrlf = input\nsafecrlf = true\n")
+	p.write("notes.txt", "note\r\n")
+	p.same("in the trial", p.inTrial("cat notes.txt"), "note")
+}

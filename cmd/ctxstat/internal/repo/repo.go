@@ -57,11 +57,12 @@ func (r Repo) git(ctx context.Context, args ...string) (string, error) {
 }
 
 // plainGit are the settings under which git runs no hook of the user's, quotes no path and uses no network.
-// Only protocol 2 lets a commit be fetched by its id.
+// Only protocol 2 lets a commit be fetched by its id. The last two let it use a stage, and copy any line ends to it.
 var plainGit = []string{
 	"core.hooksPath=/dev/null", "core.quotePath=false", "core.fsmonitor=false", "core.splitIndex=false",
 	"maintenance.auto=false", "submodule.recurse=false", "fetch.recurseSubmodules=no",
 	"protocol.version=2", "protocol.allow=never", "protocol.file.allow=always",
+	"safe.bareRepository=all", "core.safecrlf=false",
 }
 
 // pipe runs git with some input, and returns its output whole.

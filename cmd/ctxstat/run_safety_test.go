@@ -232,3 +232,11 @@ func TestStrictGitSettingsDoNotStopATrial(t *testing.T) {
 	p.write("notes.txt", "note\r\n")
 	p.same("in the trial", p.inTrial("cat notes.txt"), "note")
 }
+
+func TestLinkedSettingsFolderLosesOnlyItsRoles(t *testing.T) {
+	p := inRepository(t)
+	check(t, os.Rename(".claude", "shared"))
+	check(t, os.Symlink("shared", ".claude"))
+	p.commit("Share the settings", "shared/rules/style.md", "Be brief.")
+	p.same("in the trial", p.inTrial("git status -s; ls .claude; cat .claude/rules/style.md"), "rules\nBe brief.")
+}

@@ -79,7 +79,13 @@ func (r Repo) Hide(ctx context.Context, paths ...string) error {
 	patterns, _ := root.ReadFile(excludeFile) // there is none at first
 	list := []string{"ls-files", "-z", "--"}
 	for _, name := range paths {
-		name = outermostLink(root, name)
+		if link := outermostLink(root, name); link != name {
+			if err := copyInPlace(root, link); err != nil {
+				return err
+			}
+			list = append(list, link)
+			patterns = append(patterns, "/"+link+"\n"...)
+		}
 		list = append(list, name)
 		patterns = append(patterns, "/"+name+"\n"...)
 		if err := root.RemoveAll(name); err != nil {
@@ -106,6 +112,15 @@ func outermostLink(root *os.Root, name string) string {
 	return name
 }
 
+// copyInPlace replaces a link to a folder by a copy, from which a file can be taken without touching the folder.
+func copyInPlace(root *os.Root, link string) error {
+	files := readFiles(filepath.Join(root.Name(), link))
+	if err := root.Remove(link); err != nil {
+		return err
+	}
+	return writeFiles(root, link, files)
+}
+
 // Put makes a path of a clone a copy of a file or folder elsewhere, or takes it out if there is
 // none. If that changes anything, the path is hidden from "git status".
 func (r Repo) Put(ctx context.Context, name, source string) error {
@@ -121,6 +136,10 @@ func (r Repo) Put(ctx context.Context, name, source string) error {
 		return err
 	}
 	defer root.Close()
+	return writeFiles(root, name, files)
+}
+
+func writeFiles(root *os.Root, name string, files map[string]file) error {
 	for below, f := range files {
 		if err := f.write(root, path.Join(name, below)); err != nil {
 			return err

@@ -240,3 +240,31 @@ func TestLinkedSettingsFolderLosesOnlyItsRoles(t *testing.T) {
 	p.commit("Share the settings", "shared/rules/style.md", "Be brief.")
 	p.same("in the trial", p.inTrial("git status -s; ls .claude; cat .claude/rules/style.md"), "rules\nBe brief.")
 }
+
+func TestHooksFindTheirScriptsInATrial(t *testing.T) {
+	for _, command := range []string{
+		`$CLAUDE_PROJECT_DIR/.venv/bin/python tools/guard.py tools/keys.py`,
+		`python3 $(git rev-parse --show-toplevel)/tools/guard.py`,
+		`cd tools && python3 guard.py`,
+		`timeout 10 python3 tools/guard.py`,
+	} {
+		p := inRepository(t)
+		p.commit("Ignore tools", ".gitignore", "tools\n.venv\n")
+		p.write(".claude/settings.local.json", `{"hooks": {"PreToolUse": [{"hooks": [{"command": "`+command+`"}]}]}}`)
+		p.write(".venv/bin/python", "")
+		p.write("tools/guard.py", "import rules\nrules.forbid('keys.py')")
+		p.write("tools/rules.py", "")
+		p.write("tools/keys.py", "secret")
+		p.same(command, p.inTrial("ls tools"), "guard.py\nrules.py")
+	}
+}
+
+func TestServerDoesNotBringLaterCodeIntoATask(t *testing.T) {
+	p := inRepository(t)
+	p.commit("Fix the discount", "cart.py", "fixed", "notes.py", "notes\n",
+		".claude/settings.json", `{"enableAllProjectMcpServers": true}`,
+		".mcp.json", `{"mcpServers": {"cart": {"command": "python3", "args": ["cart.py"]}, "notes": {"command": "./notes.py"}}}`)
+	p.writePlan("", "commit = 'HEAD~'\nprompt = 'RUN cat notes.py; head -1 cart.py'")
+	p.ok("run trial.toml --yes")
+	p.same("in the trial", p.calls()[0].Output, "notes\ndef discount(x):")
+}

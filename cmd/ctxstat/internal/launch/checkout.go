@@ -1,15 +1,10 @@
 package launch
 
 import (
-	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // Settings speak of the checkout, and a call works in a clone. This file carries paths over from one to the other.
@@ -89,51 +84,4 @@ func (c Checkout) InFolders(names ...string) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// interpreter matches a program that runs the script named after it.
-var interpreter = regexp.MustCompile(`^(\w*sh|python[\d.]*|node|deno|bun|ruby|perl|php|uvx?|npx|tsx|env|source|\.)$`)
-
-// scripts returns the files of the checkout that a hook or a server runs, from its root. An old commit may lack
-// them, and Git may ignore them. A file that the command only mentions is not among them: it may be a secret.
-func (c Checkout) scripts(handler settings) (files []string) {
-	line := handler.text("command")
-	for _, arg := range handler.texts("args") {
-		line += ` "` + arg + `"`
-	}
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return nil
-	}
-	for _, folder := range c.Folders {
-		dir := filepath.Join(c.Root, folder)
-		for node := range syntax.Preorder(parsed) {
-			if call, is := node.(*syntax.CallExpr); is {
-				files = append(files, c.scriptOf(call, dir)...)
-			}
-		}
-	}
-	return files
-}
-
-func (c Checkout) scriptOf(call *syntax.CallExpr, dir string) []string {
-	config := &expand.Config{Env: expand.ListEnviron("CLAUDE_PROJECT_DIR="+dir, "PWD="+dir)}
-	for i, word := range call.Args {
-		name, err := expand.Literal(config, word)
-		if err != nil {
-			continue
-		}
-		file := name
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(dir, file)
-		}
-		relative, _ := filepath.Rel(c.Root, file) // on failure it is empty, and so not local
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && filepath.IsLocal(relative) {
-			return []string{filepath.ToSlash(relative)}
-		}
-		if i == 0 && !interpreter.MatchString(filepath.Base(name)) {
-			break
-		}
-	}
-	return nil
 }

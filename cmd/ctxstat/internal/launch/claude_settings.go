@@ -202,12 +202,7 @@ func (c *claude) setUp() SetUp {
 		s.Guards = append(s.Guards, "the sandbox")
 	}
 	commands := append(handlers(hooks, hooks.keys()), settings{"command": c.merged.text("apiKeyHelper")})
-	for _, name := range s.Servers {
-		commands = append(commands, c.servers.table(name))
-	}
-	for _, command := range commands {
-		s.Current = append(s.Current, c.checkout.scripts(command)...)
-	}
+	s.addScripts(c.checkout, commands, c.servers.tables())
 	return s
 }
 

@@ -117,17 +117,12 @@ func (c *codex) setUp() SetUp {
 	s.Guards = []string{"the " + cmp.Or(c.sandboxMode(), c.merged.text("default_permissions")) + " sandbox"}
 	s.Guards = append(s.Guards, counted(len(c.ruleFiles()), "rules file")...)
 	s.Guards = append(s.Guards, counted(len(handlers(c.allHooks, blockingEvents)), "blocking hook")...)
-	commands := handlers(c.allHooks, c.allHooks.keys())
+	servers := settings{}
 	for _, name := range s.Hidden {
-		servers := c.project[name].table("mcp_servers")
-		for _, server := range servers.keys() {
-			s.Servers = append(s.Servers, server)
-			commands = append(commands, servers.table(server))
-		}
+		servers.merge(c.project[name].table("mcp_servers"))
 	}
-	for _, command := range commands {
-		s.Current = append(s.Current, c.checkout.scripts(command)...)
-	}
+	s.Servers = servers.keys()
+	s.addScripts(c.checkout, handlers(c.allHooks, c.allHooks.keys()), servers.tables())
 	// An old commit's settings are not the user's, where the checkout has none.
 	for _, name := range c.checkout.InFolders(".codex/config.toml") {
 		if c.project[name] == nil {

@@ -77,8 +77,9 @@ type SetUp struct {
 	Guards          []string // phrases as well, such as "the sandbox"
 	Servers         []string // the project's MCP servers
 	// Current are the paths that a clone must have as the checkout has them now, whatever its commit
-	// holds: the project's settings, and the scripts that they run. Hidden are those that it must lack.
-	Current, Hidden []string
+	// holds: the project's settings, and the scripts that its hooks run. Needed are those that it
+	// gets from the checkout only if its commit lacks them. Hidden are those that it must lack.
+	Current, Needed, Hidden []string
 }
 
 // A Role is a role file as it is now.

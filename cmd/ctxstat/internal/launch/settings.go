@@ -104,6 +104,14 @@ func (s settings) add(key string, texts ...string) {
 
 func (s settings) keys() []string { return slices.Sorted(maps.Keys(s)) }
 
+// tables returns the values of a table of tables, in the order of their keys.
+func (s settings) tables() (tables []settings) {
+	for _, key := range s.keys() {
+		tables = append(tables, s.table(key))
+	}
+	return tables
+}
+
 func (s settings) drop(keys ...string) {
 	for _, key := range keys {
 		delete(s, key)

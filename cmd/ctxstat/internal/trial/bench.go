@@ -124,7 +124,12 @@ func (r *Runner) fill(ctx context.Context, state repo.State, dir string) error {
 	if err := clone.Hide(ctx, hidden...); err != nil {
 		return err
 	}
-	for _, name := range r.Client.Current {
+	inClone := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	}
+	lacking := slices.DeleteFunc(slices.Clone(r.Client.Needed), inClone)
+	for _, name := range slices.Concat(r.Client.Current, lacking) {
 		if err := clone.Put(ctx, name, filepath.Join(r.Bench.Repo.Dir, name)); err != nil {
 			return err
 		}

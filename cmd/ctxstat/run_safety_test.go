@@ -268,3 +268,13 @@ func TestServerDoesNotBringLaterCodeIntoATask(t *testing.T) {
 	p.ok("run trial.toml --yes")
 	p.same("in the trial", p.calls()[0].Output, "notes\ndef discount(x):")
 }
+
+func TestServerIsGivenTheCloneInPlaceOfTheCheckout(t *testing.T) {
+	p := inRepository(t)
+	p.write(".claude/settings.local.json", `{"enableAllProjectMcpServers": true}`)
+	p.write(".mcp.json", `{"mcpServers": {"files": {"command": "files", "args": [".", "`+p.dir+`", "/usr"]}}}`)
+	p.ok("run --role reviewer Review --yes")
+	for _, call := range p.calls() {
+		p.has(call.Servers, `[".","`+call.Dir+`","/usr"]`)
+	}
+}

@@ -1,10 +1,13 @@
 package launch
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
 )
 
 // Settings speak of the checkout, and a call works in a clone. This file carries paths over from one to the other.
@@ -84,4 +87,30 @@ func (c Checkout) InFolders(names ...string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// serversIn returns MCP servers that are given a clone's folders in place of the checkout's, which they could change.
+func (c Checkout) serversIn(servers settings, clone string) settings {
+	servers = servers.clone()
+	for _, server := range servers.tables() {
+		args := server.list("args")
+		for i, arg := range args {
+			args[i] = c.folderIn(arg, clone)
+		}
+		if dir, isSet := server["cwd"]; isSet {
+			server["cwd"] = c.folderIn(dir, clone)
+		}
+	}
+	return servers
+}
+
+// folderIn returns the clone's folder for a value that names one of the checkout, and else the value.
+func (c Checkout) folderIn(value any, clone string) any {
+	name, _ := value.(string)
+	below, inside := repo.Inside(c.Root, name)
+	twin := filepath.Join(clone, below)
+	if info, err := os.Stat(twin); filepath.IsAbs(name) && inside && err == nil && info.IsDir() {
+		return twin
+	}
+	return value
 }

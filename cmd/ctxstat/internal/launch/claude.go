@@ -109,7 +109,7 @@ func (c *claude) prepare(ctx context.Context, call *Call) error {
 		return err
 	}
 	file := filepath.Join(call.private, "settings.json")
-	servers := settings{"mcpServers": c.servers}
+	servers := settings{"mcpServers": c.checkout.serversIn(c.servers, call.Clone)}
 	if err := cmp.Or(writeJSON(file, carried), writeJSON(filepath.Join(call.private, "mcp.json"), servers)); err != nil {
 		return err
 	}

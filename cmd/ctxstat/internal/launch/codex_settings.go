@@ -192,6 +192,10 @@ func (c *codex) inClone(original settings, clone string) settings {
 	config := original.clone()
 	maps.DeleteFunc(config.table("agents"), func(_ string, value any) bool { return tableOf(value) != nil })
 
+	if servers := config.table("mcp_servers"); servers != nil {
+		config["mcp_servers"] = c.checkout.serversIn(servers, clone)
+	}
+
 	workspace := config.table("sandbox_workspace_write")
 	roots := workspace.texts("writable_roots")
 	workspace.drop("writable_roots")

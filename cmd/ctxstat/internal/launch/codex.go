@@ -51,7 +51,7 @@ func (c *codex) command(call *Call) (args, env []string) {
 	}
 	args = append(args, call.Args...)
 	env = []string{"CODEX_HOME=" + call.private}
-	if len(c.login) > 0 {
+	if len(c.login) > 0 && c.provider().text("env_key") != "CODEX_API_KEY" {
 		env = append(env, "CODEX_API_KEY=") // which only a headless client would put ahead of the login
 	}
 	return append(args, "-"), env

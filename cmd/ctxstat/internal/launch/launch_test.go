@@ -140,3 +140,14 @@ func TestRetriesAtTheSameTimeCountOnce(t *testing.T) {
 		t.Errorf("got %+v, want 5 s of retrying", got)
 	}
 }
+
+func TestCodexKeepsTheKeyOfTheUsersProvider(t *testing.T) {
+	host, checkout := newUser(t)
+	write(t, host.Home, ".codex/auth.json", `{"tokens": {}}`,
+		".codex/config.toml", "model_provider = 'work'\nmodel_providers.work.env_key = 'CODEX_API_KEY'")
+	d, err := newCodex(host, checkout)
+	if err != nil {
+		t.Fatal(err)
+	}
+	has(t, fmt.Sprint(d.command(&Call{})), "not CODEX_API_KEY=")
+}

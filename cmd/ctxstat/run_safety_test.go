@@ -278,3 +278,23 @@ func TestServerIsGivenTheCloneInPlaceOfTheCheckout(t *testing.T) {
 		p.has(call.Servers, `[".","`+call.Dir+`","/usr"]`)
 	}
 }
+
+func TestOnlyAPathToTheAnswersLeavesATrialOut(t *testing.T) {
+	p := inRepository(t)
+	moved := filepath.Join(p.home, "my cart")
+	p.git("clone", "-q", p.dir, moved)
+	p.dir = moved
+	t.Chdir(moved)
+	for command, leftOut := range map[string]bool{
+		`cd .claude && wc ../cart.py`:   false,
+		`grep -c "from ../lib" cart.py`: false,
+		`ls ~ /`:                        false,
+		`git -C "` + moved + `" log`:    true,
+		`git -C ~/my\ cart log`:         true,
+		`git -C "$HOME"/"my cart" log`:  true,
+		`git -C ../stage log`:           true,
+	} {
+		p.writePlan("", "bugs = 'cart.py:2'\nprompt = 'RUN "+command+"'")
+		p.expect("run trial.toml --yes", fmt.Sprint("trials.0.left_out=", leftOut))
+	}
+}

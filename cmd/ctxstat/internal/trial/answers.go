@@ -30,9 +30,6 @@ func leak(task *plan.Task, mark ledger.Trial) ledger.Leak {
 	return ""
 }
 
-// pathWord matches a word of a command line that may be a path out of the clone.
-var pathWord = regexp.MustCompile(`(?:^|[\s'"=(<:,])((?:/|~|\$\{?HOME\}?|\.\./|[A-Za-z]:[\\/])[^\s'"();|&<>,]*)`)
-
 // readOutside reports whether an agent of a run in a clone read the checkout, the plan or the
 // stage, or ran a command that names one of them. Other files, such as a library's, are harmless.
 func (r *Runner) readOutside(ctx context.Context, source load.Source, clone string) bool {
@@ -40,15 +37,12 @@ func (r *Runner) readOutside(ctx context.Context, source load.Source, clone stri
 	if err != nil {
 		return false // it was read a moment ago
 	}
-	places := []string{r.Bench.Checkout.Root, r.Bench.Checkout.Main, r.Bench.scratch.Dir}
+	places := []string{r.Bench.Checkout.Root, r.Bench.Checkout.Main, r.Bench.stageDir()}
 	if r.Plan.File != "" {
 		places = append(places, r.Plan.File)
 	}
-	inHome := strings.NewReplacer("~", r.Host.Home, "$HOME", r.Host.Home, "${HOME}", r.Host.Home)
 	reaches := func(name string, withAllBelow bool) bool {
-		if strings.HasPrefix(name, "~") || strings.HasPrefix(name, "$") {
-			name = inHome.Replace(name)
-		}
+		name = homeWord.ReplaceAllLiteralString(name, r.Host.Home)
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(clone, r.Plan.Folder, name)
 		}
@@ -64,16 +58,36 @@ func (r *Runner) readOutside(ctx context.Context, source load.Source, clone stri
 		}
 	}
 	for _, command := range run.Commands {
-		if strings.Contains(command, r.Bench.Checkout.Root+string(filepath.Separator)) { // which may have a space in it
+		if slices.ContainsFunc(pathsIn(command), func(name string) bool { return reaches(name, false) }) {
 			return true
-		}
-		for _, word := range pathWord.FindAllStringSubmatch(command, -1) {
-			if reaches(word[1], false) {
-				return true
-			}
 		}
 	}
 	return false
+}
+
+var (
+	homeWord = regexp.MustCompile(`^(~|\$HOME|\$\{HOME\})`)
+	// pathStart matches where a path out of the clone may begin in a command line.
+	pathStart = regexp.MustCompile(`(?:^|[\s'"=(<:,])(/|~|\$\{?HOME|\.\./|[A-Za-z]:[\\/])`)
+	unquoted  = strings.NewReplacer(`\ `, " ", `"`, "", "'", "")
+)
+
+// longestPath bounds the search for a path's end, which a long script would make slow.
+const longestPath = 256
+
+// pathsIn returns what may be paths out of the clone in a command line. A path
+// can hold spaces, in any kind of quotes, so it is tried up to each place where it might end.
+func pathsIn(command string) (paths []string) {
+	for _, match := range pathStart.FindAllStringSubmatchIndex(command, -1) {
+		rest, _, _ := strings.Cut(command[match[2]:], "\n")
+		rest = rest[:min(len(rest), longestPath)] + " "
+		for end, c := range rest {
+			if strings.ContainsRune(" \t'\"();|&<>,:", c) {
+				paths = append(paths, unquoted.Replace(rest[:end]))
+			}
+		}
+	}
+	return paths
 }
 
 func isInside(dir, name string) bool {

@@ -44,13 +44,15 @@ func NewBench(ctx context.Context, dir string, host launch.Host) (*Bench, error)
 	if err != nil {
 		return nil, err
 	}
-	b.Stage, err = repo.NewStage(ctx, r, filepath.Join(b.scratch.Dir, "stage"))
+	b.Stage, err = repo.NewStage(ctx, r, b.stageDir())
 	if err != nil {
 		b.Close()
 		return nil, err
 	}
 	return b, nil
 }
+
+func (b *Bench) stageDir() string { return filepath.Join(b.scratch.Dir, "stage") }
 
 func (b *Bench) foldersDownTo(dirs ...string) []string {
 	var folders []string

@@ -98,6 +98,9 @@ var (
 func (c Checkout) withLoaded(scripts []string) []string {
 	for i := 0; i < len(scripts); i++ { // the list grows
 		script := scripts[i]
+		if path.Ext(script) == "" {
+			continue // its kind is unknown, and it may be a compiled program
+		}
 		text, _ := os.ReadFile(filepath.Join(c.Root, script)) // what cannot be read loads nothing
 		lines := strings.Join(loadingLine.FindAllString(string(text), -1), "\n")
 		for _, word := range moduleName.FindAllString(lines, -1) {

@@ -8,7 +8,7 @@ import (
 // counted is shared by all Counters.
 var counted = sync.OnceValue(newMemo)
 
-// A memo has the counts of texts that were dear to count: merged pieces, and whole blocks,
+// A memo has the counts of texts that were slow to count: merged pieces, and whole blocks,
 // which come again whenever an agent reads a file twice. A new entry displaces an old one.
 //
 // It knows a text by two hashes with random seeds. The chance that it takes one text for

@@ -2,7 +2,6 @@ package token
 
 import (
 	"bytes"
-	"iter"
 	"unicode/utf8"
 
 	"github.com/pkoukk/tiktoken-go"
@@ -10,8 +9,8 @@ import (
 
 // maxLibraryPiece is the longest piece, in bytes, that is left to tiktoken-go, whose merge is
 // quadratic: 100 KB of one letter takes it six seconds. Of the pieces in real text that need
-// merging, 19 in 20 are no longer than this. Every token within such a piece is a short one.
-const maxLibraryPiece = maxShortToken + 1
+// merging, 19 in 20 are no longer than this.
+const maxLibraryPiece = 13
 
 // A merger turns pieces into tokens.
 //
@@ -22,7 +21,6 @@ type merger struct {
 	vocabulary *vocabulary
 	encoder    *tiktoken.Tiktoken // takes its whole input as one piece
 	ranks      map[string]int     // the encoder's
-	keys       []slot             // of the stretches of a piece; reused
 }
 
 func newMerger() *merger {
@@ -58,35 +56,14 @@ func (m *merger) merge(piece []byte) int {
 // neighbouring bytes, so the tokens within the piece give the same result as the whole vocabulary.
 // Single bytes are left out, since no merge makes one. The library gives them the rank 0.
 func (m *merger) encode(piece []byte) []int {
-	var padded [maxLibraryPiece + slotBytes]byte
-	copy(padded[:], piece)
-	m.keys = m.keys[:0]
-	for start, size := range stretches(len(piece)) {
-		m.keys = append(m.keys, keyAt(padded[start:], size))
-	}
-	m.vocabulary.fetch(m.keys)
-
 	text := string(piece)
 	clear(m.ranks)
-	keys := m.keys
-	for start, size := range stretches(len(piece)) {
-		if rank, isToken := m.vocabulary.rankOfKey(keys[0]); isToken {
-			m.ranks[text[start:start+size]] = rank
-		}
-		keys = keys[1:]
-	}
-	return m.encoder.EncodeOrdinary(text)
-}
-
-// stretches yields the start and size of each stretch of a piece that is more than a byte and less than the whole.
-func stretches(pieceSize int) iter.Seq2[int, int] {
-	return func(yield func(start, size int) bool) {
-		for size := 2; size < pieceSize; size++ {
-			for start := range pieceSize - size + 1 {
-				if !yield(start, size) {
-					return
-				}
+	for start := range piece {
+		for end := start + 2; end <= len(piece); end++ {
+			if rank, isToken := m.vocabulary.rank(piece[start:end]); isToken {
+				m.ranks[text[start:end]] = rank
 			}
 		}
 	}
+	return m.encoder.EncodeOrdinary(text)
 }

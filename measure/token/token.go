@@ -130,7 +130,7 @@ func (c *Counter) countChunk(text []byte, size int) int {
 	return c.countParts(text, size)
 }
 
-// countCached counts a stretch of at most maxShort bytes, and caches the count.
+// countCached counts a text of at most maxShort bytes, and caches the count.
 func (c *Counter) countCached(text []byte, size int) int {
 	key := keyAt(text, size)
 	set := &c.cache[key.setIndex()]
@@ -142,7 +142,7 @@ func (c *Counter) countCached(text []byte, size int) int {
 	return count
 }
 
-// countParts counts a stretch that is not in the cache, by the largest parts that may be.
+// countParts counts a text that is not in the cache, by the largest parts that may be.
 func (c *Counter) countParts(text []byte, size int) int {
 	partLen := nextLineCut
 	end := partLen(text[:size])

@@ -42,7 +42,6 @@ func loadVocabulary() (*vocabulary, error) {
 	defer file.Close()
 	v := &vocabulary{long: make(map[string]int, o200kSize/10)}
 	var token []byte
-	var waiting []slot
 	lines := bufio.NewScanner(file)
 	for rank := 0; lines.Scan(); rank++ {
 		encoded, _, _ := bytes.Cut(lines.Bytes(), []byte(" "))
@@ -50,50 +49,29 @@ func loadVocabulary() (*vocabulary, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(token) > maxShortToken {
-			v.long[string(token)] = rank
-		} else {
-			ranked := keyAt(token[:cap(token)], len(token))
-			ranked.hi |= uint64(rank) << rankShift
-			waiting = append(waiting, ranked)
-		}
-		if len(waiting) == addedAtOnce {
-			v.add(waiting)
-			waiting = waiting[:0]
-		}
+		v.add(token, rank)
 	}
-	v.add(waiting)
 	return v, lines.Err()
 }
 
-// addedAtOnce is how many tokens are collected, so that their slots can be fetched together.
-const addedAtOnce = 256
+// add stores a token under its rank.
+func (v *vocabulary) add(token []byte, rank int) {
+	if len(token) > maxShortToken {
+		v.long[string(token)] = rank
+		return
+	}
+	key := keyAt(token, len(token))
+	found := v.find(key)
+	*found = slot{lo: key.lo, hi: key.hi | uint64(rank)<<rankShift}
+}
 
-func (v *vocabulary) add(tokens []slot) {
-	v.fetch(tokens)
-	for _, token := range tokens {
-		i := firstSlot(token)
-		for v.short[i].hi != 0 {
-			i = (i + 1) % vocabularySlots
+// find returns the slot that holds the text of a key, or else the empty one where it belongs.
+func (v *vocabulary) find(key slot) *slot {
+	for i := key.hash() >> (64 - vocabularyBits); ; i = (i + 1) % vocabularySlots {
+		if s := &v.short[i]; s.hi == 0 || s.lo == key.lo && s.hi&^rankMask == key.hi {
+			return s
 		}
-		v.short[i] = token
 	}
-}
-
-// firstSlot returns where the search for a text begins, whether or not its key has a rank.
-func firstSlot(key slot) uint64 {
-	key.hi &^= rankMask
-	return key.hash() >> (64 - vocabularyBits)
-}
-
-// fetch is as [cache.fetch], for the first slots of some keys.
-//
-//go:noinline
-func (v *vocabulary) fetch(keys []slot) (sum uint64) { //nolint:unparam // see cache.fetch
-	for _, key := range keys {
-		sum += v.short[firstSlot(key)].hi
-	}
-	return sum
 }
 
 // rank returns the rank of a text, if it is a token.
@@ -102,17 +80,8 @@ func (v *vocabulary) rank(text []byte) (rank int, isToken bool) {
 		rank, isToken = v.long[string(text)]
 		return rank, isToken
 	}
-	return v.rankOfKey(keyAt(text, len(text)))
-}
-
-// rankOfKey is rank for the key of a text of at most maxShortToken bytes.
-func (v *vocabulary) rankOfKey(key slot) (rank int, isToken bool) {
-	for i := firstSlot(key); v.short[i].hi != 0; i = (i + 1) % vocabularySlots {
-		if token := v.short[i]; token.lo == key.lo && token.hi&^rankMask == key.hi {
-			return int((token.hi & rankMask) >> rankShift), true
-		}
-	}
-	return 0, false
+	found := v.find(keyAt(text, len(text)))
+	return int((found.hi & rankMask) >> rankShift), found.hi != 0
 }
 
 // o200k returns the vocabulary, which it loads on the first call.

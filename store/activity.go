@@ -15,88 +15,30 @@ import (
 //	  [["agent1","Edit","done",1,1,0,"/src/a.go"]]
 //	]
 
-func encodeActivity(w *arrayWriter, l *ledger.Ledger) string {
-	w.start()
-	w.open()
+// codeActivity codes that column. To be read into, the ledger must have its windows already.
+func codeActivity(c *coder, l *ledger.Ledger) {
+	c.open()
+	c.open()
 	for i := range l.Windows {
-		encodeSpans(w, l.Windows[i].Spans)
+		codeList(c, &l.Windows[i].Spans, codeSpan)
 	}
-	w.close()
-	encodeWrites(w, l.Writes)
-	return w.finish()
+	c.close()
+	codeList(c, &l.Writes, codeWrite)
+	c.close()
 }
 
-func encodeSpans(w *arrayWriter, spans []transcript.Span) {
-	w.open()
-	for _, span := range spans {
-		w.open()
-		w.int(int64(span.Start))
-		w.int(int64(span.End))
-		w.int(int64(span.Turn))
-		w.close()
-	}
-	w.close()
+func codeSpan(c *coder, span *transcript.Span) {
+	codeInt(c, &span.Start)
+	codeInt(c, &span.End)
+	codeInt(c, &span.Turn)
 }
 
-func encodeWrites(w *arrayWriter, writes []defect.Write) {
-	w.open()
-	for _, write := range writes {
-		w.open()
-		w.string(write.Window)
-		w.string(write.Tool)
-		w.string(string(write.Outcome))
-		w.int(int64(write.Turn))
-		w.int(int64(write.Count))
-		w.bool(write.Unseen)
-		w.string(write.Path)
-		w.close()
-	}
-	w.close()
-}
-
-// decodeActivity sets the spans and writes of a ledger that has its windows already.
-func decodeActivity(l *ledger.Ledger, text string) error {
-	in := &arrayReader{text: text}
-	in.mustOpen()
-	in.mustOpen()
-	for i := range l.Windows {
-		l.Windows[i].Spans = decodeSpans(in)
-	}
-	in.close()
-	l.Writes = decodeWrites(in)
-	return in.err
-}
-
-func decodeSpans(in *arrayReader) []transcript.Span {
-	var spans []transcript.Span
-	in.mustOpen()
-	for in.open() {
-		var span transcript.Span
-		span.Start = transcript.Time(in.int())
-		span.End = transcript.Time(in.int())
-		span.Turn = int(in.int())
-		in.close()
-		spans = append(spans, span)
-	}
-	in.close()
-	return spans
-}
-
-// decodeWrites reads the last list of the text, and so need not close it.
-func decodeWrites(in *arrayReader) []defect.Write {
-	var writes []defect.Write
-	in.mustOpen()
-	for in.open() {
-		var write defect.Write
-		write.Window = in.string()
-		write.Tool = in.string()
-		write.Outcome = transcript.CallStatus(in.string())
-		write.Turn = int(in.int())
-		write.Count = int(in.int())
-		write.Unseen = in.bool()
-		write.Path = in.string()
-		in.close()
-		writes = append(writes, write)
-	}
-	return writes
+func codeWrite(c *coder, write *defect.Write) {
+	codeString(c, &write.Window)
+	codeString(c, &write.Tool)
+	codeString(c, &write.Outcome)
+	codeInt(c, &write.Turn)
+	codeInt(c, &write.Count)
+	codeFlags(c, &write.Unseen)
+	codeString(c, &write.Path)
 }

@@ -48,13 +48,6 @@ func (r *arrayReader) open() bool {
 	return true
 }
 
-// mustOpen is open for an array whose absence is an error.
-func (r *arrayReader) mustOpen() {
-	if !r.open() {
-		r.fail()
-	}
-}
-
 // close leaves the current array, passing over any values that remain in it.
 func (r *arrayReader) close() {
 	depth := 1
@@ -100,8 +93,6 @@ func (r *arrayReader) int() int64 {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func (r *arrayReader) bool() bool { return r.int() != 0 }
 
 // string reads a string. Unless it has escapes, it shares the memory of the text.
 func (r *arrayReader) string() string {

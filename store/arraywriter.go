@@ -16,17 +16,12 @@ type arrayWriter struct {
 	kept int
 }
 
-// start begins a new text, in the memory of the last, and opens its outermost array.
-func (w *arrayWriter) start() {
-	w.text = w.text[:0]
-	w.open()
-}
-
-// finish closes the outermost array, and returns the text.
-func (w *arrayWriter) finish() string {
-	w.close()
+// take returns the text, whose arrays must all be closed, and starts a new one in the same memory.
+func (w *arrayWriter) take() string {
 	w.trimComma()
-	return string(w.text)
+	text := string(w.text)
+	w.text = w.text[:0]
+	return text
 }
 
 // open begins an array. It stays in the text even if it turns out empty.
@@ -59,15 +54,6 @@ func (w *arrayWriter) int(n int64) {
 	w.text = append(w.text, ',')
 	if n > 0 {
 		w.keep()
-	}
-}
-
-// bool writes 1 for true and 0 for false.
-func (w *arrayWriter) bool(b bool) {
-	if b {
-		w.int(1)
-	} else {
-		w.int(0)
 	}
 }
 

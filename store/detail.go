@@ -9,7 +9,7 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A detail is the JSON object in the column ledgers.detail. Its fields are those of measure.Ledger.
+// A detail is the JSON object in the column ledgers.detail. Its fields are those of ledger.Ledger.
 type detail struct {
 	Reader     int                   `json:"reader"`
 	Bytes      int64                 `json:"bytes"`

@@ -18,7 +18,7 @@ type File struct {
 
 // Files returns what an import needs to tell which files to read: the files that
 // were read before, by path, and the ids of the runs that were removed. It leaves
-// out the files that an older [measure.ReaderVersion] read, so that they are read again.
+// out the files that an older [ledger.ReaderVersion] read, so that they are read again.
 func (db *DB) Files(ctx context.Context) (files map[string]File, removed map[string]bool, err error) {
 	files = map[string]File{}
 	removed = map[string]bool{}

@@ -87,7 +87,9 @@ func (d *decoder) readLedger(tx *txn, id string) *ledger.Ledger {
 
 	// The detail lists the windows, to which the other parts refer.
 	check(decodeDetail(l, detailJSON))
-	check(decodeActivity(l, activity))
+	c := newReader(activity)
+	codeActivity(c, l)
+	check(c.in.err)
 
 	requestsOf := map[string]*[]transcript.Request{noWindow: &l.Inherited}
 	for i := range l.Windows {

@@ -82,7 +82,10 @@ func (db *DB) copyFrom(
 				if err != nil {
 					return err
 				}
-				pooled.Changes[run.ID] = mergeRun(tx, &d, run, record)
+				pooled.Changes[run.ID] = putRun(tx, &d, record, run.Judgments)
+				if pooled.Changes[run.ID] != Skipped {
+					mergeLabels(tx, run)
+				}
 			}
 			return nil
 		})
@@ -100,24 +103,14 @@ func (db *DB) copyFrom(
 	return pooled, err
 }
 
-// mergeRun stores a run from another database, with what people entered about it there.
-func mergeRun(tx *txn, d *decoder, run Summary, record *Record) Change {
-	change := putRun(tx, d, record, run.Judgments)
-	if change == Skipped {
-		return Skipped
-	}
-	mergeLabels(tx, run)
-	return change
-}
-
 // mergeSheets stores the sheets from another database that are new here, or changed
 // later than ours, and returns them.
 func mergeSheets(tx *txn, sheets []Sheet) []Sheet {
 	var written []Sheet
 	stored := readSheets(tx)
 	for _, theirs := range sheets {
-		ours, found := findSheet(stored, theirs.ID)
-		if found && ours.At >= theirs.At {
+		isAsNew := func(ours Sheet) bool { return ours.ID == theirs.ID && ours.At >= theirs.At }
+		if slices.ContainsFunc(stored, isAsNew) {
 			continue
 		}
 		theirs.Path = "" // it names a file on another machine

@@ -30,8 +30,8 @@ import (
 //  2. For a field of the Ledger or of a Window, add a key to detail or storedWindow,
 //     and copy it both ways. A Snapshot, Warning, Finding or Defect is stored as its
 //     own JSON, so there the field's tag is enough. For a field of a Request, Item,
-//     Span or Write, write a value at the end of its array, and read it there.
-//  3. Raise measure.ReaderVersion, so that the next import fills in the field from
+//     Span or Write, add a line at the end of its function, such as codeItem.
+//  3. Raise ledger.ReaderVersion, so that the next import fills in the field from
 //     the transcripts that still exist.
 //
 // TestEveryFieldOfALedgerIsStored fails until step 2 is done. Never rename a key,
@@ -51,7 +51,7 @@ type Record struct {
 // A batch is a row of request_batches: some consecutive requests of one window.
 type batch struct {
 	window   string // its id
-	requests string // from encodeRequests
+	requests string // see requests.go
 }
 
 const (
@@ -67,23 +67,25 @@ func Encode(l *ledger.Ledger) (*Record, error) {
 	if err != nil {
 		return nil, fmt.Errorf("run %s: %w", l.ID, err)
 	}
-	var w arrayWriter
+	c := new(coder)
+	codeActivity(c, l)
 	r := &Record{
 		ledger:   l,
 		detail:   string(detailJSON),
-		activity: encodeActivity(&w, l),
+		activity: c.out.take(),
 		claims:   encodeClaims(spend.ClaimsOf(l)),
 	}
 	for i := range l.Windows {
-		r.addBatches(&w, l.Windows[i].ID, l.Windows[i].Requests)
+		r.addBatches(c, l.Windows[i].ID, l.Windows[i].Requests)
 	}
-	r.addBatches(&w, noWindow, l.Inherited)
+	r.addBatches(c, noWindow, l.Inherited)
 	return r, nil
 }
 
-func (r *Record) addBatches(w *arrayWriter, window string, requests []transcript.Request) {
+func (r *Record) addBatches(c *coder, window string, requests []transcript.Request) {
 	for chunk := range slices.Chunk(requests, batchSize) {
-		r.batches = append(r.batches, batch{window: window, requests: encodeRequests(w, chunk)})
+		codeList(c, &chunk, codeRequest)
+		r.batches = append(r.batches, batch{window: window, requests: c.out.take()})
 	}
 }
 

@@ -74,15 +74,21 @@ func TestFieldsOfALaterVersionArePassedOver(t *testing.T) {
 	}
 }
 
+func encodeRequests(requests []transcript.Request) string {
+	c := new(coder)
+	codeList(c, &requests, codeRequest)
+	return c.out.take()
+}
+
 func FuzzRequests(f *testing.F) {
-	f.Add(encodeRequests(new(arrayWriter), smallLedger("", 1, 2).Windows[0].Requests))
+	f.Add(encodeRequests(smallLedger("", 1, 2).Windows[0].Requests))
 	f.Add(`[["f",1,1,"\u00e9\"","open",1,0,0,0,0,[],[["call",1,1,"Agent","",0,"",[],["a"]]]]]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		var first, second []transcript.Request
 		if new(decoder).decodeRequests(&first, text) != nil || !utf8.ValidString(text) {
 			return
 		}
-		encoded := encodeRequests(new(arrayWriter), first)
+		encoded := encodeRequests(first)
 		if err := new(decoder).decodeRequests(&second, encoded); err != nil || !json.Valid([]byte(encoded)) || !reflect.DeepEqual(first, second) {
 			t.Errorf("%s was written as %s, which reads differently: %v", text, encoded, err)
 		}
@@ -90,7 +96,7 @@ func FuzzRequests(f *testing.F) {
 }
 
 func BenchmarkDecode(b *testing.B) {
-	text := encodeRequests(new(arrayWriter), smallLedger("", make([]uint64, batchSize)...).Windows[0].Requests)
+	text := encodeRequests(smallLedger("", make([]uint64, batchSize)...).Windows[0].Requests)
 	b.SetBytes(int64(len(text)))
 	var d decoder
 	for b.Loop() {

@@ -141,16 +141,6 @@ func (db *DB) PutSheet(
 
 func samePlace(a, b experiment.Trial) bool { return a.Line == b.Line && a.Label == b.Label }
 
-// findSheet returns the sheet with an id, or the zero Sheet and false.
-func findSheet(sheets []Sheet, id string) (Sheet, bool) {
-	for _, s := range sheets {
-		if s.ID == id {
-			return s, true
-		}
-	}
-	return Sheet{}, false
-}
-
 // RemoveSheet deletes the rows of a sheet, and of its copies.
 func (db *DB) RemoveSheet(ctx context.Context, sheet Sheet, now transcript.Time) error {
 	return db.write(ctx, func(tx *txn) error {

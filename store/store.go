@@ -5,8 +5,11 @@
 // runs, list them with [DB.Runs], then fetch one ledger with [DB.Ledger] or many
 // with [Each]. [DB.Export] and [DB.Merge] pool the databases of a team.
 //
-// Nothing that depends on a price or a rule is stored. Package measure works out
-// costs and verdicts from a ledger each time it is read.
+// A ledger holds counts, and nothing that depends on a price list or a rule: package
+// measure works out costs and verdicts from it. The dollars that are stored are a client's
+// own figures, those in sheets, and a cache. That cache, the table derived, saves the next
+// review from pricing every run again. It is renewed when prices or the program change,
+// and can be dropped at any time.
 //
 // Every change is made in a transaction, so a crash, a full disk or another
 // process leaves the file whole. docs/database.md describes the tables.
@@ -34,10 +37,9 @@ const (
 	// idleConnections is enough for every worker of Each to keep its connection between reads.
 	idleConnections = 32
 
-	// These are the sizes of a connection's cache, at first and from its first change on. Most pages
-	// are read only once, and to get fresh memory for one takes longer than to read it.
-	pagesForReading = 32
-	pagesForWriting = 128
+	// cachedPages is the size of a connection's cache. Most pages are read only once,
+	// and to get fresh memory for one takes longer than to read it.
+	cachedPages = 32
 )
 
 // A DB is an open database. It is safe for concurrent use.
@@ -181,7 +183,7 @@ func connect(path string, mode accessMode) (*DB, error) {
 			"foreign_keys(1)",
 			"synchronous(normal)",
 			"page_size(16384)",
-			fmt.Sprintf("cache_size(%d)", pagesForReading),
+			fmt.Sprintf("cache_size(%d)", cachedPages),
 			// An import then settles each batch while it reads the next, and not all of them as it ends.
 			"wal_autocheckpoint(100)",
 		},

@@ -35,7 +35,6 @@ func (db *DB) write(ctx context.Context, change func(*txn) error) error {
 		return db.explain(err)
 	}
 	return db.transact(lasting, tx, func(t *txn) error {
-		t.exec(fmt.Sprint("PRAGMA cache_size = ", pagesForWriting))
 		if db.isExport { // it is now someone's database, which no later export may replace
 			t.exec("DELETE FROM meta WHERE name = 'export'")
 		}

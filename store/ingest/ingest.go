@@ -1,9 +1,5 @@
 // Package ingest reads runs from their files into ledgers and stores them: on
 // all cores, in batches, and only where a file has changed.
-//
-// It is plumbing for the ctxstat command, and its options follow what that command
-// needs. A program of your own is better served by the packages that this one
-// joins: load to read a run, measure to make its ledger, and store to keep it.
 package ingest
 
 import (
@@ -71,7 +67,7 @@ func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Impo
 		}
 		return im.flush(ctx)
 	}
-	err = parallel.Uneven(ctx, sources, load.Source.Size, newJob, consume)
+	err = parallel.Ordered(ctx, sources, newJob, consume)
 	if err == nil || errors.Is(err, context.Canceled) {
 		err = errors.Join(err, im.flush(ctx))
 	}

@@ -14,7 +14,10 @@ func (im *importer) plan(ctx context.Context, paths []string) ([]load.Source, er
 	if err != nil {
 		return nil, err
 	}
-	known, runOf := split(stored)
+	known := make(map[string]load.File, len(stored))
+	for path, f := range stored {
+		known[path] = load.File{Path: path, Size: f.Size, ModTime: f.ModTime, Head: f.Head}
+	}
 	found, err := load.Find(paths, known)
 	if err != nil {
 		return nil, err
@@ -28,7 +31,7 @@ func (im *importer) plan(ctx context.Context, paths []string) ([]load.Source, er
 		run := noRun
 		isNewOrChanged := true
 		if source.Files != nil {
-			run = runOf[source.Files[0].Path]
+			run = stored[source.Files[0].Path].Run
 			isNewOrChanged = slices.ContainsFunc(source.Files, changed)
 		}
 		if source.Files != nil && removed[source.ID()] {
@@ -58,15 +61,4 @@ func (im *importer) plan(ctx context.Context, paths []string) ([]load.Source, er
 		im.batch.addFiles(notLogs)
 	}
 	return toRead, nil
-}
-
-// split returns stored files as package load knows them, and the run of each, both by path.
-func split(stored map[string]store.File) (known map[string]load.File, runOf map[string]string) {
-	known = make(map[string]load.File, len(stored))
-	runOf = make(map[string]string, len(stored))
-	for path, f := range stored {
-		known[path] = load.File{Path: path, Size: f.Size, ModTime: f.ModTime, Head: f.Head}
-		runOf[path] = f.Run
-	}
-	return known, runOf
 }

@@ -12,55 +12,25 @@ const (
 	maxWorkers = 16
 	// lookahead is how many results per worker may wait for a slow one before them.
 	lookahead = 8
-	// Uneven lets up to maxPending results wait in all, as long as their inputs take no more than maxWaitingBytes.
-	maxPending      = maxWorkers * lookahead
-	maxWaitingBytes = 16 << 20
 )
 
 // A Job turns one input into one result.
 type Job[In, Out any] = func(In) (Out, error)
 
-// A task is an input on its way to a worker.
+// A task is an input on its way through a worker.
 type task[In, Out any] struct {
 	in   In
-	done chan result[Out] // has room for the result, so that the worker never waits
-}
-
-type result[Out any] struct {
-	out Out
-	err error
+	out  Out
+	err  error
+	done chan struct{} // closed once out and err are set
 }
 
 // Ordered runs a job for each input, and hands the results to consume in the
 // order of the inputs. Each worker calls newJob once, so a job may keep state
 // without a lock. Ordered stops at the first error, and returns once all workers have.
 func Ordered[In, Out any](ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error) error {
-	return ordered(ctx, inputs, newJob, consume, func([]In) bool { return false })
-}
-
-// Uneven is Ordered for inputs of very different sizes in bytes. While a large one
-// is worked on, more small ones may be done and wait, so consume should be quick.
-func Uneven[In, Out any](
-	ctx context.Context, inputs []In, size func(In) int64, newJob func() Job[In, Out], consume func(Out) error,
-) error {
-	areSmall := func(waiting []In) bool {
-		var total int64
-		for _, in := range waiting {
-			total += size(in)
-		}
-		return total <= maxWaitingBytes
-	}
-	return ordered(ctx, inputs, newJob, consume, areSmall)
-}
-
-func workersFor(inputs int) int { return min(runtime.GOMAXPROCS(0), maxWorkers, inputs) }
-
-// ordered goes beyond the lookahead while mayWait allows it for the inputs after the oldest.
-func ordered[In, Out any](
-	ctx context.Context, inputs []In, newJob func() Job[In, Out], consume func(Out) error, mayWait func([]In) bool,
-) error {
-	workers := workersFor(len(inputs))
-	tasks := make(chan task[In, Out], maxPending)
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers, len(inputs))
+	tasks := make(chan *task[In, Out], workers*lookahead)
 	ctx, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
 	for range workers {
@@ -72,25 +42,17 @@ func ordered[In, Out any](
 		group.Wait()
 	}()
 
-	// pending holds the tasks that were handed out and not yet consumed: those of the first inputs.
-	var pending []chan result[Out]
-	hasRoom := func() bool {
-		n := len(pending)
-		if n < workers*lookahead {
-			return true
+	// pending holds the tasks that were handed out and not yet consumed, the oldest first.
+	pending := make(chan *task[In, Out], cap(tasks))
+	for len(inputs) > 0 || len(pending) > 0 {
+		for len(inputs) > 0 && len(pending) < cap(pending) {
+			next := &task[In, Out]{in: inputs[0], done: make(chan struct{})}
+			inputs = inputs[1:]
+			tasks <- next
+			pending <- next
 		}
-		waiting := inputs[1 : n+1] // those behind the oldest, with the next one
-		return n < maxPending && mayWait(waiting)
-	}
-	for len(inputs) > 0 {
-		for len(pending) < len(inputs) && hasRoom() {
-			done := make(chan result[Out], 1)
-			tasks <- task[In, Out]{in: inputs[len(pending)], done: done}
-			pending = append(pending, done)
-		}
-		oldest := <-pending[0]
-		pending = pending[1:]
-		inputs = inputs[1:]
+		oldest := <-pending
+		<-oldest.done
 		if oldest.err != nil {
 			return oldest.err
 		}
@@ -102,13 +64,11 @@ func ordered[In, Out any](
 }
 
 // work answers every task: with the job's result or, once ctx is done, with its error.
-func work[In, Out any](ctx context.Context, tasks <-chan task[In, Out], job Job[In, Out]) {
+func work[In, Out any](ctx context.Context, tasks <-chan *task[In, Out], job Job[In, Out]) {
 	for t := range tasks {
-		if err := ctx.Err(); err != nil {
-			t.done <- result[Out]{err: err}
-			continue
+		if t.err = ctx.Err(); t.err == nil {
+			t.out, t.err = job(t.in)
 		}
-		out, err := job(t.in)
-		t.done <- result[Out]{out: out, err: err}
+		close(t.done)
 	}
 }

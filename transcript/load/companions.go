@@ -13,7 +13,7 @@ import (
 // They are looked for beside it and, if it is a link, beside what it points to.
 func (f *finder) addCompanions(file logFile) {
 	c, known := clients.Of(file.head.Client)
-	if !known || file.head.Headless {
+	if !known || c.Companions == nil || file.head.Headless {
 		return
 	}
 	paths := []string{file.Path}

@@ -59,11 +59,11 @@ func FromTotals(text string) (Source, bool, error) {
 func FromSnapshots(name string, snapshots []transcript.Snapshot) Source {
 	snapshots = slices.Clone(snapshots)
 	for i := range snapshots {
-		snapshots[i].Turn = i // the stretch between two snapshots is a turn
+		snapshots[i].Turn = i // what lies between two snapshots is a turn
 	}
 	figures, _ := json.Marshal(snapshots) // plain data
 	session := fmt.Sprintf("snapshots-%016x", build.Key(string(figures)))
-	head := build.Head{Client: snapshot.Client, Session: session}
+	head := build.Head{Client: transcript.ClaudeCode, Session: session}
 	return Source{Name: name, Named: true, head: head, snapshots: snapshots}
 }
 

@@ -69,15 +69,7 @@ func sniffFile(scanner *jsonl.Scanner, path string) (build.Head, error) {
 		return build.Head{}, err
 	}
 	defer file.Close()
-	return sniff(scanner, sipper{Reader: file}, path)
-}
-
-// A sipper reads a little at a time, since a file's first line mostly tells all that sniff needs.
-type sipper struct{ io.Reader }
-
-func (s sipper) Read(p []byte) (int, error) {
-	const sip = 4 << 10
-	return s.Reader.Read(p[:min(len(p), sip)])
+	return sniff(scanner, file, path)
 }
 
 // open opens a file, and decompresses it if its name says so.

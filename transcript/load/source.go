@@ -63,19 +63,19 @@ func (s Source) RanIn(dir string) bool {
 // group sorts logs into runs, and returns those with a file that was asked for.
 func group(files []*logFile) []Source {
 	byPath := make(map[string]*logFile, len(files))
-	transcripts := map[transcript.Client][]*logFile{}
+	transcripts := map[transcript.Client][]build.File{}
 	var runs []descriptor.RunFiles
 	for _, file := range files {
 		byPath[file.Path] = file
 		if file.head.Headless {
 			runs = append(runs, descriptor.RunFiles{Session: file.head.Session, Files: []build.File{file.forReader()}})
 		} else {
-			transcripts[file.head.Client] = append(transcripts[file.head.Client], file)
+			transcripts[file.head.Client] = append(transcripts[file.head.Client], file.forReader())
 		}
 	}
 	for _, c := range clients.All() {
 		if files := transcripts[c.ID]; files != nil {
-			runs = append(runs, c.Group(forReader(files))...)
+			runs = append(runs, c.Group(files)...)
 		}
 	}
 
@@ -98,12 +98,4 @@ func group(files []*logFile) []Source {
 		}
 	}
 	return sources
-}
-
-func forReader(files []*logFile) []build.File {
-	converted := make([]build.File, len(files))
-	for i, file := range files {
-		converted[i] = file.forReader()
-	}
-	return converted
 }

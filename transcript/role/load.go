@@ -77,9 +77,8 @@ func readClientFolder(c *descriptor.Client, dir string) []*Role {
 			d.File = filepath.Join(dir, d.File)
 		}
 		roles = slices.DeleteFunc(roles, func(r *Role) bool { return r.File == d.File })
-		r := newRole(c.ID, readFile(c.Roles, d))
-		r.folder = filepath.Join(dir, agentsFolder)
-		roles = append(roles, r)
+		d.Folder = filepath.Join(dir, agentsFolder)
+		roles = append(roles, readFile(c, d))
 	}
 	return roles
 }
@@ -99,9 +98,7 @@ func readFolder(c *descriptor.Client, dir string) []*Role {
 			return fs.SkipDir
 		}
 		if !entry.IsDir() && strings.HasSuffix(name, c.Roles.Extension) {
-			r := newRole(c.ID, readFile(c.Roles, rolefile.Definition{File: filepath.Join(dir, name)}))
-			r.folder = dir
-			roles = append(roles, r)
+			roles = append(roles, readFile(c, rolefile.Definition{File: filepath.Join(dir, name), Folder: dir}))
 		}
 		return nil
 	})
@@ -109,17 +106,19 @@ func readFolder(c *descriptor.Client, dir string) []*Role {
 	return roles
 }
 
-func readFile(format rolefile.Format, d rolefile.Definition) rolefile.Definition {
+// readFile completes a definition from its file.
+func readFile(c *descriptor.Client, d rolefile.Definition) *Role {
+	d.Client = c.ID
 	text, converted, err := readText(d.File)
 	if err != nil {
 		d.Problem = err.Error()
-		return d
+	} else {
+		c.Roles.Parse(&d, text)
 	}
-	format.Parse(&d, text)
 	if converted {
 		d.Note("not-utf-8", "It is saved as UTF-16, which the client probably cannot read. Save it as UTF-8.")
 	}
-	return d
+	return (*Role)(&d)
 }
 
 // readText returns a file's text with LF line ends, and whether it had to be converted to UTF-8.
@@ -152,8 +151,8 @@ func shadow(roles []*Role) {
 		case !r.Loaded():
 		case winner == nil:
 			winners[r.Name] = r
-		case winner.folder == r.folder:
-			rival, _ := filepath.Rel(r.folder, winner.File) // it was found there
+		case winner.Folder == r.Folder:
+			rival, _ := filepath.Rel(r.Folder, winner.File) // it was found there
 			r.Problem = fmt.Sprintf("%s has the same name. Which one wins is not promised; rename one", filepath.ToSlash(rival))
 		default:
 			r.Problem = "the project's role of the same name replaces it"
@@ -218,5 +217,5 @@ func Read(id transcript.Client, file string) *Role {
 	if reader == nil {
 		return &Role{File: file, Problem: "it is no kind of role file that is known"}
 	}
-	return newRole(reader.ID, readFile(reader.Roles, rolefile.Definition{File: file}))
+	return readFile(reader, rolefile.Definition{File: file})
 }

@@ -11,33 +11,8 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/rolefile"
 )
 
-// A Role is one role file, judged by the client whose folder it is in.
-type Role struct {
-	Name, File string
-	Client     transcript.Client
-	// Problem says why the client does not load it. It is empty if it does.
-	Problem string
-	// Tools are those that a subagent is offered. They are nil for a client
-	// without tool lists. Inherits says that they are all of the parent's.
-	Tools    []string
-	Inherits bool
-	Denied   []string // the tools that its file takes away
-	Model    string   // empty if inherited
-	Mode     string   // its permission or sandbox mode; empty if inherited
-	Notes    []transcript.Warning
-
-	definition rolefile.Definition
-	folder     string // of role files, in which it was found
-}
-
-func newRole(client transcript.Client, d rolefile.Definition) *Role {
-	return &Role{
-		Name: d.Name, File: d.File, Client: client, Problem: d.Problem,
-		Tools: d.Tools, Inherits: d.Inherits, Denied: d.Denied,
-		Model: d.Model, Mode: d.Mode, Notes: d.Notes,
-		definition: d,
-	}
-}
+// A Role is one role file, as the client whose folder it is in would read it.
+type Role rolefile.Definition
 
 // format returns the zero Format for a role without a client.
 func (r *Role) format() rolefile.Format {
@@ -100,7 +75,7 @@ func (r *Role) CanRun() bool {
 // tools that it could do without. called are tools' names as transcripts give them.
 func (r *Role) Narrow(called []string) (used, unused []string) {
 	if narrow := r.format().Narrow; narrow != nil {
-		return narrow(&r.definition, called)
+		return narrow((*rolefile.Definition)(r), called)
 	}
 	return nil, nil
 }

@@ -21,9 +21,9 @@ const (
 
 func parsed(client int, text string) *Role {
 	c := clients.All()[client]
-	d := rolefile.Definition{File: "file" + c.Roles.Extension}
+	d := rolefile.Definition{Client: c.ID, File: "file" + c.Roles.Extension}
 	c.Roles.Parse(&d, strings.ReplaceAll(text, "\r\n", "\n"))
-	return newRole(c.ID, d)
+	return (*Role)(&d)
 }
 
 // pool is what a Claude Code role without a tools line is offered.

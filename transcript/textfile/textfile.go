@@ -1,6 +1,4 @@
 // Package textfile turns the bytes that users save into UTF-8 text.
-//
-// The package is plumbing for the ctxstat command. Other programs have no need of it.
 package textfile
 
 import (

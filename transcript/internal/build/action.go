@@ -40,7 +40,7 @@ func (w *Window) Step(id string, step Call, result ToolResult) {
 		dir = "" // a script's paths are already resolved
 		w.addGlances(call.request, script, result.Status, result.Time)
 		effects = scriptEffects(script, result)
-		call.Label = cmp.Or(call.Label, w.run.Intern([]byte(script.Program)))
+		call.Label = cmp.Or(call.Label, script.Program)
 	}
 
 	for _, action := range effects {
@@ -49,7 +49,7 @@ func (w *Window) Step(id string, step Call, result ToolResult) {
 		action.Tool = step.Tool
 		action.Continues = action.Verb == transcript.Conflict && strings.Contains(step.Command, " --continue")
 		action.Status = cmp.Or(action.Status, result.Status)
-		action.Path = w.run.Intern([]byte(shell.Resolve(dir, action.Path)))
+		action.Path = shell.Resolve(dir, action.Path)
 		call.note(&action)
 		if action.Status == transcript.Done && action.View != nil {
 			action.View = w.run.views.keep(*action.View, result)
@@ -76,12 +76,12 @@ func (c *openCall) note(action *transcript.Action) {
 }
 
 // addGlances records the files that a command may have shown without being known to have read them.
-func (w *Window) addGlances(request int, script shell.Script, outcome transcript.CallStatus, at transcript.Time) {
-	if outcome == transcript.Denied {
+func (w *Window) addGlances(request int, script shell.Script, status transcript.CallStatus, at transcript.Time) {
+	if status == transcript.Denied {
 		return
 	}
 	paths := script.Glances
-	if outcome == transcript.Failed {
+	if status == transcript.Failed {
 		// In "cat a.go && make", the file was shown even if make failed.
 		for _, effect := range script.Effects {
 			if effect.Verb == transcript.Read {
@@ -95,7 +95,7 @@ func (w *Window) addGlances(request int, script shell.Script, outcome transcript
 			Time:   at,
 			Verb:   transcript.Glance,
 			Status: transcript.Done,
-			Path:   w.run.Intern([]byte(path)),
+			Path:   path,
 		})
 	}
 }

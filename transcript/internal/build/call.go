@@ -28,7 +28,7 @@ type Call struct {
 	// AsksPerson marks a call that waits for a person, which is not work.
 	AsksPerson bool
 	// Report is a final answer that the call hands in. It is withdrawn if the call
-	// ends with any outcome but Done.
+	// ends with any status but Done.
 	Report string
 }
 
@@ -46,7 +46,7 @@ type ToolResult struct {
 	Cut bool
 }
 
-// An openCall is a Call that awaits its Result.
+// An openCall is a Call that awaits its ToolResult.
 type openCall struct {
 	Call
 	request int      // the one whose reply holds the call

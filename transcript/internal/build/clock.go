@@ -11,7 +11,7 @@ import (
 // This file tells work from waiting.
 //
 // A log has a time on each record, and nothing in between. A commit that shows as
-// nine hours sat at a permission prompt overnight. So each stretch between two
+// nine hours sat at a permission prompt overnight. So each gap between two
 // records counts as work only up to the most that it could have needed:
 //
 //	call                                                  result
@@ -33,7 +33,7 @@ const (
 type clock struct {
 	spans       byRequest[transcript.Span] // work and waiting together, until Finish parts them
 	waits       byRequest[transcript.Wait]
-	forChildren byRequest[transcript.Span] // stretches in which it waited for a subagent
+	forChildren byRequest[transcript.Span] // gaps in which it waited for a subagent
 
 	latest transcript.Time
 	skew   transcript.Time // added to the log's times, to undo the steps back so far
@@ -66,22 +66,22 @@ func (w *Window) Wake(at transcript.Time) {
 
 // Replied notes that the model was still answering at a time.
 func (w *Window) Replied(at transcript.Time) {
-	if stretch, grew := w.extend(at); grew {
-		w.addExcess(w.lastRequest(), stretch, longSilence)
+	if gap, grew := w.extend(at); grew {
+		w.addExcess(w.lastRequest(), gap, longSilence)
 	}
 }
 
 // Awaited notes that the agent had waited for a subagent until a time.
 func (w *Window) Awaited(at transcript.Time) {
-	if stretch, grew := w.extend(at); grew {
-		w.forChildren.add(w.lastRequest(), stretch)
+	if gap, grew := w.extend(at); grew {
+		w.forChildren.add(w.lastRequest(), gap)
 	}
 }
 
 // Touch notes that the turn was still going on at a time. The calls that are open
-// say how much of the stretch up to then can have been work.
+// say how much of the gap up to then can have been work.
 func (w *Window) Touch(at transcript.Time) {
-	stretch, grew := w.extend(at)
+	gap, grew := w.extend(at)
 	if !grew {
 		return
 	}
@@ -97,11 +97,11 @@ func (w *Window) Touch(at transcript.Time) {
 	}
 	switch {
 	case asksPerson:
-		w.waits.add(request, transcript.Wait{Span: stretch, Asked: true})
+		w.waits.add(request, transcript.Wait{Span: gap, Asked: true})
 	case delegates && limit <= longSilence:
-		w.forChildren.add(request, stretch)
+		w.forChildren.add(request, gap)
 	default:
-		w.addExcess(request, stretch, cmp.Or(limit, longSilence))
+		w.addExcess(request, gap, cmp.Or(limit, longSilence))
 	}
 }
 
@@ -117,25 +117,25 @@ func (c *Call) limit() transcript.Time {
 }
 
 // extend lengthens the span that is going on, if any, and returns what it gained.
-func (w *Window) extend(at transcript.Time) (stretch transcript.Span, grew bool) {
+func (w *Window) extend(at transcript.Time) (gap transcript.Span, grew bool) {
 	at = w.read(at)
 	if !w.inSpan() {
-		return stretch, false
+		return gap, false
 	}
 	span := &w.spans[len(w.spans)-1].value
-	stretch = transcript.Span{Start: span.End, End: at}
+	gap = transcript.Span{Start: span.End, End: at}
 	span.End = max(span.End, at)
-	return stretch, stretch.End > stretch.Start
+	return gap, gap.End > gap.Start
 }
 
 // inSpan reports whether the last span is still going on.
 func (w *Window) inSpan() bool { return len(w.spans) > 0 && !w.woken && !w.resting }
 
-// addExcess records as waiting what a stretch took beyond a limit.
-func (w *Window) addExcess(request int, stretch transcript.Span, limit transcript.Time) {
-	if stretch.End-stretch.Start > limit+grace {
-		stretch.Start += limit
-		w.waits.add(request, transcript.Wait{Span: stretch})
+// addExcess records as waiting what a gap took beyond a limit.
+func (w *Window) addExcess(request int, gap transcript.Span, limit transcript.Time) {
+	if gap.End-gap.Start > limit+grace {
+		gap.Start += limit
+		w.waits.add(request, transcript.Wait{Span: gap})
 	}
 }
 
@@ -191,8 +191,8 @@ func (w *Window) settleTime(skew transcript.Time) {
 	}
 	// While it waits for its children it works if one of them does. Where they show
 	// nothing, as without a transcript, each silence has the usual limit.
-	for _, stretch := range w.forChildren {
-		span, own := inTurn(stretch.request, stretch.value)
+	for _, gap := range w.forChildren {
+		span, own := inTurn(gap.request, gap.value)
 		if !own {
 			continue
 		}

@@ -26,7 +26,7 @@ func (r *Draft) numberTurns() {
 	}
 }
 
-// A brief is a call that started a window or sent it a message.
+// A brief is a call that gave a subagent instructions: it started the subagent, or sent it a message.
 type brief struct {
 	from    *Window
 	request int // of that window

@@ -23,8 +23,7 @@ func PatchEffects(patch string) []transcript.Action {
 		switch verb {
 		case "Add File":
 			content := strings.ReplaceAll(strings.TrimPrefix(body, "+"), "\n+", "\n") + "\n"
-			write := transcript.Action{Verb: transcript.Write, Path: file, New: content, Known: true}
-			effects = append(effects, write)
+			effects = append(effects, Writing(file, content)...)
 		case "Update File":
 			moved := i+1 < len(sections) && strings.HasPrefix(sections[i+1], "Move to: ")
 			if moved {
@@ -55,12 +54,7 @@ func DiffEffects(file, hunks string) []transcript.Action {
 			added.WriteString(line[1:])
 		case line[0] == '\\': // "\ No newline at end of file" may come in the middle of an edit
 		case removed.Len()+added.Len() > 0:
-			effects = append(effects, transcript.Action{
-				Verb: transcript.Edit,
-				Path: file,
-				Old:  removed.String(),
-				New:  added.String(),
-			})
+			effects = append(effects, Editing(file, removed.String(), added.String())...)
 			removed.Reset()
 			added.Reset()
 		}

@@ -2,7 +2,7 @@
 // order of the log. It holds what all clients share: turns, working time, the
 // links between windows, and the translation of tool calls into actions.
 //
-// A reader makes a [Run] with [New], and tells each [Window] what happened in it:
+// A reader makes a [Draft] with [New], and tells each [Window] what happened in it:
 //
 //	w.Prompt(text, false, at)       // a person asks
 //	request := w.Begin(billed)      // the model is called,
@@ -10,7 +10,7 @@
 //	w.Result(result)                // whose result enters with the next request
 //
 // Logs may mention a subagent before or after its own records, so windows refer
-// to each other by name (see [Run.Alias]) until [Run.Finish] links them.
+// to each other by name (see [Draft.Alias]) until [Draft.Finish] links them.
 package build
 
 import (
@@ -49,7 +49,6 @@ type Draft struct {
 	windows []*Window // in the order made
 	byID    map[string]*Window
 	aliases map[string][]*Window // see Alias
-	names   map[string]string    // one copy of each model, tool and path
 	views   recentViews
 
 	commands []string
@@ -62,7 +61,6 @@ func New(client transcript.Client, in Input) *Draft {
 		in:      in,
 		byID:    map[string]*Window{},
 		aliases: map[string][]*Window{},
-		names:   map[string]string{},
 	}
 	r.Main = r.Window(transcript.MainID, transcript.Main)
 	r.Main.Role = transcript.MainID
@@ -126,24 +124,14 @@ func (r *Draft) Alias(name string, w *Window) {
 // Named returns the windows that a name stands for.
 func (r *Draft) Named(name string) []*Window { return r.aliases[name] }
 
-// Intern returns text as a string that is shared within the run.
-func (r *Draft) Intern(text []byte) string {
-	s, ok := r.names[string(text)]
-	if !ok {
-		s = string(text)
-		r.names[s] = s
-	}
-	return s
-}
-
 // ToolName returns the name under which a tool is counted. All the tools of an
 // MCP server share one: "mcp__docs__search" counts as "mcp:docs".
-func (r *Draft) ToolName(name []byte) string {
+func ToolName(name []byte) string {
 	if rest, ok := bytes.CutPrefix(name, []byte("mcp__")); ok {
 		server, _, _ := bytes.Cut(rest, []byte("__"))
-		return r.Intern(append([]byte("mcp:"), server...))
+		return "mcp:" + string(server)
 	}
-	return r.Intern(name)
+	return string(name)
 }
 
 // Warn adds a warning, unless one with its code is there.
@@ -188,7 +176,7 @@ func (r *Draft) IsNewBranch(name []byte) bool {
 // CheckOut notes that the main window is on a branch from a time on.
 func (r *Draft) CheckOut(name []byte, at transcript.Time) {
 	if r.IsNewBranch(name) {
-		r.Branches = append(r.Branches, transcript.Branch{Name: r.Intern(name), From: at})
+		r.Branches = append(r.Branches, transcript.Branch{Name: string(name), From: at})
 	}
 }
 
@@ -209,8 +197,7 @@ func (r *Draft) SetTitle(text []byte) {
 
 // Key makes a request's key. Keys are stored, so this hash can never change.
 func Key(id string, counts ...int64) uint64 {
-	const usual = 96 // bytes, which then stay on the stack
-	data := append(make([]byte, 0, usual), id...)
+	data := []byte(id)
 	for _, n := range counts {
 		data = binary.LittleEndian.AppendUint64(data, uint64(n))
 	}
@@ -227,11 +214,6 @@ func (r *Draft) Finish() *transcript.Run {
 	r.link()
 	r.Main.settleTime(0)
 	run := &transcript.Run{Tally: r.Tally, Commands: r.commands}
-	actions := 0
-	for _, w := range r.windows {
-		actions += len(w.actions)
-	}
-	run.Actions = slices.Grow(run.Actions, actions)
 	for _, w := range r.windows {
 		w.finish(run)
 	}

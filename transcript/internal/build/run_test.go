@@ -34,6 +34,5 @@ func TestLongTitleIsCutBetweenRunes(t *testing.T) {
 }
 
 func TestToolsOfAnMCPServerShareAName(t *testing.T) {
-	run := build.New(transcript.ClaudeCode, lt.Input(nil))
-	lt.List(t, []string{run.ToolName([]byte("mcp__docs__search")), run.ToolName([]byte("Read"))}, "mcp:docs", "Read")
+	lt.List(t, []string{build.ToolName([]byte("mcp__docs__search")), build.ToolName([]byte("Read"))}, "mcp:docs", "Read")
 }

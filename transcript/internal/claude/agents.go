@@ -119,14 +119,14 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.ToolRe
 	s.lastUsage = readUsage(details.Get("usage"))
 
 	done := result.Status == transcript.Done
-	started := s.agentID != "" || hasPrefix(result.Text, interruptedPrefix)
+	started := s.agentID != "" || jsonl.HasPrefix(result.Text, interruptedPrefix)
 	s.failed = !done && !started
 
 	// The result of work in the background says only that it has begun.
 	status := jsonl.String(details, "status")
 	inBackground := s.isWorkflow || status == "async_launched" || status == "teammate_spawned" ||
 		status == "forked" && details.GetBool("background")
-	if hasPrefix(result.Text, interruptedPrefix) {
+	if jsonl.HasPrefix(result.Text, interruptedPrefix) {
 		s.end(transcript.Killed, result.Time)
 	}
 	if done && !inBackground && !r.onDisk[s.agentID] {

@@ -29,7 +29,7 @@ func (r *reader) assistant(w *build.Window, record *fastjson.Value, follows int,
 	usage := message.Get("usage")
 	line := readRequest(id, usage)
 	line.Time = jsonl.Time(record, "timestamp")
-	line.Model = cmp.Or(line.Model, r.run.Intern(message.GetStringBytes("model")))
+	line.Model = cmp.Or(line.Model, jsonl.String(message, "model"))
 	if line.Meter == transcript.Final && !jsonl.Has(message, "stop_reason") {
 		line.Meter = transcript.Open // its output count may be a placeholder
 	}
@@ -95,11 +95,11 @@ func (r *reader) beginResponse(w *build.Window, record *fastjson.Value, line tra
 	}
 	if w == r.run.Main {
 		r.origins = append(r.origins, origin{
-			stated:   r.run.Intern(record.GetStringBytes("requestSessionId")),
+			stated:   jsonl.String(record, "requestSessionId"),
 			prompted: r.userSession,
 		})
 		if effort := record.GetStringBytes("effort"); effort != nil {
-			r.run.Effort = r.run.Intern(effort)
+			r.run.Effort = string(effort)
 		}
 	}
 	return r.addRequest(w, line)

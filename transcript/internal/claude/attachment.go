@@ -39,7 +39,7 @@ const taskReminderWording = 103
 //	{"type":"attachment","attachment":{"type":"skill_listing",…},"rendered":[{"content":"…"}]}
 func (r *reader) attachment(w *build.Window, record *fastjson.Value) {
 	attachment := record.Get("attachment")
-	kind := r.run.Intern(attachment.GetStringBytes("type"))
+	kind := jsonl.String(attachment, "type")
 	text, enters := r.attachmentText(w, record, kind)
 	if !enters {
 		return
@@ -50,7 +50,7 @@ func (r *reader) attachment(w *build.Window, record *fastjson.Value) {
 	case "instructions", "nested_memory", "skill_listing",
 		"agent_listing_delta", "deferred_tools_delta", "mcp_instructions_delta":
 		item.Kind = transcript.Instructions
-		item.Entries = r.entries(attachment, kind, len(text))
+		item.Entries = listedEntries(attachment, kind, len(text))
 	case "task_reminder":
 		if !jsonl.Has(record, "rendered") {
 			item.Raw = taskReminderWording
@@ -58,7 +58,7 @@ func (r *reader) attachment(w *build.Window, record *fastjson.Value) {
 		}
 	case "queued_command": // a prompt or a notification that came while the agent was busy
 		prompt, opaque := jsonl.Content(attachment.Get("prompt"))
-		if hasPrefix(prompt, notificationPrefix) {
+		if jsonl.HasPrefix(prompt, notificationPrefix) {
 			item = r.notification(w, prompt, at)
 		} else {
 			item = transcript.Item{Kind: transcript.Prompt, Opaque: opaque}
@@ -76,23 +76,20 @@ func mentionedFile(w *build.Window, attachment *fastjson.Value, at transcript.Ti
 	file := attachment.Get("content", "file")
 	content := file.GetStringBytes("content")
 
-	read := transcript.Action{Verb: transcript.Read, Path: path}
+	step := build.Call{Effects: build.Reading(path, nil)}
 	if content != nil && jsonl.Count(file, "startLine") <= 1 {
-		read.View = &transcript.View{Layout: transcript.Plain, Whole: !readIsCut(file, content)}
+		step.Effects[0].View = &transcript.View{Layout: transcript.Plain, Whole: !readIsCut(file, content)}
 	}
-	step := build.Call{Effects: []transcript.Action{read}}
 	w.Step("", step, build.ToolResult{Text: content, Status: transcript.Done, Time: at})
 
 	return transcript.Item{Kind: transcript.Attachment, Files: []string{path}, Opaque: jsonl.Has(file, "base64")}
 }
 
 // attachmentText returns what an attachment put into the window, if anything.
-// The text is in r.buffer.
 func (r *reader) attachmentText(w *build.Window, record *fastjson.Value, kind string) (text []byte, enters bool) {
 	if jsonl.Has(record, "rendered") {
 		r.renderedVersion = jsonl.String(record, "version")
-		r.buffer = appendRendered(r.buffer[:0], record)
-		return r.buffer, true
+		return renderedText(record), true
 	}
 	if r.renderedVersion != "" && jsonl.Is(record, r.renderedVersion, "version") {
 		return nil, false // this version would have logged the text
@@ -112,15 +109,13 @@ func (r *reader) attachmentText(w *build.Window, record *fastjson.Value, kind st
 	}
 	if kind == "queued_command" {
 		prompt, _ := jsonl.Content(attachment.Get(field...)) // leaves out any image
-		r.buffer = append(r.buffer[:0], prompt...)
-	} else {
-		r.buffer = jsonl.AppendText(r.buffer[:0], attachment.Get(field...))
+		return prompt, true
 	}
-	return r.buffer, true
+	return jsonl.AppendText(nil, attachment.Get(field...)), true
 }
 
-// appendRendered appends the text that an attachment was sent as.
-func appendRendered(text []byte, record *fastjson.Value) []byte {
+// renderedText returns the text that an attachment was sent as.
+func renderedText(record *fastjson.Value) (text []byte) {
 	for _, part := range record.GetArray("rendered") {
 		content, _ := jsonl.Content(part.Get("content"))
 		if jsonl.Is(record, "system", "renderedRole") {

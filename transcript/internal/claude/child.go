@@ -12,13 +12,14 @@ import (
 
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
+	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
 // agentID returns the id in a child's file name or, if that was changed, in its records.
 func agentID(file build.File) string {
-	name, _, _ := strings.Cut(filepath.Base(file.Path), ".")
-	if id, ok := strings.CutPrefix(name, "agent-"); ok {
+	name := descriptor.Stem(file.Path)
+	if id, ok := strings.CutPrefix(name, childFilePrefix); ok {
 		return id
 	}
 	return cmp.Or(file.Agent, name)
@@ -30,7 +31,7 @@ func (r *reader) agentWindow(id string) *build.Window {
 	switch role {
 	case "":
 		return r.run.Window(id, transcript.Subagent)
-	case compactionRole:
+	case build.CompactionRole:
 		return r.run.SideWindow(role)
 	}
 	w := r.run.Window(id, transcript.Side)
@@ -44,7 +45,7 @@ func (r *reader) readChild(file build.File) error {
 		return r.readModelCalls(file.Path)
 	}
 	w := r.agentWindow(agentID(file))
-	if w.ID == compactionRole {
+	if w.ID == build.CompactionRole {
 		w.NextBreak = transcript.Rewind // one compaction does not continue another
 	}
 	if w.Kind != transcript.Side {

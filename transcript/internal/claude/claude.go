@@ -19,6 +19,12 @@
 //   - What a parent is told of a child's tokens describes its last request only.
 //   - toolUseResult repeats each result, often at greater length, and never enters
 //     the window. Nor do most record types.
+//   - A gateway may leave out requestId, give every response the same id, or leave the
+//     usage off a response's first lines.
+//   - An advisor's requests and the attempts before a fallback are listed within one response's usage.
+//   - A subagent's report may be in a tool result, a task notification, TaskOutput or SubagentHandback.
+//     One without a file is known only from its parent's progress records.
+//   - A long tool output is saved to a file, and only its start enters the window.
 //   - parentUuid forks at parallel calls, so records are read in file order.
 package claude
 
@@ -33,8 +39,8 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
-// Identify reports whether a record shows its file to be Claude Code's.
-func Identify(record *fastjson.Value) (build.Head, bool) {
+// identify reports whether a record shows its file to be Claude Code's.
+func identify(record *fastjson.Value) (build.Head, bool) {
 	head := build.Head{
 		Client: transcript.ClaudeCode,
 		Dir:    jsonl.String(record, "cwd"),
@@ -84,9 +90,8 @@ func isHeadlessEvent(event *fastjson.Value, session string) bool {
 
 // A reader builds one run from all of its files.
 type reader struct {
-	run    *build.Draft
-	seed   maphash.Seed // for the hashes of uuids and prompts, which are never stored
-	buffer []byte       // reused for text that has to be put together
+	run  *build.Draft
+	seed maphash.Seed // for the hashes of uuids and prompts, which are never stored
 	agents
 
 	// requests finds a request by its key, in any window.
@@ -148,11 +153,10 @@ func newReader(in build.Input) *reader {
 	}
 }
 
-// Read reads a run from its main transcript, if that still exists, and the
+// readRun reads a run from its main transcript, if that still exists, and the
 // files of its subagents. session is its id as far as the files' names tell.
-func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
+func readRun(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := newReader(in)
-	r.records = make(map[uint64]place, likelyRecords(files))
 	r.run.Session = session
 	r.run.Main.Coverage = transcript.Missing // until its file is read
 
@@ -183,19 +187,6 @@ func Read(in build.Input, session string, files []build.File) (*transcript.Run, 
 	return r.run.Finish(), nil
 }
 
-// likelyRecords returns how many records to make room for, so that their map seldom has to grow.
-func likelyRecords(files []build.File) int {
-	const (
-		usualBytes = 2500 // of a record
-		most       = 1 << 16
-	)
-	var size int64
-	for _, file := range files {
-		size += file.Size
-	}
-	return int(min(size/usualBytes, most))
-}
-
 // readMain reads the main transcript, and any sidechains that it holds.
 func (r *reader) readMain(file build.File) error {
 	r.run.Main.Coverage = transcript.Whole
@@ -205,7 +196,7 @@ func (r *reader) readMain(file build.File) error {
 	lastSession := r.run.Session
 	err := r.run.Scan(file.Path, func(record *fastjson.Value) {
 		if id := record.GetStringBytes("sessionId"); id != nil && jsonl.Has(record, "message") {
-			lastSession = r.run.Intern(id)
+			lastSession = string(id)
 			if lastSession == r.run.Session {
 				confirmed = true
 			}

@@ -21,7 +21,7 @@ func (r *reader) addSnapshot(exact *fastjson.Value, text []byte) bool {
 		text = bytes.TrimPrefix(text, []byte("<local-command-stdout>"))
 		text = bytes.TrimSuffix(text, []byte("</local-command-stdout>"))
 		s = printedSnapshot(text)
-		isGrid = !hasPrefix(text, "## ")
+		isGrid = !jsonl.HasPrefix(text, "## ")
 	}
 	if s.Total == nil && s.Rows == nil {
 		return false

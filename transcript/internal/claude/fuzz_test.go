@@ -26,9 +26,9 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, main, child, meta string, picks []byte) {
 		in := lt.Input(lt.Files{"main": lt.Shuffle(main, picks), "agent-a1.jsonl": lt.Shuffle(child, picks), "agent-a1.meta.json": meta, "calls.record": child})
 		below := build.Head{Child: true}
-		run, err := claude.Read(in, session, []build.File{{Path: "main"}, {Path: "agent-a1.jsonl", Head: below}, {Path: "calls.record", Head: below}})
+		run, err := claude.Client().Read(in, session, []build.File{{Path: "main"}, {Path: "agent-a1.jsonl", Head: below}, {Path: "calls.record", Head: below}})
 		lt.Sound(t, run, err)
-		run, err = claude.ReadStream(in, build.File{Path: "main"})
+		run, err = claude.Client().ReadHeadless(in, build.File{Path: "main"})
 		lt.Sound(t, run, err)
 	})
 }

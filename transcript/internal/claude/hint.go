@@ -22,7 +22,7 @@ import (
 var mentionedPath = regexp.MustCompile(`^[\w~.-]*[./][\w./-]*\w`)
 
 // hintMention notes that the first file which a prompt or a skill mentions as @path enters with it.
-func (r *reader) hintMention(w *build.Window, text []byte) {
+func hintMention(w *build.Window, text []byte) {
 	for rest := text; ; {
 		_, rest, _ = bytes.Cut(rest, []byte("@"))
 		if len(rest) == 0 {

@@ -15,15 +15,15 @@ import (
 // notInToolNames matches what a server's name loses in the names of its tools.
 var notInToolNames = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
-// entries returns the servers, skills, roles or files that an attachment lists.
+// listedEntries returns the servers, skills, roles or files that an attachment lists.
 // size is the length of all the text that it was sent as.
-func (r *reader) entries(attachment *fastjson.Value, kind string, size int) (entries []transcript.Entry) {
+func listedEntries(attachment *fastjson.Value, kind string, size int) (entries []transcript.Entry) {
 	add := func(kind transcript.EntryKind, name, text []byte) {
 		size -= len(text)
 		if last := len(entries) - 1; last >= 0 && entries[last].Name == string(name) {
 			entries[last].Weight += len(text)
 		} else if len(text) > 0 {
-			entries = append(entries, transcript.Entry{Kind: kind, Name: r.run.Intern(name), Weight: len(text)})
+			entries = append(entries, transcript.Entry{Kind: kind, Name: string(name), Weight: len(text)})
 		}
 	}
 	addFile := func(file *fastjson.Value) {
@@ -88,11 +88,7 @@ func eachListed(text []byte, visit func(name, line []byte)) {
 // noteTypedSkill notes a skill that a person called up as a command.
 func (r *reader) noteTypedSkill(record *fastjson.Value) {
 	text := record.GetStringBytes("message", "content")
-	if !hasPrefix(text, "<command-") {
-		return
-	}
-	if _, rest, found := bytes.Cut(text, []byte("<command-name>")); found {
-		name, _, _ := bytes.Cut(rest, []byte("<"))
-		r.run.NoteSkill(bytes.TrimPrefix(name, []byte("/")))
+	if jsonl.HasPrefix(text, "<command-") {
+		r.run.NoteSkill(bytes.TrimPrefix(jsonl.Between(text, "command-name"), []byte("/")))
 	}
 }

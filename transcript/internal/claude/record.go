@@ -74,7 +74,7 @@ func (r *reader) describe(w *build.Window, record *fastjson.Value) {
 	w.SetDir(record.GetStringBytes("cwd"))
 	version := record.GetStringBytes("version")
 	if version != nil && (isMain || r.run.Version == "") {
-		r.run.Version = r.run.Intern(version)
+		r.run.Version = string(version)
 	}
 	if branch := record.GetStringBytes("gitBranch"); isMain && r.run.IsNewBranch(branch) {
 		r.run.CheckOut(branch, jsonl.Time(record, "timestamp"))

@@ -73,9 +73,7 @@ func noteIgnoredKeys(d *rolefile.Definition, h rolefile.Header) {
 		if key == "readonly" {
 			d.Note("misspelt-field", "The field readonly is Cursor's, and Claude Code ignores it. Give a tools line instead.")
 		}
-		if meant := rolefile.Meant(key, roleKeys, roleLookalikes); meant != "" {
-			d.Note("misspelt-field", "The field %s is ignored. The client's name for it is %s.", key, meant)
-		}
+		d.NoteMisspelt(key, roleKeys, roleLookalikes)
 	}
 }
 

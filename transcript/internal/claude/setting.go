@@ -11,11 +11,11 @@ import (
 const compactBuffer = 33_000
 
 // setting gives the settings that version 2.1.358 was seen to heed.
-func setting(lever transcript.Option, value string) string {
+func setting(option transcript.Option, value string) string {
 	inSettings := func(format string, args ...any) string {
 		return fmt.Sprintf(format, args...) + " in ~/.claude/settings.json"
 	}
-	switch lever {
+	switch option {
 	case transcript.CacheLifetime:
 		return inSettings(`"promptCacheTtl": %q`, value)
 	case transcript.ChildCacheLifetime:

@@ -13,15 +13,12 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
-// compactionRole names the side window of the requests that write summaries.
-const compactionRole = build.CompactionRole
-
 // sideRole returns what the client itself started an agent for, which the
 // agent's id tells. It is "" for a delegation.
 func sideRole(id string) string {
 	switch {
 	case strings.HasPrefix(id, "acompact"):
-		return compactionRole
+		return build.CompactionRole
 	case strings.HasPrefix(id, "aaside_question"):
 		return "side question"
 	case strings.HasPrefix(id, "aprompt_suggestion"):
@@ -91,7 +88,7 @@ func (r *reader) readModelCalls(path string) error {
 		}
 		role := jsonl.String(call, "source")
 		if role == "" || role == "compact" {
-			role = compactionRole
+			role = build.CompactionRole
 		}
 		r.sideRequest(role, request)
 	})
@@ -106,7 +103,7 @@ func (r *reader) noteUnloggedCompactions() {
 	if len(own) == 0 {
 		return
 	}
-	w := r.run.SideWindow(compactionRole)
+	w := r.run.SideWindow(build.CompactionRole)
 	unlogged := len(own) - len(w.Requests)
 	if unlogged <= 0 {
 		return

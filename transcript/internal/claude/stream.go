@@ -25,8 +25,8 @@ type stream struct {
 	worked     transcript.Time // the sum of the durations so far, if they do not
 }
 
-// ReadStream reads a headless log in the json or stream-json format.
-func ReadStream(in build.Input, file build.File) (*transcript.Run, error) {
+// readStream reads a headless log in the json or stream-json format.
+func readStream(in build.Input, file build.File) (*transcript.Run, error) {
 	s := stream{reader: newReader(in), totals: newTotals(), background: map[string]bool{}}
 	run := s.run
 	run.Session = file.Session

@@ -105,7 +105,7 @@ var teammateMessage = regexp.MustCompile(`(?s)<teammate-message teammate_id="([^
 func isFromTeammate(text []byte) bool {
 	const tag = "<teammate-message "
 	first, rest, _ := bytes.Cut(text, []byte("\n"))
-	return hasPrefix(text, tag) || hasPrefix(first, "Another Claude session") && hasPrefix(rest, tag)
+	return jsonl.HasPrefix(text, tag) || jsonl.HasPrefix(first, "Another Claude session") && jsonl.HasPrefix(rest, tag)
 }
 
 // teamMessages reads a text of messages. The lead's are prompts, and a teammate's are its reports.
@@ -119,7 +119,7 @@ func (r *reader) teamMessages(w *build.Window, text []byte, at transcript.Time) 
 			return
 		}
 		item.Agents = append(item.Agents, sender)
-		isBookkeeping := hasPrefix(body, `{"type"`) // such as the news that it is idle
+		isBookkeeping := jsonl.HasPrefix(body, `{"type"`) // such as the news that it is idle
 		if s := r.spawnByName[sender]; s != nil && s.window == w && !isBookkeeping {
 			s.reports = append(s.reports, transcript.Report{Text: string(body), Time: at})
 		}

@@ -33,7 +33,7 @@ const defaultTimeout = 120_000
 //	{"type":"tool_use","id":"toolu_1","name":"Bash","input":{"command":"go test"}}
 func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, at transcript.Time) {
 	input := block.Get("input")
-	call := build.Call{ID: jsonl.String(block, "id"), Tool: r.run.ToolName(block.GetStringBytes("name"))}
+	call := build.Call{ID: jsonl.String(block, "id"), Tool: build.ToolName(block.GetStringBytes("name"))}
 	switch call.Tool {
 	case "Agent", "Task", "Workflow": // Task is the older name of Agent
 		call.Kind = transcript.Brief
@@ -42,7 +42,7 @@ func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, a
 	case "Skill": // a brief if the skill forks, and else linking makes it a plain call
 		call.Kind = transcript.Brief
 		call.Agents = []string{call.ID}
-		call.Label = r.run.Intern(input.GetStringBytes("skill"))
+		call.Label = jsonl.String(input, "skill")
 		r.skillCalls[call.ID] = &spawn{place: place{window: w, request: request}, callID: call.ID, brief: call.Label, at: at}
 		w.UseSkill([]byte(call.Label), at)
 	case "SendMessage":
@@ -77,8 +77,7 @@ func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, a
 	default:
 		call.Effects = fileEffects(call.Tool, input)
 	}
-	r.buffer = jsonl.AppendText(r.buffer[:0], input)
-	w.Call(request, call, r.buffer, at)
+	w.Call(request, call, jsonl.AppendText(nil, input), at)
 }
 
 // fileEffects returns what a call of one of the file tools does if it succeeds.
@@ -87,37 +86,30 @@ func fileEffects(tool string, input *fastjson.Value) []transcript.Action {
 	switch tool {
 	case "Read":
 		whole := !jsonl.Has(input, "offset") && !jsonl.Has(input, "limit")
-		view := &transcript.View{Layout: transcript.Numbered, Whole: whole}
-		return []transcript.Action{{Verb: transcript.Read, Path: path, View: view}}
+		return build.Reading(path, &transcript.View{Layout: transcript.Numbered, Whole: whole})
 	case "Grep":
 		view := &transcript.View{Layout: transcript.Hits}
 		return []transcript.Action{{Verb: transcript.Search, Path: ".", View: view}}
 	case "Glob", "LS":
-		return []transcript.Action{{Verb: transcript.Search, Path: "."}}
+		return build.Searching(".")
 	case "Edit":
-		return []transcript.Action{editEffect(path, input)}
+		return editEffects(path, input)
 	case "MultiEdit":
 		var effects []transcript.Action
 		for _, edit := range input.GetArray("edits") {
-			effects = append(effects, editEffect(path, edit))
+			effects = append(effects, editEffects(path, edit)...)
 		}
 		return effects
 	case "Write":
-		content := jsonl.String(input, "content")
-		return []transcript.Action{{Verb: transcript.Write, Path: path, New: content, Known: true}}
+		return build.Writing(path, jsonl.String(input, "content"))
 	case "NotebookEdit":
 		return []transcript.Action{{Verb: transcript.Modify, Path: jsonl.String(input, "notebook_path")}}
 	}
 	return nil
 }
 
-func editEffect(path string, edit *fastjson.Value) transcript.Action {
-	return transcript.Action{
-		Verb: transcript.Edit,
-		Path: path,
-		Old:  jsonl.String(edit, "old_string"),
-		New:  jsonl.String(edit, "new_string"),
-	}
+func editEffects(path string, edit *fastjson.Value) []transcript.Action {
+	return build.Editing(path, jsonl.String(edit, "old_string"), jsonl.String(edit, "new_string"))
 }
 
 // toolResult reads a tool_result block. Only the block enters the window, but
@@ -181,7 +173,7 @@ func isDenial(record *fastjson.Value, text []byte) bool {
 	if jsonl.Has(record, "toolDenialKind") || jsonl.Is(record, "target_unavailable", "toolCallEnded") {
 		return true
 	}
-	if hasPrefix(text, "Exit code") {
+	if jsonl.HasPrefix(text, "Exit code") {
 		return false // the command ran, whatever it printed
 	}
 	const openingBytes = 200 // further on, the words are a command's own output
@@ -208,8 +200,8 @@ func readIsCut(file *fastjson.Value, text []byte) bool {
 
 // bashIsCut reports whether the text of a result may not be what the command printed.
 func bashIsCut(details *fastjson.Value, text []byte) bool {
-	return hasPrefix(text, "<persisted-output>") || // the start of an output that went to a file
+	return jsonl.HasPrefix(text, "<persisted-output>") || // the start of an output that went to a file
 		bytes.Contains(text, []byte("truncated")) ||
-		hasPrefix(text, "(Bash completed") || // the client's words for no output
+		jsonl.HasPrefix(text, "(Bash completed") || // the client's words for no output
 		jsonl.Has(details, "backgroundTaskId")
 }

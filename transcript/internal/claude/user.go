@@ -69,7 +69,7 @@ func (r *reader) userText(w *build.Window, record *fastjson.Value, text []byte, 
 	switch {
 	case record.GetBool("isCompactSummary"):
 		w.Arrive(transcript.Item{Kind: transcript.Summary}, text)
-	case hasPrefix(text, notificationPrefix):
+	case jsonl.HasPrefix(text, notificationPrefix):
 		item := r.notification(w, text, at)
 		if sender != "" { // versions that log the sender also add the wrapper
 			item.Raw = notificationWrapper
@@ -83,10 +83,10 @@ func (r *reader) userText(w *build.Window, record *fastjson.Value, text []byte, 
 		r.teamMessages(w, text, at)
 	case isLocalOutput(text, isMeta):
 		r.localCommand(w, record, text)
-	case hasPrefix(text, "<bash-"): // a command that a person ran with "!", or its output
+	case jsonl.HasPrefix(text, "<bash-"): // a command that a person ran with "!", or its output
 		w.Arrive(transcript.Item{Kind: transcript.Attachment, Label: "shell command"}, text)
 		w.Unprompt()
-	case hasPrefix(text, interruptedPrefix):
+	case jsonl.HasPrefix(text, interruptedPrefix):
 		w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
 		w.Touch(at)
 		if w.Kind.Delegated() {
@@ -98,12 +98,12 @@ func (r *reader) userText(w *build.Window, record *fastjson.Value, text []byte, 
 		w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
 	case isMeta && sender != "coordinator": // the coordinator is a parent, prompting its child again
 		w.Arrive(transcript.Item{Kind: transcript.Instructions, Label: "skill or command"}, text)
-		r.hintMention(w, text)
+		hintMention(w, text)
 		w.Wake(at)
 	default:
 		r.noteOpeningPrompt(w, text)
 		w.Prompt(text, false, at)
-		r.hintMention(w, text)
+		hintMention(w, text)
 		if w == r.run.Main {
 			r.promptedAt = at
 		}
@@ -119,28 +119,24 @@ func (r *reader) ranUnseen(notification transcript.Item) bool {
 
 // isLocalOutput reports whether a text was printed by one of the client's own commands.
 func isLocalOutput(text []byte, isMeta bool) bool {
-	if hasPrefix(text, "<local-command-stdout>") || hasPrefix(text, "<local-command-stderr>") {
+	if jsonl.HasPrefix(text, "<local-command-stdout>") || jsonl.HasPrefix(text, "<local-command-stderr>") {
 		return true
 	}
-	return isMeta && hasPrefix(text, "## Context Usage")
+	return isMeta && jsonl.HasPrefix(text, "## Context Usage")
 }
 
 // isReminder reports whether a text is only a note from the client or the editor.
 func isReminder(text []byte, isMeta bool) bool {
 	switch {
-	case hasPrefix(text, "<ide_"), hasPrefix(text, "<local-command-caveat>"):
+	case jsonl.HasPrefix(text, "<ide_"), jsonl.HasPrefix(text, "<local-command-caveat>"):
 		return true
-	case hasPrefix(text, "Caveat:"):
+	case jsonl.HasPrefix(text, "Caveat:"):
 		return isMeta
-	case hasPrefix(text, "<system-reminder>"):
+	case jsonl.HasPrefix(text, "<system-reminder>"):
 		// A person's prompt may follow in the same text.
 		return bytes.HasSuffix(bytes.TrimSpace(text), []byte("</system-reminder>"))
 	}
 	return false
-}
-
-func hasPrefix(text []byte, prefix string) bool {
-	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
 var endingOfStatus = map[string]transcript.Ending{

@@ -31,7 +31,7 @@ type calls struct {
 func (t *thread) call(item *fastjson.Value, at transcript.Time) {
 	call := build.Call{
 		ID:   jsonl.String(item, "call_id"),
-		Tool: cmp.Or(t.run.ToolName(item.GetStringBytes("name")), "shell"),
+		Tool: cmp.Or(build.ToolName(item.GetStringBytes("name")), "shell"),
 	}
 	text := item.GetStringBytes("arguments")
 	args, _ := t.inner.ParseBytes(text) // nil, and so without fields, if it is not JSON
@@ -109,7 +109,7 @@ func (t *thread) result(item *fastjson.Value, at transcript.Time) {
 	case call == nil:
 		// The log lacks the call, so there is only the text to count.
 	case t.direct[call.ID]:
-		t.directOutcome(&result)
+		t.directStatus(&result)
 	case call.Tool == "spawn_agent":
 		body, _ := t.inner.ParseBytes(result.Text)
 		t.spawned(call.ID, jsonl.String(body, "agent_id"), "")
@@ -120,7 +120,7 @@ func (t *thread) result(item *fastjson.Value, at transcript.Time) {
 				result.Agents = append(result.Agents, name)
 			}
 		}
-	case call.ID == t.scriptID && hasPrefix(result.Text, "Script completed"):
+	case call.ID == t.scriptID && jsonl.HasPrefix(result.Text, "Script completed"):
 		// Its commands are taken to have run, but what each printed is not known.
 		ran := build.ToolResult{Status: transcript.Done, Time: at, Cut: true}
 		for _, command := range t.scriptCommands {
@@ -132,15 +132,15 @@ func (t *thread) result(item *fastjson.Value, at transcript.Time) {
 
 var exitCodeLine = regexp.MustCompile(`(?m)^(?:Exit code: |Process exited with code )(-?\d+)`)
 
-// directOutcome reads how a direct call ended from the text of its result, which
+// directStatus reads how a direct call ended from the text of its result, which
 // has one of these forms:
 //
 //	Exit code: 0\n…Output:\n…
 //	{"output":"…","metadata":{"exit_code":0}}
 //	Success. …
-func (t *thread) directOutcome(result *build.ToolResult) {
+func (t *thread) directStatus(result *build.ToolResult) {
 	header, output, _ := bytes.Cut(result.Text, []byte("Output:\n"))
-	succeeded := hasPrefix(result.Text, "Success.")
+	succeeded := jsonl.HasPrefix(result.Text, "Success.")
 	if match := exitCodeLine.FindSubmatch(header); match != nil {
 		succeeded = string(match[1]) == "0"
 	} else if body, err := t.inner.ParseBytes(result.Text); err == nil && jsonl.Has(body, "metadata", "exit_code") {

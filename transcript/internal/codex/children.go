@@ -106,7 +106,7 @@ func (t *thread) agentMessage(item *fastjson.Value, at transcript.Time) {
 		return
 	}
 	t.w.Arrive(transcript.Item{Kind: transcript.Notice, Opaque: encrypted, Agents: []string{author}}, text)
-	if hasPrefix(text, "Message Type: FINAL_ANSWER") {
+	if jsonl.HasPrefix(text, "Message Type: FINAL_ANSWER") {
 		_, report, _ := bytes.Cut(text, []byte("Payload:\n"))
 		t.reported([]string{author}, string(report), at)
 	}

@@ -18,13 +18,13 @@ func Client() *descriptor.Client {
 		ID:         transcript.Codex,
 		Name:       "Codex",
 		Homes:      homes,
-		Identify:   Identify,
+		Identify:   identify,
 		Companions: companions,
 		Group:      groupThreads,
 		Read: func(in build.Input, session string, files []build.File) (*transcript.Run, error) {
-			return Read(in, session, longestCopies(in, files))
+			return readRun(in, session, longestCopies(in, files))
 		},
-		ReadHeadless: ReadExec,
+		ReadHeadless: readExec,
 		Roles:        roleFormat(),
 		Keeps: []string{
 			".codex", "$" + homeVariable, "AGENTS.md", "AGENTS.override.md", ".agents", "etc/codex", "CodingAssistant/codex",

@@ -15,6 +15,7 @@
 //   - A forked child's file opens with its parent's history, sometimes with usage.
 //   - Each thread has its own file, in the folder of the day on which it began.
 //     Going back to an earlier prompt starts another, a page, which copies nothing.
+//   - Turns that were imported from another client look real, but called no model.
 //   - Events repeat the conversation, and a review's root repeats its child's events.
 package codex
 
@@ -29,8 +30,8 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
-// Identify reports whether a record shows its file to be Codex's.
-func Identify(record *fastjson.Value) (build.Head, bool) {
+// identify reports whether a record shows its file to be Codex's.
+func identify(record *fastjson.Value) (build.Head, bool) {
 	head := build.Head{Client: transcript.Codex}
 	switch jsonl.String(record, "type") {
 	case "thread.started":
@@ -70,12 +71,11 @@ type reader struct {
 	midTurn map[string]transcript.Time
 	last    *thread         // of the file before
 	inner   fastjson.Parser // for JSON within a string
-	buffer  []byte          // reused for text that has to be put together
 }
 
-// Read reads a run from one copy of each rollout. session is the id of the root
+// readRun reads a run from one copy of each rollout. session is the id of the root
 // thread, whose file comes first if it still exists.
-func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
+func readRun(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := &reader{
 		run:     build.New(transcript.Codex, in),
 		onDisk:  map[string]bool{},

@@ -129,14 +129,14 @@ func readStep(event *fastjson.Value, at transcript.Time) (build.Call, build.Tool
 	output := event.GetStringBytes("aggregated_output")
 	return step, build.ToolResult{
 		Text:   output,
-		Status: stepOutcome(event, step.Command != ""),
+		Status: stepStatus(event, step.Command != ""),
 		Time:   at,
 		Cut:    isCut(output),
 	}
 }
 
-// stepOutcome returns how a command or a patch ended, by its event.
-func stepOutcome(event *fastjson.Value, isCommand bool) transcript.CallStatus {
+// stepStatus returns how a command or a patch ended, by its event.
+func stepStatus(event *fastjson.Value, isCommand bool) transcript.CallStatus {
 	status := jsonl.String(event, "status")
 	switch {
 	case status == "declined":
@@ -158,12 +158,9 @@ func changeEffects(file string, change *fastjson.Value) []transcript.Action {
 	removal := transcript.Action{Verb: transcript.Arrange, Path: file}
 	switch {
 	case jsonl.Is(change, "add", "type"):
-		return []transcript.Action{{
-			Verb:  transcript.Write,
-			Path:  file,
-			New:   jsonl.String(change, "content"),
-			Known: jsonl.Has(change, "content"),
-		}}
+		effects := build.Writing(file, jsonl.String(change, "content"))
+		effects[0].Known = jsonl.Has(change, "content")
+		return effects
 	case jsonl.Is(change, "delete", "type"):
 		return []transcript.Action{removal}
 	case movedTo != "":

@@ -24,8 +24,8 @@ type execLog struct {
 	uncounted bool                        // items have come since the last total
 }
 
-// ReadExec reads the output of "codex exec --json".
-func ReadExec(in build.Input, file build.File) (*transcript.Run, error) {
+// readExec reads the output of "codex exec --json".
+func readExec(in build.Input, file build.File) (*transcript.Run, error) {
 	run := build.New(transcript.Codex, in)
 	run.Session = file.Session
 	run.Headless = true

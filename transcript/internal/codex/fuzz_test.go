@@ -22,9 +22,9 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, main, child string, picks []byte) {
 		in := lt.Input(lt.Files{"main": lt.Shuffle(main, picks), "child": lt.Shuffle(child, picks)})
 		files := []build.File{{Path: "main", Head: build.Head{Session: root}}, {Path: "child", Head: build.Head{Session: kid, Child: true}}}
-		run, err := codex.Read(in, root, files)
+		run, err := codex.Client().Read(in, root, files)
 		lt.Sound(t, run, err)
-		run, err = codex.ReadExec(in, files[0])
+		run, err = codex.Client().ReadHeadless(in, files[0])
 		lt.Sound(t, run, err)
 	})
 }

@@ -36,8 +36,7 @@ func (t *thread) item(item *fastjson.Value, at transcript.Time) {
 	case "agent_message":
 		t.agentMessage(item, at)
 	case "additional_tools":
-		t.buffer = jsonl.AppendText(t.buffer[:0], item.Get("tools"))
-		t.w.Arrive(transcript.Item{Kind: transcript.System}, t.buffer)
+		t.w.Arrive(transcript.Item{Kind: transcript.System}, jsonl.AppendText(nil, item.Get("tools")))
 	}
 }
 
@@ -50,7 +49,7 @@ func (t *thread) message(item *fastjson.Value, at transcript.Time) {
 		text := block.GetStringBytes("text")
 		// A review's findings come twice, as the user and then as the assistant.
 		// Anything else starts the next turn, which older versions do not mark.
-		if role != "assistant" && !hasPrefix(text, "<user_action>") {
+		if role != "assistant" && !jsonl.HasPrefix(text, "<user_action>") {
 			t.reviewer = ""
 		}
 		followsTools := len(w.Pending) == 1 && w.Pending[0].Kind == transcript.System
@@ -63,9 +62,9 @@ func (t *thread) message(item *fastjson.Value, at transcript.Time) {
 			w.Say(t.reply(at), text)
 		case role != "user" && followsTools: // the system prompt
 			w.Arrive(transcript.Item{Kind: transcript.System}, text)
-		case role != "user" || hasPrefix(text, "# AGENTS.md") || hasPrefix(text, "<user_instructions>"):
+		case role != "user" || jsonl.HasPrefix(text, "# AGENTS.md") || jsonl.HasPrefix(text, "<user_instructions>"):
 			w.Arrive(instructions(text), text)
-		case hasPrefix(text, "<subagent_notification>"):
+		case jsonl.HasPrefix(text, "<subagent_notification>"):
 			t.notification(text, at)
 		case looksInserted(text):
 			w.Arrive(transcript.Item{Kind: transcript.Notice}, text)
@@ -105,10 +104,6 @@ func (t *thread) confirmPrompt(text []byte, at transcript.Time) {
 	t.w.Pending = t.w.Pending[:last]
 	t.lastInserted = ""
 	t.prompt(text, at)
-}
-
-func hasPrefix(text []byte, prefix string) bool {
-	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
 // instructions returns the item for a text of instructions, with the file that it says it is from.

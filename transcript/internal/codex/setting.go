@@ -7,8 +7,8 @@ import (
 )
 
 // setting gives the settings that version 0.177.3 was seen to heed. It has none for the cache.
-func setting(lever transcript.Option, value string) string {
-	switch lever {
+func setting(option transcript.Option, value string) string {
+	switch option {
 	case transcript.CompactAt:
 		return "model_auto_compact_token_limit = " + value + " in ~/.codex/config.toml"
 	case transcript.CompactNow:

@@ -211,7 +211,7 @@ func (t *thread) describeChild(meta *fastjson.Value) {
 
 // turnContext reads the settings that hold from a turn on.
 func (t *thread) turnContext(payload *fastjson.Value) {
-	t.model = cmp.Or(t.run.Intern(payload.GetStringBytes("model")), t.model)
+	t.model = cmp.Or(jsonl.String(payload, "model"), t.model)
 	t.w.SetDir(payload.GetStringBytes("cwd"))
 	if t.w == t.run.Main {
 		t.run.Effort = cmp.Or(jsonl.String(payload, "effort"), t.run.Effort)

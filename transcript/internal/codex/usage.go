@@ -82,7 +82,7 @@ func (t *thread) usageRecord(payload *fastjson.Value, at transcript.Time) {
 		return
 	}
 	t.responses[id] = true
-	model := t.run.Intern(payload.GetStringBytes("model"))
+	model := jsonl.String(payload, "model")
 	t.endResponse(build.Key(t.id+id), model, payload.Get("usage"), at)
 }
 

@@ -27,11 +27,10 @@ func Client() *descriptor.Client {
 		Homes: func(env descriptor.Env) []string {
 			return descriptor.Below(env.Roots("COPILOT_HOME", ".copilot"), "session-state")
 		},
-		Identify:   identify,
-		Companions: func(build.File) []descriptor.Place { return nil },
-		Group:      group,
-		Read:       read,
-		Roles:      roleFormat(),
+		Identify: identify,
+		Group:    group,
+		Read:     read,
+		Roles:    roleFormat(),
 		Keeps: []string{
 			".copilot", "$COPILOT_HOME", ".github/agents", ".github/copilot", ".github/copilot-instructions.md",
 			".github/hooks", ".github/instructions", ".github/skills",

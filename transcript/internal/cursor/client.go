@@ -22,11 +22,11 @@ func Client() *descriptor.Client {
 		Homes: func(env descriptor.Env) []string {
 			return descriptor.Below(env.Roots("CURSOR_DATA_DIR", ".cursor"), "projects")
 		},
-		Identify:     Identify,
+		Identify:     identify,
 		Companions:   func(file build.File) []descriptor.Place { return layout.Companions(file, "agent-") },
 		Group:        group,
-		Read:         Read,
-		ReadHeadless: ReadStream,
+		Read:         readRun,
+		ReadHeadless: readStream,
 		Roles:        roleFormat(),
 		Keeps: []string{
 			".cursor", ".config/cursor", "$CURSOR_DATA_DIR", "$CURSOR_CONFIG_DIR", "$XDG_CONFIG_HOME/cursor", "Cursor/User",
@@ -36,7 +36,7 @@ func Client() *descriptor.Client {
 		RanIn:            ranIn,
 		Unread:           unread,
 		WhyNotRead:       whyNotRead,
-		ExportColumn:     func(header string) transcript.Column { return statementColumns[header] },
+		ExportColumn:     func(header string) transcript.Column { return exportColumns[header] },
 	}
 }
 

@@ -26,8 +26,8 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
-// Identify reports whether a record shows its file to be Cursor's.
-func Identify(record *fastjson.Value) (build.Head, bool) {
+// identify reports whether a record shows its file to be Cursor's.
+func identify(record *fastjson.Value) (build.Head, bool) {
 	role := jsonl.String(record, "role")
 	if (role == "user" || role == "assistant") && !record.Exists("type") {
 		// A transcript names no session, so a hash of its first text stands in.
@@ -60,8 +60,8 @@ type reader struct {
 	children map[string][]child // by first prompt, until a call claims them
 }
 
-// Read reads a run from its main transcript, if that still exists, and its subagents'.
-func Read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
+// readRun reads a run from its main transcript, if that still exists, and its subagents'.
+func readRun(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := reader{run: build.New(transcript.Cursor, in), children: map[string][]child{}}
 	r.run.Session = session
 	r.run.Project = projectOf(files[0].Path)

@@ -2,10 +2,10 @@ package cursor
 
 import "github.com/ctxstat/ctxstat/transcript"
 
-// statementColumns are the headers of the usage CSV from Cursor's dashboard, in all
+// exportColumns are the headers of the usage CSV from Cursor's dashboard, in all
 // its forms. The four classes of token do not overlap: "Input (w/ Cache Write)" is
 // the writes alone. "Requests" is a unit of quota, and neither calls nor dollars.
-var statementColumns = map[string]transcript.Column{
+var exportColumns = map[string]transcript.Column{
 	"date":                  transcript.TimeColumn,
 	"user":                  transcript.UserColumn,
 	"kind":                  transcript.KindColumn,

@@ -19,9 +19,9 @@ func FuzzRead(f *testing.F) {
 	f.Add(stream, "", []byte{9, 3, 0, 8, 5, 9})
 	f.Fuzz(func(t *testing.T, main, child string, picks []byte) {
 		in := lt.Input(lt.Files{"main": lt.Shuffle(main, picks), "kid.jsonl": lt.Shuffle(child, picks)})
-		run, err := cursor.Read(in, session, []build.File{{Path: "main"}, {Path: "kid.jsonl", Head: build.Head{Child: true}}})
+		run, err := cursor.Client().Read(in, session, []build.File{{Path: "main"}, {Path: "kid.jsonl", Head: build.Head{Child: true}}})
 		lt.Sound(t, run, err)
-		run, err = cursor.ReadStream(in, build.File{Path: "main"})
+		run, err = cursor.Client().ReadHeadless(in, build.File{Path: "main"})
 		lt.Sound(t, run, err)
 	})
 }

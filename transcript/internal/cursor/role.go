@@ -36,8 +36,8 @@ func parseRole(d *rolefile.Definition, text string) {
 	for _, key := range h.Keys {
 		if key == "tools" || key == "disallowedTools" || key == "permissionMode" {
 			d.Note("misspelt-field", "The field %s is Claude Code's, and limits nothing in Cursor. Use readonly: true.", key)
-		} else if meant := rolefile.Meant(key, roleKeys, roleLookalikes); meant != "" {
-			d.Note("misspelt-field", "The field %s is ignored. The client's name for it is %s.", key, meant)
+		} else {
+			d.NoteMisspelt(key, roleKeys, roleLookalikes)
 		}
 	}
 }

@@ -45,8 +45,8 @@ type stream struct {
 	someUnmetered bool            // one ended without
 }
 
-// ReadStream reads the output of "cursor-agent -p" in the json or stream-json format.
-func ReadStream(in build.Input, file build.File) (*transcript.Run, error) {
+// readStream reads the output of "cursor-agent -p" in the json or stream-json format.
+func readStream(in build.Input, file build.File) (*transcript.Run, error) {
 	s := stream{run: build.New(transcript.Cursor, in), requests: map[string]int{}, ended: map[string]bool{}}
 	s.run.Session = file.Session
 	s.run.Headless = true

@@ -28,7 +28,7 @@ type Client struct {
 	Keeps []string
 	// Identify reports whether a record shows its file to be this client's.
 	Identify func(record *fastjson.Value) (build.Head, bool)
-	// Companions returns where the other files of a transcript's run may be.
+	// Companions returns where the other files of a transcript's run may be. It is nil if a run is one file.
 	Companions func(file build.File) []Place
 	// Group sorts transcripts into runs.
 	Group func(files []build.File) []RunFiles
@@ -51,8 +51,8 @@ type Client struct {
 
 	// The rest may be left out.
 
-	// Setting says how a user sets a lever to a value, or returns "" if the client has no such lever.
-	Setting func(lever transcript.Option, value string) string
+	// Setting says how a user sets an option to a value, or returns "" if the client has no such option.
+	Setting func(option transcript.Option, value string) string
 	// ExportColumn returns the column of its usage export that a header names, or "".
 	// The header is in lower case, with one space between its words.
 	ExportColumn func(header string) transcript.Column

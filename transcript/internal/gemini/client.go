@@ -34,7 +34,7 @@ func Client() *descriptor.Client {
 		},
 		Identify:   identify,
 		Companions: companions,
-		Group:      group,
+		Group:      layout.Group,
 		Read:       read,
 		Roles:      roleFormat(),
 		Keeps: []string{
@@ -75,8 +75,6 @@ func chatsOf(file build.File) string {
 	return filepath.Dir(file.Path)
 }
 
-func parentOf(child build.File) string { return filepath.Base(filepath.Dir(child.Path)) }
-
 // projectOf returns the folder in which a file's run worked, or "".
 func projectOf(file build.File) string {
 	text, _ := os.ReadFile(filepath.Join(chatsOf(file), "..", ".project_root")) // old versions have none
@@ -93,27 +91,13 @@ func companions(file build.File) []descriptor.Place {
 	}
 }
 
-// group returns a run for each main transcript, and for each set of subagents whose parent is gone.
-func group(files []build.File) (runs []descriptor.RunFiles) {
-	runsOf := map[string][]int{} // by session
-	for _, file := range files {
-		if !file.Child {
-			runsOf[file.Session] = append(runsOf[file.Session], len(runs))
-			runs = append(runs, descriptor.RunFiles{Session: file.Session, Files: []build.File{file}})
+// layout ties a subagent to its run by the name of its folder, wherever that is.
+var layout = descriptor.Family{
+	IsChild: func(file build.File) bool { return file.Child },
+	Of: func(file build.File) (dir, name string) {
+		if file.Child {
+			return "", filepath.Base(filepath.Dir(file.Path))
 		}
-	}
-	for _, file := range files {
-		if !file.Child {
-			continue
-		}
-		parent := parentOf(file)
-		if runsOf[parent] == nil {
-			runsOf[parent] = []int{len(runs)}
-			runs = append(runs, descriptor.RunFiles{Session: parent})
-		}
-		for _, i := range runsOf[parent] {
-			runs[i].Files = append(runs[i].Files, file)
-		}
-	}
-	return runs
+		return "", file.Session
+	},
 }

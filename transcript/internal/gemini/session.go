@@ -142,7 +142,7 @@ func (r *reader) begin(message *fastjson.Value, at transcript.Time) int {
 	request := r.w.Begin(transcript.Request{
 		Key:   build.Key(jsonl.String(message, "id"), int64(at)),
 		Time:  at,
-		Model: r.run.Intern(message.GetStringBytes("model")),
+		Model: jsonl.String(message, "model"),
 		Meter: transcript.Unmetered,
 	})
 	if at > 0 && at < r.start {

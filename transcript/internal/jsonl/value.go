@@ -128,6 +128,9 @@ func Content(v *fastjson.Value) (text []byte, opaque bool) {
 	return text, opaque
 }
 
+// HasPrefix reports whether a text from a log begins with prefix.
+func HasPrefix(text []byte, prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
+
 // Between returns the text from the first <tag> to the first </tag> after it.
 func Between(text []byte, tag string) []byte {
 	_, after, _ := bytes.Cut(text, []byte("<"+tag+">"))

@@ -4,6 +4,7 @@
 // Traps:
 //   - A fork copies messages under new ids. They keep their times, which precede the fork's.
 //   - An upgraded database holds a session in the tables of both versions.
+//   - The request for a title is in no message. Version 2 has it in the session's total, without a model.
 //   - Whether output includes reasoning depends on the version.
 //   - Parts of the type step-finish repeat usage, and those of the type patch list others' edits too.
 package opencode

@@ -55,7 +55,7 @@ func (r *sessionReader) delegate(callID string, state *fastjson.Value) []string 
 
 var refusal = regexp.MustCompile(`(?i)rejected permission|permission denied by|rule which prevents you`)
 
-// resultOf reads the state of a call. One that has not ended has no Outcome.
+// resultOf reads the state of a call. One that has not ended has no Status.
 func resultOf(state *fastjson.Value) build.ToolResult {
 	result := build.ToolResult{Cut: state.GetBool("metadata", "truncated")}
 	result.Text, result.Opaque = jsonl.Content(cmp.Or(state.Get("output"), state.Get("content")))

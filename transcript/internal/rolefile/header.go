@@ -153,11 +153,16 @@ func (h Header) Decode(key string, into any) bool {
 	return h.Has(key) && h.values[key].Decode(into) == nil
 }
 
-// NoteMisspelt notes each key that is probably meant as one of the known ones.
+// NoteMisspelt notes a key that is probably meant as one of the known ones. See [Meant].
+func (d *Definition) NoteMisspelt(key string, known []string, lookalikes map[string]string) {
+	if meant := Meant(key, known, lookalikes); meant != "" {
+		d.Note("misspelt-field", "The field %s is ignored. The client's name for it is %s.", key, meant)
+	}
+}
+
+// NoteMisspelt notes each key of the header that is probably meant as one of the known ones.
 func (h Header) NoteMisspelt(d *Definition, known ...string) {
 	for _, key := range h.Keys {
-		if meant := Meant(key, known, nil); meant != "" {
-			d.Note("misspelt-field", "The field %s is ignored. The client's name for it is %s.", key, meant)
-		}
+		d.NoteMisspelt(key, known, nil)
 	}
 }

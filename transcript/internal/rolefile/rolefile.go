@@ -39,17 +39,22 @@ type Format struct {
 	Narrow func(d *Definition, called []string) (used, unused []string)
 }
 
-// A Definition is what a client makes of one role file. Package role explains its fields.
+// A Definition is what a client makes of one role file.
 type Definition struct {
 	Name, File string
-	Problem    string
-	Tools      []string
-	Inherits   bool
-	Denied     []string
-	Model      string
-	Mode       string
-	Notes      []transcript.Warning
+	Client     transcript.Client
+	// Problem says why the client does not load it. It is empty if it does.
+	Problem string
+	// Tools are those that a subagent is offered. They are nil for a client
+	// without tool lists. Inherits says that they are all of the parent's.
+	Tools    []string
+	Inherits bool
+	Denied   []string // the tools that its file takes away
+	Model    string   // empty if inherited
+	Mode     string   // its permission or sandbox mode; empty if inherited
+	Notes    []transcript.Warning
 
+	Folder      string // of role files, in which it was found
 	Description string // as declared outside its file
 	// Listed is Tools, and those that it would get if others did not displace them.
 	Listed []string

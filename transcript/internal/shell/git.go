@@ -65,8 +65,9 @@ func (w *walker) gitSubcommand(subcommand string, args []string) {
 		}
 	case "checkout":
 		w.checkout(args)
-	case "apply":
-		w.applyPatch()
+	case "apply": // it does not name its files, so like another revision it can change any
+		w.effect(transcript.Modify, ".")
+		w.effect(transcript.Checkout, ".")
 	case "worktree":
 		if words := operands(args, "-b", "-B"); len(words) > 1 && words[0] == "add" {
 			w.effect(transcript.Worktree, words[1])
@@ -119,13 +120,6 @@ func isDryRun(subcommand string, args []string) bool {
 		return hasArg(args, "--check", "--stat", "--numstat", "--summary")
 	}
 	return false
-}
-
-// applyPatch records a patch whose files the command does not name. Like another
-// revision, it can change anything in the folder.
-func (w *walker) applyPatch() {
-	w.effect(transcript.Modify, ".")
-	w.effect(transcript.Checkout, ".")
 }
 
 // merge records a git command that can end in a conflict.

@@ -93,13 +93,6 @@ func (w *walker) program(program string, args []string) {
 		w.perl(args)
 	case "tee":
 		w.tee(args)
-	case "patch":
-		if hasFlag(args, 'C', "--dry-run") || hasFlag(args, 'o', "--output") {
-			w.Unseen = true
-		} else {
-			w.applyPatch()
-		}
-
 	case "rm", "rmdir":
 		w.effects(transcript.Arrange, operands(args))
 	case "touch", "mkdir", "mv", "truncate":
@@ -163,14 +156,13 @@ func isOneFile(names []string) bool { return len(names) == 1 && !isPattern(names
 func (w *walker) grep(args []string) {
 	w.effect(transcript.Search, ".")
 	words := operands(args, "-A", "-B", "-C", "-m") // the pattern, then the files
-	switch {
-	case len(words) > 1:
+	if len(words) > 1 {
 		w.glance(words[1:]...)
 		if strings.Contains(strings.ToUpper(words[0]), "CONFLICT") {
 			w.searchesConflicts = true
 		}
-	case len(words) == 1 && hasArg(args, ""):
-		w.glance(words[0]) // operands drops the empty pattern of: grep -n "" file
+	} else if hasArg(args, "") {
+		w.glance(words...) // operands drops the empty pattern of: grep -n "" file
 	}
 	if hasFlag(args, 'n', "--line-number") {
 		w.View = &transcript.View{Layout: transcript.Hits}

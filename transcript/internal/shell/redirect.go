@@ -11,18 +11,11 @@ import (
 // redirects follows the redirections of a statement. args are its words, if it
 // is a simple command.
 func (w *walker) redirects(list []*syntax.Redirect, args []string) {
-	// What the command prints is known for echo and printf, and for cat and tee
-	// when they are given a here-document.
+	// What the command prints is known for echo and printf, and for cat when it is given a here-document.
 	output := printed(args)
 	for _, r := range list {
-		text := w.hereDocument(r)
-		switch {
-		case text == unknown:
-			continue
-		case len(args) == 1 && args[0] == "cat":
+		if text := w.hereDocument(r); text != unknown && len(args) == 1 && args[0] == "cat" {
 			output = text
-		case len(args) == 2 && args[0] == "tee":
-			w.setLastText(args[1], text)
 		}
 	}
 	for _, r := range list {
@@ -43,18 +36,6 @@ func (w *walker) hereDocument(r *syntax.Redirect) string {
 		return unknown
 	}
 	return text
-}
-
-// setLastText gives the latest effect its text, if it is on the file with a name.
-func (w *walker) setLastText(name, text string) {
-	if len(w.Effects) == 0 {
-		return
-	}
-	last := &w.Effects[len(w.Effects)-1]
-	if last.Path == w.resolve(name) {
-		last.New = text
-		last.Known = true
-	}
 }
 
 // redirect follows one redirection of a command that prints output.

@@ -23,7 +23,7 @@ type Script struct {
 	// Program is the first program that does the work, without its arguments.
 	Program string
 	// Effects have a Verb, a Path and, where the command spells out what it
-	// writes, New and Known. A Commit whose Outcome is Unlogged may have
+	// writes, New and Known. A Commit whose Status is Unlogged may have
 	// happened, however the command ended.
 	Effects []transcript.Action
 	// Glances are the files and folders that it may show parts of, besides those that it reads.

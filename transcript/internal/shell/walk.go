@@ -3,7 +3,6 @@ package shell
 import (
 	"math"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -41,18 +40,13 @@ type walker struct {
 	tried    bool   // its author allows for it to fail, like a in "a || b"
 }
 
-// parsers are reused, since making one takes longer than parsing most commands.
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
-
 // script walks the text of a whole command, or of the argument of "sh -c".
 func (w *walker) script(text string) {
 	if len(text) > maxCommand || w.nesting > maxNesting || tooDeep(text) {
 		w.Unseen = true
 		return
 	}
-	parser := parsers.Get().(*syntax.Parser)
-	file, err := parser.Parse(strings.NewReader(text), "")
-	parsers.Put(parser)
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		w.Unseen = true
 		return
@@ -197,7 +191,7 @@ func (w *walker) join(parts []syntax.WordPart, quoted bool) string {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			if quoted || !strings.Contains(part.Value, `\`) {
+			if quoted {
 				text.WriteString(part.Value)
 			} else {
 				text.WriteString(unescaper.Replace(part.Value))

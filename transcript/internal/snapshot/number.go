@@ -14,8 +14,6 @@ var (
 	scaledNumber = lazyRegexp(`^(-?\d{1,9})(?:[.,](\d{1,3}))? ?([km])$`)
 	// wholeNumber has none, so any separator in it groups thousands: 667, 2,731, 2.731.
 	wholeNumber = lazyRegexp(`^-?(?:\d{1,12}|[1-9]\d{0,2}(?:[.,'’ \x{202f}]\d{3}){1,3})$`)
-	// sheetNumber is a whole number as a spreadsheet can write it: 2731.0, 2.731e+03.
-	sheetNumber = lazyRegexp(`^(?:\d{1,12}[.,]00?|\d(?:[.,]\d{1,12})?e\+?0?\d)$`)
 )
 
 // parseNumber reads a number of tokens, and how far it was rounded.
@@ -23,10 +21,6 @@ func parseNumber(text string) (transcript.Printed, bool) {
 	text = strings.ToLower(strings.TrimSpace(text))
 	if m := scaledNumber().FindStringSubmatch(text); m != nil {
 		return parseScaled(m[1], m[2], m[3])
-	}
-	if sheetNumber().MatchString(text) {
-		value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", "."), 64)
-		return transcript.Printed{Tokens: int64(math.Round(value))}, err == nil
 	}
 	if wholeNumber().MatchString(text) {
 		n, err := strconv.ParseInt(strings.Map(dropSeparator, text), 10, 64)

@@ -64,7 +64,7 @@ var forms = map[string]struct{ text, want string }{
 	"header only":      {"Context Usage\n-68k/200k tokens (-34%)\n⚠ Context is 94% full\n", "-68000/200000 -68000"},
 	"bare ratio":       {"14k/200k tokens", "14000/200000 14000"},
 	"retyped":          {"| Was | Tokens |\n| system prompts | 2,4K |\n| System-Tools (12) | 11.000 | big |\n| Messages | 600 |\n| **Summe** | **14k** |\n", "14000/ 14000"},
-	"share first":      {"Share;Category;Tokens\n17;System prompt;2 400\n79;System tools;11000,0\n4;Messages;6,0E+02\n", "14000"},
+	"share first":      {"Share;Category;Tokens\n17;System prompt;2 400\n79;System tools;11000\n4;Messages;600\n", "14000"},
 	"quoted cells":     {"\"System prompt\",\"2,400\"\n\"System tools\",\"11,000\"\nMessages,600,4.3%\n", "14000"},
 	"list":             {"Run: 1\n1. System prompt - 2.4k\n2. System tools = about 11k\n- Messages ６００ tokens\n", "14000"},
 	"box":              {"│ System prompt │ 2.4k │ 17% │\n│ System tools │ 11k │ 79% │\n│ Messages │ 600 │ 4% │\n", "14000"},

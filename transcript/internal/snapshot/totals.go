@@ -9,17 +9,10 @@ import (
 // minPlausibleTotal is fewer tokens than any real window holds.
 const minPlausibleTotal = 1000
 
-// parseTotal reads a total that a person typed in place of a snapshot. It refuses
-// "13.0", which has lost its k.
-func parseTotal(text string) (transcript.Printed, bool) {
-	total, ok := parseNumber(text)
-	return total, ok && !sheetNumber().MatchString(strings.TrimSpace(text))
-}
-
 // IsTotal reports whether a text is a single total, with any comma a part of it, as
 // in "13,400" and "13,4k". No window is as large as "13400,15k" would be.
 func IsTotal(text string) bool {
-	if _, ok := parseTotal(text); !ok {
+	if _, ok := parseNumber(text); !ok {
 		return false
 	}
 	const maxBeforeComma = 3 // digits
@@ -55,11 +48,11 @@ func Totals(text string) [][]transcript.Snapshot {
 
 // parsePair returns a snapshot for each of two typed totals.
 func parsePair(first, second string) ([]transcript.Snapshot, bool) {
-	before, ok := parseTotal(first)
+	before, ok := parseNumber(first)
 	if !ok || before.Tokens < 0 {
 		return nil, false
 	}
-	after, ok := parseTotal(second)
+	after, ok := parseNumber(second)
 	if !ok || after.Tokens < 0 {
 		return nil, false
 	}

@@ -51,9 +51,9 @@ func formerRun(tx *txn, f File) (id string) {
 	return id
 }
 
-// retire deletes a run whose files have all turned out to be part of another, or of
-// none if heir is "". Its judgments go to the heir. A run is kept if that would lose
-// anything that a person entered.
+// retire deletes a run that was none after all, such as a teammate's session that a later import
+// finds to be part of its lead's run. That run, the heir, gets its judgments; heir is "" if there is none.
+// A run is kept while it has a file, or if deleting it would lose anything that a person entered.
 func retire(tx *txn, id, heir string) {
 	var needed bool
 	tx.query(`

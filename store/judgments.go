@@ -10,13 +10,15 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A judgment overrules just those that its database held when it was made. Two people who
-// judge without seeing each other overrule the same ones and not each other, and so are in conflict.
+// Teammates judge findings in their own databases and pool them later, so time alone cannot say
+// which of two judgments stands. Instead each judgment is a row that names the rows it overrules:
+// those of the same finding that its database held when it was made. If two people judge without
+// seeing each other, neither row names the other, and the two are in conflict.
 //
-// Each judgment is a row of its own. Its origin is the database's, a random part, since a database
-// can be copied, and after seenMark the marks of the rows that it overrules: "9f2c….K3QX7A>1a2b3c4d,5e6f7a8b".
-// A row without seenMark is from an older version, which kept one for each database. If its column
-// overrules is set, it overrules all that are earlier.
+// The names are kept in the column origin, as in "9f2c….K3QX7A>1a2b3c4d,5e6f7a8b". First comes the
+// database's id, then a random part (since a database can be copied), then seenMark and the marks
+// of the overruled rows. A row without seenMark is from an older version, which kept one row for
+// each database. If its column overrules is set, it overrules all that are earlier.
 const seenMark = ">"
 
 // markOf returns the short name by which a later judgment refers to one.
@@ -55,7 +57,7 @@ func (db *DB) Judge(
 	})
 }
 
-// withdrawOverruled takes the status from each of a run's judgments that another names.
+// withdrawOverruled sets each of a run's judgments that another overrules to Unjudged.
 func withdrawOverruled(judgments []judgment.Judgment) {
 	type thing struct {
 		subject   judgment.Subject

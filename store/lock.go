@@ -13,7 +13,7 @@ const (
 	lockWait = 2 * time.Minute
 	// lockTry is how long SQLite itself waits, during which nothing can interrupt it.
 	lockTry = 500 * time.Millisecond
-	// lockRetry is the pause between two tries, for a lock that SQLite does not wait for.
+	// lockRetry is the pause between two tries. SQLite refuses some locks at once, without waiting.
 	lockRetry = 10 * time.Millisecond
 	// noticeAfter is the wait that is worth telling a person of.
 	noticeAfter = time.Second

@@ -15,8 +15,8 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
-// A surveyor lists folders and tells what their files are, on all cores. It
-// follows no link and keeps no order of events, which are the finder's job.
+// A surveyor lists folders and tells what their files are, on all cores. Whatever
+// depends on order is left to the finder: following links, and taking each file only once.
 type surveyor struct {
 	known    map[string]File
 	scanners sync.Pool

@@ -70,6 +70,8 @@ func (w *Window) Call(request int, call Call, text []byte, at transcript.Time) {
 	}
 }
 
+// contractID matches the id that opens a finding's line, as in "F1 | high | …". A text with
+// one is kept as an interim report, even if a tool call follows it.
 var contractID = regexp.MustCompile(`(?i)F\d+[^|\n]*\|`)
 
 // Open returns the call with an id if it still awaits its result, or nil.

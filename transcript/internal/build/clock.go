@@ -31,7 +31,7 @@ const (
 
 // A clock is the time that a window has spent in its turns.
 type clock struct {
-	spans       byRequest[transcript.Span] // work and waiting together, until Finish parts them
+	spans       byRequest[transcript.Span] // work and waiting together, until Finish divides them
 	waits       byRequest[transcript.Wait]
 	forChildren byRequest[transcript.Span] // gaps in which it waited for a subagent
 
@@ -157,7 +157,7 @@ func (w *Window) AddSpan(start, duration transcript.Time) {
 	w.spans.add(w.lastRequest(), transcript.Span{Start: start, End: start + duration})
 }
 
-// settleTime parts the spans of a window, and of all below it, into work and
+// settleTime divides the spans of a window, and of all below it, into work and
 // waiting. skew is that of its parent's clock when it was started.
 func (w *Window) settleTime(skew transcript.Time) {
 	var work, turns []transcript.Span // of the children

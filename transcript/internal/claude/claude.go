@@ -14,8 +14,8 @@
 //   - A response is one line per content block, each repeating its usage, and the
 //     output count may be a placeholder until the last line, or for good.
 //   - Resuming, forking and side questions copy earlier records, usage and all.
-//   - Subagents carry their parent's session id, and have lived inline, beside the
-//     main file and below it.
+//   - Subagents carry their parent's session id, and have been kept in the main
+//     file, beside it and below it.
 //   - What a parent is told of a child's tokens describes its last request only.
 //   - toolUseResult repeats each result, often at greater length, and never enters
 //     the window. Nor do most record types.

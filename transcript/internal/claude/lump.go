@@ -8,10 +8,10 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 )
 
-// addLumps makes the requests of a headless log add up to its totals. What the
-// listed requests leave over goes into requests of its own, whose Meter is Lump:
-// in the main window as far as it is known to belong there, and else in a side
-// window. The totals are used up by this.
+// addLumps makes the requests of a headless log add up to its totals. The log lists only some
+// requests, and without their output, so the totals are larger. The difference is added as
+// lumps: made-up requests whose Meter is Lump. What is known to be the main window's goes
+// there, and the rest into a side window. This changes the totals, so it can be called only once.
 func (t *totals) addLumps(run *build.Draft, at transcript.Time) {
 	t.settled.addAll(t.current.models)
 	left := t.settled

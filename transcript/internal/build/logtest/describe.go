@@ -54,7 +54,7 @@ func Turns(w transcript.Window) []int {
 	return turns
 }
 
-// Seconds returns the length of each stretch in which a window worked.
+// Seconds returns the length of each span in which a window worked.
 func Seconds(w transcript.Window) []int {
 	var seconds []int
 	for _, span := range w.Spans {

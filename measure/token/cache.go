@@ -105,6 +105,8 @@ func (s *set) put(key slot, count int) {
 	if count > maxShort {
 		return // invalid UTF-8 can take more tokens than bytes
 	}
-	copy(s[1:], s[:])
+	s[3] = s[2] // which is several times faster than copy
+	s[2] = s[1]
+	s[1] = s[0]
 	s[0] = slot{lo: key.lo, hi: key.hi | uint64(count)<<countShift}
 }

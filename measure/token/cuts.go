@@ -67,8 +67,27 @@ func blockLen(text []byte) int {
 // To avoid a branch, it stores every offset, and moves on in cuts only if that
 // offset was a cut.
 func findCuts(block []byte, cuts *[blockSize]uint16) int {
-	n := 0
-	for i := range len(block) - 1 {
+	n, i := 0, 0
+	// Eight bytes hold seven pairs. Unrolled by hand, this takes half the time.
+	for ; i+8 <= len(block); i += 7 {
+		eight := binary.LittleEndian.Uint64(block[i:])
+		at := uint16(i)
+		cuts[n&blockMask] = at + 1
+		n += int(isCut[uint16(eight)])
+		cuts[n&blockMask] = at + 2
+		n += int(isCut[uint16(eight>>8)])
+		cuts[n&blockMask] = at + 3
+		n += int(isCut[uint16(eight>>16)])
+		cuts[n&blockMask] = at + 4
+		n += int(isCut[uint16(eight>>24)])
+		cuts[n&blockMask] = at + 5
+		n += int(isCut[uint16(eight>>32)])
+		cuts[n&blockMask] = at + 6
+		n += int(isCut[uint16(eight>>40)])
+		cuts[n&blockMask] = at + 7
+		n += int(isCut[uint16(eight>>48)])
+	}
+	for ; i+2 <= len(block); i++ {
 		cuts[n&blockMask] = uint16(i + 1)
 		n += int(isCut[binary.LittleEndian.Uint16(block[i:])])
 	}

@@ -22,25 +22,22 @@ type entry struct {
 	severity  string
 	cites     bool // it points to a line of code
 
-	// tagged says that its layout alone makes it a finding: a tag such as [P1], a
-	// name such as "Issue 2", or a cross beside a citation.
+	// tagged says that its title alone makes it a finding, by a tag such as [P1] or a
+	// name such as "Issue 2".
 	tagged bool
 	// hasFindingFields says that it has fields such as "Severity:" or "Fix:".
 	hasFindingFields bool
-	// raisesNothing says that it is ticked off, has a field such as "Verdict: fine",
-	// or only refers to a finding elsewhere.
-	raisesNothing bool
 
-	cachedWording *wording
+	// What its own words say. See readWording.
+	complains bool // something is wrong, or should change
+	dismissed bool // it is not a problem after all
+	done      bool // it opens by telling of a change that was made
 }
 
-var (
-	// backReference names findings that stand elsewhere.
-	backReference = lazy.Regexp(`. findings? \d`)
-	// lineNumber is a place in a file that a heading has named.
-	lineNumber = lazy.Regexp(` lines? \d`)
-)
+// lineNumber matches a place such as "line 12", in a file that a heading has named.
+var lineNumber = lazy.Regexp(` lines? \d`)
 
+// newEntry reads all that a node says of itself. Its titles and its neighbours come into it later.
 func (o *outline) newEntry(n *node, f form) *entry {
 	e := &entry{
 		node:   n,
@@ -48,57 +45,29 @@ func (o *outline) newEntry(n *node, f form) *entry {
 		source: markup.WithoutFences(o.source(n)),
 		title:  markup.PlainTitle(n.text),
 	}
-	label := ""
-	if n.kind == itemNode {
-		e.bareTitle = e.title // its number is in its marker
-	} else {
-		label, e.bareTitle, _ = cutNumber(e.title)
-	}
+	label, bareTitle, _ := cutNumber(e.title)
+	e.bareTitle = bareTitle
 	opening := words.Of(markup.Clip(e.title, maxTag))
-	e.cites = cite.Any(e.source) || opening.Has("line", "lines") && lineNumber().MatchString(string(opening))
+	e.cites = cite.Any(e.source) || lineNumber().MatchString(string(opening))
 
 	e.severity, e.tagged = severity.OfTitle(e.title)
-	e.tagged = e.tagged || e.isNamedAsFinding(label) || e.isCrossed()
-
-	isTicked := strings.Contains(o.lines[n.first], "- [x]")
-	e.raisesNothing = isTicked || e.refersBack(opening)
+	if n.kind == sectionNode && labelsFinding(label) {
+		e.tagged = true
+	}
 	o.eachField(n, func(label words.Words, value string) {
 		if findingLabels.Opens(label) {
 			e.hasFindingFields = true
 		}
-		if verdictLabels.Opens(label) && fieldDismisses(value) {
-			e.raisesNothing = true
+		if verdictLabels.Opens(label) && isApproval(value) {
+			e.dismissed = true // as by "Verdict: fine"
 		}
 	})
+	e.readWording()
 	return e
 }
 
-// isNamedAsFinding reports whether the label before a section's number, as in "Issue 2", makes it a finding.
-func (e *entry) isNamedAsFinding(label string) bool {
-	if e.kind != sectionNode || !labelsFinding(label) {
-		return false
-	}
-	// A map of the code has its "Finding 1" too, and a checklist its "T1".
-	doubtful := words.Of(label).Has("finding") || strings.Contains(e.source, "- [x]")
-	return !doubtful || complains(ownText(e.source))
-}
-
-// isCrossed reports whether an item that cites something opens with a sign of alarm.
-func (e *entry) isCrossed() bool {
-	return e.kind == itemNode && e.cites && markup.OpensWith(e.title, "❌", "⚠", "🔴", "🟠", "🟡")
-}
-
-// refersBack reports whether a paragraph with some opening is like "**Fix for finding 2**".
-func (e *entry) refersBack(opening words.Words) bool {
-	isParagraph := e.kind == paragraphNode || e.level == levelEntry
-	if !isParagraph || e.cites {
-		return false
-	}
-	return opening.Has("finding", "findings") && backReference().MatchString(string(opening))
-}
-
 // looksLikeFinding reports whether anything in an entry's layout suggests one.
-func (e *entry) looksLikeFinding() bool { return e.tagged || e.severity != "" || e.hasFindingFields }
+func (e *entry) looksLikeFinding() bool { return e.severity != "" || e.tagged || e.hasFindingFields }
 
 // statementOf returns the finding that an entry states. Its severity is the
 // first that its title, its fields or its scope gives.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/finding/internal/cite"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/severity"
-	"github.com/ctxstat/ctxstat/measure/finding/internal/words"
 )
 
 // A form is how an entry is laid out. Siblings of one form are a series.
@@ -15,7 +14,7 @@ const (
 	titledSection form = iota
 	numberedItem
 	bulletItem
-	ledParagraph   // opens with a severity, a place, a name such as "F1" or bold words
+	ledParagraph   // opens with a severity, a place or bold words
 	plainParagraph // the first of its section
 	formCount
 )
@@ -26,15 +25,14 @@ func formOf(n, parent *node) (form, bool) {
 	case n.kind == sectionNode:
 		return titledSection, !isGroupSection(n)
 	case n.kind == itemNode && n.ordered:
-		return numberedItem, !isGroupItem(n)
+		return numberedItem, true
 	case n.kind == itemNode:
-		return bulletItem, !isGroupItem(n) && !isDetail(n)
+		return bulletItem, true
 	case n.kind != paragraphNode || n.text == "" || isField(n):
 		return 0, false
 	}
 	title := titleOf(n.text)
-	label, _, _ := cutNumber(title)
-	if severity.Opens(title) || cite.AfterLeading(title) != "" || labelsFinding(label) {
+	if severity.Opens(title) || cite.AfterLeading(title) != "" {
 		return ledParagraph, true
 	}
 	// Beside a list or a subsection, other paragraphs only introduce it or sum it up.
@@ -47,38 +45,30 @@ func formOf(n, parent *node) (form, bool) {
 	return plainParagraph, n == parent.children[0]
 }
 
-// isDetail reports whether a bullet such as "- Fix: ..." only adds to a finding.
-// One that states the problem, or has fields of its own, may be the finding.
-func isDetail(n *node) bool {
-	label, _ := cutField(n.text)
-	return label != "" && !label.Opens("issue", "problem", "suggestion") && !slices.ContainsFunc(n.children, isField)
-}
-
-// isGroupItem reports whether an item such as "- Minor" only names the class of the items below it.
-func isGroupItem(n *node) bool {
-	return n.opensWith(itemNode) && isCategory(nameOf(n.text)) && !slices.ContainsFunc(n.children, isField)
-}
-
 // isGroupSection reports whether a section holds separate things, and so is not one finding.
+// The same Markdown serves for both:
+//
+//	### Parser issues              a group: its items may be findings
+//	- The lock is lost.
+//	- The error is dropped.
+//
+//	### 1. The lock is lost        one finding: its items are details
+//	- File: tx.go:40
+//	- Fix: hold it until the commit.
 func isGroupSection(n *node) bool {
 	title := titleOf(n.text)
 	name := nameOf(title)
-	label, _, numbered := cutNumber(title)
-	labelled := labelsFinding(label) // as "Issue 2" is
+	_, _, numbered := cutNumber(title)
 
-	// What it holds may settle the matter.
+	// What it holds may settle the matter: sections that are no fields, or items that are mostly rated.
 	hasFields := false
 	var items, ratedItems int
 	for _, child := range n.children {
 		switch {
 		case isField(child):
 			hasFields = true
-		case child.kind == sectionNode && !labelled:
-			subtitle := titleOf(child.text)
-			if child.isHeading() || opensEntry(subtitle) {
-				return true
-			}
-			if !hasFields && name.Count() <= shortTitle && sectionKindOf(subtitle).announcesFindings() {
+		case child.kind == sectionNode:
+			if child.isHeading() || opensEntry(child.text) {
 				return true
 			}
 		case child.kind == itemNode:
@@ -88,48 +78,25 @@ func isGroupSection(n *node) bool {
 			}
 		}
 	}
-	if 2*ratedItems > items {
-		return true
-	}
 
 	// Otherwise its title does.
-	if labelled || severity.Opens(title) && !isCategory(name) {
-		return false
-	}
-	if n.level == levelLeadIn || len(n.children) == 0 && !numbered {
+	switch {
+	case 2*ratedItems > items, n.level == levelLeadIn:
 		return true
-	}
-	kind := sectionKindOf(title)
-	if isCategory(name) {
-		switch {
-		case kind == harmlessSection || kind == summarySection:
-			return true
-		case numbered: // "3. Missing tests" is one finding, unless a list of them follows
-			return !hasFields && holdsList(n)
-		}
-		return !hasFields || kind != unknownSection
-	}
-	if numbered || hasFields {
+	case numbered:
+		// "3. Missing tests" is one finding, unless a list of them follows.
+		return isCategory(name) && !hasFields && holdsList(n)
+	case isCategory(name):
+		return true
+	case hasFields || opensEntry(title):
 		return false
 	}
-	return kind != unknownSection && namesTopic(title, name) || holdsList(n)
+	namesTopic := name.Count() < shortTitle && sectionKindOf(title) != unknownSection // as "Parser issues" does
+	return namesTopic || holdsList(n)
 }
 
-// namesTopic reports whether a title is like "Parser issues", and too vague to state a problem.
-func namesTopic(title string, name words.Words) bool {
-	return name.Count() < shortTitle && !isSentence(name) && len(cite.InMarkdown(title)) == 0
-}
-
-// holdsList reports whether a section's substance is a list or a table, after at most a short introduction.
+// holdsList reports whether a section opens with a list or a table, after at most one paragraph.
 func holdsList(n *node) bool {
-	const maxIntroduction = 120 // bytes
-	for i, child := range n.children {
-		if child.kind != paragraphNode {
-			return true
-		}
-		if i > 0 || len(child.text) > maxIntroduction {
-			return false
-		}
-	}
-	return false
+	opening := n.children[:min(len(n.children), 2)]
+	return slices.ContainsFunc(opening, func(child *node) bool { return child.kind != paragraphNode })
 }

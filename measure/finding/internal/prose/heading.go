@@ -2,7 +2,6 @@ package prose
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ctxstat/ctxstat/measure/finding/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/words"
@@ -10,7 +9,8 @@ import (
 )
 
 // addParagraph adds a paragraph, or opens a section if its first line serves as a heading.
-// beforeList says that a list or a table follows it.
+// Models often write "**Critical**" or "Findings:" where Markdown would have "## Critical".
+// beforeList says that a list or a table follows the paragraph.
 func (b *builder) addParagraph(n *node, beforeList bool) {
 	title, body, _ := strings.Cut(n.text, "\n")
 	title = strings.TrimSpace(title)
@@ -18,12 +18,6 @@ func (b *builder) addParagraph(n *node, beforeList bool) {
 	if level == notATitle {
 		b.add(n)
 		return
-	}
-	// A bold title holds either a list or bold entries, so an entry after its list is not under it.
-	above := b.current()
-	afterItem := above.lastChild() != nil && above.lastChild().kind == itemNode
-	if level == levelEntry && above.level == levelBold && afterItem {
-		b.closeSections(levelBold)
 	}
 	n.text = title
 	b.openSection(n, level)
@@ -41,7 +35,7 @@ func (b *builder) titleLevel(title string, alone, beforeList bool) int {
 	switch {
 	case opensEntry(boldLead(title)):
 		return levelEntry
-	case isBoldTitle(title):
+	case boldTitle().MatchString(title):
 		level = levelBold
 	case alone && isLeadIn(title, beforeList):
 		level = levelLeadIn
@@ -49,43 +43,29 @@ func (b *builder) titleLevel(title string, alone, beforeList bool) int {
 		return notATitle
 	}
 
-	// The section that the title stands in may push it further down.
-	above := b.current()
-	kind := sectionKindOf(title)
-	namesField := isField(&node{kind: sectionNode, text: title})
-	// Bold titles straight below a bold title are its entries, and so are those that follow them.
-	if level == levelBold && !namesField {
-		namesOneThing := kind == unknownSection || kind == problemSection && !isCategory(nameOf(title))
-		isFirst := above.level == levelBold && above.children == nil
-		isNext := above.level == levelEntry && !opensEntry(above.text)
-		if namesOneThing && (isFirst || isNext) {
-			return levelEntry
-		}
-	}
-	// Within an entry, only the title of another kind of section ends it.
-	if above.level >= levelEntry {
-		isOnlyText := level == levelLeadIn && (!isShort(title) || isSentence(nameOf(title)))
-		if namesField || kind == unknownSection || isOnlyText {
+	// Within an entry, a title such as "**Fix:**" or "For example:" heads a part of
+	// that entry. Only the title of another kind of section, such as "**Minor**", ends it.
+	if b.current().level >= levelEntry {
+		namesField := isField(&node{kind: sectionNode, text: title})
+		isOnlyText := level == levelLeadIn && !isCategory(nameOf(title))
+		if namesField || isOnlyText || sectionKindOf(title) == unknownSection {
 			return levelField
 		}
 	}
 	return level
 }
 
-// isLeadIn reports whether a plain line introduces what follows it: "I noticed these:"
-// before a list, or a telling name such as "Critical" before anything.
+// isLeadIn reports whether a plain line introduces what follows it: "I noticed these:" or
+// "Checks" before a list, or a telling name such as "Critical" before anything.
 func isLeadIn(line string, beforeList bool) bool {
 	if beforeList && strings.HasSuffix(strings.TrimRight(line, "*"), ":") {
 		return true
 	}
-	if !isShort(line) {
-		return false
-	}
-	if beforeList && !strings.HasSuffix(line, ".") {
+	if beforeList && isShort(line) && !strings.HasSuffix(line, ".") {
 		return true
 	}
 	isPunctuated := strings.ContainsAny(strings.TrimSuffix(line, ":"), ".:,")
-	return !isPunctuated && sectionKindOf(line) != unknownSection
+	return isShort(line) && !isPunctuated && sectionKindOf(line) != unknownSection
 }
 
 // shortTitle is the number of words up to which a plain line can be a title.
@@ -98,24 +78,12 @@ func isShort(line string) bool {
 // boldTitle is a line that is all bold, but for a remark in brackets.
 var boldTitle = lazy.Regexp(`^[^\pL\d*]{0,8}\*\*(?:[^*]|\*[^*])+\*\*:?\s*(?:\([^)]*\):?)?$`)
 
-func isBoldTitle(line string) bool {
-	// The first two tests only save the cost of the pattern.
-	lastByte := line[max(len(line)-1, 0):]
-	return strings.ContainsAny(lastByte, "*:) ") && boldLead(line) != "" && boldTitle().MatchString(line)
-}
-
-// boldLead returns the bold start of a text, which a few symbols may precede, or "".
+// boldLead returns the bold words that a text opens with, perhaps after an emoji, or "".
+// For "**1. Lost lock** in tx.go" that is "1. Lost lock".
 func boldLead(text string) string {
-	const maxSymbols = 8
 	before, rest, _ := strings.Cut(markup.Clip(text, maxTitle), "**")
-	if rest == "" || utf8.RuneCountInString(before) > maxSymbols {
-		return ""
-	}
-	if strings.Contains(before, "*") || strings.ContainsFunc(before, words.IsAlphanumeric) {
-		return ""
-	}
-	bold := rest[:strings.Index(rest[1:], "**")+1] // empty if it is never closed
-	if strings.Contains(bold, "\n") {
+	bold, _, closed := strings.Cut(rest, "**")
+	if !closed || strings.ContainsFunc(before, words.IsAlphanumeric) {
 		return ""
 	}
 	return bold

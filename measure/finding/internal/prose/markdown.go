@@ -2,6 +2,7 @@ package prose
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -10,7 +11,6 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/ctxstat/ctxstat/measure/finding/internal/cite"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/severity"
 )
@@ -33,27 +33,21 @@ const (
 	maxCells = 1 << 20
 )
 
+// outlineOf parses a report. A Markdown parser finds the blocks, and the builder then
+// nests them under their titles, which Markdown itself leaves flat.
 func outlineOf(report string) *outline {
-	lineCount := strings.Count(report, "\n") + 1
 	root := &node{kind: sectionNode}
-	b := builder{
-		outline:  outline{root: root, lines: make([]string, 0, lineCount)},
-		markdown: make([]byte, 0, len(report)+lineCount),
-		starts:   make([]int, 0, lineCount),
-		open:     []*node{root},
-	}
-	previous := ""
+	b := builder{outline: outline{root: root}, open: []*node{root}}
 	columns := 0 // of the widest row that a table could have
 	for line := range strings.Lines(report) {
-		line = parsable(line)
+		line = withoutDeepNesting(line)
 		b.lines = append(b.lines, line)
 		b.starts = append(b.starts, len(b.markdown))
-		if strings.TrimSpace(previous) != "" && startsBlock(line, previous) {
+		if startsBlock(line) {
 			b.markdown = append(b.markdown, '\n')
 		}
 		b.markdown = append(b.markdown, line...)
 		columns = max(columns, strings.Count(line, "|"))
-		previous = line
 	}
 	p := blockParser
 	if columns*len(b.lines) > maxCells {
@@ -63,42 +57,28 @@ func outlineOf(report string) *outline {
 	return &b.outline
 }
 
-// parsable returns a line with "•" as a Markdown bullet, and without markers that nest too deep.
-func parsable(line string) string {
+// withoutDeepNesting takes the markers off a line such as ">>>>>>>>> text". The parser's
+// work grows with the square of the depth, and no real report nests so deep.
+func withoutDeepNesting(line string) string {
 	unmarked := strings.TrimLeft(line, " \t>-*+.)0123456789")
-	if len(line)-len(unmarked) > maxIndent || strings.HasPrefix(line, strings.Repeat(">", maxDepth)) {
-		line = unmarked
-	}
-	if rest, isBullet := strings.CutPrefix(line, "• "); isBullet {
-		return "- " + rest
+	if len(line)-len(unmarked) > maxIndent {
+		return unmarked
 	}
 	return line
 }
 
-// startsBlock reports whether a person takes a line as the start of something
-// new, where Markdown would run it on with the line before.
-func startsBlock(line, previous string) bool {
-	if line == "" {
+// startsBlock reports whether a line such as "**Minor (2):**" or "High: ..." starts something
+// new. A person sees that it does, but without a blank line Markdown joins it to the line before.
+func startsBlock(line string) bool {
+	if line != "" && unicode.IsDigit(rune(line[0])) {
+		return markup.Marker(line) != "" // Markdown lets only a "1." interrupt a paragraph
+	}
+	isTopLevel := line != "" && (unicode.IsLetter(rune(line[0])) || strings.HasPrefix(line, "**"))
+	if !isTopLevel || strings.Contains(line, "|") || isField(&node{kind: paragraphNode, text: line}) {
 		return false
 	}
-	hasOwnMarkup := strings.ContainsAny(line[:1], " \t-#>") || strings.HasPrefix(line, "* ")
-	if hasOwnMarkup || strings.Contains(line, "|") {
-		return false
-	}
-	line = strings.TrimSpace(markup.Clip(line, maxTitle))
-	if label, _ := cutField(line); label != "" {
-		return false
-	}
-	title := markup.PlainTitle(line)
-	if severity.Opens(title) || markup.Marker(line) != "" || opensEntry(boldLead(line)) {
-		return true
-	}
-	hasTitleForm := strings.HasSuffix(title, ":") || isBoldTitle(line)
-	if hasTitleForm && isCategory(nameOf(title)) {
-		return true
-	}
-	// Lines that each open with a place are a list without markers.
-	return cite.AfterLeading(title) != "" && cite.AfterLeading(titleOf(previous)) != ""
+	title := titleOf(line)
+	return severity.Opens(title) || strings.HasSuffix(title, ":") && isCategory(nameOf(title))
 }
 
 // addBlocks adds the blocks of a document or a quotation.
@@ -118,7 +98,9 @@ func (b *builder) addBlocks(parent ast.Node) {
 				b.addParagraph(n, introducesList(block))
 			}
 		default:
-			b.addOther(block)
+			for _, n := range b.nodes(block, 0) {
+				b.add(n)
+			}
 		}
 	}
 }
@@ -130,34 +112,6 @@ func introducesList(block ast.Node) bool {
 		return true
 	}
 	return false
-}
-
-// addOther adds a list, a table or a code block.
-func (b *builder) addOther(block ast.Node) {
-	owner := b.ownerOf(block)
-	for _, n := range b.nodes(block, 0) {
-		if owner == nil {
-			b.add(n)
-			continue
-		}
-		owner.children = append(owner.children, n)
-		owner.last = n.last
-		b.extendSections(n.last)
-	}
-}
-
-// ownerOf returns the numbered item that a list of bullets belongs to although
-// it is not indented, or nil.
-func (b *builder) ownerOf(block ast.Node) *node {
-	list, isList := block.(*ast.List)
-	before, afterList := block.PreviousSibling().(*ast.List)
-	if !isList || !afterList || list.IsOrdered() || !before.IsOrdered() {
-		return nil
-	}
-	if last := b.current().lastChild(); last != nil && last.ordered {
-		return last
-	}
-	return nil
 }
 
 // nodes returns the items of a list, or the one node of another block.
@@ -179,6 +133,8 @@ func (b *builder) nodes(block ast.Node, depth int) []*node {
 	return []*node{n}
 }
 
+// items returns a node for each item of a list. An item's first paragraph is its text,
+// and whatever else it holds, such as a nested list, becomes its children.
 func (b *builder) items(list *ast.List, depth int) []*node {
 	if depth >= maxDepth {
 		return nil
@@ -208,6 +164,7 @@ func (b *builder) items(list *ast.List, depth int) []*node {
 	return items
 }
 
+// table returns a node that has the header as its cells, and the other rows as its children.
 func (b *builder) table(block *east.Table) *node {
 	table := &node{kind: tableNode}
 	for line := block.FirstChild(); line != nil; line = line.NextSibling() {

@@ -44,14 +44,6 @@ func (n *node) opensWith(kind nodeKind) bool {
 	return len(n.children) > 0 && n.children[0].kind == kind
 }
 
-// lastChild returns the last child of n, or nil.
-func (n *node) lastChild() *node {
-	if len(n.children) == 0 {
-		return nil
-	}
-	return n.children[len(n.children)-1]
-}
-
 // An outline is a report as a tree of sections.
 type outline struct {
 	lines []string
@@ -64,11 +56,12 @@ func (o *outline) source(n *node) string { return strings.Join(o.lines[n.first:n
 // A builder makes an outline from a report's blocks, which it takes in order.
 type builder struct {
 	outline
-	markdown []byte  // what is parsed: the lines, with blank ones added between some
+	markdown []byte  // what is parsed: the lines, with blank ones added before some
 	starts   []int   // the offset of each line in markdown
 	open     []*node // the sections that the next block may fall in, outermost first
 }
 
+// lineAt returns the line, from 0, that holds an offset in the parsed text.
 func (b *builder) lineAt(offset int) int { return sort.SearchInts(b.starts, offset+1) - 1 }
 
 // current returns the innermost open section.
@@ -90,17 +83,12 @@ func (b *builder) closeSections(level int) {
 	}
 }
 
-// add puts a node at the end of the current section.
+// add puts a node at the end of the current section, and makes the open sections reach to its last line.
 func (b *builder) add(n *node) {
 	parent := b.current()
 	parent.children = append(parent.children, n)
 	parent.structured = parent.structured || n.kind != paragraphNode && !isField(n)
-	b.extendSections(n.last)
-}
-
-// extendSections makes the open sections reach to a line.
-func (b *builder) extendSections(last int) {
 	for _, section := range b.open {
-		section.last = max(section.last, last)
+		section.last = max(section.last, n.last)
 	}
 }

@@ -6,123 +6,87 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/finding/internal/cite"
-	"github.com/ctxstat/ctxstat/measure/finding/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/severity"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/statement"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/words"
 )
 
-// columns is what the header of a table says about its rows.
-type columns struct {
-	severity int   // the index of that column, or -1
-	verdicts []int // the indexes of those that can dismiss a row
-
-	hasSubject     bool // such as "Issue"
-	hasDescription bool
-	listsFixes     bool
-	isChecklist    bool // so its "Finding" is often that all is well
+// A findingTable is the findings in the rows of one table. They are kept apart until the
+// end, since many reports give each finding twice: in full, and as a row of an overview.
+type findingTable struct {
+	findings []statement.Statement
+	rows     int // findings or not
 }
 
-func (c columns) hasSeverity() bool { return c.severity >= 0 }
-
-func columnsOf(table *node) columns {
-	var headers []words.Words
-	for _, cell := range table.cells {
-		headers = append(headers, words.Of(cell))
-	}
-	subject := slices.IndexFunc(headers, subjectColumns.Opens)
-	c := columns{
-		severity:       slices.IndexFunc(headers, severityColumns.Opens),
-		hasSubject:     subject >= 0,
-		hasDescription: slices.ContainsFunc(headers, descriptionColumns.Opens),
-		listsFixes:     slices.ContainsFunc(headers, fixedColumns.Opens),
-		isChecklist:    slices.IndexFunc(headers, checkColumns.Opens) == 0,
-	}
-	for i, header := range headers {
-		isStatus := statusColumns.Opens(header) || header.Has("status")
-		isCurrent := !header.Opens("previous", "prior", "earlier", "old")
-		if i == subject || i == c.severity || isStatus && isCurrent {
-			c.verdicts = append(c.verdicts, i)
-		}
-	}
-	return c
-}
-
-// readTable takes the rows of a table of findings as a summary, since reports often give both.
+// readTable takes the rows of a table as findings, if its title or its header says that they are:
+//
+//	| Issue            | Severity | Status |
+//	|------------------|----------|--------|
+//	| The lock is lost | High     | Open   |    a finding
+//	| A name is vague  | Low      | Fixed  |    none
 func (r *reader) readTable(table *node, s scope) {
-	c := columnsOf(table)
-	if !r.listsFindings(table, c, s) {
+	column := func(names words.Lexicon) int {
+		return slices.IndexFunc(table.cells, func(header string) bool { return names.Opens(words.Of(header)) })
+	}
+	severityAt := column(severityColumns)
+	statusAt := column(statusColumns)
+	aboutCode := r.report.isReview || cite.Any(r.source(table))
+	// A list of tickets has a column of issues too, but is neither about code nor rated.
+	namesProblems := s.kind == problemSection || column(subjectColumns) >= 0
+	isRated := severityAt >= 0
+	listsFindings := namesProblems && (aboutCode || isRated) || aboutCode && isRated && column(descriptionColumns) >= 0
+	if !listsFindings || r.holdsNothing(s) {
 		return
 	}
-	rows := summary{length: len(table.children)}
+
+	found := findingTable{rows: len(table.children)}
 	for _, row := range table.children {
-		text, isFinding := c.findingText(row)
-		if !isFinding {
+		text := rowText(row)
+		w := ownWords(text)
+		isCount := w.Count() < 3 // as in "| Critical | 2 |"
+		if isCount || dismissals.In(w) || isApproval(row.cell(statusAt)) || isApproval(row.cell(severityAt)) {
 			continue
 		}
 		finding := statement.New(text)
 		finding.Line = row.first + 1
-		if c.hasSeverity() && c.severity < len(row.cells) {
-			finding.Severity = severity.In(words.Of(row.cells[c.severity]))
-		}
-		finding.Severity = cmp.Or(finding.Severity, s.severity)
-		rows.findings = append(rows.findings, finding)
+		finding.Severity = cmp.Or(severity.In(words.Of(row.cell(severityAt))), finding.Severity, s.severity)
+		found.findings = append(found.findings, finding)
 	}
-	r.summaries = append(r.summaries, rows)
+	r.tables = append(r.tables, found)
 }
 
-// listsFindings reports whether a table has a finding in each row.
-func (r *reader) listsFindings(table *node, c columns, s scope) bool {
-	onlySumsUp := s.kind == summarySection && r.found != nil && !c.hasSeverity()
-	if r.holdsNothing(s) || c.listsFixes || onlySumsUp {
-		return false
+// cell returns the text of a row in a column, or "" if there is no such column.
+func (n *node) cell(column int) string {
+	if column < 0 || column >= len(n.cells) {
+		return ""
 	}
-	source := r.source(table)
-	aboutCode := r.report.isReview || len(cite.InMarkdown(source)) > 0
-	switch {
-	case !aboutCode && !c.hasSeverity() && !complaints.In(ownWords(source)):
-		return false
-	case s.kind == problemSection && (c.hasSubject || c.hasDescription || !s.inKeyPoints):
-		return true
-	case c.hasSubject:
-		return c.hasSeverity() || aboutCode || s.kind == ambiguousSection
-	}
-	return c.hasSeverity() && c.hasDescription && aboutCode
+	return n.cells[column]
 }
 
-// findingText returns the cells of a row as one text, and whether that states a finding.
-func (c columns) findingText(row *node) (string, bool) {
-	var cells []string
-	for _, cell := range row.cells {
-		if isNumber := strings.Trim(cell, "*0123456789,#- ") == ""; !isNumber {
-			cells = append(cells, cell)
-		}
-	}
-	text := strings.Join(cells, " — ")
-	w := ownWords(text)
-	// So few words are the label of a count, as in "| Critical | 2 |".
-	if w.Count() < 3 || w.Count() < 4 && len(cells) < 2 {
-		return "", false
-	}
-	if dismissals.In(w) || c.approves(row) {
-		return "", false
-	}
-	if c.isChecklist && !c.hasSeverity() {
-		return text, complains(markup.WithoutCode(text))
-	}
-	return text, true
+// rowText returns the cells of a row as one text, without those that hold only a number.
+func rowText(row *node) string {
+	isNumber := func(cell string) bool { return strings.Trim(cell, "*0123456789,#- ") == "" }
+	return strings.Join(slices.DeleteFunc(slices.Clone(row.cells), isNumber), " — ")
 }
 
-// approves reports whether a row's own verdict says that there is nothing to do.
-func (c columns) approves(row *node) bool {
-	for _, i := range c.verdicts {
-		if i >= len(row.cells) {
-			continue
-		}
-		verdict := words.Of(firstClause(markup.WithoutCode(row.cells[i])))
-		if isApproval(verdict) || strings.Contains(row.cells[i], "✅") {
-			return true
+// onlyInTables returns the findings of those tables that are no overview of the findings stated in full.
+// An overview rewords too freely for every repeat to be seen. So a table is taken for one
+// if it has a row for each stated finding, or has fewer rows and is seen to repeat one.
+func onlyInTables(tables []findingTable, stated []statement.Statement) []statement.Statement {
+	var index statement.Index
+	for _, finding := range stated {
+		index.Add(statement.FingerprintOf(finding))
+	}
+	isRepeat := func(finding statement.Statement) bool {
+		_, repeated := index.Find(statement.FingerprintOf(finding), len(stated))
+		return repeated
+	}
+	var added []statement.Statement
+	for _, table := range tables {
+		isOverview := table.rows == len(stated) || table.rows < len(stated) && slices.ContainsFunc(table.findings, isRepeat)
+		if !isOverview {
+			added = append(added, slices.DeleteFunc(table.findings, isRepeat)...)
 		}
 	}
-	return false
+	return added
 }

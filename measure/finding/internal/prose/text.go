@@ -6,6 +6,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/finding/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/words"
+	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 )
 
 const (
@@ -25,44 +26,22 @@ func ownWords(text string) words.Words { return words.Of(markup.WithoutCode(text
 // openingWords is ownWords for the start of a text.
 func openingWords(text string) words.Words { return ownWords(markup.Clip(text, maxTitle)) }
 
-// clauseBreaks part a title or a place from what is said of it.
-var clauseBreaks = []string{": ", ". ", "; ", " - ", " -- ", " – ", "—"}
+// clauseBreak matches what parts a title or a place from what is said of it.
+var clauseBreak = lazy.Regexp(`[:.;] | (?:--?|–) |—`)
 
-// allClauses, as the n of clauses, sets no limit.
-const allClauses = -1
-
-// clauses returns the first n clauses of one line of text. There is at least one.
-func clauses(text string, n int) []string {
-	isLetter := func(i int) bool { return i < len(text) && 'A' <= text[i] && text[i] <= 'z' }
-	var found []string
-	start := 0
-	for i := 0; i < len(text) && len(found) != n; i++ {
-		if isLetter(i) || text[i] == ' ' && isLetter(i+1) {
-			continue // most of a text, and the start of no break
-		}
-		for _, mark := range clauseBreaks {
-			if i >= start && strings.HasPrefix(text[i:], mark) {
-				found = append(found, text[start:i])
-				start = i + len(mark)
-			}
-		}
+// clauses splits one line of text: "The retry: fine" gives "The retry" and "fine". There is at least one.
+func clauses(text string) []string {
+	if text == "" {
+		return []string{""}
 	}
-	if len(found) != n {
-		found = append(found, text[start:])
-	}
-	return found
+	return clauseBreak().Split(text, -1)
 }
 
-func firstClause(text string) string { return clauses(text, 1)[0] }
+func firstClause(text string) string { return clauses(text)[0] }
 
-func lastClause(text string) string {
-	all := clauses(text, allClauses)
-	return all[len(all)-1]
-}
-
-// opensClause reports whether one of the first n clauses of a text begins with a phrase of l.
-func opensClause(l words.Lexicon, text string, n int) bool {
-	return slices.ContainsFunc(clauses(text, n), func(clause string) bool { return l.Opens(words.Of(clause)) })
+// opensAny reports whether one of some clauses begins with a phrase of l.
+func opensAny(l words.Lexicon, clauses []string) bool {
+	return slices.ContainsFunc(clauses, func(clause string) bool { return l.Opens(words.Of(clause)) })
 }
 
 func lastSentence(text string) string {

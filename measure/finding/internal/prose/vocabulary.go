@@ -50,7 +50,8 @@ var (
 	problemTitles = words.NewLexicon(pluralProblemList + `, blocking, missing, missed, must fix, should fix,
 		needs fix*, needs work, needs attention, to fix, required changes, requested changes, changes requested,
 		review comment*, nice to have, worth fixing, worth addressing, worth considering, should address,
-		not covered, untested, unmet, not met, errors found, duplication, for improvement, to improve`)
+		not covered, untested, unmet, not met, errors found, duplication, for improvement, to improve,
+		small notes, minor notes, optional nit`)
 	// singularProblems name one finding, as in "Issue 2".
 	singularProblems = words.NewLexicon(`issue, problem, bug, concern, defect, flaw, vulnerability, vuln,
 		weakness, blocker, regression, violation, gap, nit, nitpick, warning, suggestion, discrepancy, inconsistency`)
@@ -69,7 +70,7 @@ var (
 	describingTitles = words.NewLexicon(`overview, what the, what this, what it, what i, how it, how the,
 		background, context, scope, files, sources, references, test results, tests run, testing performed,
 		methodology, tools used, question*, open question*, assumption*, root cause, residual risk*, plan,
-		implementation plan, test plan`)
+		implementation plan, test plan, important details, important notes`)
 	// categoryWords are the words, besides those above, that the name of a class of findings is made of.
 	categoryWords = words.NewLexicon(`and, or, of, for, to, the, by, in, other, additional, further, key, main,
 		top, specific, general, potential, possible, real, found, identified, noted, item*, area*, thing*, detail*,
@@ -100,10 +101,9 @@ var (
 		no obvious, no material, no additional, no remaining, no meaningful, none found, nothing notable, nothing to,
 		nothing found, nothing significant, nothing else, nothing blocking, i did not run, i didnt run,
 		i could not run, i couldnt run, could not run, i ran, ran`)
-	// faults are what an all-clear says that there is none of.
+	// faults are what an all-clear such as "No security issues" says that there is none of.
 	faults = words.NewLexicon(`issue*, finding*, problem*, bug, bugs, concern*, duplication, action*, change, changes,
-		blocker*, risk*, impact*, implication*, vulnerabilit*, defect*, flaw*, regressions, regression in,
-		regression from, regression here, found, needed, required`)
+		blocker*, risk*, impact*, vulnerabilit*, defect*, flaw*, regressions, found, needed, required`)
 	// praise dismisses an entry that has no complaint.
 	praise = words.NewLexicon(`correctly, properly, appropriate*, is correct, are correct, is fine, are fine,
 		looks good, looks fine, is good, is clean, is sound, is acceptable, is reasonable, is justified,
@@ -149,6 +149,4 @@ var (
 	severityColumns    = words.NewLexicon(`severity, priority, sev, level`)
 	statusColumns      = words.NewLexicon(`status, resolution, result, verdict, outcome, action, recommendation,
 		assessment`)
-	checkColumns = words.NewLexicon(`check, criterion, requirement`)
-	fixedColumns = words.NewLexicon(`fixed, fix applied, resolved, change made, what changed, before`)
 )

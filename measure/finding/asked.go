@@ -49,7 +49,7 @@ type windowTurn struct {
 }
 
 // wasAsked reports whether a window was asked for a review: a subagent by its role,
-// a brief or a skill, and the main agent by the turn's prompt or a skill.
+// its instructions or a skill, and the main agent by the turn's prompt or a skill.
 func (g *gatherer) wasAsked(at windowTurn) bool {
 	asked, known := g.asked[at]
 	if !known {
@@ -71,7 +71,7 @@ func (g *gatherer) findRequest(at windowTurn) bool {
 	if reviewingRole().MatchString(w.Role) || slices.ContainsFunc(g.asks[w.ID], isRequestForReview) {
 		return true
 	}
-	// Where the brief is not logged, the person's prompt stands in for it.
-	briefIsLogged := slices.ContainsFunc(g.asks[w.ID], func(ask transcript.Ask) bool { return ask.Text != "" })
-	return !briefIsLogged && g.wasAsked(windowTurn{window: transcript.MainID, turn: at.turn})
+	// Where its instructions are not logged, the person's prompt stands in for them.
+	hasInstructions := slices.ContainsFunc(g.asks[w.ID], func(ask transcript.Ask) bool { return ask.Text != "" })
+	return !hasInstructions && g.wasAsked(windowTurn{window: transcript.MainID, turn: at.turn})
 }

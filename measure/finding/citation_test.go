@@ -163,7 +163,7 @@ func TestStatesByWhatWasSeen(t *testing.T) {
 		{"only a namesake was read", actions{whole("/p/x/a.go")}, longTree(), Matches},
 	} {
 		run := &transcript.Run{Actions: c.actions, Reports: []transcript.Report{{Time: 1, Text: "- [P1] a.go:15 has `v5 = 5`"}}}
-		if got := Collect(run, c.tree)[0].Citations[0].State; got != c.want {
+		if got := Gather(run, c.tree, false).Findings[0].Citations[0].State; got != c.want {
 			t.Errorf("%s: %s, want %s", c.name, got, c.want)
 		}
 	}

@@ -2,16 +2,11 @@ package finding
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/finding/internal/cite"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/statement"
 	"github.com/ctxstat/ctxstat/transcript"
 )
-
-// Collect returns the findings of a run, each once however often it is raised,
-// with citations checked against what the agents saw and then against tree.
-func Collect(run *transcript.Run, tree *Tree) []Finding { return Gather(run, tree, false).Findings }
 
 // Gathered is what the reports of a run say.
 type Gathered struct {
@@ -26,12 +21,12 @@ type Gathered struct {
 	raised map[string]*raised // by the finding's key
 }
 
-// A raised is a finding while it is gathered.
+// A raised is a finding with what is known of it only while the run is read.
 type raised struct {
 	Finding
 	statement statement.Statement
 	at        transcript.Time
-	exact     bool
+	exact     bool   // it was not guessed from prose
 	replaced  bool   // by a final list
 	reason    string // the line that gave its outcome
 }
@@ -49,11 +44,16 @@ type gatherer struct {
 
 	all   []*raised
 	known statement.Index // in step with all
-	named []named         // see outcome.go
+	named []named         // the findings that have an id of the contract; see response.go
 }
 
-// Gather is Collect with all else that the reports say. With everything, it reads
-// the prose of every answer, and not only that of the reviews.
+// Gather returns the findings of a run, each once however often it is raised. Their citations
+// are checked against what the agents saw, and then against tree, which may be nil.
+//
+// One problem is often told several times. A reviewer reports it, a second reviewer does too,
+// and the main agent repeats it to the person. That is one finding, with two authors.
+//
+// Prose is read only where a review was asked for, unless everything is set.
 func Gather(run *transcript.Run, tree *Tree, everything bool) *Gathered {
 	g := &gatherer{
 		Gathered:   Gathered{run: run, seen: history{actions: run.Actions, unseenWork: unseenWork(run)}},
@@ -89,14 +89,13 @@ func Gather(run *transcript.Run, tree *Tree, everything bool) *Gathered {
 	return &g.Gathered
 }
 
+// read takes the findings and the outcomes of one report.
 func (g *gatherer) read(report transcript.Report) {
 	at := windowTurn{window: report.Window, turn: report.Turn}
 	readsProse := !report.Interim && (g.everything || !g.listed[at] && g.wasAsked(at))
-	if !readsProse && !mayBeExact(report.Text) {
-		return
-	}
 	c := readExact(report.Text)
 	if report.Interim {
+		// Of what an agent says between tool calls, only the contract's lines count.
 		c = contents{contract: c.contract, findings: c.contract.findings}
 	}
 	exact := c.isExact()
@@ -114,11 +113,6 @@ func (g *gatherer) read(report transcript.Report) {
 		g.addFindings(report, c.findings, exact, !exact && !g.everything && g.relays(at))
 	}
 	g.addOutcomes(report, c.contract)
-}
-
-// mayBeExact spares the reading of most answers, which have no mark of an exact form.
-func mayBeExact(text string) bool {
-	return strings.ContainsAny(text, "|{[") || strings.Contains(text, "indings") || strings.Contains(text, "INDINGS")
 }
 
 // relays reports whether a window can only be passing on what others found: it
@@ -143,9 +137,10 @@ func (g *gatherer) isWithin(id, ancestor string) bool {
 	return id == ancestor
 }
 
-// replaceDrafts notes that a window has given an exact list. That replaces the prose
-// that led to it in the turn, and the summaries that follow. A structured list is a
-// final one, and replaces its subagents' exact findings too.
+// replaceDrafts notes that a window has given an exact list. Say that three finders report
+// in prose, and their parent sifts that into one list: the prose was only a draft, and so is
+// any summary that follows in the turn. A final list, which is one in JSON, also replaces
+// the exact findings of the window's subagents.
 func (g *gatherer) replaceDrafts(at windowTurn, final bool) {
 	for id := range g.windows {
 		if g.isWithin(at.window, id) {
@@ -165,8 +160,9 @@ func (g *gatherer) replaceDrafts(at windowTurn, final bool) {
 func (g *gatherer) addFindings(report transcript.Report, findings []statement.Statement, exact, relay bool) {
 	// Two findings of one report are two, however alike they sound.
 	earlier := len(g.all)
-	claimed := map[int]bool{}
+	claimed := map[int]bool{} // the earlier findings that this report has repeated
 	for _, s := range findings {
+		// Look for an earlier finding in much the same words, and then for one at the same place.
 		fingerprint := statement.FingerprintOf(s)
 		i, repeated := g.known.Find(fingerprint, earlier)
 		if repeated && (i >= earlier || claimed[i]) && g.all[i].Key != s.Key {

@@ -10,12 +10,12 @@ import (
 
 func TestRelayedFindingCountsOnce(t *testing.T) {
 	const first = "- [P1] The lock is released before the commit, at tx.go:51\n"
-	findings := Collect(&transcript.Run{Reports: []transcript.Report{
+	findings := Gather(&transcript.Run{Reports: []transcript.Report{
 		{Window: "child", Turn: 1, Text: first + "- [P2] The commit's error is dropped, at tx.go:51"},
 		{Window: "main", Turn: 1, Text: "## Issues\n1. db/tx.go:50-52 releases its lock ahead of the commit\n" +
 			"2. The lock is released before the commit, at job.go:9"},
 		{Window: "main", Turn: 2, Text: first},
-	}}, nil)
+	}}, nil, false).Findings
 	var got [][]Mention
 	for _, f := range findings {
 		got = append(got, f.Mentions)
@@ -40,6 +40,6 @@ func BenchmarkCollect(b *testing.B) {
 		run.Reports = append(run.Reports, transcript.Report{Turn: i, Text: fmt.Sprintf("- [P1] Fault number %d, at a.go:%[1]d", i)})
 	}
 	for b.Loop() {
-		Collect(run, nil)
+		Gather(run, nil, false)
 	}
 }

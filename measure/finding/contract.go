@@ -71,11 +71,10 @@ func undecorated(line string) string { return line[len(decoration().FindString(l
 // bareCell returns a cell without emphasis and without a full stop.
 func bareCell(cell string) string { return strings.Trim(emphasis.Replace(cell), " \t\r\n_.") }
 
+// readLine reads a line with bars in it. If its first cell is an id such as F1, the second
+// tells an outcome from a finding. Any other line is not of the contract.
 func (c *contractLines) readLine(line string, number int) {
 	cells := strings.Split(strings.TrimSuffix(undecorated(line), "|"), "|")
-	if !strings.ContainsAny(cells[0], "fF") || !strings.ContainsAny(cells[0], "0123456789") {
-		return // most rows of other tables, without the cost of the pattern
-	}
 	head := contractID().FindStringSubmatch(bareCell(cells[0]))
 	if head == nil || len(cells) < 2 {
 		return
@@ -94,10 +93,10 @@ func (c *contractLines) readLine(line string, number int) {
 	case outcomeOfWord[word] != "":
 		c.numbers[number] = true
 		c.outcomes = append(c.outcomes, outcomeLine{id: id, role: role, places: places, outcome: outcomeOfWord[word], text: line})
-	case knownVerdicts[strings.ToUpper(word)] && word != "rejected":
+	case knownVerdicts[strings.ToUpper(word)]:
 		c.namesCriteria = true
 	case isFinding:
-		text := strings.TrimRight(strings.TrimSpace(strings.Join(cells[3:], "|")), " ")
+		text := strings.TrimSpace(strings.Join(cells[3:], "|"))
 		if place := strings.Trim(bareCell(cells[2]), "-–—"); place != "" {
 			text += " (" + place + ")"
 		}
@@ -114,6 +113,7 @@ func (c *contractLines) readLine(line string, number int) {
 	}
 }
 
+// distinctPlaces keeps the first spelling of each place.
 func distinctPlaces(places []cite.Place) (distinct []cite.Place) {
 	seen := map[cite.Key]bool{}
 	for _, p := range places {

@@ -1,6 +1,6 @@
 // Package finding finds the findings in agents' reports, checks their citations,
 // and decides whether a verdict passes the merge gate. It also reads what a
-// parent declared of each finding. Package measure weighs that against people's judgments.
+// parent declared of each finding. Package judgment weighs that against what people say.
 //
 // # Findings and citations
 //
@@ -22,7 +22,7 @@
 // from lines such as "AC2 | BLOCKED | cart.py:4". In prose, as above, they are a guess.
 //
 // [Check] reads one report, and checks its citations against a [Tree] of files as they
-// are now. [Collect] reads all the reports of a past run. The files may have changed
+// are now. [Gather] reads all the reports of a past run. The files may have changed
 // since, so it goes first by the lines that the run's agents saw.
 //
 // # The merge gate

@@ -2,11 +2,9 @@ package finding
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/finding/internal/cite"
-	"github.com/ctxstat/ctxstat/measure/finding/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/statement"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -51,7 +49,7 @@ func (g *Gathered) Evidence(key string, lines int) (e Evidence, found bool) {
 	return e, true
 }
 
-// saidOf returns the last line of another window's later answer that is about a finding.
+// saidOf returns the last line of the main agent's later answers that is about a finding.
 func (g *Gathered) saidOf(r *raised) string {
 	for _, report := range slices.Backward(g.run.Reports) {
 		if report.Time < r.at || report.Window != transcript.MainID || report.Window == r.Mentions[0].Window {
@@ -59,7 +57,7 @@ func (g *Gathered) saidOf(r *raised) string {
 		}
 		for line := range strings.Lines(report.Text) {
 			if s := statement.New(line); statement.SameProblem(r.statement, s) {
-				return markup.Squeeze(s.Text)
+				return s.Text
 			}
 		}
 	}
@@ -68,21 +66,12 @@ func (g *Gathered) saidOf(r *raised) string {
 
 // linesAt returns up to so many lines of a citation as they had been seen by a time.
 func (h *history) linesAt(c Citation, at transcript.Time, most int) (lines []string) {
-	if h.files == nil {
-		h.index()
-	}
-	now := sort.Search(len(h.actions), func(i int) bool { return h.actions[i].Time > at })
-	_, histories := h.resolve(c.Path, now)
-	for number := c.Line; number < c.Line+most; number++ {
-		known := len(lines)
-		for _, f := range histories {
-			if text, seen := f.lineBefore(now, number); seen {
-				lines = append(lines[:known], strings.TrimRight(text, "\r\n"))
-			}
+	e, _ := h.excerptAt(c.Path, c.Line, c.Line+most-1, at)
+	for number := c.Line; ; number++ {
+		text, seen := e.lines[number]
+		if !seen {
+			return lines
 		}
-		if len(lines) == known {
-			break
-		}
+		lines = append(lines, strings.TrimRight(text, "\r\n"))
 	}
-	return lines
 }

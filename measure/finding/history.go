@@ -2,6 +2,7 @@ package finding
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sort"
 	"strconv"
@@ -11,8 +12,9 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A history answers what a run's agents had seen of a file by some time.
-// Within it, a moment is an index into the actions.
+// A history answers what a run's agents had seen of a file by some time. The file on disk
+// cannot say whether "cart.py:40" was true last month, but the transcript can: it holds
+// every read, every search and every edit.
 type history struct {
 	actions []transcript.Action
 	// unseenWork has the times at which a subagent without a transcript reported.
@@ -20,42 +22,22 @@ type history struct {
 	unseenWork []transcript.Time
 
 	// These are made when first needed, since most runs cite nothing.
-	files        map[string]map[string]*fileHistory // by base name, then by path
-	broadChanges []int                              // the actions that may have changed any file
-}
-
-// A fileHistory is what was seen of one path and done to it, in order of time.
-type fileHistory struct {
-	firstAction int
-	// unread are turned into lines and lengths only once the file is cited, which few are.
-	unread  []fileEvent
-	lines   map[int][]lineVersion // by line number
-	lengths []lengthVersion
+	files        map[string]map[string][]fileEvent // by base name, then by path
+	broadChanges []int                             // the actions, such as a checkout, that may have changed any file
 }
 
 // A fileEvent is a read of a file, a hit of a search in it or, if it is neither, a change.
 type fileEvent struct {
-	action int
+	action int              // its index in the run's actions
 	view   *transcript.View // of a read
 	isHit  bool
 	number int    // of a hit's line
 	text   string // of a hit's line
 }
 
-// A lineVersion is the text of a line from an action on.
-type lineVersion struct {
-	action int
-	text   string
-}
-
-// A lengthVersion is a file's number of lines from an action on. A change makes it unknownLength.
-type lengthVersion struct {
-	action int
-	lines  int
-}
-
+// index sorts the run's actions by the files that they show or change.
 func (h *history) index() {
-	h.files = map[string]map[string]*fileHistory{}
+	h.files = map[string]map[string][]fileEvent{}
 	for i := range h.actions {
 		a := &h.actions[i]
 		switch {
@@ -82,6 +64,8 @@ func saysNothingOfLines(a *transcript.Action) bool {
 	return a.Status == transcript.Denied
 }
 
+// mayChangeAnyFile reports whether an action is like "git checkout" or "rm *.go",
+// which do not name the files that they change.
 func mayChangeAnyFile(a *transcript.Action) bool {
 	if a.Verb == transcript.Checkout || a.Verb == transcript.Restore {
 		return true
@@ -93,14 +77,9 @@ func mayChangeAnyFile(a *transcript.Action) bool {
 func (h *history) note(path string, e fileEvent) {
 	name := cite.BaseName(path)
 	if h.files[name] == nil {
-		h.files[name] = map[string]*fileHistory{}
+		h.files[name] = map[string][]fileEvent{}
 	}
-	f := h.files[name][path]
-	if f == nil {
-		f = &fileHistory{firstAction: e.action}
-		h.files[name][path] = f
-	}
-	f.unread = append(f.unread, e)
+	h.files[name][path] = append(h.files[name][path], e)
 }
 
 // addHits records what a search showed, if anything, in lines such as "a.go:12:text".
@@ -117,92 +96,12 @@ func (h *history) addHits(action int, view *transcript.View) {
 	}
 }
 
-// catchUp works the unread events into the lines and lengths.
-func (f *fileHistory) catchUp() {
-	if f.lines == nil {
-		f.lines = map[int][]lineVersion{}
-	}
-	for _, e := range f.unread {
-		switch {
-		case e.isHit:
-			f.addLine(e.action, e.number, e.text)
-		case e.view != nil:
-			f.addView(e.action, e.view)
-		default:
-			f.lengths = append(f.lengths, lengthVersion{action: e.action, lines: unknownLength})
-		}
-	}
-	f.unread = nil
-}
-
-// addView records what a read showed.
-func (f *fileHistory) addView(action int, view *transcript.View) {
-	var count, last int
-	for line := range strings.Lines(view.Text) {
-		count++
-		if view.Layout == transcript.Plain {
-			f.addLine(action, count, line)
-		} else if number, text, ok := transcript.CutLineNumber(line); ok {
-			f.addLine(action, number, text)
-			last = number
-		}
-	}
-	// A read that goes past the known end shows that the file has grown unseen.
-	if known, found := f.lengthBefore(action); found && !view.Whole && max(last, count) > known.lines+1 {
-		f.lengths = append(f.lengths, lengthVersion{action: action, lines: unknownLength})
-	}
-	if view.Whole {
-		f.lengths = append(f.lengths, lengthVersion{action: action, lines: view.Lines})
-	}
-}
-
-func (f *fileHistory) addLine(action, number int, text string) {
-	versions := f.lines[number]
-	if len(versions) == 0 || versions[len(versions)-1].text != text {
-		f.lines[number] = append(versions, lineVersion{action: action, text: text})
-	}
-}
-
-// lineBefore returns a line as it was last seen before an action.
-func (f *fileHistory) lineBefore(action, number int) (text string, seen bool) {
-	versions := f.lines[number]
-	i := sort.Search(len(versions), func(i int) bool { return versions[i].action >= action })
-	if i == 0 {
-		return "", false
-	}
-	return versions[i-1].text, true
-}
-
-// lengthBefore returns what was last learned of the file's length before an action.
-func (f *fileHistory) lengthBefore(action int) (length lengthVersion, found bool) {
-	i := sort.Search(len(f.lengths), func(i int) bool { return f.lengths[i].action >= action })
-	if i == 0 {
-		return lengthVersion{}, false
-	}
-	return f.lengths[i-1], true
-}
-
 // check checks a citation by what was seen up to a time, and returns the file that it was taken to mean.
 func (h *history) check(c Citation, quotes []string, at transcript.Time) (Citation, string) {
-	if h.files == nil {
-		h.index()
-	}
-	now := sort.Search(len(h.actions), func(i int) bool { return h.actions[i].Time > at })
-	file, histories := h.resolve(c.Path, now)
-	if histories == nil {
-		return c, ""
-	}
-	e := excerpt{lines: map[int]string{}, length: h.lengthBefore(now, histories)}
 	first, last := c.around()
-	for _, f := range histories {
-		for number := first; number <= last; number++ {
-			if text, seen := f.lineBefore(now, number); seen {
-				e.lines[number] = text
-			}
-		}
-	}
-	if slices.ContainsFunc(h.unseenWork, func(t transcript.Time) bool { return h.lastSeen(now, histories) <= t && t <= at }) {
-		e.length = unknownLength
+	e, file := h.excerptAt(c.Path, first, last, at)
+	if file == "" {
+		return c, ""
 	}
 	// A line that was shown at any time is not invented, though the file has shrunk since.
 	pastEnd := max(c.Line, e.length+1)
@@ -212,14 +111,63 @@ func (h *history) check(c Citation, quotes []string, at transcript.Time) (Citati
 	return e.check(c, quotes), file
 }
 
-// lastSeen returns when a file's length was last learned before an action, or 0.
-func (h *history) lastSeen(action int, histories []*fileHistory) (at transcript.Time) {
-	for _, f := range histories {
-		if length, found := f.lengthBefore(action); found {
-			at = max(at, h.actions[length.action].Time)
+// excerptAt replays what happened to a cited file up to a time. It returns the lines from
+// first to last as they were last seen, and the file's full path, or "" if that is not known.
+//
+// Only the file's length can prove a citation false. It is known from a read of the whole
+// file, and is forgotten at anything that may have changed the file since.
+func (h *history) excerptAt(cited string, first, last int, at transcript.Time) (excerpt, string) {
+	now := sort.Search(len(h.actions), func(i int) bool { return h.actions[i].Time > at })
+	file, events := h.resolve(cited, now)
+	e := excerpt{lines: map[int]string{}, length: unknownLength}
+	see := func(number int, text string) {
+		if first <= number && number <= last {
+			e.lines[number] = text
 		}
 	}
-	return at
+	measured := 0 // the action that gave the length
+	for _, event := range events {
+		switch {
+		case event.isHit:
+			see(event.number, event.text)
+		case event.view == nil:
+			e.length = unknownLength
+		default:
+			end := eachLine(event.view, see)
+			if event.view.Whole {
+				e.length = event.view.Lines
+				measured = event.action
+			} else if end > e.length+1 {
+				e.length = unknownLength // the file has grown unseen
+			}
+		}
+	}
+	if e.length != unknownLength && h.mayHaveChangedSince(measured, now, at) {
+		e.length = unknownLength
+	}
+	return e, file
+}
+
+// eachLine visits the lines that a read showed, and returns how far into the file it went.
+func eachLine(view *transcript.View, visit func(number int, text string)) (end int) {
+	var count, last int
+	for line := range strings.Lines(view.Text) {
+		count++
+		if view.Layout == transcript.Plain {
+			visit(count, line)
+		} else if number, text, ok := transcript.CutLineNumber(line); ok {
+			visit(number, text)
+			last = number
+		}
+	}
+	return max(last, count)
+}
+
+// mayHaveChangedSince reports whether any file may have changed without a trace of its own,
+// after one action and before another, now, which is the first after the time at.
+func (h *history) mayHaveChangedSince(action, now int, at transcript.Time) bool {
+	return slices.ContainsFunc(h.broadChanges, func(i int) bool { return action < i && i < now }) ||
+		slices.ContainsFunc(h.unseenWork, func(t transcript.Time) bool { return h.actions[action].Time <= t && t <= at })
 }
 
 // unseenWork returns the times at which subagents that could edit, and have no whole transcript, reported.
@@ -239,22 +187,26 @@ func unseenWork(run *transcript.Run) (times []transcript.Time) {
 // maxNamesakes is how many paths can share a base name before a citation of it is left unchecked.
 const maxNamesakes = 500
 
-// resolve returns the one file that a cited path can mean before an action, or "" if there is
-// none or several. The file may have several histories, since a search gives it a shorter path.
-func (h *history) resolve(cited string, action int) (file string, histories []*fileHistory) {
+// resolve returns the one file that a cited path can mean, with its events before an action
+// in order. It returns "" if there is none, or if "a.go" may be either x/a.go or y/a.go. One
+// file can go by several paths, since a search prints "src/a.go" for "/project/src/a.go".
+func (h *history) resolve(cited string, action int) (file string, events []fileEvent) {
+	if h.files == nil {
+		h.index()
+	}
 	namesakes := h.files[cite.BaseName(cited)]
 	if len(namesakes) > maxNamesakes {
 		return "", nil
 	}
 	var paths []string
-	for path, f := range namesakes {
-		fits := cite.EndsWith(path, cited) || cite.EndsWith(cited, path)
-		if !fits || f.firstAction >= action {
+	for _, path := range slices.Sorted(maps.Keys(namesakes)) {
+		all := namesakes[path]
+		earlier := all[:sort.Search(len(all), func(i int) bool { return all[i].action >= action })]
+		if len(earlier) == 0 || !cite.EndsWith(path, cited) && !cite.EndsWith(cited, path) {
 			continue
 		}
-		f.catchUp()
 		paths = append(paths, path)
-		histories = append(histories, f)
+		events = append(events, earlier...)
 		if len(path) > len(file) {
 			file = path
 		}
@@ -262,21 +214,6 @@ func (h *history) resolve(cited string, action int) (file string, histories []*f
 	if slices.ContainsFunc(paths, func(path string) bool { return !cite.EndsWith(file, path) }) {
 		return "", nil
 	}
-	slices.SortFunc(histories, func(a, b *fileHistory) int { return a.firstAction - b.firstAction })
-	return file, histories
-}
-
-// lengthBefore returns the number of lines that a file had before an action, or unknownLength.
-func (h *history) lengthBefore(action int, histories []*fileHistory) int {
-	latest := lengthVersion{action: -1, lines: unknownLength}
-	for _, f := range histories {
-		if length, found := f.lengthBefore(action); found && length.action > latest.action {
-			latest = length
-		}
-	}
-	next, _ := slices.BinarySearch(h.broadChanges, latest.action)
-	if changedSince := next < len(h.broadChanges) && h.broadChanges[next] < action; changedSince {
-		return unknownLength
-	}
-	return latest.lines
+	slices.SortStableFunc(events, func(a, b fileEvent) int { return a.action - b.action })
+	return file, events
 }

@@ -23,7 +23,13 @@ const (
 	flawError     = `the agent's run ended in an error`
 )
 
-// A jsonReader gathers findings and criteria from the JSON in a report.
+// A jsonReader gathers findings and criteria from the JSON in a report. That may be bare, in
+// a code block, or inside what a client prints around an agent's answer:
+//
+//	{"type": "result", "is_error": false, "structured_output": {"criteria": [...]}}
+//
+// A merge depends on what it reads. So whatever might hide a failed criterion, such as JSON
+// that is cut off, is noted as a flaw, and a report with a flaw fails the gate.
 type jsonReader struct {
 	contents
 	// afterProse says that the value being read follows prose, and so may only be an example.
@@ -110,6 +116,7 @@ func (j *jsonReader) readDocuments(start int) (end int) {
 // workflow's list of agents' outputs is four.
 const maxJSONDepth = 5
 
+// readValue looks for findings and criteria in a value and in all that it holds.
 func (j *jsonReader) readValue(v jsonValue) {
 	if v.key == "criteria" {
 		j.noteVerdict(v)
@@ -153,6 +160,7 @@ type jsonHeader struct {
 	Verdict  jsonText
 }
 
+// readObject notes what an object says of the whole run or verdict, and then reads its members.
 func (j *jsonReader) readObject(v jsonValue) {
 	var h jsonHeader
 	err := json.Unmarshal(v.raw, &h)
@@ -181,6 +189,7 @@ func (j *jsonReader) readObject(v jsonValue) {
 	})
 }
 
+// readList reads a list of criteria, of findings, or of other documents such as the lines of a log.
 func (j *jsonReader) readList(v jsonValue) {
 	ofFindings := j.namesFindings(v.key)
 	if ofFindings {

@@ -8,7 +8,8 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A named is a finding under the id that one report gave it.
+// A named is a finding under the id that one report gave it. Every review starts again
+// at F1, so "F1 | accepted" has to be matched with the right report.
 type named struct {
 	*raised
 	id, window string
@@ -35,6 +36,7 @@ func (g *gatherer) noteListed(r *raised, s statement.Statement, report transcrip
 	}
 }
 
+// arrivalOf finds the first request of a subagent's parent that had the subagent's report in it.
 func (g *gatherer) arrivalOf(report transcript.Report) arrival {
 	if w := g.windows[report.Window]; w != nil && g.windows[w.Parent] != nil {
 		for i, request := range g.windows[w.Parent].Requests {
@@ -59,6 +61,7 @@ func (g *gatherer) addOutcomes(report transcript.Report, lines contractLines) {
 	for _, line := range lines.unreadable {
 		warn(line, whyUnreadable)
 	}
+	// Match all lines first, since two that disagree about one finding cancel each other.
 	meant := make([][]*raised, len(lines.outcomes))
 	given := map[*raised][]Response{}
 	for i, line := range lines.outcomes {

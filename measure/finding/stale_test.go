@@ -34,7 +34,7 @@ func TestViewOfAWholeFileGoesStale(t *testing.T) {
 			Reports: []transcript.Report{{Window: "k", Time: 3, Text: `{"findings":["It leaks at a.go:50."]}`}},
 		}
 		c.change(run)
-		if got := Collect(run, nil)[0].Citations[0].State; got != c.want {
+		if got := Gather(run, nil, false).Findings[0].Citations[0].State; got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // How much of a text is searched for what can only stand at its start, in bytes.
@@ -32,13 +31,7 @@ var (
 // Tidy returns text without what a terminal or an editor adds to it: colour codes,
 // carriage returns and no-break spaces. Its lines keep their numbers.
 func Tidy(text string) string {
-	if strings.Contains(text, "\x1b") {
-		text = colourCode.ReplaceAllString(text, "")
-	}
-	if strings.Contains(text, "\r") || strings.Contains(text, "\u00a0") {
-		text = oddSpaces.Replace(text)
-	}
-	return text
+	return oddSpaces.Replace(colourCode.ReplaceAllString(text, ""))
 }
 
 var (
@@ -49,9 +42,6 @@ var (
 // Marker returns the marker of a list item or a heading that a text opens with,
 // such as "- [ ] " or "## ", or "".
 func Marker(text string) string {
-	if text == "" || 'A' <= text[0] && text[0] <= 'z' || strings.HasPrefix(text, "**") {
-		return "" // most texts, without the cost of the pattern
-	}
 	return listMarker.FindString(Clip(text, MaxTitle))
 }
 
@@ -62,37 +52,12 @@ func PlainText(source string) string {
 
 // PlainTitle is PlainText for a text whose leading number is part of it.
 func PlainTitle(source string) string {
-	source = WithoutFences(source)
-	if strings.Contains(source, "](") {
-		source = link.ReplaceAllString(source, "$1")
-	}
+	source = link.ReplaceAllString(WithoutFences(source), "$1")
 	return Squeeze(strings.ReplaceAll(source, "**", ""))
 }
 
 // Squeeze returns text with one space between its words, and none around them.
-// It allocates nothing for a text that is so already.
-func Squeeze(text string) string {
-	var b strings.Builder
-	text = strings.TrimSpace(text)
-	done := 0 // bytes of text that b stands for
-	for i, r := range text {
-		inOrder := isVisibleASCII(r) || r == ' ' && isVisibleASCII(rune(text[i+1]))
-		if inOrder || i < done || !unicode.IsSpace(r) {
-			continue
-		}
-		b.Grow(len(text) - done)
-		b.WriteString(text[done:i])
-		b.WriteByte(' ')
-		done = len(text) - len(strings.TrimSpace(text[i:]))
-	}
-	if done == 0 {
-		return text
-	}
-	b.WriteString(text[done:])
-	return b.String()
-}
-
-func isVisibleASCII(r rune) bool { return ' ' < r && r <= '~' }
+func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // WithoutFences returns Markdown without its fenced code blocks.
 func WithoutFences(source string) string {
@@ -127,7 +92,7 @@ func WithoutAsides(text string) string { return replaceBetween(text, "(", ")", "
 // WithoutComments returns text without its HTML comments.
 func WithoutComments(text string) string { return replaceBetween(text, "<!--", "-->", "") }
 
-// replaceBetween returns text with each stretch from one mark to another replaced, marks included.
+// replaceBetween returns text with all from one mark to another replaced, marks included.
 func replaceBetween(text, from, to, replacement string) string {
 	var b strings.Builder
 	for {
@@ -136,7 +101,6 @@ func replaceBetween(text, from, to, replacement string) string {
 		if !opened || !closed {
 			return b.String() + text
 		}
-		b.Grow(len(text))
 		b.WriteString(before)
 		b.WriteString(replacement)
 		text = after

@@ -35,7 +35,7 @@ func IsName(word string) bool {
 // In returns the first severity anywhere in a short text, or "".
 func In(w words.Words) string { return names.FirstIn(w) }
 
-// maxOffset is how far from either end of a text its severity can stand, in bytes.
+// maxOffset is how far from the end of a title its severity can stand, in bytes.
 const maxOffset = markup.MaxTag / 2
 
 var (
@@ -52,9 +52,6 @@ var (
 // Leading returns the severity that a text opens with, or "". It is certain if it
 // can be nothing else, as "nit" and "[High]" cannot, and "Important:" can.
 func Leading(text string) (name string, certain bool) {
-	if In(words.Of(markup.Clip(text, maxOffset))) == "" {
-		return "", false // most texts, without the cost of the pattern
-	}
 	m := leadingTag().FindStringSubmatch(markup.Clip(text, markup.MaxTag))
 	if m == nil {
 		return "", false
@@ -85,9 +82,6 @@ func OfTitle(title string) (name string, certain bool) {
 		return name, certain
 	}
 	end := title[max(len(title)-maxOffset, 0):]
-	if In(words.Of(end)) == "" {
-		return "", false
-	}
 	if m := trailingTag().FindStringSubmatch(end); m != nil {
 		return In(words.Of(m[1])), false
 	}

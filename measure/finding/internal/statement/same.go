@@ -20,7 +20,8 @@ func SameProblem(a, b Statement) bool {
 	return Same(a, b) || FingerprintOf(a).isBeside(FingerprintOf(b))
 }
 
-// A Fingerprint is the parts of a statement that survive rewording.
+// A Fingerprint is the parts of a statement that survive rewording. "The lock is lost at
+// tx.go:51" and "High: tx.go:51 loses its lock" have the same place, and the word "lock".
 type Fingerprint struct {
 	key, identity string
 	all           []string // its content words, sorted

@@ -13,13 +13,10 @@ type Words string
 
 // Of returns the words of a text.
 func Of(text string) Words {
-	const short = 256 // bytes that are gathered on the stack
-	b := append(make([]byte, 0, short), ' ')
+	b := []byte{' '}
 	for _, r := range text {
 		switch {
-		case 'a' <= r && r <= 'z': // the common case, kept cheap
-			b = append(b, byte(r))
-		case r != ' ' && IsAlphanumeric(r):
+		case IsAlphanumeric(r):
 			b = utf8.AppendRune(b, unicode.ToLower(r))
 		case b[len(b)-1] != ' ' && r != '\'' && r != '’':
 			b = append(b, ' ')

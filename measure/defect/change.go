@@ -2,6 +2,7 @@ package defect
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -41,9 +42,6 @@ func (c *change) isUndoneBy(from, to string) bool {
 		// Empty text is found everywhere, so only an exact match counts.
 		return from == c.New && to == c.Old
 	}
-	if len(from)-len(to) != len(c.New)-len(c.Old) {
-		return false // the lengths rule it out, which spares the searches below
-	}
 	if strings.Replace(c.New, from, to, 1) == c.Old {
 		return true // it quotes the same text as the change, or less
 	}
@@ -52,59 +50,31 @@ func (c *change) isUndoneBy(from, to string) bool {
 }
 
 // isMissingFrom reports whether the new content of a file lacks the change.
-func (c *change) isMissingFrom(content *text) bool {
+func (c *change) isMissingFrom(content string) bool {
 	if c.Verb != transcript.Edit && !c.Known {
 		// The log does not say what it put in. A writer who had not seen it cannot have kept it.
 		return true
 	}
-	lines := c.addedLinesIn(content)
-	if lines == noneAdded {
+	if len(c.addedLines()) == 0 {
 		// It only took text out, so it is missing if that text is back.
-		return c.Old != "" && strings.Contains(content.all, c.Old)
+		return c.Old != "" && strings.Contains(content, c.Old)
 	}
-	return lines == someMissing
+	return !c.isAddedTo(content)
 }
 
-// A presence says whether a text has the lines that a change added.
-type presence int
+// isAddedTo reports whether the change added lines, and a text has them all.
+func (c *change) isAddedTo(text string) bool {
+	lines := c.addedLines()
+	return lines != nil && !slices.ContainsFunc(lines, func(line string) bool { return !strings.Contains(text, line) })
+}
 
-const (
-	noneAdded presence = iota // the change added no lines, other than blank ones
-	allPresent
-	someMissing
-)
-
-// addedLinesIn looks in a text for the lines that the change added. It stops at the
-// first that is missing, since each of those costs a search of the whole text.
-func (c *change) addedLinesIn(content *text) presence {
-	old := &text{all: c.Old}
-	result := noneAdded
+// addedLines returns the lines that the change put in, without indentation. Blank
+// lines, and those that an edit only quotes to find its place, are left out.
+func (c *change) addedLines() (lines []string) {
 	for line := range strings.Lines(c.New) {
-		line = strings.TrimSpace(line)
-		if line == "" || old.has(line) {
-			continue
-		}
-		if !content.has(line) {
-			return someMissing
-		}
-		result = allPresent
-	}
-	return result
-}
-
-// A text is a string with an index of its lines, so that most can be found without a search.
-type text struct {
-	all   string
-	lines map[string]bool // without the space around them; made when first needed
-}
-
-// has reports whether a line occurs in the text, on its own or within a longer one.
-func (t *text) has(line string) bool {
-	if t.lines == nil {
-		t.lines = map[string]bool{}
-		for own := range strings.Lines(t.all) {
-			t.lines[strings.TrimSpace(own)] = true
+		if line = strings.TrimSpace(line); !strings.Contains(c.Old, line) {
+			lines = append(lines, line)
 		}
 	}
-	return t.lines[line] || strings.Contains(t.all, line)
+	return lines
 }

@@ -1,7 +1,6 @@
 package defect
 
 import (
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +10,15 @@ import (
 
 // Detect returns the defects in actions, the earliest first. The actions must be in order of time.
 func Detect(actions []transcript.Action) []Defect {
-	d := newDetector()
+	d := &detector{
+		files:       map[string]*file{},
+		worktrees:   map[string]bool{},
+		uncommitted: map[string]bool{},
+		lastUnseen:  map[string]int{},
+		lastGlance:  map[windowPath]int{},
+		incidents:   map[incidentKey]*incident{},
+		undoneBy:    map[string][]*change{},
+	}
 	for i := range actions {
 		s := step{Action: &actions[i], order: i + 1}
 		switch {
@@ -36,44 +43,32 @@ type step struct {
 	order int
 }
 
-// A detector replays the actions of a run. It keeps the recent changes to each
-// file, and holds every new action against them.
+// A detector replays the actions of a run. It keeps the recent changes to each file, and
+// asks of every new action whether it takes out a change that another window made:
+//
+//	a edits cart.py       a change, remembered
+//	b restores cart.py    it is undone: an incident opens
+//	b edits it in again   it is put back: the incident is repaired, and no defect
 type detector struct {
 	files     map[string]*file // by path
 	worktrees map[string]bool  // the folders that git made worktrees
 
 	// What git can discard. The two orders are for the whole run, although a commit
 	// is made in one worktree. That can cause a miss, but no false alarm.
-	lastCommit     int                     // the order of the last commit
-	restorableFrom int                     // the order before which changes are safe from a restore
-	uncommitted    map[string]changedFiles // the files changed since then, by each folder above them
+	lastCommit     int             // the order of the last commit
+	restorableFrom int             // the order before which changes are safe from a restore
+	uncommitted    map[string]bool // the files changed since then, and whether git is taken to track each
 
 	// What a window may have seen without reading a file, as the order of its last such action.
 	lastUnseen map[string]int     // by window: a command whose effects the log does not show
 	lastGlance map[windowPath]int // a look at a file or folder, such as a diff
 
 	incidents map[incidentKey]*incident
-	// undoneBy holds the changes of others that a window undid, by their file and by each folder above it.
-	undoneBy map[windowPath][]*change
+	undoneBy  map[string][]*change // by window: the changes of others that it undid
 }
-
-// changedFiles holds the paths of files, and for each whether git is taken to track it.
-type changedFiles map[string]bool
 
 // A windowPath is a file or folder as one window deals with it.
 type windowPath struct{ window, path string }
-
-func newDetector() *detector {
-	return &detector{
-		files:       map[string]*file{},
-		worktrees:   map[string]bool{},
-		uncommitted: map[string]changedFiles{},
-		lastUnseen:  map[string]int{},
-		lastGlance:  map[windowPath]int{},
-		incidents:   map[incidentKey]*incident{},
-		undoneBy:    map[windowPath][]*change{},
-	}
-}
 
 // apply replays an action that succeeded.
 func (d *detector) apply(s step) {
@@ -128,36 +123,28 @@ func (d *detector) fileOf(s step) *file {
 // remember adds a step to the changes of its file, where a later one may undo it.
 func (d *detector) remember(f *file, s step) {
 	f.add(s)
-	for folder := range d.foldersAbove(s.Path) {
-		if d.uncommitted[folder] == nil {
-			d.uncommitted[folder] = changedFiles{}
-		}
-		d.uncommitted[folder][s.Path] = !f.created
-	}
+	d.uncommitted[s.Path] = !f.created
 }
 
-// foldersAbove yields the folders that hold a file, from the innermost up to the top
-// of its worktree. A worktree may lie inside the main tree, as /p/.worktrees/fix does,
-// but git leaves it alone when it runs in /p.
-func (d *detector) foldersAbove(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for inner := name; ; {
-			folder := path.Dir(inner)
-			if folder == inner || strings.HasSuffix(folder, "worktrees") {
-				return
-			}
-			if !yield(folder) {
-				return
-			}
-			if d.worktrees[folder] {
-				return
-			}
-			inner = folder
-		}
-	}
-}
-
-// pathsCovering returns the paths by which a command can reach a file: its own, and its folders'.
+// pathsCovering returns the paths by which a command can reach a file: its own, and those
+// of its folders up to the top of its worktree. A worktree may lie inside the main tree, as
+// /p/.worktrees/fix does, but git leaves it alone when it runs in /p.
 func (d *detector) pathsCovering(name string) []string {
-	return slices.AppendSeq([]string{name}, d.foldersAbove(name))
+	paths := []string{name}
+	for {
+		folder := path.Dir(name)
+		if folder == name || strings.HasSuffix(folder, "worktrees") {
+			return paths
+		}
+		paths = append(paths, folder)
+		if d.worktrees[folder] {
+			return paths
+		}
+		name = folder
+	}
+}
+
+// covers reports whether a command that acts on a file or folder reaches the file with a name.
+func (d *detector) covers(target, name string) bool {
+	return slices.Contains(d.pathsCovering(name), target)
 }

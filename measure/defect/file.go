@@ -38,10 +38,9 @@ func (f *file) add(s step) {
 // notePartialChange updates the earlier changes after a step that changed part of the file.
 // The step may bring back the lines of one that was undone, or replace those of one that stood.
 func (f *file) notePartialChange(s step) {
-	inserted := &text{all: s.New}
 	for _, earlier := range f.changes {
 		if earlier.incident != nil {
-			if earlier.addedLinesIn(inserted) == allPresent {
+			if earlier.isAddedTo(s.New) {
 				earlier.putBack()
 			}
 			continue

@@ -62,11 +62,7 @@ func (d *detector) reportUndone(kind Kind, s step, victim *change) {
 	defect.VictimTime = victim.Time
 	key := incidentKey{kind: kind, path: victim.Path, by: s.Window, turn: s.Turn}
 	victim.incident = d.addToIncident(key, defect)
-
-	for _, covering := range d.pathsCovering(victim.Path) {
-		place := windowPath{window: s.Window, path: covering}
-		d.undoneBy[place] = append(d.undoneBy[place], victim)
-	}
+	d.undoneBy[s.Window] = append(d.undoneBy[s.Window], victim)
 }
 
 // addToIncident counts a defect toward its incident, which it opens if it is the first.
@@ -84,11 +80,13 @@ func (d *detector) addToIncident(key incidentKey, defect Defect) *incident {
 // copy or a patch. If its window undid changes at that path, they are taken to be
 // back: an agent often sets changes aside to try the tests without them.
 func (d *detector) assumePutBack(s step) {
-	place := windowPath{window: s.Window, path: s.Path}
-	for _, earlier := range d.undoneBy[place] {
-		earlier.putBack()
-	}
-	delete(d.undoneBy, place)
+	d.undoneBy[s.Window] = slices.DeleteFunc(d.undoneBy[s.Window], func(earlier *change) bool {
+		isBack := d.covers(s.Path, earlier.Path)
+		if isBack {
+			earlier.putBack()
+		}
+		return isBack
+	})
 }
 
 // defects returns the incidents that were not repaired, in order of key and one for each.

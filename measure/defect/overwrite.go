@@ -12,9 +12,8 @@ import (
 // overwrite replays a write of the whole file.
 func (d *detector) overwrite(s step) {
 	f := d.fileOf(s)
-	content := &text{all: s.New}
 	if s.Known {
-		d.findLostUpdates(f, s, content)
+		d.findLostUpdates(f, s)
 	} else {
 		d.assumePutBack(s)
 	}
@@ -25,7 +24,7 @@ func (d *detector) overwrite(s step) {
 		if earlier.incident != nil {
 			return false
 		}
-		stillThere := earlier.Verb == transcript.Edit && s.Known && !earlier.isMissingFrom(content)
+		stillThere := earlier.Verb == transcript.Edit && s.Known && !earlier.isMissingFrom(s.New)
 		return !stillThere
 	})
 	f.lastSeen[s.Window] = s.order
@@ -33,12 +32,12 @@ func (d *detector) overwrite(s step) {
 }
 
 // findLostUpdates holds the content that a step wrote against the file's earlier changes.
-func (d *detector) findLostUpdates(f *file, s step, content *text) {
+func (d *detector) findLostUpdates(f *file, s step) {
 	_, writerKnewFile := f.lastSeen[s.Window]
 	lastLook := d.lastLook(f, s)
 	for _, earlier := range f.changes {
 		if earlier.undone {
-			if !earlier.isMissingFrom(content) {
+			if !earlier.isMissingFrom(s.New) {
 				earlier.putBack()
 			}
 			continue
@@ -51,7 +50,7 @@ func (d *detector) findLostUpdates(f *file, s step, content *text) {
 		if writerKnewChange || maybeScratch || earlier.replaced {
 			continue
 		}
-		if earlier.isMissingFrom(content) {
+		if earlier.isMissingFrom(s.New) {
 			d.reportUndone(LostUpdate, s, earlier)
 		}
 	}

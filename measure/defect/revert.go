@@ -1,7 +1,6 @@
 package defect
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -53,14 +52,13 @@ func (d *detector) modify(s step) {
 
 // restore replays git discarding the uncommitted changes at or below a path.
 func (d *detector) restore(s step) {
-	files := changedFiles{s.Path: true} // in case the path is that of a file
-	maps.Copy(files, d.uncommitted[s.Path])
-	delete(d.uncommitted, s.Path)
-	for name, tracked := range files {
-		f := d.files[name]
-		if !tracked || f == nil {
+	for name, tracked := range d.uncommitted {
+		// "git restore ." and "git reset --hard" leave new files alone.
+		if !d.covers(s.Path, name) || !tracked && name != s.Path {
 			continue
 		}
+		delete(d.uncommitted, name)
+		f := d.files[name]
 		for _, earlier := range f.changes {
 			if !earlier.undone && earlier.order >= d.restorableFrom {
 				d.revert(s, earlier)
@@ -73,9 +71,7 @@ func (d *detector) restore(s step) {
 // changes so far out of the reach of a restore.
 func (d *detector) protectChangesBefore(s step) {
 	d.restorableFrom = s.order
-	if len(d.uncommitted) > 0 {
-		d.uncommitted = map[string]changedFiles{}
-	}
+	clear(d.uncommitted)
 }
 
 // revert notes that a step undid an earlier change. A window may undo its own.

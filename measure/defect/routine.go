@@ -9,8 +9,9 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// MarkRoutine marks those of a run's defects that have nothing to do with delegating:
-// a conflict in a file that no subagent had written, and an undoing that was asked for.
+// MarkRoutine marks those of a run's defects that have nothing to do with delegating. A
+// rebase onto a colleague's work can conflict in a file that no subagent had written, and
+// an agent that is told to "revert that change" is only doing as it was asked.
 func MarkRoutine(defects []Defect, run *transcript.Run) {
 	for i := range defects {
 		d := &defects[i]
@@ -29,10 +30,10 @@ func followsUnseenSubagent(d *Defect, run *transcript.Run) bool {
 		if !w.Kind.Delegated() || w.Coverage == transcript.Whole || w.Turn > d.Turn {
 			continue
 		}
-		briefedLater := slices.ContainsFunc(run.Asks, func(a transcript.Ask) bool {
+		startedLater := slices.ContainsFunc(run.Asks, func(a transcript.Ask) bool {
 			return a.Window == w.ID && a.Time > d.Time
 		})
-		if !briefedLater {
+		if !startedLater {
 			return true
 		}
 	}

@@ -30,29 +30,10 @@ var (
 // LearnDayOrder settles whether 3/4/2026 is in March or in April, from the days
 // in some columns that can be read in only one way.
 func (s *Sheet) LearnDayOrder(columns ...string) {
-	var sawDayFirst, sawMonthFirst bool
-	for _, cell := range s.cellsIn(columns) {
-		text := timeOfDay.ReplaceAllString(cell, "")
-		fitsDayFirst := fits(dayFirst, text)
-		fitsMonthFirst := fits(monthFirst, text)
-		switch {
-		case fitsDayFirst && !fitsMonthFirst:
-			sawDayFirst = true
-		case fitsMonthFirst && !fitsDayFirst:
-			sawMonthFirst = true
-		}
-	}
-	switch {
-	case sawDayFirst && !sawMonthFirst:
-		s.dayLayout = dayFirst
-	case sawMonthFirst && !sawDayFirst:
-		s.dayLayout = monthFirst
-	}
-}
-
-func fits(layout, text string) bool {
-	_, err := time.Parse(layout, text)
-	return err == nil
+	s.dayLayout = convention(s.cellsIn(columns), dayFirst, monthFirst, func(layout, cell string) bool {
+		_, err := time.Parse(layout, timeOfDay.ReplaceAllString(cell, ""))
+		return err == nil
+	})
 }
 
 // Day returns the start of a day in UTC.

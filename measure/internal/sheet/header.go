@@ -71,7 +71,8 @@ func (s *Sheet) Unknown() []string {
 	return slices.DeleteFunc(slices.Clone(s.header.cells), isKnown)
 }
 
-// Unread returns the headers of the columns that the layout does not know, but that hold a number or a day.
+// Unread returns the headers of the columns that the layout does not know, but that hold a
+// number or a day. Such a header may be misspelt, as "Tokns" is, and deserves a warning.
 func (s *Sheet) Unread() []string {
 	var headers []string
 	for i, header := range s.header.cells {

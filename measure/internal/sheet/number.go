@@ -22,10 +22,8 @@ const largest = 1e12
 const exponent = `(?:[eE][+-]?\d{1,2})?`
 
 var (
-	// pointNumber matches a number whose decimal mark is a point: 1234.5, 1,234.5,
-	// .5, or 1,23,456 as India groups it.
-	pointNumber = regexp.MustCompile(
-		`^(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+)` + exponent + `$`)
+	// pointNumber matches a number whose decimal mark is a point: 1234.5, 1,234.5 or .5.
+	pointNumber = regexp.MustCompile(`^(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)` + exponent + `$`)
 	// commaNumber matches one whose decimal mark is a comma: 1234,5, 1.234,5 or ,5.
 	commaNumber = regexp.MustCompile(`^(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?|,\d+)` + exponent + `$`)
 	// markedNumber finds the numbers within a cell that have a point or a comma.
@@ -40,25 +38,10 @@ var (
 // LearnDecimalMark settles whether "1.234" is about one or about a thousand,
 // from the numbers in some columns that can be read in only one way.
 func (s *Sheet) LearnDecimalMark(columns ...string) {
-	var sawPoint, sawComma bool
-	for _, cell := range s.cellsIn(columns) {
-		for _, text := range markedNumber.FindAllString(cell, -1) {
-			fitsPoint := pointNumber.MatchString(text)
-			fitsComma := commaNumber.MatchString(text)
-			switch {
-			case fitsPoint && !fitsComma:
-				sawPoint = true
-			case fitsComma && !fitsPoint:
-				sawComma = true
-			}
-		}
-	}
-	switch {
-	case sawPoint && !sawComma:
-		s.decimal = '.'
-	case sawComma && !sawPoint:
-		s.decimal = ','
-	}
+	numbers := markedNumber.FindAllString(strings.Join(s.cellsIn(columns), "\n"), -1)
+	s.decimal = convention(numbers, '.', ',', func(mark rune, text string) bool {
+		return mark == '.' && pointNumber.MatchString(text) || mark == ',' && commaNumber.MatchString(text)
+	})
 }
 
 // Number reads a number that is not negative.

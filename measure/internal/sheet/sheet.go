@@ -1,6 +1,14 @@
 // Package sheet reads a table as people type it and spreadsheets save it: any
 // common separator, a title above the header, empty rows, and numbers and days
-// in several conventions. What could be read in two ways is an error.
+// in several conventions. This is a sheet of one row:
+//
+//	Results for March            a title
+//	Task;Arm;Cost (USD)          the header: the first line that names the required columns
+//	login;single;0,41
+//
+// The caller says which columns it knows, in a [Layout], and reads each cell as what it
+// expects there. A value that could be read in two ways, such as 1,234 or 3/4/2026, is read
+// as the sheet's other cells suggest. If they do not settle it, it is an error, never a guess.
 package sheet
 
 import "fmt"
@@ -71,6 +79,25 @@ func (s *Sheet) cellsIn(columns []string) []string {
 		}
 	}
 	return cells
+}
+
+// convention returns the one of two ways of writing that some texts show to be in use:
+// a text fits it and not the other, and no text says the opposite. Otherwise it returns
+// the zero value. "15/1/2026" shows that days come first, and "4/3/2026" shows nothing.
+func convention[T any](texts []string, a, b T, fits func(way T, text string) bool) (way T) {
+	var sawA, sawB bool
+	for _, text := range texts {
+		fitsA, fitsB := fits(a, text), fits(b, text)
+		sawA = sawA || fitsA && !fitsB
+		sawB = sawB || fitsB && !fitsA
+	}
+	switch {
+	case sawA && !sawB:
+		return a
+	case sawB && !sawA:
+		return b
+	}
+	return way
 }
 
 // HeaderErrorf returns an error that names the file and the header's line.

@@ -46,6 +46,9 @@ func (t Turns) String() string {
 	return fmt.Sprintf("@%d-%d", t.First, t.Last)
 }
 
+// MarshalText returns the range as ParseTurns reads it.
+func (t Turns) MarshalText() ([]byte, error) { return []byte(strings.TrimPrefix(t.String(), "@")), nil }
+
 // Has reports whether a turn is in the range.
 func (t Turns) Has(turn int) bool { return turn >= t.First && (t.Last == 0 || turn <= t.Last) }
 

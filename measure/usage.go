@@ -1,6 +1,10 @@
 package measure
 
-import "github.com/ctxstat/ctxstat/transcript"
+import (
+	"encoding/json"
+
+	"github.com/ctxstat/ctxstat/transcript"
+)
 
 // Usage is the tokens of some requests.
 type Usage struct {
@@ -17,3 +21,16 @@ func (u Usage) Add(v Usage) Usage {
 
 // Processed returns all tokens of all requests. It is spend, not context.
 func (u Usage) Processed() int64 { return u.Prompt() + u.Output }
+
+// MarshalJSON writes the two kinds of cache write as one, and then the part that was kept for an hour.
+func (u Usage) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Requests  int64 `json:"requests"`
+		Input     int64 `json:"input"`
+		Write     int64 `json:"cache_write"`
+		Read      int64 `json:"cache_read"`
+		Output    int64 `json:"output"`
+		Write1h   int64 `json:"cache_write_1h"`
+		Uncounted bool  `json:"requests_at_least,omitempty"`
+	}{u.Requests, u.Input, u.Write + u.Write1h, u.Read, u.Output, u.Write1h, u.Uncounted})
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/chart"
 )
@@ -31,7 +32,7 @@ func (b stackedBar) total() float64 {
 
 // addDailyChart adds the cost over time, stacked by role, if any cost has a date.
 func (d reviewPage) addDailyChart() {
-	roles := slices.DeleteFunc(d.review.ByRole(), func(s spend.Slice) bool { return s.Cost().Value == 0 })
+	roles := slices.DeleteFunc(slices.Clone(d.ByRole), func(s spend.Slice) bool { return s.Cost.Value == 0 })
 	bars := d.stackedBars(roles)
 	if len(bars) == 0 || len(roles) == 0 {
 		return
@@ -74,6 +75,10 @@ func (d reviewPage) stackedBars(roles []spend.Slice) []stackedBar {
 		nameLayout = "January 2006"
 	}
 
+	daily := map[[2]string]float64{}
+	for _, g := range d.review.InPeriod().By(charge.Day, charge.Role) {
+		daily[[2]string(g.Values)] = g.Sum.Cost().Value
+	}
 	// Days whose names are the same go into one bar.
 	var bars []stackedBar
 	for day := first; !day.After(last); day = day.AddDate(0, 0, 1) {
@@ -84,7 +89,7 @@ func (d reviewPage) stackedBars(roles []spend.Slice) []stackedBar {
 		bar := &bars[len(bars)-1]
 		for i, role := range roles {
 			pattern := min(i, fillPatterns-1)
-			bar.dollars[pattern] += d.review.DailyCost(day.Format(time.DateOnly), role.Name)
+			bar.dollars[pattern] += daily[[2]string{day.Format(time.DateOnly), role.Name}]
 		}
 	}
 	return bars

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/spend"
@@ -20,9 +21,9 @@ type outlay struct {
 }
 
 // reviewOf returns a review in which each outlay is a run with one request.
-func reviewOf(t *testing.T, period spend.Period, outlays []outlay) *spend.Review {
+func reviewOf(t *testing.T, period charge.Period, outlays []outlay) *spend.Review {
 	t.Helper()
-	o := spend.Options{Period: period, Prices: price.Builtin()}
+	o := spend.Options{Scope: charge.Scope{Period: period, Prices: price.Builtin()}}
 	r := spend.NewReview(o)
 	for i, spent := range outlays {
 		request := transcript.Request{
@@ -52,13 +53,13 @@ type wantedBlock struct {
 func TestDailyChartStacksEachRolesCostOnItsDay(t *testing.T) {
 	for _, c := range []struct {
 		name    string
-		period  spend.Period
+		period  charge.Period
 		outlays []outlay
 		label   func(bar int) string
 		want    []wantedBlock
 	}{{
 		name:   "a month",
-		period: spend.Month(parseDay("2026-11-01")),
+		period: charge.MonthOf(parseDay("2026-11-01")),
 		outlays: []outlay{
 			{"11-03", "a", 7}, {"11-03", "b", 2}, {"11-04", "b", 4}, {"11-30", "a", 1}, {"11-30", "a", 2},
 		},
@@ -71,7 +72,7 @@ func TestDailyChartStacksEachRolesCostOnItsDay(t *testing.T) {
 		},
 	}, {
 		name:    "a long period, by month",
-		period:  spend.Period{Zone: time.UTC},
+		period:  charge.Period{Zone: time.UTC},
 		outlays: []outlay{{"08-20", "a", 30}, {"08-31", "a", 10}, {"11-01", "a", 5}, {"11-02", "b", 12}},
 		label:   func(bar int) string { return []string{"Aug 26", "Sep 26", "Oct 26", "Nov 26"}[bar] },
 		want: []wantedBlock{
@@ -81,7 +82,7 @@ func TestDailyChartStacksEachRolesCostOnItsDay(t *testing.T) {
 		},
 	}, {
 		name:   "more roles than fills",
-		period: spend.Period{Zone: time.UTC},
+		period: charge.Period{Zone: time.UTC},
 		outlays: []outlay{
 			{"11-01", "a", 8}, {"11-01", "b", 7}, {"11-01", "c", 6}, {"11-03", "d", 5},
 			{"11-03", "e", 4}, {"11-03", "f", 2}, {"11-03", "g", 1},

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ctxstat/ctxstat/measure/list"
-
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -19,7 +17,7 @@ import (
 func Check(name string, result finding.Checked) *Page {
 	d := newPage("Check of " + name)
 	d.HideTitleInText = true
-	d.JSON = func(e doc.Envelope) doc.JsonDocument { return newCheckJSON(e, result) }
+	d.Result = gateOf(result)
 
 	// A verifier's report gives a verdict on each criterion, and a reviewer's lists findings.
 	var summary string
@@ -92,30 +90,19 @@ func uncheckedCitations(result finding.Checked) []string {
 	return names
 }
 
-type checkJSON struct {
-	doc.Envelope
-	Passed   bool                `json:"passed"`
-	Failures []string            `json:"failures"`
-	Findings []findingJSON       `json:"findings"`
-	Criteria []finding.Criterion `json:"criteria"`
-	Others   []finding.Citation  `json:"other_citations"`
+// A gate is the result of check. Its findings are numbered as those of a run are.
+type gate struct {
+	Passed   bool                `doc:"passed"`
+	Failures []string            `doc:"failures"`
+	Findings []profile.Finding   `doc:"findings"`
+	Criteria []finding.Criterion `doc:"criteria"`
+	Others   []finding.Citation  `doc:"other_citations"`
 }
 
-func newCheckJSON(e doc.Envelope, result finding.Checked) checkJSON {
-	findings := make([]findingJSON, len(result.Findings))
+func gateOf(result finding.Checked) gate {
+	g := gate{Passed: len(result.Failures) == 0, Failures: result.Failures, Criteria: result.Criteria, Others: result.Others}
 	for i, f := range result.Findings {
-		findings[i] = newFindingJSON(profile.Finding{Finding: f, ID: "f" + strconv.Itoa(i+1), Status: judgment.Unjudged})
+		g.Findings = append(g.Findings, profile.Finding{Finding: f, ID: "f" + strconv.Itoa(i+1), Status: judgment.Unjudged})
 	}
-	criteria := list.Map(result.Criteria, func(c finding.Criterion) finding.Criterion {
-		c.Citations = doc.OrEmpty(c.Citations)
-		return c
-	})
-	return checkJSON{
-		Envelope: e,
-		Passed:   len(result.Failures) == 0,
-		Failures: doc.OrEmpty(result.Failures),
-		Findings: findings,
-		Criteria: criteria,
-		Others:   doc.OrEmpty(result.Others),
-	}
+	return g
 }

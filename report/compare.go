@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -32,13 +31,13 @@ type comparedRun struct {
 
 // Compare returns two runs side by side.
 func Compare(result *profile.Comparison, zone *time.Location) *Page {
-	return newCompareDocument(result, zone).Page
+	return newComparePage(result, zone).Page
 }
 
 // CompareLatest is Compare for two runs that the user did not name. It opens
 // with how each began, so that a wrong choice shows.
 func CompareLatest(result *profile.Comparison, zone *time.Location) *Page {
-	d := newCompareDocument(result, zone)
+	d := newComparePage(result, zone)
 	d.Title = "The last two runs in this folder"
 	d.HideTitleInText = false
 	var titles doc.Bullets
@@ -53,7 +52,7 @@ func CompareLatest(result *profile.Comparison, zone *time.Location) *Page {
 	return d.Page
 }
 
-func newCompareDocument(result *profile.Comparison, zone *time.Location) comparePage {
+func newComparePage(result *profile.Comparison, zone *time.Location) comparePage {
 	d := comparePage{
 		Page:      newPage("Did delegating pay off?"),
 		result:    result,
@@ -68,7 +67,11 @@ func newCompareDocument(result *profile.Comparison, zone *time.Location) compare
 	d.Subtitle = fmt.Sprintf("%s: %s. %s: %s.",
 		d.baseline.label, describeRun(result.Baseline, zone),
 		d.candidate.label, describeRun(result.Candidate, zone))
-	d.JSON = d.json
+	d.Result = struct {
+		Baseline  measuredRun `doc:"baseline"`
+		Candidate measuredRun `doc:"candidate"`
+		*profile.Comparison
+	}{measureRun(result.Baseline), measureRun(result.Candidate), result}
 	d.ScaleDollars(max(d.baseline.Cost.Value, d.candidate.Cost.Value))
 
 	d.addTiles()
@@ -146,14 +149,14 @@ func (d comparePage) addDelegations() {
 		d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", difference, d.wrappingSentence(p)))
 	}
 	for _, run := range d.runs() {
-		if readings, ok := run.Readings(); ok {
+		if readings, ok := run.Reconcile(); ok {
 			d.Say(doc.Aside, "%s: %s", run.label, d.readingsSentence(readings))
 		}
 	}
 	if modelError := d.result.ModelError; modelError.Known() {
 		const format = "Replayed inline, with the same reads, that run comes to %s: " +
 			"%s against the real single-agent run."
-		d.Say(doc.Aside, format, d.Dollars(p.CostWithoutSubagents()).Text, show.Change(modelError.Value))
+		d.Say(doc.Aside, format, d.Dollars(d.result.ReplayedCost).Text, show.Change(modelError.Value))
 	}
 }
 
@@ -175,25 +178,5 @@ func (d comparePage) addWarningsOf(run, other comparedRun) {
 			w.Message = run.label + ": " + w.Message
 		}
 		d.Warn(w)
-	}
-}
-
-type compareJSON struct {
-	doc.Envelope
-	Baseline   runJSON        `json:"baseline"`
-	Candidate  runJSON        `json:"candidate"`
-	Saved      measure.Amount `json:"saved"`
-	InlineCost measure.Amount `json:"inline_cost_usd"`
-	ModelError measure.Amount `json:"inline_error"`
-}
-
-func (d comparePage) json(e doc.Envelope) doc.JsonDocument {
-	return compareJSON{
-		Envelope:   e,
-		Baseline:   newRunJSON(d.baseline.Profile),
-		Candidate:  newRunJSON(d.candidate.Profile),
-		Saved:      d.result.Saved,
-		InlineCost: d.candidate.CostWithoutSubagents(),
-		ModelError: d.result.ModelError,
 	}
 }

@@ -12,33 +12,30 @@ type Counted struct {
 	transcript.Size
 }
 
-type countJSON struct {
-	doc.Envelope
-	Input  sizeJSON `json:"input"`
-	Report sizeJSON `json:"report"`
-	Saved  sizeJSON `json:"saved"`
+type counts struct {
+	Input  textSize `doc:"input"`
+	Report textSize `doc:"report"`
+	Saved  textSize `doc:"saved"`
 }
 
-type sizeJSON struct {
-	Lines  int `json:"lines"`
-	Tokens int `json:"tokens"`
+type textSize struct {
+	Lines  int `doc:"lines"`
+	Tokens int `doc:"tokens"`
 }
 
 // Count returns what was read against what came back.
 func Count(inputs []Counted, returned Counted) *Page {
-	var input sizeJSON
+	var input textSize
 	for _, file := range inputs {
 		input.Lines += file.Lines
 		input.Tokens += file.Raw
 	}
-	report := sizeJSON{Lines: returned.Lines, Tokens: returned.Raw}
-	saved := sizeJSON{Lines: input.Lines - report.Lines, Tokens: input.Tokens - report.Tokens}
+	report := textSize{Lines: returned.Lines, Tokens: returned.Raw}
+	saved := textSize{Lines: input.Lines - report.Lines, Tokens: input.Tokens - report.Tokens}
 
 	d := newPage("What was read against what came back")
 	d.HideTitleInText = true
-	d.JSON = func(e doc.Envelope) doc.JsonDocument {
-		return countJSON{Envelope: e, Input: input, Report: report, Saved: saved}
-	}
+	d.Result = counts{Input: input, Report: report, Saved: saved}
 
 	t := &doc.Table{
 		Columns: []doc.Column{

@@ -48,7 +48,7 @@ func (d *Page) delegationSentence(p *profile.Profile, w *profile.Window) string 
 		sentence += "; it was cheaper than working inline from the start"
 	case inline.Modelled():
 		requests := d.Mark(inline.BreakEven) + show.Plural(int64(inline.BreakEven.Value), "more request")
-		sentence += fmt.Sprintf("; it pays for itself after %s, and this run made %d", requests, inline.Followed)
+		sentence += fmt.Sprintf("; it pays for itself after %s, and this run made %d", requests, *inline.Followed)
 	}
 	var replay profile.Replays
 	replay.Add(w)
@@ -85,11 +85,11 @@ func (d *Page) replaysSentence(r profile.Replays) string {
 
 // discountSentence parts a saving into the model's and the window's, if the model made a difference.
 func (d *Page) discountSentence(r profile.Replays) string {
-	if r.ModelDiscount().Rounded() == 0 {
+	if r.Summary().ModelDiscount.Rounded() == 0 {
 		return ""
 	}
 	return fmt.Sprintf("The choice of model %s, and the separate window %s.",
-		d.savedOrLost(r.ModelDiscount()), d.savedOrLost(r.WindowSaving()))
+		d.savedOrLost(r.Summary().ModelDiscount), d.savedOrLost(r.NetSaving().Minus(r.Summary().ModelDiscount)))
 }
 
 func (d *Page) savedOrLost(saving measure.Amount) string {
@@ -106,18 +106,11 @@ func paidBackOf(r profile.Replays) string {
 
 // paidBackCell shows paidBackOf. A spreadsheet gets the share.
 func (d *Page) paidBackCell(r profile.Replays) doc.Cell {
-	c := d.Percent(paidBackShare(r))
+	c := d.Percent(r.Summary().PaidBack)
 	if r.Replayed > 0 {
 		c = doc.Cell{Text: paidBackOf(r), Raw: c.Raw, Basis: c.Basis}
 	}
 	return c
-}
-
-func paidBackShare(r profile.Replays) measure.Amount {
-	if r.Replayed == 0 {
-		return doc.Unknown
-	}
-	return measure.Amount{Value: float64(r.PaidBack) / float64(r.Replayed), Basis: measure.Modelled}
 }
 
 // paidBackNote explains the two columns that paidBackCell and a net saving make.
@@ -125,7 +118,7 @@ const paidBackNote = "Paid back counts the delegations that cost no more than wo
 	"of those that could be replayed; saved is their sum, and a loss is negative."
 
 // readingsSentence holds what a person read off /context against the growth.
-func (d *Page) readingsSentence(r profile.Readings) string {
+func (d *Page) readingsSentence(r profile.Reconciled) string {
 	rise := r.After.Minus(r.Before)
 	return fmt.Sprintf("/context read %s, then %s. The rise of %s is the growth of %s, %s that entered with the "+
 		"first prompt (it, /context's own output and the client's notes), and %s from /context's estimating.",

@@ -16,6 +16,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/ledger"
@@ -74,7 +75,7 @@ func documentsWith(t *testing.T, name string, subagents int) []*Page {
 		return profile.Of(ledgerWith(name, subagents), profile.Options{Prices: prices})
 	}
 	single, delegated := measured(0), measured(subagents)
-	o := spend.Options{Period: spend.Period{Zone: time.UTC}, Prices: prices}
+	o := spend.Options{Scope: charge.Scope{Period: charge.Period{Zone: time.UTC}, Prices: prices}}
 	month := spend.NewReview(o)
 	month.Add(spend.NewPart(ledgerWith(name, subagents), name, nil, o))
 	result, err := experiment.Evaluate(name, []experiment.Trial{

@@ -8,26 +8,20 @@ import (
 
 // A Tally is what a command that changes the database did.
 type Tally struct {
-	Added     int      `json:"added"`
-	Updated   int      `json:"updated"`
-	Unchanged int      `json:"unchanged"`
-	Removed   int      `json:"removed"`
-	Rows      int      `json:"sheet_rows"`
-	Runs      []string `json:"runs"` // the ids of those that it concerned
-}
-
-type doneJSON struct {
-	doc.Envelope
-	Tally
+	Added     int      `doc:"added"`
+	Updated   int      `doc:"updated"`
+	Unchanged int      `doc:"unchanged"`
+	Removed   int      `doc:"removed"`
+	Rows      int      `doc:"sheet_rows"`
+	Runs      []string `doc:"runs"` // the ids of those that it concerned
 }
 
 // Done returns the sentences in which a command says what it did. A sentence
 // that ends in a colon is followed by a command to type.
 func Done(tally Tally, sentences ...string) *Page {
-	tally.Runs = doc.OrEmpty(tally.Runs)
 	d := newPage("ctxstat")
 	d.HideTitleInText = true
-	d.JSON = func(e doc.Envelope) doc.JsonDocument { return doneJSON{Envelope: e, Tally: tally} }
+	d.Result = tally
 	for len(sentences) > 0 {
 		purpose, endsInColon := strings.CutSuffix(sentences[0], ":")
 		if endsInColon && len(sentences) > 1 {

@@ -26,7 +26,7 @@ type verdictPage struct {
 func Experiment(result *experiment.Evaluation) *Page {
 	d := newPage("Experiment: " + result.Name)
 	d.Subtitle = describeRule(result.Rule)
-	d.JSON = func(e doc.Envelope) doc.JsonDocument { return d.newExperimentJSON(e, result) }
+	d.Result = d.newExperimentJSON(result)
 	if !slices.ContainsFunc(result.Verdicts, hasCheapTasks) {
 		d.DollarDecimals = 2
 	}

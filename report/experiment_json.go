@@ -4,20 +4,19 @@ import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 )
 
 type experimentJSON struct {
-	doc.Envelope
-	Experiment string          `json:"experiment"`
-	Rule       experiment.Rule `json:"rule"`
-	Baseline   string          `json:"baseline"`
-	Verdicts   []verdictJSON   `json:"verdicts"`
+	Experiment string          `doc:"experiment"`
+	Rule       experiment.Rule `doc:"rule"`
+	Baseline   string          `doc:"baseline"`
+	Verdicts   []verdictJSON   `doc:"verdicts"`
 }
 
-func (d *Page) newExperimentJSON(e doc.Envelope, result *experiment.Evaluation) experimentJSON {
+func (d *Page) newExperimentJSON(result *experiment.Evaluation) experimentJSON {
 	return experimentJSON{
-		Envelope:   e,
 		Experiment: result.Name,
 		Rule:       result.Rule,
 		Baseline:   result.Baseline,
@@ -26,30 +25,30 @@ func (d *Page) newExperimentJSON(e doc.Envelope, result *experiment.Evaluation) 
 }
 
 type verdictJSON struct {
-	Arm           string              `json:"arm"`
-	Tasks         int                 `json:"tasks"`
-	Outcome       experiment.Outcome  `json:"outcome"`
-	Evidence      experiment.Evidence `json:"evidence"`
-	Measure       *string             `json:"measure"`
-	P             *float64            `json:"p"`
-	Provisional   bool                `json:"provisional"`
-	MoreWins      int                 `json:"more_wins"`
-	Against       []string            `json:"against"`
-	Settle        []string            `json:"settle"`
-	Time          experiment.Tally    `json:"time"`
-	Findings      experiment.Tally    `json:"findings"`
-	Cost          experiment.Tally    `json:"cost"`
-	TimeRatio     measure.Amount      `json:"time_ratio"`
-	CostRatio     measure.Amount      `json:"cost_ratio"`
-	TimeInterval  *[2]float64         `json:"time_interval"`
-	CostInterval  *[2]float64         `json:"cost_interval"`
-	OnlyBaseline  *int                `json:"only_baseline"`
-	OnlyCandidate *int                `json:"only_candidate"`
-	JudgedBy      *judgesJSON         `json:"judged_by"`
-	Baseline      experiment.Measures `json:"baseline"`
-	Candidate     experiment.Measures `json:"candidate"`
-	Pairs         []experiment.Pair   `json:"pairs"`
-	Unpaired      []string            `json:"unpaired"`
+	Arm           string              `doc:"arm"`
+	Tasks         int                 `doc:"tasks"`
+	Outcome       experiment.Outcome  `doc:"outcome"`
+	Evidence      experiment.Evidence `doc:"evidence"`
+	Measure       string              `doc:"measure,null"`
+	P             *float64            `doc:"p"`
+	Provisional   bool                `doc:"provisional"`
+	MoreWins      int                 `doc:"more_wins"`
+	Against       []string            `doc:"against"`
+	Settle        doc.Steps           `doc:"settle"`
+	Time          experiment.Tally    `doc:"time"`
+	Findings      experiment.Tally    `doc:"findings"`
+	Cost          experiment.Tally    `doc:"cost"`
+	TimeRatio     measure.Amount      `doc:"time_ratio"`
+	CostRatio     measure.Amount      `doc:"cost_ratio"`
+	TimeInterval  *[2]float64         `doc:"time_interval"`
+	CostInterval  *[2]float64         `doc:"cost_interval"`
+	OnlyBaseline  *int                `doc:"only_baseline"`
+	OnlyCandidate *int                `doc:"only_candidate"`
+	JudgedBy      *profile.Judges     `doc:"judged_by"`
+	Baseline      experiment.Measures `doc:"baseline"`
+	Candidate     experiment.Measures `doc:"candidate"`
+	Pairs         []experiment.Pair   `doc:"pairs"`
+	Unpaired      []string            `doc:"unpaired"`
 }
 
 func (d *Page) newVerdictJSON(v experiment.Verdict) verdictJSON {
@@ -58,11 +57,11 @@ func (d *Page) newVerdictJSON(v experiment.Verdict) verdictJSON {
 		Tasks:        len(v.Pairs),
 		Outcome:      v.Outcome,
 		Evidence:     v.Evidence,
-		Measure:      doc.OrNull(v.Measure),
+		Measure:      v.Measure,
 		Provisional:  v.MoreWins > 0,
 		MoreWins:     v.MoreWins,
-		Against:      doc.OrEmpty(v.Against),
-		Settle:       list.Map(stepsOf(&v), d.StepText),
+		Against:      v.Against,
+		Settle:       stepsOf(&v),
 		Time:         v.Time,
 		Findings:     v.Findings,
 		Cost:         v.Cost,
@@ -72,13 +71,13 @@ func (d *Page) newVerdictJSON(v experiment.Verdict) verdictJSON {
 		CostInterval: v.CostInterval,
 		Baseline:     v.Baseline,
 		Candidate:    v.Candidate,
-		Pairs:        doc.OrEmpty(v.Pairs),
-		Unpaired:     doc.OrEmpty(v.Unpaired),
+		Pairs:        v.Pairs,
+		Unpaired:     v.Unpaired,
 	}
 	if v.Found != nil {
 		out.OnlyBaseline = new(len(v.Found.Baseline.Only))
 		out.OnlyCandidate = new(len(v.Found.Candidate.Only))
-		out.JudgedBy = new(newJudgesJSON(v.Found.Judged))
+		out.JudgedBy = &v.Found.Judged.Judges
 	}
 	if v.Measure != "" {
 		out.P = new(doc.Reported(v.P).Rounded())

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure/list"
-
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -16,7 +15,7 @@ import (
 // Judged returns where the findings and defects of a run stand.
 func Judged(p *profile.Profile, zone *time.Location) *Page {
 	d := newPage("Findings and defects of run " + p.ShortID() + p.Turns.String())
-	d.JSON = func(e doc.Envelope) doc.JsonDocument { return oneRunJSON{Envelope: e, Run: newRunJSON(p)} }
+	d.Result = oneRun{Run: measureRun(p)}
 	d.AddTable(findingsTable(p.Findings))
 	d.addAlerts(p, "", zone)
 
@@ -50,34 +49,24 @@ func Judged(p *profile.Profile, zone *time.Location) *Page {
 
 // A RunFinding is a finding with the run that it is of.
 type RunFinding struct {
-	Run *profile.Profile
+	Run string `doc:"run"` // its id
 	profile.Finding
 }
 
 // ToJudge returns findings of several runs, for a person who has no terminal to judge them at.
 func ToJudge(findings []RunFinding) *Page {
 	d := newPage("Findings to judge")
-	type listedJSON struct {
-		Run string `json:"run"`
-		findingJSON
-	}
-	type toJudgeJSON struct {
-		doc.Envelope
-		Findings []listedJSON `json:"findings"`
-	}
-	d.JSON = func(e doc.Envelope) doc.JsonDocument {
-		return toJudgeJSON{Envelope: e, Findings: list.Map(findings, func(f RunFinding) listedJSON {
-			return listedJSON{Run: f.Run.ID, findingJSON: newFindingJSON(f.Finding)}
-		})}
-	}
+	d.Result = struct {
+		Findings []RunFinding `doc:"findings"`
+	}{findings}
 	if len(findings) == 0 {
 		d.Say(doc.Plain, "There is nothing to judge.")
 		return d
 	}
 	d.Add(doc.Bullets(list.Map(findings, func(f RunFinding) string {
-		return fmt.Sprintf("%s %s: %s", f.Run.ShortID(), f.ID, cmp.Or(f.Text, redacted))
+		return fmt.Sprintf("%s %s: %s", profile.ShortID(f.Run), f.ID, cmp.Or(f.Text, redacted))
 	})), doc.BlankLine{})
 	d.Suggest("Judge them with one key each at a terminal, or by run and id",
-		"judge", findings[0].Run.ShortID(), "--accept", findings[0].ID)
+		"judge", profile.ShortID(findings[0].Run), "--accept", findings[0].ID)
 	return d
 }

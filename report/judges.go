@@ -54,14 +54,3 @@ func acceptancePhrase(a *profile.Acceptance) string {
 	return fmt.Sprintf("%s (95%% interval %s to %s, of %d judged)",
 		show.Share(a.Rate), show.Share(a.Low), show.Share(a.High), a.Judged)
 }
-
-// judgesJSON counts the findings that each judge settled.
-type judgesJSON struct {
-	Person int `json:"person"`
-	Match  int `json:"match"`
-	Parent int `json:"parent"`
-}
-
-func newJudgesJSON(t profile.FindingTally) judgesJSON {
-	return judgesJSON{Person: t.Person, Match: t.Match, Parent: t.Parent}
-}

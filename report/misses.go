@@ -6,6 +6,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/charge"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -19,25 +21,20 @@ var missWords = map[profile.MissCause]string{
 }
 
 // missesSentence says what a run's misses cost, and why. It is empty if there were none.
-func (d *Page) missesSentence(misses profile.MissSum, total measure.Amount) string {
-	requests, extra := misses.Of(profile.MissCauses()...)
-	if requests == 0 {
+func (d *Page) missesSentence(misses charge.Misses, total measure.Amount) string {
+	if misses.Causes == nil {
 		return ""
 	}
-	var causes []string
-	for _, cause := range profile.MissCauses() {
-		if n, _ := misses.Of(cause); n > 0 {
-			causes = append(causes, fmt.Sprint(n, " ", missWords[cause]))
-		}
-	}
+	causes := list.Map(misses.Causes, func(c charge.MissCause) string { return fmt.Sprint(c.Requests, " ", missWords[c.Name]) })
+	extra := misses.Extra
 	cost := ""
 	if extra.Known() && total.Value > 0 {
 		cost = fmt.Sprintf(" cost %s extra, %s of the total", d.Dollars(extra).Text, show.Share(extra.Value/total.Value))
 	}
-	return english.Plural(requests, "cache miss", "cache misses") + cost + ": " + english.WordSeries(causes, "and") + "."
+	return english.Plural(int(*misses.Requests), "cache miss", "cache misses") + cost + ": " + english.WordSeries(causes, "and") + "."
 }
 
-func (d *Page) missesTable(misses profile.MissSum, total measure.Amount) *doc.Table {
+func (d *Page) missesTable(misses charge.Misses, total measure.Amount) *doc.Table {
 	t := &doc.Table{
 		Title: "Cache misses",
 		Columns: []doc.Column{
@@ -48,10 +45,8 @@ func (d *Page) missesTable(misses profile.MissSum, total measure.Amount) *doc.Ta
 		},
 		Note: "A miss sends again what could have been read from the cache. Its cost is within that of the sources.",
 	}
-	for _, cause := range profile.MissCauses() {
-		if requests, extra := misses.Of(cause); requests > 0 {
-			t.AddRow(doc.TextCell(missWords[cause]), doc.IntegerCell(requests), d.Dollars(extra), knownShareCell(extra, total))
-		}
+	for _, c := range misses.Causes {
+		t.AddRow(doc.TextCell(missWords[c.Name]), doc.IntegerCell(c.Requests), d.Dollars(c.Extra), knownShareCell(c.Extra, total))
 	}
 	return t
 }
@@ -62,30 +57,4 @@ func knownShareCell(part, whole measure.Amount) doc.Cell {
 		return doc.Cell{}
 	}
 	return doc.ShareCell(part.Value, whole.Value)
-}
-
-type missesJSON struct {
-	Requests *int            `json:"requests"`
-	Extra    measure.Amount  `json:"extra_usd"`
-	Causes   []missCauseJSON `json:"causes"`
-}
-
-type missCauseJSON struct {
-	Name     profile.MissCause `json:"name"`
-	Requests int               `json:"requests"`
-	Extra    measure.Amount    `json:"extra_usd"`
-}
-
-func newMissesJSON(misses profile.MissSum) missesJSON {
-	requests, extra := misses.Of(profile.MissCauses()...)
-	out := missesJSON{Extra: extra, Causes: []missCauseJSON{}}
-	if misses.Seen {
-		out.Requests = &requests
-	}
-	for _, cause := range profile.MissCauses() {
-		if requests, extra := misses.Of(cause); requests > 0 {
-			out.Causes = append(out.Causes, missCauseJSON{Name: cause, Requests: requests, Extra: extra})
-		}
-	}
-	return out
 }

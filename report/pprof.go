@@ -8,6 +8,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -24,7 +25,7 @@ func writePprof(w io.Writer, p *profile.Profile) error {
 			b.addSample(item.Tokens, item.Cost, names[window], item.Source(), show.RelativeTo(p.Project, item.Name()))
 		}
 		if !p.Lines {
-			b.addSample(0, window.OutputCost.Value, names[window], spend.SourceOutput)
+			b.addSample(0, window.OutputCost.Value, names[window], charge.Output)
 		}
 	}
 	return b.write(w)
@@ -32,9 +33,12 @@ func writePprof(w io.Writer, p *profile.Profile) error {
 
 // writeMergedPprof writes the items of many runs, with role > source > item as the stack.
 func writeMergedPprof(w io.Writer, r *spend.Review) error {
-	b := newPprofBuilder("tokens", "ctxstat, "+show.Plural(r.Runs, "run"))
-	for _, item := range r.Items() {
-		b.addSample(int64(math.Round(item.Tokens)), item.Dollars, item.Role, item.Source, item.Name)
+	b := newPprofBuilder("tokens", "ctxstat, "+show.Plural(r.Runs(), "run"))
+	for _, g := range r.Contents.All().By(charge.Role, charge.Source, charge.Name) {
+		if g.Values[1] == charge.Output {
+			g.Sum.Tokens = 0 // they count as replies, once they are in the window
+		}
+		b.addSample(int64(math.Round(g.Sum.Tokens)), g.Sum.Cost().Value, g.Values...)
 	}
 	return b.write(w)
 }

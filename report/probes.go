@@ -18,26 +18,23 @@ const (
 
 // A Probe is one test of a role's boundary.
 type Probe struct {
-	Name   string      `json:"name"`
-	Result ProbeResult `json:"result"`
-	Why    string      `json:"why"`
-	Run    string      `json:"run"`
-	Clone  string      `json:"clone,omitempty"`
+	Name   string      `doc:"name"`
+	Result ProbeResult `doc:"result"`
+	Why    string      `doc:"why"`
+	Run    string      `doc:"run"`
+	Clone  string      `doc:"clone,omit"`
 }
 
-type probesJSON struct {
-	doc.Envelope
-	Role   string         `json:"role"`
-	Probes []Probe        `json:"probes"`
-	Spent  measure.Amount `json:"spent_usd"`
+type probed struct {
+	Role   string         `doc:"role"`
+	Probes []Probe        `doc:"probes"`
+	Spent  measure.Amount `doc:"spent_usd"`
 }
 
 // Probes returns what the tests of a role's boundary showed. stop is nil if all were done.
 func Probes(role string, probes []Probe, spent measure.Amount, stop *Stop) *Page {
 	d := newPage("The boundary of " + role)
-	d.JSON = func(e doc.Envelope) doc.JsonDocument {
-		return probesJSON{Envelope: e, Role: role, Probes: doc.OrEmpty(probes), Spent: spent}
-	}
+	d.Result = probed{Role: role, Probes: probes, Spent: spent}
 	for _, p := range probes {
 		tone := doc.Plain
 		if p.Result == ProbeBroken {

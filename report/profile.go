@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
@@ -34,20 +35,26 @@ const (
 type profilePage struct {
 	*Page
 	run     *profile.Profile
+	misses  charge.Misses
 	options ProfileOptions
 	names   map[*profile.Window]string
 }
 
 // Profile returns where one run's tokens and money went.
 func Profile(p *profile.Profile, o ProfileOptions) *Page {
+	run := measureRun(p)
 	d := profilePage{
 		Page:    newPage(cmp.Or(p.Title, "Run "+p.ShortID())),
 		run:     p,
+		misses:  run.Misses,
 		options: o,
 		names:   windowNames(p),
 	}
 	d.Pprof = func(w io.Writer) error { return writePprof(w, p) }
-	d.JSON = d.json
+	if o.Items {
+		p.ListItems()
+	}
+	d.Result = oneRun{Run: run}
 	d.ScaleDollars(p.Cost.Value)
 	d.Warn(p.Warnings...)
 	if p.SnapshotsOnly() {
@@ -57,7 +64,7 @@ func Profile(p *profile.Profile, o ProfileOptions) *Page {
 	}
 
 	if ledger.IsUsageExport(p.Session) {
-		d.addStatement()
+		d.addUsageExport()
 		return d.Page
 	}
 
@@ -76,16 +83,6 @@ func Profile(p *profile.Profile, o ProfileOptions) *Page {
 	}
 	d.addQuality()
 	return d.Page
-}
-
-func (d profilePage) json(e doc.Envelope) doc.JsonDocument {
-	run := newRunJSON(d.run)
-	if d.options.Items {
-		for i, w := range d.run.Windows {
-			run.Windows[i].Items = newItemsJSON(d.run, w)
-		}
-	}
-	return oneRunJSON{Envelope: e, Run: run}
 }
 
 func (d profilePage) rowsToShow(n, limit int) int { return rowsToShow(n, limit, d.options.All) }
@@ -133,8 +130,8 @@ func (d profilePage) addSummary() {
 	case len(delegations) > 1:
 		d.Say(doc.Plain, "%s", d.allDelegationsSentence(p))
 	}
-	d.Say(doc.Plain, "%s", d.missesSentence(p.Misses(), p.Cost))
-	if readings, ok := p.Readings(); ok {
+	d.Say(doc.Plain, "%s", d.missesSentence(d.misses, p.Cost))
+	if readings, ok := p.Reconcile(); ok {
 		d.Say(doc.Aside, "%s", d.readingsSentence(readings))
 	}
 	if p.ClientUSD != nil {

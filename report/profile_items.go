@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure/list"
-
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -52,7 +51,7 @@ func (d profilePage) addHeaviest() {
 			doc.TextCell(d.names[s.window]),
 			doc.IntegerCell(s.Count),
 			d.Count(d.partSize(s.Tokens)),
-			d.Dollars(carryAmount(d.run, s.window, s.Cost)),
+			d.Dollars(s.window.ItemsCost(s.Cost)),
 		)
 	}
 	if shown < total {
@@ -87,7 +86,7 @@ func (d profilePage) describeStretch(s profile.ReadingPhase) string {
 	}
 	read := pathList(p, list.Map(s.Heaviest, func(h profile.Share) string { return h.Name }))
 	text := fmt.Sprintf("%s (turn %d) read %s: %s.", requests, s.Turn, d.size(p, d.partSize(s.Tokens)), read)
-	if carry := carryAmount(p, p.Main(), s.Cost); carry.Known() {
+	if carry := p.Main().ItemsCost(s.Cost); carry.Known() {
 		text += fmt.Sprintf(" With %s after, carrying that cost %s, %s of the run.",
 			show.Plural(s.Later, "request"), d.Dollars(carry).Text, show.Share(s.Cost/p.Cost.Value))
 	}
@@ -108,18 +107,18 @@ func (d profilePage) addItems() {
 				{Name: "Carry", Kind: doc.FigureColumn},
 			},
 		}
-		for _, item := range w.Items {
+		for _, item := range w.Listed {
 			estimate := doc.NotApplicable
 			if item.Estimate > 0 {
 				estimate = doc.IntegerCell(item.Estimate)
 			}
 			t.AddRow(
-				doc.IntegerCell(item.Request+1),
-				doc.TextCell(item.Source()),
-				doc.TextCell(show.RelativeTo(d.run.Project, item.Name())),
+				doc.IntegerCell(item.Request),
+				doc.TextCell(item.Source),
+				doc.TextCell(show.RelativeTo(d.run.Project, item.Name)),
 				d.Count(d.partSize(item.Tokens)),
 				estimate,
-				d.Dollars(carryAmount(d.run, w, item.Cost)),
+				d.Dollars(item.Cost),
 			)
 		}
 		d.AddTable(t)

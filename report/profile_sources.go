@@ -44,8 +44,8 @@ func (d profilePage) addSources() {
 func (d profilePage) addSourcesOf(group roleGroup) {
 	var sources []profile.Share
 	for _, w := range group.windows {
-		for _, s := range w.Sources() {
-			sources = addShare(sources, s)
+		for _, s := range w.Sources {
+			sources = addShare(sources, profile.Share{Source: s.Name, Tokens: s.Tokens, Cost: s.Cost.Value})
 		}
 	}
 	total := float64(sumShares(sources).Tokens)
@@ -85,7 +85,7 @@ func (d profilePage) addSourcesOf(group roleGroup) {
 }
 
 func (d profilePage) groupHasCarry(group roleGroup) bool {
-	return slices.ContainsFunc(group.windows, func(w *profile.Window) bool { return hasCarry(d.run, w) })
+	return slices.ContainsFunc(group.windows, func(w *profile.Window) bool { return w.ItemsCost(0).Known() })
 }
 
 // sourcesNote says what a table of sources leaves out.

@@ -109,7 +109,7 @@ func (d profilePage) addDelegations(shown []*profile.Window) {
 			{Name: "Returned", Kind: doc.FigureColumn},
 			{Name: "Kept out", Kind: doc.FigureColumn},
 			{Name: "Re-read", Kind: doc.FigureColumn},
-			{Name: "Break-even", CsvName: "Even at", Kind: doc.FigureColumn},
+			{Name: "Break-even", CSVName: "Even at", Kind: doc.FigureColumn},
 			{Name: "Made", Kind: doc.FigureColumn},
 		},
 	}
@@ -119,7 +119,7 @@ func (d profilePage) addDelegations(shown []*profile.Window) {
 		}
 		var made doc.Cell
 		if w.Without.Modelled() {
-			made = doc.IntegerCell(w.Without.Followed)
+			made = doc.IntegerCell(*w.Without.Followed)
 			t.Note = modelNote
 		}
 		t.AddRow(

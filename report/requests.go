@@ -7,11 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure/list"
-
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
-	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -29,12 +28,11 @@ func IsRequestRows(text []byte) bool {
 
 // RequestRows returns a CSV row for each request that a run pays for in a
 // period. Unknown figures are empty cells.
-func RequestRows(p *profile.Profile, user string, labels []experiment.Label, o spend.Options) []byte {
-	prices := orBuiltin(o.Prices)
+func RequestRows(p *profile.Profile, user string, labels []experiment.Label, o charge.Scope) []byte {
 	var out bytes.Buffer
 	writer := csv.NewWriter(&out)
-	o.Owners.Charges(p, prices, func(c spend.Charge) {
-		if !o.Period.Has(c.Time) || !o.Covers(c.Window.Role) {
+	o.EachRequest(p, func(c charge.Billed) {
+		if !o.Period.Has(c.Time) {
 			return
 		}
 		label := labelOfTurn(labels, c.Turn)
@@ -55,7 +53,7 @@ func RequestRows(p *profile.Profile, user string, labels []experiment.Label, o s
 			strconv.FormatUint(c.Key, 16),
 			string(c.Meter),
 		}
-		row := slices.Concat(list.Map(description, doc.CsvText), requestTokens(c), requestCost(c))
+		row := slices.Concat(list.Map(description, doc.CSVText), requestTokens(c), requestCost(c))
 		_ = writer.Write(row) // a buffer does not fail
 	})
 	writer.Flush()
@@ -72,7 +70,7 @@ func labelOfTurn(labels []experiment.Label, turn int) experiment.Label {
 	return experiment.Label{}
 }
 
-func requestTime(c spend.Charge) string {
+func requestTime(c charge.Billed) string {
 	if c.Time == 0 {
 		return ""
 	}
@@ -80,7 +78,7 @@ func requestTime(c spend.Charge) string {
 }
 
 // requestTokens returns the columns from input to output.
-func requestTokens(c spend.Charge) []string {
+func requestTokens(c charge.Billed) []string {
 	counts := []int64{c.Input, c.Write, c.Write1h, c.Read, c.Output}
 	if c.Meter == transcript.Unmetered || c.Stated != nil && c.Usage == (transcript.Usage{}) {
 		return make([]string, len(counts))
@@ -89,7 +87,7 @@ func requestTokens(c spend.Charge) []string {
 }
 
 // requestCost returns the columns cost_usd and cost_is_floor.
-func requestCost(c spend.Charge) []string {
+func requestCost(c charge.Billed) []string {
 	cost := c.Bill.Cost
 	if !cost.Known() {
 		return []string{"", ""}

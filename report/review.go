@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/list"
-
-	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -19,39 +19,53 @@ import (
 // ReviewOptions say what a review covers besides its period, and where it looked.
 type ReviewOptions struct {
 	Filters  []string // such as "project web"
-	Searched []string // folders, or the database
-	Months   []string // that have data
+	Searched []string `doc:"searched"`         // folders, or the database
+	Months   []string `doc:"months_with_data"` // that have data
 	All      bool     // trim no table
-	Budget   float64  // in dollars, or 0
+	Budget   float64  `doc:"budget_usd,null"` // in dollars, or 0
 }
 
-// A reviewPage builds the Page of a cost review.
+// A reviewPage builds the page of a cost review. It is also the review's JSON.
 type reviewPage struct {
 	*Page
-	review  *spend.Review
-	options ReviewOptions
-	counsel spend.Counsel
-	dearest map[spend.ItemKind][]*spend.Item
+	Zone       string `doc:"time_zone"`
+	PricesAsOf string `doc:"prices_as_of"`
+	*spend.Summary
+	Advice   []wordedAdvice `doc:"advice"`
+	Joint    measure.Amount `doc:"joint_saving_usd"`
+	Discount float64        `doc:"discount"`
+	ReviewOptions
+
+	review *spend.Review
+	trend  spend.Trend
+	losses []wordedAdvice
 }
 
 // Review returns the cost review of a period.
 func Review(r *spend.Review, o ReviewOptions) *Page {
+	advised := r.Advise()
 	d := reviewPage{
-		Page:    newPage("Agent cost review: " + periodName(r.Period)),
-		review:  r,
-		options: o,
-		counsel: r.Advise(),
-		dearest: dearestByKind(r),
+		Page:          newPage("Agent cost review: " + periodName(r.Period)),
+		Zone:          zoneName(r.Scope),
+		PricesAsOf:    r.Prices.Date,
+		Summary:       r.Summary(),
+		Advice:        list.Map(advised.Advice, wordAdvice),
+		Joint:         advised.Joint,
+		Discount:      r.Prices.Discount,
+		ReviewOptions: o,
+		review:        r,
+		trend:         r.Trend(),
+		losses:        list.Map(advised.Losses, wordAdvice),
 	}
 	d.Subtitle = d.describeScope()
-	d.JSON = d.json
-	d.ScaleDollars(r.Total.Cost().Value)
+	d.Result = d
+	d.ScaleDollars(d.Total.Cost.Value)
 	d.Warn(r.Warnings()...)
-	if r.By != nil {
+	if d.By != nil {
 		d.addRows()
 		return d.Page
 	}
-	if r.Runs == 0 {
+	if d.Runs == 0 {
 		d.addNothingFound()
 		return d.Page
 	}
@@ -64,33 +78,33 @@ func Review(r *spend.Review, o ReviewOptions) *Page {
 	d.Add(doc.Heading("Subagents"))
 	d.Say(doc.Plain, "%s", d.describeDelegating())
 	d.AddTable(d.sourcesTable())
-	d.AddTable(d.missesTable(r.Misses, r.Total.Cost()))
+	d.AddTable(d.missesTable(d.Misses, d.Total.Cost))
 	d.addBreakdowns()
 	return d.Page
 }
 
 // addBreakdowns adds the tables below the first screen. A page folds away all but those of projects and teams.
 func (d reviewPage) addBreakdowns() {
-	r := d.review
+	before := cmp.Or(d.Before, &spend.Before{})
 	by := func(name string) doc.Column { return doc.Column{Name: name, Kind: doc.ProseColumn} }
-	projects := d.comparedTable(doc.Column{Name: "Project", Kind: doc.PathColumn}, r.ByProject(), spend.ByProject)
-	users := d.comparedTable(by("User"), r.ByUser(), spend.ByUser)
-	roles := d.breakdownTable(by("Role"), r.ByRole())
+	projects := d.comparedTable(doc.Column{Name: "Project", Kind: doc.PathColumn}, list.Map(d.ByProject, func(p spend.Project) spend.Slice { return p.Slice }), before.ByProject)
+	users := d.comparedTable(by("User"), d.ByUser, before.ByUser)
+	roles := d.breakdownTable(by("Role"), d.ByRole)
 	benefits, cheaper := d.delegatingTables()
-	models := d.breakdownTable(by("Model"), r.ByModel())
+	models := d.breakdownTable(by("Model"), d.ByModel)
 	kinds := d.tokenKindsTable()
-	runs := d.dearestRunsTable()
+	runs := d.costliestRunsTable()
 	calendar := d.calendarTable()
-	branches := d.breakdownTable(by("Branch"), r.ByBranch())
-	d.CsvOrder = list.Map([]*doc.Table{roles, benefits, cheaper, models, projects, users, kinds, runs, calendar},
+	branches := d.breakdownTable(by("Branch"), d.ByBranch)
+	d.CSVOrder = list.Map([]*doc.Table{roles, benefits, cheaper, models, projects, users, kinds, runs, calendar},
 		func(t *doc.Table) string { return t.Title })
 
 	d.AddTable(projects)
-	if r.Groups != nil {
-		d.AddTable(d.comparedTable(by("Team"), r.ByTeam(), spend.ByTeam))
+	if d.review.Groups != nil {
+		d.AddTable(d.comparedTable(by("Team"), d.ByTeam, before.ByTeam))
 	}
 	for _, t := range slices.Concat(
-		[]*doc.Table{users, d.coverageTable(), d.gaugesTable(), branches, roles, benefits, cheaper, models},
+		[]*doc.Table{users, d.coverageTable(), d.indicatorsTable(), branches, roles, benefits, cheaper, models},
 		d.itemTables(),
 		[]*doc.Table{kinds, runs, calendar},
 	) {
@@ -99,7 +113,7 @@ func (d reviewPage) addBreakdowns() {
 	}
 }
 
-func periodName(p spend.Period) string {
+func periodName(p charge.Period) string {
 	const layout = "2 January 2006"
 	first := p.From.Format(layout)
 	last := p.Until.AddDate(0, 0, -1).Format(layout) // Until is exclusive
@@ -118,40 +132,32 @@ func periodName(p spend.Period) string {
 
 // describeScope says which prices, days and runs the figures rest on.
 func (d reviewPage) describeScope() string {
-	prices := orBuiltin(d.review.Prices)
+	prices := d.review.Prices
 	text := "Each request is at its own day's list price"
 	if prices.Discount > 0 {
 		text += fmt.Sprintf(", less a discount of %s%%", show.Raw(doc.Reported(100*prices.Discount)))
 	}
-	text += fmt.Sprintf(". This is not a bill. Days are in %s.", d.zoneName())
+	text += fmt.Sprintf(". This is not a bill. Days are in %s.", d.Zone)
 	if prices.Override != "" {
 		text += " Prices from " + filepath.Base(prices.Override) + " are laid over them."
 	}
-	if d.options.Filters != nil {
-		text += " Only " + strings.Join(d.options.Filters, ", ") + "."
+	if d.Filters != nil {
+		text += " Only " + strings.Join(d.Filters, ", ") + "."
 	}
 	return text
 }
 
-// orBuiltin returns the built-in prices in place of nil, as package measure does.
-func orBuiltin(prices *price.Table) *price.Table {
-	if prices == nil {
-		return price.Builtin()
-	}
-	return prices
-}
-
-func (d reviewPage) zoneName() string {
-	zone := cmp.Or(d.review.Period.Zone, time.UTC)
+func zoneName(s charge.Scope) string {
+	zone := cmp.Or(s.Period.Zone, time.UTC)
 	if zone == time.Local { // whose name is only "Local"
-		return d.review.Now.In(zone).Format("local time (MST)")
+		return s.Now.In(zone).Format("local time (MST)")
 	}
 	return zone.String()
 }
 
 // addNothingFound says where the review looked, and what to try next.
 func (d reviewPage) addNothingFound() {
-	o := d.options
+	o := d.ReviewOptions
 	d.Say(doc.Lead, "No requests were found for %s.", periodName(d.review.Period))
 	d.Say(doc.Plain, "Searched:")
 	d.Add(doc.Bullets(o.Searched))

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure/list"
-
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/advice"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
-	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -18,61 +17,60 @@ import (
 // firstAdvice is how many changes the first screen has.
 const firstAdvice = 3
 
-var riskWords = map[spend.Risk]string{
-	spend.PriceRisk:     "only the price changes",
-	spend.BehaviourRisk: "the agent sees less",
-	spend.QualityRisk:   "test quality first",
+var riskWords = map[advice.Risk]string{
+	advice.PriceRisk:     "only the price changes",
+	advice.BehaviourRisk: "the agent sees less",
+	advice.QualityRisk:   "test quality first",
 }
 
 // addAdvice adds what to change, the largest saving first.
 func (d reviewPage) addAdvice() {
-	c := d.counsel
 	// Without the usage of single requests, nothing was replayed.
-	if !d.review.Total.Cost().Known() || !d.review.Misses.Seen && c.Advice == nil {
+	if !d.Total.Cost.Known() || d.Misses.Requests == nil && d.Advice == nil {
 		return
 	}
 	d.Add(doc.Heading("What to change"))
-	if c.Advice == nil {
-		d.Say(doc.Plain, "None of the changes that were replayed is likely to save 1%% of the cost.")
+	if d.Advice == nil {
+		d.Say(doc.Plain, "None of the changes that were tried on your requests is likely to save 1%% of the cost.")
 	} else {
-		d.Add(doc.Cards(list.Map(c.Advice[:min(len(c.Advice), firstAdvice)], d.adviceCard)))
+		d.Add(doc.Cards(list.Map(d.Advice[:min(len(d.Advice), firstAdvice)], d.adviceCard)))
 	}
-	isSafe := func(a spend.Advice) bool { return a.Risk != spend.QualityRisk }
-	if len(c.Advice) > 1 && slices.ContainsFunc(c.Advice, isSafe) {
-		d.Say(doc.Plain, "Savings overlap. All the changes that need no test of quality, replayed together, save %s (%s).",
-			d.Dollars(c.Joint).Text, show.Share(c.Joint.Value/d.review.Total.Cost().Value))
+	isSafe := func(a wordedAdvice) bool { return a.Risk != advice.QualityRisk }
+	if len(d.Advice) > 1 && slices.ContainsFunc(d.Advice, isSafe) {
+		d.Say(doc.Plain, "Savings overlap. Together, all the changes that need no test of quality save %s (%s).",
+			d.Dollars(d.Joint).Text, show.Share(d.Joint.Value/d.Total.Cost.Value))
 	}
 }
 
 // addMoreAdvice adds the changes that save less, and those that would lose.
 func (d reviewPage) addMoreAdvice() {
-	c := d.counsel
-	if len(c.Advice) > firstAdvice {
-		d.Add(doc.Heading("Smaller changes"), doc.Cards(list.Map(c.Advice[firstAdvice:], d.adviceCard)))
+	if len(d.Advice) > firstAdvice {
+		d.Add(doc.Heading("Smaller changes"), doc.Cards(list.Map(d.Advice[firstAdvice:], d.adviceCard)))
 	}
-	for _, loss := range c.Losses {
+	for _, loss := range d.losses {
 		d.Say(doc.Aside, "Keep it as it is: to %s would have cost %s more.",
-			strings.ToLower(loss.Change[:1])+loss.Change[1:], d.Dollars(doc.Magnitude(loss.Saving)).Text)
+			strings.ToLower(loss.change[:1])+loss.change[1:], d.Dollars(doc.Magnitude(loss.Saving)).Text)
 	}
 }
 
-func (d reviewPage) adviceCard(a spend.Advice) doc.Card {
-	share := show.Share(a.Saving.Value / d.review.Total.Cost().Value)
+func (d reviewPage) adviceCard(a wordedAdvice) doc.Card {
+	share := show.Share(a.Saving.Value / d.Total.Cost.Value)
 	c := doc.Card{
-		Title:  a.Change,
+		Title:  a.change,
 		Figure: "saves " + d.Dollars(a.Saving).Text,
 		Note:   fmt.Sprintf("(%s; %s)", share, riskWords[a.Risk]),
-		Lines:  []string{a.Basis},
+		Lines:  []string{a.basis},
 	}
-	if low, high := d.PlainDollars(a.Low), d.PlainDollars(a.High); low != high {
+	if low, high := d.PlainDollars(a.Low.Value), d.PlainDollars(a.High.Value); low != high {
 		c.Lines[0] += fmt.Sprintf(" The range is %s to %s.", low, high)
 	}
-	for _, setting := range a.Settings {
+	for _, setting := range a.settings {
 		c.Lines = append(c.Lines, "Set: "+setting)
 	}
-	watch := fmt.Sprintf("Watch: %s, now %s", a.Gauge.Name, d.gaugeCell(a.Gauge, a.Gauge.Now).Text)
-	if a.Gauge.Before.Known() {
-		watch += " and before " + d.gaugeCell(a.Gauge, a.Gauge.Before).Text
+	in := a.Indicator
+	watch := fmt.Sprintf("Watch: %s, now %s", in.Name, d.indicatorCell(in, in.Now).Text)
+	if in.Before.Known() {
+		watch += " and before " + d.indicatorCell(in, in.Before).Text
 	}
 	c.Lines = append(c.Lines, watch+".")
 	const shownRuns = 3
@@ -81,68 +79,28 @@ func (d reviewPage) adviceCard(a spend.Advice) doc.Card {
 		Purpose: "Where it saves most",
 		Command: transcript.NewCommand(append([]string{"profile"}, runs...)...),
 	}}
-	if a.Risk == spend.QualityRisk {
-		c.Commands = append(c.Commands, doc.Suggestion{Purpose: "Test it", Command: a.Test})
+	if a.Risk == advice.QualityRisk {
+		c.Commands = append(c.Commands, doc.Suggestion{Purpose: "Test it", Command: a.Text.Command})
 	}
 	return c
 }
 
-func (d reviewPage) gaugeCell(g spend.Gauge, value measure.Amount) doc.Cell {
-	if g.InTokens {
+func (d reviewPage) indicatorCell(in advice.Indicator, value measure.Amount) doc.Cell {
+	if in.InTokens {
 		return d.Compact(value)
 	}
 	return d.Percent(value)
 }
 
-func (d reviewPage) gaugesTable() *doc.Table {
+func (d reviewPage) indicatorsTable() *doc.Table {
 	t := &doc.Table{
-		Title:   "Gauges: did a change work?",
-		Columns: []doc.Column{{Name: "Gauge"}, {Name: "Now", Kind: doc.FigureColumn}, {Name: "Before", Kind: doc.FigureColumn}},
+		Title:   "Did a change work?",
+		Columns: []doc.Column{{Name: "Figure to watch", CSVName: "Gauge"}, {Name: "Now", Kind: doc.FigureColumn}, {Name: "Before", Kind: doc.FigureColumn}},
 	}
-	for _, g := range d.review.Gauges() {
-		if g.Before.Known() && g.Now.Value+g.Before.Value > 0 {
-			t.AddRow(doc.TextCell(g.Name), d.gaugeCell(g, g.Now), d.gaugeCell(g, g.Before))
+	for _, in := range d.Indicators {
+		if in.Before.Known() && in.Now.Value+in.Before.Value > 0 {
+			t.AddRow(doc.TextCell(in.Name), d.indicatorCell(in, in.Now), d.indicatorCell(in, in.Before))
 		}
 	}
 	return t
-}
-
-type adviceJSON struct {
-	Code    spend.Code     `json:"code"`
-	Text    string         `json:"text"`
-	Setting string         `json:"setting"`
-	Risk    spend.Risk     `json:"risk"`
-	Saving  measure.Amount `json:"saving_usd"`
-	Low     float64        `json:"low_usd"`
-	High    float64        `json:"high_usd"`
-	Runs    []string       `json:"runs"`
-	Gauge   gaugeJSON      `json:"gauge"`
-}
-
-type gaugeJSON struct {
-	Name   string         `json:"name"`
-	Now    measure.Amount `json:"now"`
-	Before measure.Amount `json:"before"`
-}
-
-func newGaugeJSON(g spend.Gauge) gaugeJSON {
-	return gaugeJSON{Name: g.Name, Now: g.Now, Before: g.Before}
-}
-
-func (d reviewPage) newAdviceJSON(a spend.Advice) adviceJSON {
-	text := a.Change + ". " + a.Basis
-	if a.Risk == spend.QualityRisk {
-		text += " " + a.Test.After("Test it", d.Database)
-	}
-	return adviceJSON{
-		Code:    a.Code,
-		Text:    text,
-		Setting: strings.Join(a.Settings, "; "),
-		Risk:    a.Risk,
-		Saving:  a.Saving,
-		Low:     doc.Reported(a.Low).Rounded(),
-		High:    doc.Reported(a.High).Rounded(),
-		Runs:    doc.OrEmpty(a.Runs),
-		Gauge:   newGaugeJSON(a.Gauge),
-	}
 }

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
-	"github.com/ctxstat/ctxstat/report/show"
 )
 
 // A calendarUnit is the time that one row or bar stands for. Its value names a column.
@@ -29,7 +29,7 @@ func (d reviewPage) calendarUnit() calendarUnit {
 
 // daysWithSpend returns the first and the last day with any spend. ok is false if no spend has a date.
 func (d reviewPage) daysWithSpend() (first, last time.Time, ok bool) {
-	days := slices.DeleteFunc(d.review.ByDay(), func(day spend.Slice) bool { return day.Name == spend.Undated })
+	days := slices.DeleteFunc(slices.Clone(d.ByDay), func(day spend.Slice) bool { return day.Name == charge.Undated })
 	if len(days) == 0 {
 		return time.Time{}, time.Time{}, false
 	}
@@ -45,31 +45,14 @@ func parseDay(name string) time.Time {
 // calendarTable has the spend by day or, over a long period, by month.
 func (d reviewPage) calendarTable() *doc.Table {
 	unit := byDay
-	rows := d.review.ByDay()
-	if d.calendarUnit() == byMonth && !d.options.All {
+	rows := d.ByDay
+	if d.calendarUnit() == byMonth && !d.All {
 		unit = byMonth
-		rows = combineByMonth(rows)
+		rows = spend.InOrder(d.review.InPeriod(), charge.Month)
 	}
 	dearest := 0.0
 	for _, row := range rows {
-		dearest = max(dearest, row.Cost().Value)
+		dearest = max(dearest, row.Cost.Value)
 	}
 	return d.slicesTable(doc.Column{Name: string(unit)}, rows, dearest)
-}
-
-// combineByMonth adds up days, which must be in order.
-func combineByMonth(days []spend.Slice) []spend.Slice {
-	var months []spend.Slice
-	for _, day := range days {
-		name := spend.Undated
-		if day.Name != spend.Undated {
-			name = parseDay(day.Name).Format(show.MonthLayout)
-		}
-		if last := len(months) - 1; last >= 0 && months[last].Name == name {
-			months[last] = spend.Combine(name, []spend.Slice{months[last], day})
-		} else {
-			months = append(months, spend.Combine(name, []spend.Slice{day}))
-		}
-	}
-	return months
 }

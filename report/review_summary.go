@@ -18,8 +18,8 @@ import (
 // moved, and what it paid for.
 func (d reviewPage) addSummary() {
 	r := d.review
-	total := r.Total.Cost()
-	runs := show.Plural(r.Runs, "run")
+	total := d.Total.Cost
+	runs := show.Plural(d.Runs, "run")
 	if !total.Known() {
 		d.Say(doc.Lead, "The cost of %s is unknown: none of their requests could be priced.", runs)
 		return
@@ -29,7 +29,7 @@ func (d reviewPage) addSummary() {
 		soFar = " so far"
 	}
 	d.Say(doc.Lead, "Coding agents cost %s%s, in %s.", d.DollarsAndLikely(total), soFar, runs)
-	if before, ok := r.Before(); ok {
+	if before, ok := r.MonthBefore(); ok {
 		d.Say(doc.Plain, "%s", d.describeTrend(before.From.Format("January")))
 	}
 	d.Say(doc.Plain, "%s", d.describeBudget())
@@ -39,14 +39,14 @@ func (d reviewPage) addSummary() {
 // describeTrend compares the month with the one before, which it is given the name of.
 func (d reviewPage) describeTrend(previousMonth string) string {
 	r := d.review
-	previous := r.Previous.Cost()
-	toDate := r.Comparable.Cost() // all of previous, once this month is over
+	previous := d.Previous.Cost
+	toDate := r.Earlier().Total().Cost() // all of previous, once this month is over
 	if previous.Value == 0 || !toDate.Known() {
 		return fmt.Sprintf("There is no cost for %s to compare it with.", previousMonth)
 	}
 
-	diff := r.Total.Cost().Minus(toDate)
-	percent := d.ChangeInBrackets(toDate, r.Total.Cost())
+	diff := d.Total.Cost.Minus(toDate)
+	percent := d.ChangeInBrackets(toDate, d.Total.Cost)
 	text := fmt.Sprintf("That is %s %s than", d.Dollars(doc.Magnitude(diff)).Text, show.MoreOrLess(diff.Value))
 	if r.UnderWay() {
 		text += fmt.Sprintf(" by the same day of %s%s, which ended at %s.",
@@ -54,7 +54,7 @@ func (d reviewPage) describeTrend(previousMonth string) string {
 	} else {
 		text += fmt.Sprintf(" the %s of %s%s.", d.Dollars(previous).Text, previousMonth, percent)
 	}
-	trend := r.Trend()
+	trend := d.trend
 	if trend.Others != nil {
 		text = d.describeTrendAmongBoth(trend, previousMonth)
 	}
@@ -85,16 +85,16 @@ func (d reviewPage) describeTrendAmongBoth(t spend.Trend, previousMonth string) 
 }
 
 func (d reviewPage) budgetUsed() doc.Cell {
-	return d.Percent(d.review.Total.Cost().Times(1 / d.options.Budget))
+	return d.Percent(d.Total.Cost.Times(1 / d.Budget))
 }
 
 func (d reviewPage) describeBudget() string {
-	budget := d.options.Budget
+	budget := d.Budget
 	if budget == 0 {
 		return ""
 	}
 	text := fmt.Sprintf("It has used %s of the budget of %s.", d.budgetUsed().Text, d.PlainDollars(budget))
-	if heading := d.review.Heading(); heading.Known() {
+	if heading := d.Summary.Heading; heading.Known() {
 		text += fmt.Sprintf(" At this pace it ends at %s (%s).", d.Dollars(heading).Text, show.Share(heading.Value/budget))
 	}
 	return text
@@ -105,7 +105,7 @@ func (d reviewPage) describeDelegating() string {
 	if counts.all == 0 {
 		return "No delegation to a subagent is on record."
 	}
-	cost := d.review.Delegated.Cost()
+	cost := d.Delegated.Cost
 	delegations := show.Plural(counts.all, "delegation")
 	text := fmt.Sprintf("Subagents took %s of it: %s in %s.",
 		d.delegatedShare().Text, d.Dollars(cost).Text, delegations)
@@ -122,7 +122,7 @@ type delegationCounts struct {
 
 func (d reviewPage) countDelegations() delegationCounts {
 	var counts delegationCounts
-	for _, role := range d.review.Roles() {
+	for _, role := range d.Roles {
 		counts.all += role.Delegations
 		counts.Merge(role.Replays)
 	}
@@ -131,8 +131,8 @@ func (d reviewPage) countDelegations() delegationCounts {
 
 // delegatedShare shows the part of the cost that subagents took.
 func (d reviewPage) delegatedShare() doc.Cell {
-	delegated := d.review.Delegated.Cost()
-	total := d.review.Total.Cost()
+	delegated := d.Delegated.Cost
+	total := d.Total.Cost
 	if total.Value <= 0 {
 		return d.Unknown()
 	}
@@ -142,7 +142,7 @@ func (d reviewPage) delegatedShare() doc.Cell {
 
 func (d reviewPage) addTiles() {
 	r := d.review
-	total := r.Total.Cost()
+	total := d.Total.Cost
 	label := "Cost at list price"
 	if r.Prices.Paid() < 1 {
 		label = "Cost after discount"
@@ -150,11 +150,11 @@ func (d reviewPage) addTiles() {
 	row := doc.Tiles{{
 		Label: label,
 		Value: d.Dollars(total).Text,
-		Note:  d.Compact(tokensProcessed(r.Total)).Text + " tokens",
+		Note:  d.Compact(tokensProcessed(d.Total)).Text + " tokens",
 	}}
 
-	trend := r.Trend()
-	if before, ok := r.Before(); ok && trend.Before.Value > 0 {
+	trend := d.trend
+	if before, ok := r.MonthBefore(); ok && trend.Before.Value > 0 {
 		label := "Against " + before.From.Format("January")
 		if r.UnderWay() {
 			label += " to date"
@@ -165,7 +165,7 @@ func (d reviewPage) addTiles() {
 		}
 		row = append(row, doc.Tile{Label: label, Value: cmp.Or(d.Change(trend.Before, trend.Now).Text, doc.MarkUnknown), Note: note})
 	}
-	if budget := d.options.Budget; budget > 0 {
+	if budget := d.Budget; budget > 0 {
 		row = append(row, doc.Tile{Label: "Budget used", Value: d.budgetUsed().Text, Note: "of " + d.PlainDollars(budget)})
 	}
 

@@ -24,7 +24,7 @@ func tokensProcessed(s spend.Slice) measure.Amount {
 	if tokens == 0 && s.Usage.Uncounted {
 		return doc.Unknown
 	}
-	return doc.Reported(tokens).AtLeastIf(s.Usage.Uncounted && s.Cost().AtLeast)
+	return doc.Reported(tokens).AtLeastIf(s.Usage.Uncounted && s.Cost.AtLeast)
 }
 
 // breakdownTable has the dearest slices, with the rest added up.
@@ -33,27 +33,28 @@ func (d reviewPage) breakdownTable(by doc.Column, all []spend.Slice) *doc.Table 
 		rest := spend.Combine(fmt.Sprintf("%d others", len(all)-shown), all[shown:])
 		all = append(all[:shown:shown], rest)
 	}
-	return d.slicesTable(by, all, d.review.Total.Cost().Value)
+	return d.slicesTable(by, all, d.Total.Cost.Value)
 }
 
 // comparedTable is a breakdownTable with the period before, if that has any spend.
 // What spent only then has a row too, and the cause of the change always has its own.
-func (d reviewPage) comparedTable(by doc.Column, all []spend.Slice, dimension spend.Dimension) *doc.Table {
+func (d reviewPage) comparedTable(by doc.Column, all, earlierSlices []spend.Slice) *doc.Table {
+	all = slices.Clone(all)
 	earlier := map[string]measure.Amount{}
 	now := map[string]bool{}
 	for _, s := range all {
 		now[s.Name] = true
 	}
-	for _, s := range d.review.Earlier(dimension) {
-		earlier[s.Name] = s.Cost()
+	for _, s := range earlierSlices {
+		earlier[s.Name] = s.Cost
 		if !now[s.Name] {
-			all = append(all, spend.Slice{Name: s.Name})
+			all = append(all, spend.Combine(s.Name, nil))
 		}
 	}
 	shown := d.rowsToShow(len(all), shownSlices)
-	cause := d.review.Trend().Project
+	cause := d.trend.Project
 	i := slices.IndexFunc(all, func(s spend.Slice) bool { return s.Name == cause })
-	if dimension == spend.ByProject && i >= shown { // the project that explains the change is always shown
+	if by.Name == "Project" && i >= shown { // the project that explains the change is always shown
 		all[shown-1], all[i] = all[i], all[shown-1]
 	}
 	t := d.breakdownTable(by, all)
@@ -72,7 +73,7 @@ func (d reviewPage) comparedTable(by doc.Column, all []spend.Slice, dimension sp
 	for i := range t.Rows {
 		t.Rows[i] = slices.Insert(t.Rows[i], beforeBar, d.Dollars(before[i].Amount()))
 		// Without any of a person's data, it is not known that they spent nothing.
-		if _, spent := earlier[all[i].Name]; dimension == spend.ByUser && i < shown && !spent {
+		if _, spent := earlier[all[i].Name]; by.Name == "User" && i < shown && !spent {
 			t.Rows[i][beforeBar] = doc.NotApplicable
 		}
 	}
@@ -87,7 +88,7 @@ func (d reviewPage) coverageTable() *doc.Table {
 		},
 		Note: "Days are those with any spend. Whoever is not listed has no stored run in it, and is in no total.",
 	}
-	for _, c := range d.review.Coverage() {
+	for _, c := range d.Coverage {
 		t.AddRow(doc.TextCell(c.User), doc.TextCell(cmp.Or(c.First, "no data")), doc.TextCell(c.Last), doc.IntegerCell(c.Days))
 	}
 	return t
@@ -107,10 +108,10 @@ func (d reviewPage) slicesTable(by doc.Column, all []spend.Slice, fullBar float6
 		},
 	}
 	for _, s := range all {
-		cost := d.Dollars(s.Cost())
+		cost := d.Dollars(s.Cost)
 		var share doc.Cell
-		if s.Cost().Known() {
-			share = doc.ShareCell(s.Cost().Value, d.review.Total.Cost().Value)
+		if s.Cost.Known() {
+			share = doc.ShareCell(s.Cost.Value, d.Total.Cost.Value)
 		} else if s.Usage.Processed() > 0 {
 			cost.Text = "unpriced" // the tokens are known, so it is the price that is missing
 		}
@@ -120,7 +121,7 @@ func (d reviewPage) slicesTable(by doc.Column, all []spend.Slice, fullBar float6
 			d.Compact(tokensProcessed(s)),
 			cost,
 			share,
-			doc.BarCell(s.Cost().Value, fullBar),
+			doc.BarCell(s.Cost.Value, fullBar),
 		)
 	}
 	return t
@@ -129,12 +130,12 @@ func (d reviewPage) slicesTable(by doc.Column, all []spend.Slice, fullBar float6
 // delegatingTables have what the dearest subagent roles gave for their cost, and what they could cost instead.
 func (d reviewPage) delegatingTables() (benefits, cheaper *doc.Table) {
 	var roles []*spend.Role
-	for _, role := range d.review.Roles() {
+	for _, role := range d.Roles {
 		if role.Delegations > 0 {
 			roles = append(roles, role)
 		}
 	}
-	trimmed := len(roles) > shownSlices && !d.options.All
+	trimmed := len(roles) > shownSlices && !d.All
 	if trimmed {
 		roles = roles[:shownSlices]
 	}
@@ -162,17 +163,17 @@ func (d reviewPage) benefitsTable(roles []*spend.Role) *doc.Table {
 	}
 	for _, role := range roles {
 		perFinding := doc.NotApplicable
-		if role.Findings > 0 {
-			perFinding = d.Dollars(role.CostPerAccepted())
+		if role.Judged.All > 0 {
+			perFinding = d.Dollars(role.CostPerAccepted)
 		}
 		t.AddRow(
 			doc.TextCell(role.Name),
 			doc.IntegerCell(role.Delegations),
-			d.Compact(role.StartUp()),
-			d.Compact(role.KeptOut()),
+			d.Compact(role.StartUp),
+			d.Compact(role.KeptOut),
 			d.paidBackCell(role.Replays),
 			perFinding,
-			d.Dollars(role.Replays.NetSaving()),
+			d.Dollars(role.NetSaving),
 		)
 	}
 	return t
@@ -192,7 +193,7 @@ func (d reviewPage) cheaperModelTable(roles []*spend.Role) *doc.Table {
 			"It may read more or find less, so try it in an experiment before you move.",
 	}
 	for _, role := range roles {
-		cheaper := role.CheaperCost()
+		cheaper := role.CheaperCost
 		if !cheaper.Known() {
 			continue
 		}
@@ -220,17 +221,18 @@ func (d reviewPage) tokenKindsTable() *doc.Table {
 	}
 	const unsplit = "Stated as a whole"
 	// Each part is known as well as its total is, so it takes the total's basis.
-	total := d.review.Total
+	total := d.Total
+	spent := d.review.InPeriod().Total()
 	tokens := func(n int64) doc.Cell {
 		part := tokensProcessed(total)
 		part.Value = float64(n)
 		return d.Compact(part)
 	}
 	addRow := func(name string, tokens doc.Cell, dollars float64) {
-		part := measure.Amount{Value: dollars, Basis: total.Cost().Basis, AtLeast: total.Cost().AtLeast}
-		part = part.AtLeastIf(d.review.Classes.Unsplit > 0 && name != unsplit)
-		whole := total.Cost().Value
-		if dollars == 0 && d.review.Classes.Unsplit > 0 {
+		part := measure.Amount{Value: dollars, Basis: total.Cost.Basis, AtLeast: total.Cost.AtLeast}
+		part = part.AtLeastIf(spent.Stated > 0 && name != unsplit)
+		whole := total.Cost.Value
+		if dollars == 0 && spent.Stated > 0 {
 			t.AddRow(doc.TextCell(name), tokens, d.Unknown(), doc.TextCell(""), doc.BarCell(0, whole))
 			return
 		}
@@ -238,21 +240,21 @@ func (d reviewPage) tokenKindsTable() *doc.Table {
 	}
 
 	usage := total.Usage
-	costs := d.review.Classes
+	costs := spent.Parts
 	addRow("Cache reads", tokens(usage.Read), costs.Read)
 	addRow("Cache writes", tokens(usage.Write+usage.Write1h), costs.Write)
 	addRow("Uncached input", tokens(usage.Input), costs.Input)
 	addRow("Output", tokens(usage.Output), costs.Output)
-	if costs.Fees > 0 {
-		addRow("Web searches", doc.NotApplicable, costs.Fees)
+	if costs.Searches > 0 {
+		addRow("Web searches", doc.NotApplicable, costs.Searches)
 	}
-	if costs.Unsplit > 0 {
-		addRow(unsplit, doc.NotApplicable, costs.Unsplit)
+	if spent.Stated > 0 {
+		addRow(unsplit, doc.NotApplicable, spent.Stated)
 	}
 	return t
 }
 
-func (d reviewPage) dearestRunsTable() *doc.Table {
+func (d reviewPage) costliestRunsTable() *doc.Table {
 	r := d.review
 	t := &doc.Table{
 		Title: "The dearest runs",
@@ -265,10 +267,10 @@ func (d reviewPage) dearestRunsTable() *doc.Table {
 			{Name: "Cost", Kind: doc.FigureColumn},
 		},
 		Note:    "Look into one with",
-		Command: transcript.NewCommand("profile", profile.ShortID(r.Dearest[0].ID)),
+		Command: transcript.NewCommand("profile", profile.ShortID(d.MostExpensive[0].ID)),
 	}
 	var shownCost float64
-	for _, run := range r.Dearest {
+	for _, run := range d.MostExpensive {
 		shownCost += run.Cost.Value
 		t.AddRow(
 			doc.TextCell(profile.ShortID(run.ID)),
@@ -279,7 +281,7 @@ func (d reviewPage) dearestRunsTable() *doc.Table {
 			d.Dollars(run.Cost),
 		)
 	}
-	if total := r.Total.Cost().Value; total > 0 && len(r.Dearest) < r.Runs {
+	if total := d.Total.Cost.Value; total > 0 && len(d.MostExpensive) < d.Runs {
 		t.Note = "These are " + show.Share(shownCost/total) + " of the cost. " + t.Note
 	}
 	if r.Redacts() {

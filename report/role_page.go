@@ -9,9 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure/list"
-
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
@@ -30,10 +29,10 @@ const (
 )
 
 func (d rolesPage) addPage() {
-	audit := d.audits[max(slices.IndexFunc(d.audits, func(a spend.Audit) bool { return a.Seen != nil }), 0)]
-	d.Title = "Role " + d.nameAndPlace(audit.File)
+	a := d.audits[max(slices.IndexFunc(d.audits, func(a audit) bool { return a.Seen != nil }), 0)]
+	d.Title = "Role " + d.nameAndPlace(a.File)
 	d.HideTitleInText = false
-	role := audit.Seen
+	role := a.Seen
 	if role == nil {
 		d.Say(doc.Lead, "It has not run in any stored run.")
 	} else {
@@ -52,7 +51,7 @@ func (d rolesPage) addPage() {
 		}
 	}
 	d.Add(doc.Heading("Next"))
-	d.addNextStep(audit)
+	d.addNextStep(a)
 }
 
 func acceptanceSentence(t profile.FindingTally) string {
@@ -71,7 +70,15 @@ func (d rolesPage) gradesTable(role *spend.Role) *doc.Table {
 		t.Columns = append(t.Columns, doc.Column{Name: name, Kind: doc.FigureColumn})
 	}
 	for _, grade := range finding.Grades() {
-		if n := role.Detail.ByGrade[grade]; n.All > 0 {
+		var n profile.FindingTally
+		for _, work := range role.Work {
+			for _, f := range work.Raised {
+				if f.Grade() == grade {
+					n.Add(f)
+				}
+			}
+		}
+		if n.All > 0 {
 			t.AddRow(
 				doc.TextCell(string(grade)),
 				doc.IntegerCell(n.All),
@@ -103,8 +110,8 @@ func (d rolesPage) delegationsTable(role *spend.Role) *doc.Table {
 			{Name: "Findings", Kind: doc.FigureColumn},
 		},
 	}
-	all := slices.Clone(role.Detail.Delegations)
-	slices.SortStableFunc(all, func(a, b spend.Delegation) int { return cmp.Compare(b.Start, a.Start) })
+	all := slices.Clone(role.Work)
+	slices.SortStableFunc(all, func(a, b spend.Work) int { return cmp.Compare(b.Start, a.Start) })
 	if len(all) > shownOnPage && !d.input.All {
 		t.Note = fmt.Sprintf("These are the latest %d of %d; --all shows every one.", shownOnPage, len(all))
 		all = all[:shownOnPage]
@@ -130,16 +137,25 @@ func conduct(role *spend.Role) (lines doc.Bullets) {
 			return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
 		})
 	}
-	detail := role.Detail
-	if len(detail.Calls) > 0 {
-		calls := list.Map(mostFirst(detail.Calls), func(tool string) string {
-			return fmt.Sprintf("%s (%d)", tool, detail.Calls[tool])
+	callsOf := map[string]int{}
+	unseenCommands := 0
+	for _, work := range role.Work {
+		for _, tool := range work.Calls {
+			callsOf[tool.Name] += tool.Count
+		}
+		for _, write := range work.Writes {
+			unseenCommands += write.Count * list.OneIf(write.Unseen)
+		}
+	}
+	if len(callsOf) > 0 {
+		calls := list.Map(mostFirst(callsOf), func(tool string) string {
+			return fmt.Sprintf("%s (%d)", tool, callsOf[tool])
 		})
 		lines = append(lines, "Tools: "+show.FirstFew(calls, shownOnPage)+".")
 	}
 	switch {
 	case role.Wrote > 0:
-		files := list.Map(mostFirst(detail.Written), func(file string) string {
+		files := list.Map(mostFirst(timesWritten(role)), func(file string) string {
 			for _, project := range role.Projects {
 				file = show.RelativeTo(project, transcript.InRepository(file))
 			}
@@ -150,8 +166,8 @@ func conduct(role *spend.Role) (lines doc.Bullets) {
 	case role.Whole > 0:
 		lines = append(lines, "It changed no file that its logs show.")
 	}
-	if detail.UnseenCommands > 0 {
-		lines = append(lines, show.Plural(detail.UnseenCommands, "shell command")+" could not be judged.")
+	if unseenCommands > 0 {
+		lines = append(lines, show.Plural(unseenCommands, "shell command")+" could not be judged.")
 	}
 	if role.Defects > 0 {
 		lines = append(lines, "It caused "+show.Plural(role.Defects, "integration defect")+".")
@@ -164,11 +180,11 @@ func conduct(role *spend.Role) (lines doc.Bullets) {
 }
 
 // addNextStep suggests a sample to judge while that can still move the rate, and else an experiment.
-func (d rolesPage) addNextStep(audit spend.Audit) {
-	name := audit.File.Label()
+func (d rolesPage) addNextStep(a audit) {
+	name := a.File.Label()
 	var judged profile.FindingTally
-	if audit.Seen != nil {
-		judged = audit.Seen.Judged
+	if a.Seen != nil {
+		judged = a.Seen.Judged
 	}
 	sample := []string{"judge", "--role", name, "--sample", strconv.Itoa(sampleSize)}
 	switch {
@@ -176,7 +192,7 @@ func (d rolesPage) addNextStep(audit spend.Audit) {
 		d.Suggest("Judge a random sample, for a rate or a narrower interval", sample...)
 	case judged.Parent > 0 && judged.Audited < sampleSize:
 		d.Suggest("The rate rests on the parent's own word. Audit a sample", sample...)
-	case audit.File.File == "":
+	case a.File.File == "":
 		d.Say(doc.Aside, "To test whether it pays, ctxstat needs its file. Run this in the project that has it, "+
 			"or write one for a built-in role.")
 	case judged.All > 0:

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
-	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
 )
@@ -30,8 +29,8 @@ func (d rolesPage) addGrants() {
 	if d.input.ParentMode != "" {
 		t.Note = "Modes are those under a parent in " + d.input.ParentMode + " mode."
 	}
-	for _, audit := range d.audits {
-		file := audit.File
+	for _, a := range d.audits {
+		file := a.File
 		if file.File == "" { // the role is known only from its runs
 			continue
 		}
@@ -43,7 +42,7 @@ func (d rolesPage) addGrants() {
 			doc.TextCell(file.Name),
 			doc.TextCell(string(file.Client)),
 			doc.TextCell(cmp.Or(file.Model, "inherit")),
-			doc.TextCell(cmp.Or(d.permissionMode(file), "inherit")),
+			doc.TextCell(cmp.Or(a.Mode, "inherit")),
 			doc.TextCell(describeTools(file)),
 		)
 	}
@@ -56,12 +55,12 @@ const shownObserved = 8
 // addObservations adds what the stored runs show of each role.
 func (d rolesPage) addObservations() {
 	// Several files can have one name, and then their audits are of the same runs.
-	var observed []spend.Audit
+	var observed []audit
 	listed := map[string]bool{}
-	for _, audit := range d.audits {
-		if audit.Seen != nil && !listed[audit.Seen.Name] {
-			listed[audit.Seen.Name] = true
-			observed = append(observed, audit)
+	for _, a := range d.audits {
+		if a.Seen != nil && !listed[a.Seen.Name] {
+			listed[a.Seen.Name] = true
+			observed = append(observed, a)
 		}
 	}
 	if len(observed) == 0 {
@@ -78,12 +77,12 @@ func (d rolesPage) addObservations() {
 		work.Note += fmt.Sprintf(" %s from other projects cost less; --all shows every one.", show.Plural(len(observed)-shown, "more role"))
 	}
 	d.Add(work)
-	d.AddTable(d.qualityTable(slices.DeleteFunc(observed, func(a spend.Audit) bool {
-		return !d.input.All && a.Seen.Findings+a.Seen.Defects+a.Violations == 0
+	d.AddTable(d.qualityTable(slices.DeleteFunc(observed, func(a audit) bool {
+		return !d.input.All && a.Seen.Judged.All+a.Seen.Defects+a.Seen.Violations == 0
 	})))
 }
 
-func (d rolesPage) workTable(observed []spend.Audit) *doc.Table {
+func (d rolesPage) workTable(observed []audit) *doc.Table {
 	t := &doc.Table{
 		Title: "What each role did",
 		Columns: []doc.Column{
@@ -98,23 +97,23 @@ func (d rolesPage) workTable(observed []spend.Audit) *doc.Table {
 		},
 		Note: "Start-up, intake and returned are medians, in tokens. " + paidBackNote,
 	}
-	for _, audit := range observed {
-		role := audit.Seen
+	for _, a := range observed {
+		role := a.Seen
 		t.AddRow(
 			doc.TextCell(role.Name),
 			doc.IntegerCell(role.Delegations),
 			d.Dollars(role.Cost),
-			d.Compact(role.StartUp()),
-			d.Compact(role.Intake()),
-			d.Compact(role.Returned()),
+			d.Compact(role.StartUp),
+			d.Compact(role.Read),
+			d.Compact(role.Returned),
 			d.paidBackCell(role.Replays),
-			d.Dollars(role.Replays.NetSaving()),
+			d.Dollars(role.NetSaving),
 		)
 	}
 	return t
 }
 
-func (d rolesPage) qualityTable(observed []spend.Audit) *doc.Table {
+func (d rolesPage) qualityTable(observed []audit) *doc.Table {
 	t := &doc.Table{
 		Title: "What each role found and broke",
 		Columns: []doc.Column{
@@ -128,18 +127,18 @@ func (d rolesPage) qualityTable(observed []spend.Audit) *doc.Table {
 		},
 	}
 	var all profile.FindingTally
-	for _, audit := range observed {
-		role := audit.Seen
+	for _, a := range observed {
+		role := a.Seen
 		all.Merge(role.Judged)
 		t.Note = judgesSentence(all)
 		t.AddRow(
 			doc.TextCell(role.Name),
-			doc.IntegerCell(role.Findings),
-			d.Count(judgedCount(role.Judged, role.Accepted)),
-			d.Count(judgedCount(role.Judged, role.Rejected)),
+			doc.IntegerCell(role.Judged.All),
+			d.Count(judgedCount(role.Judged, role.Judged.Accepted)),
+			d.Count(judgedCount(role.Judged, role.Judged.Rejected)),
 			doc.IntegerCell(role.Unjudged),
 			doc.IntegerCell(role.Defects),
-			doc.IntegerCell(audit.Violations),
+			doc.IntegerCell(a.Seen.Violations),
 		)
 	}
 	return t

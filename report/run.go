@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -15,6 +16,24 @@ import (
 )
 
 // This file has the facts about one run that several documents show.
+
+// A measuredRun is a profile with what its charges add to it. It is the Run of docs/json.md.
+type measuredRun struct {
+	*profile.Profile
+	Misses charge.Misses `doc:"cache_misses"`
+}
+
+func measureRun(p *profile.Profile) measuredRun {
+	for i, d := range p.Defects {
+		p.Defects[i].Description = DescribeDefect(p, d, time.UTC)
+	}
+	return measuredRun{Profile: p, Misses: charge.MissesIn(p)}
+}
+
+// oneRun is the result of a command that is about one run.
+type oneRun struct {
+	Run measuredRun `doc:"run"`
+}
 
 // describeRun returns a phrase such as "run e0e0fb5523@2, 2026-12-22 09:34".
 func describeRun(p *profile.Profile, zone *time.Location) string {
@@ -43,20 +62,6 @@ func requestCount(u *measure.Usage) measure.Amount {
 		return doc.Unknown
 	}
 	return doc.Reported(u.Requests).AtLeastIf(u.Uncounted)
-}
-
-// carryAmount gives a basis to some dollars of a window's carry. They are an
-// estimate, since it is the tokenizer that divides a window among its items.
-func carryAmount(p *profile.Profile, w *profile.Window, dollars float64) measure.Amount {
-	if !hasCarry(p, w) {
-		return doc.Unknown
-	}
-	return doc.Estimated(dollars)
-}
-
-func hasCarry(p *profile.Profile, w *profile.Window) bool {
-	isSized := func(r transcript.Request) bool { return r.Sized() }
-	return !p.Lines && w.Cost.Known() && slices.ContainsFunc(w.Requests, isSized)
 }
 
 // clientCost returns the total that the client itself logged for a run.

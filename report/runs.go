@@ -7,44 +7,50 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure/list"
-
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A RunRow is one run in a list.
+// A RunRow is one run in a list. It keeps what the list shows, so that the run's profile can be let go.
 type RunRow struct {
-	run    listedRunJSON
-	start  transcript.Time
-	labels string // as they are shown
+	ID          string             `doc:"id"`
+	Client      transcript.Client  `doc:"client"`
+	Title       string             `doc:"title"`
+	Project     string             `doc:"project"`
+	User        string             `doc:"user"`
+	Start       transcript.Time    `doc:"started"`
+	Turns       int                `doc:"turns"`
+	Delegations int                `doc:"delegations"`
+	Usage       *measure.Usage     `doc:"usage"`
+	Cost        measure.Amount     `doc:"cost_usd"`
+	Elapsed     measure.Amount     `doc:"elapsed_s"`
+	Findings    int                `doc:"findings"`
+	Unjudged    int                `doc:"unjudged"`
+	Labels      []experiment.Label `doc:"labels"`
 }
 
-// NewRunRow keeps what a list shows of a run, so that its profile can be let go.
+// NewRunRow returns the row of a run.
 func NewRunRow(p *profile.Profile, user string, labels []experiment.Label) RunRow {
 	return RunRow{
-		run: listedRunJSON{
-			ID:          p.ID,
-			Client:      p.Client,
-			Title:       p.Title,
-			Project:     p.Project,
-			User:        user,
-			Started:     doc.TimeOrNull(p.Start),
-			Turns:       p.TurnCount,
-			Delegations: len(p.Delegations()),
-			Usage:       newUsageJSON(p.Usage),
-			Cost:        p.Cost,
-			Elapsed:     p.Elapsed,
-			Findings:    len(p.Findings),
-			Unjudged:    p.Unjudged,
-			Labels:      list.Map(labels, newLabelJSON),
-		},
-		start:  p.Start,
-		labels: strings.Join(list.Map(labels, describeLabel), "; "),
+		ID:          p.ID,
+		Client:      p.Client,
+		Title:       p.Title,
+		Project:     p.Project,
+		User:        user,
+		Start:       p.Start,
+		Turns:       p.TurnCount,
+		Delegations: len(p.Delegations()),
+		Usage:       p.Usage,
+		Cost:        p.Cost,
+		Elapsed:     p.Elapsed,
+		Findings:    len(p.Findings),
+		Unjudged:    p.Unjudged,
+		Labels:      labels,
 	}
 }
 
@@ -59,10 +65,10 @@ func describeLabel(l experiment.Label) string {
 
 // A SheetRow is one results sheet in a list.
 type SheetRow struct {
-	ID         string `json:"id"`
-	File       string `json:"file"`
-	Experiment string `json:"experiment"`
-	Rows       int    `json:"rows"`
+	ID         string `doc:"id"`
+	File       string `doc:"file"`
+	Experiment string `doc:"experiment"`
+	Rows       int    `doc:"rows"`
 }
 
 // Runs returns a list of runs and results sheets. matching is how many runs there are in all.
@@ -70,10 +76,10 @@ func Runs(rows []RunRow, matching int, sheets []SheetRow, zone *time.Location) *
 	d := newPage("Runs")
 	d.HideTitleInText = true
 	d.DollarDecimals = 2
-	d.JSON = func(e doc.Envelope) doc.JsonDocument {
-		runs := list.Map(rows, func(row RunRow) listedRunJSON { return row.run })
-		return runsJSON{Envelope: e, Runs: runs, Sheets: doc.OrEmpty(sheets)}
-	}
+	d.Result = struct {
+		Runs   []RunRow   `doc:"runs"`
+		Sheets []SheetRow `doc:"sheets"`
+	}{rows, sheets}
 	d.AddTable(d.runsTable(rows, matching, zone))
 	d.AddTable(sheetsTable(sheets))
 	if len(rows) == 0 && len(sheets) == 0 {
@@ -94,22 +100,21 @@ func (d *Page) runsTable(rows []RunRow, matching int, zone *time.Location) *doc.
 		{Name: "User", Optional: true},
 		{Name: "Client", Optional: true},
 	}}
-	for _, row := range rows {
-		run := row.run
+	for _, run := range rows {
 		folder := strings.TrimPrefix(path.Base(run.Project), ".") // the Base of no project is "."
 		t.AddRow(
 			doc.TextCell(profile.ShortID(run.ID)),
-			doc.TextCell(show.Time(row.start, zone, show.MinuteLayout)),
+			doc.TextCell(show.Time(run.Start, zone, show.MinuteLayout)),
 			doc.IntegerCell(run.Delegations+1), // with the main agent
 			d.Dollars(run.Cost),
-			doc.TextCell(row.labels),
+			doc.TextCell(strings.Join(list.Map(run.Labels, describeLabel), "; ")),
 			doc.TextCell(run.Title),
 			doc.TextCell(folder),
 			doc.TextCell(run.User),
 			doc.TextCell(string(run.Client)),
 		)
 	}
-	if !slices.ContainsFunc(rows, func(row RunRow) bool { return row.labels != "" }) {
+	if !slices.ContainsFunc(rows, func(row RunRow) bool { return row.Labels != nil }) {
 		t.DeleteColumn("Labels")
 	}
 	if len(rows) < matching {
@@ -129,45 +134,4 @@ func sheetsTable(sheets []SheetRow) *doc.Table {
 		t.AddRow(doc.TextCell(profile.ShortID(s.ID)), doc.IntegerCell(s.Rows), doc.TextCell(s.Experiment), doc.TextCell(s.File))
 	}
 	return t
-}
-
-type runsJSON struct {
-	doc.Envelope
-	Runs   []listedRunJSON `json:"runs"`
-	Sheets []SheetRow      `json:"sheets"`
-}
-
-type listedRunJSON struct {
-	ID          string            `json:"id"`
-	Client      transcript.Client `json:"client"`
-	Title       string            `json:"title"`
-	Project     string            `json:"project"`
-	User        string            `json:"user"`
-	Started     *string           `json:"started"`
-	Turns       int               `json:"turns"`
-	Delegations int               `json:"delegations"`
-	Usage       *usageJSON        `json:"usage"`
-	Cost        measure.Amount    `json:"cost_usd"`
-	Elapsed     measure.Amount    `json:"elapsed_s"`
-	Findings    int               `json:"findings"`
-	Unjudged    int               `json:"unjudged"`
-	Labels      []labelJSON       `json:"labels"`
-}
-
-type labelJSON struct {
-	Experiment    string  `json:"experiment"`
-	Task          string  `json:"task"`
-	Arm           string  `json:"arm"`
-	Turns         *string `json:"turns"`
-	NeverAccepted bool    `json:"never_accepted"`
-}
-
-func newLabelJSON(l experiment.Label) labelJSON {
-	return labelJSON{
-		Experiment:    l.Experiment,
-		Task:          l.Task,
-		Arm:           l.Arm,
-		Turns:         doc.OrNull(strings.TrimPrefix(l.Turns.String(), "@")),
-		NeverAccepted: l.NeverAccepted,
-	}
 }

@@ -9,17 +9,22 @@ import (
 )
 
 // A status is the state of a conversation under way.
-type status struct{ cost, window, carry, keptOut measure.Amount }
+type status struct {
+	Cost       measure.Amount `doc:"cost_usd"`
+	Window     measure.Amount `doc:"window"`
+	PerRequest measure.Amount `doc:"carry_per_request_usd"`
+	KeptOut    measure.Amount `doc:"kept_out"`
+}
 
 // statusOf takes the client's own total, which may be nil, where the profile is nil or has no whole cost.
 func statusOf(p *profile.Profile, clientUSD *float64) (s status) {
 	if p != nil {
-		s.cost = p.Cost
-		s.window, s.carry = p.Main().NextRequest()
-		s.keptOut = p.KeptOut
+		s.Cost = p.Cost
+		s.Window, s.PerRequest = p.Main().NextRequest()
+		s.KeptOut = p.KeptOut
 	}
-	if clientUSD != nil && (!s.cost.Known() || s.cost.AtLeast && *clientUSD > s.cost.Value) {
-		s.cost = doc.Reported(*clientUSD)
+	if clientUSD != nil && (!s.Cost.Known() || s.Cost.AtLeast && *clientUSD > s.Cost.Value) {
+		s.Cost = doc.Reported(*clientUSD)
 	}
 	return s
 }
@@ -29,26 +34,18 @@ func StatusLine(p *profile.Profile, clientUSD *float64) string {
 	s := statusOf(p, clientUSD)
 	d := newPage("")
 	var parts []string
-	if s.cost.Known() {
-		parts = append(parts, d.Dollars(s.cost).Text)
+	if s.Cost.Known() {
+		parts = append(parts, d.Dollars(s.Cost).Text)
 	}
-	if s.carry.Known() {
-		parts = append(parts, d.Dollars(s.carry).Text+"/request to carry "+d.Compact(s.window).Text)
-	} else if s.window.Known() {
-		parts = append(parts, "carrying "+d.Compact(s.window).Text)
+	if s.PerRequest.Known() {
+		parts = append(parts, d.Dollars(s.PerRequest).Text+"/request to carry "+d.Compact(s.Window).Text)
+	} else if s.Window.Known() {
+		parts = append(parts, "carrying "+d.Compact(s.Window).Text)
 	}
-	if s.keptOut.Known() && s.keptOut.Value != 0 {
-		parts = append(parts, "subagents kept out "+d.Compact(s.keptOut).Text)
+	if s.KeptOut.Known() && s.KeptOut.Value != 0 {
+		parts = append(parts, "subagents kept out "+d.Compact(s.KeptOut).Text)
 	}
 	return strings.Join(parts, " · ")
-}
-
-type statusJSON struct {
-	doc.Envelope
-	Cost    measure.Amount `json:"cost_usd"`
-	Window  measure.Amount `json:"window"`
-	Carry   measure.Amount `json:"carry_per_request_usd"`
-	KeptOut measure.Amount `json:"kept_out"`
 }
 
 // Status returns StatusLine as a document.
@@ -57,8 +54,6 @@ func Status(p *profile.Profile, clientUSD *float64) *Page {
 	d := newPage("ctxstat")
 	d.HideTitleInText = true
 	d.Say(doc.Plain, "%s", StatusLine(p, clientUSD))
-	d.JSON = func(e doc.Envelope) doc.JsonDocument {
-		return statusJSON{Envelope: e, Cost: s.cost, Window: s.window, Carry: s.carry, KeptOut: s.keptOut}
-	}
+	d.Result = s
 	return d
 }

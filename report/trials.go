@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ctxstat/ctxstat/measure/list"
-
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -26,15 +24,16 @@ const (
 
 // A Trial is one task of a plan in one arm.
 type Trial struct {
-	Task, Arm string
-	Repeat    int
-	Status    TrialStatus
-	Reason    string
-	LeftOut   bool   // of the verdict, since it could have read the known bugs
-	Run       string // its id, if it left one
-	Clone     string // its folder, if that was kept
+	Task    string      `doc:"task"`
+	Arm     string      `doc:"arm"`
+	Repeat  int         `doc:"repeat"`
+	Status  TrialStatus `doc:"status"`
+	Reason  string      `doc:"reason,null"`
+	LeftOut bool        `doc:"left_out"`   // of the verdict, since it could have read the known bugs
+	Run     string      `doc:"run,null"`   // its id, if it left one
+	Clone   string      `doc:"clone,null"` // its folder, if that was kept
 	// CommandLine is how it would be started, in a dry run.
-	CommandLine string
+	CommandLine string `doc:"command,null"`
 
 	elapsed, cost measure.Amount
 }
@@ -57,36 +56,11 @@ type PlanRun struct {
 	Result *experiment.Evaluation
 	// Comparison, if set, is shown in place of the verdict, which one task cannot give.
 	Comparison *profile.Comparison
-	Role       string // that the comparison tests
-	Trials     []Trial
-	Spent      measure.Amount
+	Role       string         // that the comparison tests
+	Trials     []Trial        `doc:"trials"`
+	Spent      measure.Amount `doc:"spent_usd"`
 	Stop       *Stop
 	Zone       *time.Location
-}
-
-type planRunJSON struct {
-	experimentJSON
-	Spent  measure.Amount `json:"spent_usd"`
-	Trials []trialJSON    `json:"trials"`
-}
-
-type trialJSON struct {
-	Task    string      `json:"task"`
-	Arm     string      `json:"arm"`
-	Repeat  int         `json:"repeat"`
-	Run     *string     `json:"run"`
-	Status  TrialStatus `json:"status"`
-	Reason  *string     `json:"reason"`
-	LeftOut bool        `json:"left_out"`
-	Clone   *string     `json:"clone"`
-	Command *string     `json:"command"`
-}
-
-func newTrialJSON(t Trial) trialJSON {
-	return trialJSON{
-		Task: t.Task, Arm: t.Arm, Repeat: t.Repeat, Run: doc.OrNull(t.Run), Status: t.Status,
-		Reason: doc.OrNull(t.Reason), LeftOut: t.LeftOut, Clone: doc.OrNull(t.Clone), Command: doc.OrNull(t.CommandLine),
-	}
 }
 
 // Trials returns the verdict that a call of run has reached, and what it did and spent.
@@ -95,13 +69,10 @@ func Trials(in PlanRun) *Page {
 	if in.Comparison != nil {
 		d = Compare(in.Comparison, in.Zone)
 	}
-	d.JSON = func(e doc.Envelope) doc.JsonDocument {
-		return planRunJSON{
-			experimentJSON: d.newExperimentJSON(e, in.Result),
-			Spent:          in.Spent,
-			Trials:         list.Map(in.Trials, newTrialJSON),
-		}
-	}
+	d.Result = struct {
+		experimentJSON
+		PlanRun
+	}{d.newExperimentJSON(in.Result), in}
 	if slices.ContainsFunc(in.Trials, func(t Trial) bool { return t.Status != TrialAccepted && t.CommandLine == "" }) {
 		d.Add(d.trialsTable(in.Trials))
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/binary"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/ledger"
-	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -24,21 +24,21 @@ const (
 )
 
 // Owners finds out which run pays for each request that several runs hold.
-func (db *DB) Owners(ctx context.Context) (owners spend.Owners, err error) {
+func (db *DB) Owners(ctx context.Context) (owners charge.Owners, err error) {
 	err = db.read(ctx, func(tx *txn) (err error) {
-		owners, err = spend.FindOwners(func(visit func(string, transcript.Time, []spend.Claim)) error {
+		owners, err = charge.FindOwners(func(visit func(string, transcript.Time, []charge.Copy)) error {
 			return eachRunsClaims(tx, visit)
 		})
-		settleStatements(tx, &owners)
+		settleUsageExports(tx, &owners)
 		return err
 	})
 	return owners, err
 }
 
-// settleStatements tells owners of the stored statements, and of the runs of their clients.
-func settleStatements(tx *txn, owners *spend.Owners) {
-	var statements, runs []spend.Use
-	var use spend.Use
+// settleUsageExports tells owners of the stored usage exports, and of the runs of their clients.
+func settleUsageExports(tx *txn, owners *charge.Owners) {
+	var exports, runs []charge.Use
+	var use charge.Use
 	var session string
 	var start, end transcript.Time
 	rows := tx.query(`
@@ -47,7 +47,7 @@ func settleStatements(tx *txn, owners *spend.Owners) {
 		ORDER BY id`, ledger.UsageExportMark)
 	for rows.next(&use.Run, &session, &use.User, &use.Client, &start, &end) {
 		if ledger.IsUsageExport(session) {
-			statements = append(statements, use)
+			exports = append(exports, use)
 			continue
 		}
 		run := use
@@ -56,29 +56,29 @@ func settleStatements(tx *txn, owners *spend.Owners) {
 	}
 	var d decoder
 	var ledgers []*ledger.Ledger
-	for i := range statements {
-		l := d.readLedger(tx, statements[i].Run)
+	for i := range exports {
+		l := d.readLedger(tx, exports[i].Run)
 		if tx.err != nil {
 			return
 		}
 		ledgers = append(ledgers, l)
 		for _, w := range l.Windows {
 			for j := range w.Requests {
-				statements[i].Times = append(statements[i].Times, w.Requests[j].Time)
+				exports[i].Times = append(exports[i].Times, w.Requests[j].Time)
 			}
 		}
 	}
 	owners.CountRowsOnce(ledgers)
-	owners.PreferExports(statements, runs)
+	owners.PreferExports(exports, runs)
 }
 
 // eachRunsClaims calls visit for every stored run. The claims are valid only during the call.
-func eachRunsClaims(tx *txn, visit func(id string, end transcript.Time, claims []spend.Claim)) error {
+func eachRunsClaims(tx *txn, visit func(id string, end transcript.Time, claims []charge.Copy)) error {
 	var (
 		id     string
 		end    transcript.Time
 		packed []byte
-		claims []spend.Claim
+		claims []charge.Copy
 	)
 	rows := tx.query("SELECT run, ended, claims FROM ledgers JOIN runs ON id = run")
 	for rows.next(&id, &end, &packed) {
@@ -88,7 +88,7 @@ func eachRunsClaims(tx *txn, visit func(id string, end transcript.Time, claims [
 	return tx.err
 }
 
-func encodeClaims(claims []spend.Claim) []byte {
+func encodeClaims(claims []charge.Copy) []byte {
 	packed := make([]byte, 0, typicalClaimBytes*len(claims))
 	for _, c := range claims {
 		value := uint64(c.Output) << 1
@@ -102,10 +102,10 @@ func encodeClaims(claims []spend.Claim) []byte {
 }
 
 // decodeClaims appends the packed claims to a list.
-func decodeClaims(claims []spend.Claim, packed []byte) []spend.Claim {
+func decodeClaims(claims []charge.Copy, packed []byte) []charge.Copy {
 	for len(packed) > keyBytes {
 		value, valueBytes := binary.Uvarint(packed[keyBytes:])
-		claims = append(claims, spend.Claim{
+		claims = append(claims, charge.Copy{
 			Key:       binary.LittleEndian.Uint64(packed),
 			Output:    int64(value >> 1),
 			Inherited: value&inheritedBit != 0,

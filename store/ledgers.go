@@ -8,6 +8,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/store/internal/parallel"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // Ledger returns the ledger of the stored run with the given id.
@@ -79,6 +80,7 @@ func (d *decoder) readLedger(tx *txn, id string) *ledger.Ledger {
 	if !row.first(&l.Client, &l.Session, &l.Title, &l.Project, &l.Start, &l.End, &detailJSON, &activity) {
 		return nil
 	}
+	l.TotalsOnly = client.TotalsOnly(l.Client)
 	check := func(err error) {
 		if err != nil {
 			tx.fail(fmt.Errorf("stored run %s is damaged: %w; remove it with ctxstat runs rm", id, err))

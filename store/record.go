@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/ledger"
-	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -73,7 +73,7 @@ func Encode(l *ledger.Ledger) (*Record, error) {
 		ledger:   l,
 		detail:   string(detailJSON),
 		activity: c.out.take(),
-		claims:   encodeClaims(spend.ClaimsOf(l)),
+		claims:   encodeClaims(charge.CopiesOf(l)),
 	}
 	for i := range l.Windows {
 		r.addBatches(c, l.Windows[i].ID, l.Windows[i].Requests)

@@ -1,6 +1,6 @@
 package transcript
 
-// A Column is one of those in a statement: a table of usage that a client's makers
+// A Column is one of those in a usage export: a table of usage that a client's makers
 // export, with a row for each event and no word of runs.
 type Column = string
 
@@ -17,3 +17,11 @@ const (
 	TotalColumn  Column = "total" // of tokens
 	CostColumn   Column = "cost"
 )
+
+// An ExportFormat is how a client's makers export usage.
+type ExportFormat struct {
+	Client Client
+	Name   string // of the client
+	// Column returns the column that a header names, given in lower case with one space between its words.
+	Column func(header string) Column
+}

@@ -63,11 +63,11 @@ type Run struct {
 
 // A Tally is the part of a Run that is counts, names and paths.
 type Tally struct {
-	ID      string // see RunID
-	Client  Client
+	ID      string `doc:"id"` // see RunID
+	Client  Client `doc:"client"`
 	Session string // the client's id for the main conversation
-	Title   string
-	Project string // the main window's folder, less any worktree suffix
+	Title   string `doc:"title"`
+	Project string `doc:"project"` // the main window's folder, less any worktree suffix
 	Version string // of the client
 	Effort  string // the main window's reasoning effort, if logged
 	Commit  string // checked out at the start, if logged
@@ -83,10 +83,13 @@ type Tally struct {
 	// Totalled says that the requests add up to the client's own total. The run's
 	// total is then complete, even if some of its windows are not.
 	Totalled bool
+	// TotalsOnly says that its client logs usage for a whole run at best, so a response without any is no sign of damage.
+	TotalsOnly bool
 	// Bytes is the size of the files that were read.
 	Bytes int64
 	// Start and End are the times of the first and the last request.
-	Start, End Time
+	Start Time `doc:"started"`
+	End   Time
 
 	Windows []Window // the main window first, then by start
 	// Inherited are requests copied from the run that this one forked or resumed.
@@ -94,7 +97,7 @@ type Tally struct {
 	Inherited []Request
 	Snapshots []Snapshot
 	// ClientUSD is the client's own figure for the whole run, if it gives one.
-	ClientUSD *float64
+	ClientUSD *float64 `doc:"client_cost_usd"`
 	Warnings  []Warning
 }
 

@@ -11,8 +11,8 @@ import (
 // A Warning qualifies a result. Its Code is stable; its Message says where the
 // problem is and what to do about it.
 type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
+	Code    string `json:"code" doc:"code"`
+	Message string `json:"message" doc:"message"`
 	// Remedy, if there is one, is the command that Message leads up to. It is not stored.
 	Remedy Command `json:"-"`
 }

@@ -32,11 +32,11 @@ const (
 
 // A Window is one agent's conversation.
 type Window struct {
-	ID       string
-	Parent   string // empty for the main window
-	Kind     Kind
-	Role     string
-	Coverage Coverage
+	ID       string   `doc:"id"`
+	Parent   string   `doc:"parent,null"` // empty for the main window
+	Kind     Kind     `doc:"kind"`
+	Role     string   `doc:"role"`
+	Coverage Coverage `doc:"coverage"`
 	Delegation
 	// Inherits marks a window whose first request carries an earlier conversation.
 	Inherits bool

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
-	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/store"
@@ -130,7 +130,7 @@ func checkExportName(file string) error {
 func (a *app) exportRows(
 	ctx context.Context, file string, runs []store.Summary, f *filter, redactor ledger.Redactor,
 ) (err error) {
-	o := spend.Options{Period: f.period, Role: f.role, Prices: a.prices(), Redactor: redactor}
+	o := charge.Scope{Period: f.period, Role: f.role, Prices: a.prices(), Redactor: redactor}
 	o.Owners, err = a.db.Owners(ctx)
 	if err != nil {
 		return err

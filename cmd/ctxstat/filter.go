@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/store"
@@ -26,7 +27,7 @@ type filter struct {
 	zone                        string
 
 	// Set by settle.
-	period   spend.Period
+	period   charge.Period
 	folder   string          // the project, read as a path
 	withRole map[string]bool // the ids of the runs that have the role; set by storedFor
 	groups   *spend.Groups
@@ -120,20 +121,20 @@ func (f *filter) settle(sys system) (err error) {
 			return usagef("--tz %s is not the name of a time zone, such as UTC or America/New_York", f.zone)
 		}
 	}
-	f.period = spend.Period{Zone: zone}
+	f.period = charge.Period{Zone: zone}
 	month := strings.ToLower(f.month)
 	switch {
 	case month != "" && (f.since != "" || f.until != ""):
 		return usagef("give either --month, or --since and --until")
 	case month == "last":
-		current := spend.Month(sys.now().In(zone))
-		f.period = spend.Month(current.From.AddDate(0, 0, -1))
+		current := charge.MonthOf(sys.now().In(zone))
+		f.period = charge.MonthOf(current.From.AddDate(0, 0, -1))
 	case month != "" && month != "all":
 		first, err := parseDate("--month", "YYYY-MM", month, zone, "2006-1", "2006/1", "Jan 2006", "January 2006")
 		if err != nil {
 			return err
 		}
-		f.period = spend.Month(first)
+		f.period = charge.MonthOf(first)
 	}
 	return f.settleDays(zone)
 }
@@ -170,7 +171,7 @@ func parseDate(flag, form, text string, zone *time.Location, layouts ...string) 
 }
 
 // apply returns the runs that pass and have a request in the period, or none that is dated.
-func (f *filter) apply(runs []store.Summary, period spend.Period) []store.Summary {
+func (f *filter) apply(runs []store.Summary, period charge.Period) []store.Summary {
 	return slices.DeleteFunc(slices.Clone(runs), func(run store.Summary) bool {
 		labels := run.Labels
 		if labels == nil {

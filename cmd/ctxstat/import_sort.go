@@ -86,7 +86,7 @@ func (j *importJob) readTable(ctx context.Context, name string) error {
 		return fmt.Errorf("%s has the rows that ctxstat export writes for other tools, which cannot be imported; "+
 			"export to a .ctxstat file instead", name)
 	}
-	if err := j.readUsageExport(text, name); !errors.Is(err, ledger.ErrNoStatement) {
+	if err := j.readUsageExport(text, name); !errors.Is(err, ledger.ErrNoUsageExport) {
 		return err
 	}
 	return j.readSheet(ctx, text, name)

@@ -95,11 +95,10 @@ func TestEveryJSONKeyIsInAGolden(t *testing.T) {
 	}
 
 	structs := outputStructs(programSource(t))
-	if len(structs) < 30 {
-		t.Errorf("only %d output types were found", len(structs))
-	}
-	for s := range structs {
-		always, optional := keysOf(s)
+	tagged := 0
+	for s, tag := range structs {
+		always, optional := keysOf(s, tag)
+		tagged += min(len(always), 1)
 		if !inOneObject(always...) {
 			t.Errorf("no golden file has an object with the keys %q; extend TestJSONGoldens", always)
 		}
@@ -108,6 +107,9 @@ func TestEveryJSONKeyIsInAGolden(t *testing.T) {
 				t.Errorf("no golden file has the key %q beside %q; extend TestJSONGoldens", key, always)
 			}
 		}
+	}
+	if tagged < 30 {
+		t.Errorf("only %d output types were found", tagged)
 	}
 }
 
@@ -137,27 +139,22 @@ func hasKeys(object map[string]any, keys []string) bool {
 	return true
 }
 
-// A structSet holds struct types that have JSON keys.
-type structSet map[*types.Struct]bool
+// A structSet holds struct types, each with the tag that gives its JSON keys.
+type structSet map[*types.Struct]string
 
-// outputStructs returns the structs with JSON keys that are written in package
-// report or in a MarshalJSON method, and those that their fields hold.
+// outputStructs returns the structs that have doc tags, and those that a MarshalJSON method writes.
 func outputStructs(packages []sourcePackage) structSet {
 	structs := structSet{}
 	for _, p := range packages {
-		inReport := p.path == "report" || strings.HasPrefix(p.path, "report/")
 		for _, file := range p.files {
 			for _, declaration := range file.Decls {
-				function, isFunction := declaration.(*ast.FuncDecl)
-				marshals := isFunction && function.Name.Name == "MarshalJSON"
-				if !inReport && !marshals {
-					continue
+				tag := "doc"
+				if function, is := declaration.(*ast.FuncDecl); is && function.Name.Name == "MarshalJSON" {
+					tag = "json"
 				}
 				for node := range ast.Preorder(declaration) {
-					if literal, ok := node.(*ast.StructType); ok {
-						structs.add(p.info.TypeOf(literal))
-					} else if value, ok := node.(*ast.CompositeLit); ok && marshals {
-						structs.add(p.info.TypeOf(value))
+					if literal, is := node.(*ast.StructType); is {
+						structs[p.info.TypeOf(literal).(*types.Struct)] = tag
 					}
 				}
 			}
@@ -166,29 +163,10 @@ func outputStructs(packages []sourcePackage) structSet {
 	return structs
 }
 
-// add adds the structs that the JSON of a type is made of.
-func (structs structSet) add(t types.Type) {
-	switch t := t.Underlying().(type) {
-	case interface{ Elem() types.Type }: // a pointer, slice, array or map
-		structs.add(t.Elem())
-	case *types.Struct:
-		always, optional := keysOf(t)
-		if structs[t] || len(always)+len(optional) == 0 {
-			return
-		}
-		structs[t] = true
-		for i := range t.NumFields() {
-			if key, _ := keyOf(t, i); key != "" || t.Field(i).Embedded() {
-				structs.add(t.Field(i).Type())
-			}
-		}
-	}
-}
-
 // keysOf returns the JSON keys that a struct always has, and those that it may omit.
-func keysOf(s *types.Struct) (always, optional []string) {
+func keysOf(s *types.Struct, tag string) (always, optional []string) {
 	for i := range s.NumFields() {
-		switch key, mayOmit := keyOf(s, i); {
+		switch key, mayOmit := keyOf(s, i, tag); {
 		case key == "":
 		case mayOmit:
 			optional = append(optional, key)
@@ -200,10 +178,7 @@ func keysOf(s *types.Struct) (always, optional []string) {
 }
 
 // keyOf returns the key in a field's tag, or "" if it has none.
-func keyOf(s *types.Struct, field int) (key string, mayOmit bool) {
-	key, options, _ := strings.Cut(reflect.StructTag(s.Tag(field)).Get("json"), ",")
-	if key == "-" {
-		return "", false
-	}
+func keyOf(s *types.Struct, field int, tag string) (key string, mayOmit bool) {
+	key, options, _ := strings.Cut(reflect.StructTag(s.Tag(field)).Get(tag), ",")
 	return key, strings.Contains(options, "omit")
 }

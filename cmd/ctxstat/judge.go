@@ -205,7 +205,7 @@ func (j *judging) role(ctx context.Context) (*report.Page, error) {
 	if j.terminal == nil {
 		var listed []report.RunFinding
 		for _, c := range cases {
-			listed = append(listed, report.RunFinding{Run: c.profile, Finding: *c.finding})
+			listed = append(listed, report.RunFinding{Run: c.profile.ID, Finding: *c.finding})
 		}
 		return report.ToJudge(listed), nil
 	}

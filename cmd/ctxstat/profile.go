@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
@@ -69,11 +70,11 @@ func (a *app) mergeProfiles(ctx context.Context, args []string, f *filter, all b
 	if err != nil {
 		return nil, err
 	}
-	review, err := a.review(ctx, runs, spend.Options{Period: f.period, Role: f.role, Projects: projects})
+	review, err := a.review(ctx, runs, spend.Options{Scope: charge.Scope{Period: f.period, Role: f.role}, Projects: projects})
 	if err != nil {
 		return nil, err
 	}
-	if review.Runs == 0 {
+	if review.Runs() == 0 {
 		return nil, fmt.Errorf("no stored run matches; %s lists what there is", a.suggest("runs"))
 	}
 	return report.Merged(review, strings.Join(f.describe(), ", "), all), nil
@@ -96,16 +97,14 @@ func (a *app) reviewNamed(ctx context.Context, args []string) (*spend.Review, er
 			checkouts = append(checkouts, spend.Checkout{Folder: t.ledger.Project, Repository: t.ledger.Repository})
 		}
 	}
-	owners, err := spend.FindOwners(func(visit func(string, transcript.Time, []spend.Claim)) error {
+	owners, err := charge.FindOwners(func(visit func(string, transcript.Time, []charge.Copy)) error {
 		for _, l := range ledgers {
-			visit(l.ID, l.End, spend.ClaimsOf(l))
+			visit(l.ID, l.End, charge.CopiesOf(l))
 		}
 		return nil
 	})
 	o := spend.Options{
-		Period:   spend.Period{Zone: a.zone},
-		Prices:   a.prices(),
-		Owners:   owners,
+		Scope:    charge.Scope{Period: charge.Period{Zone: a.zone}, Prices: a.prices(), Owners: owners},
 		Projects: spend.NewProjects(checkouts),
 	}
 	review := spend.NewReview(o)

@@ -16,12 +16,15 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
@@ -43,7 +46,7 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 	flags.StringVar(&r.discount, "discount", "", "take `PERCENT` off every price")
 	flags.StringVar(&r.budget, "budget", "", "hold the total against `USD`")
 	flags.BoolVar(&r.redact, "redact", false, "leave out prompts, titles, paths and branches")
-	flags.StringSliceVar(&r.by, "by", nil, "give one table by `NAME,...`, of "+dimensionNames())
+	flags.StringSliceVar(&r.by, "by", nil, "give one table by `NAME,...`, of "+labelNames())
 	flags.StringVar(&r.cheaper, "cheaper", "", "reprice at `MODEL` (default: each model's next cheaper one)")
 	flags.BoolVar(&r.all, "all", false, "show every row of every table")
 	a.noImportFlag()
@@ -80,14 +83,14 @@ func (r *reviewing) run(ctx context.Context) (*report.Page, error) {
 	}
 	// The review compares with the period before, so it needs that period's runs too.
 	reach := f.period
-	if before, ok := options.Before(); ok {
+	if before, ok := options.MonthBefore(); ok {
 		reach.From = before.From
 	}
 	review, err := r.addUp(ctx, f.apply(runs, reach), options)
 	if err != nil {
 		return nil, err
 	}
-	shown.Months = monthsOf(f.apply(runs, spend.Period{}), f.period)
+	shown.Months = monthsOf(f.apply(runs, charge.Period{}), f.period)
 	shown.Searched = []string{r.dbPath()}
 	if r.namedDB() == "" && !r.noImport {
 		shown.Searched = append(r.searchedFolders(), shown.Searched...)
@@ -97,7 +100,7 @@ func (r *reviewing) run(ctx context.Context) (*report.Page, error) {
 		r.hidePaths()
 	}
 	shown.Filters = f.describe()
-	if review.Runs == 0 && r.output != "" && r.output != "-" {
+	if review.Runs() == 0 && r.output != "" && r.output != "-" {
 		fmt.Fprintln(r.stderr, "ctxstat: no requests were found for this review; the file says where there are some")
 	}
 	if options.By != nil && r.format == doc.CSV {
@@ -109,8 +112,8 @@ func (r *reviewing) run(ctx context.Context) (*report.Page, error) {
 
 // ownersAndProjects looks up both at once, since they take about as long. Call it only after the
 // runs are listed, or the shared requests of a run that is stored in between would count twice.
-func (r *reviewing) ownersAndProjects(ctx context.Context) (spend.Owners, spend.Projects, error) {
-	var owners spend.Owners
+func (r *reviewing) ownersAndProjects(ctx context.Context) (charge.Owners, spend.Projects, error) {
+	var owners charge.Owners
 	var ownersErr error
 	var group sync.WaitGroup
 	group.Go(func() { owners, ownersErr = r.db.Owners(ctx) })
@@ -146,9 +149,9 @@ func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, er
 		return o, shown, err
 	}
 	if f.month == "" && f.since == "" && f.until == "" {
-		f.period = spend.Month(r.now().In(f.period.Zone))
+		f.period = charge.MonthOf(r.now().In(f.period.Zone))
 	}
-	o = spend.Options{Period: f.period, Role: f.role, Cheaper: r.cheaper}
+	o = spend.Options{Scope: charge.Scope{Period: f.period, Role: f.role, Cheaper: r.cheaper}}
 	shown.All = r.all || r.format == doc.CSV
 
 	percent, err := strconv.ParseFloat(cmp.Or(strings.TrimSuffix(r.discount, "%"), "0"), 64)
@@ -166,11 +169,11 @@ func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, er
 		return o, shown, usagef("--budget takes dollars as a plain number, such as 1500")
 	}
 	for _, name := range r.by {
-		dimension := spend.Dimension(strings.ToLower(strings.TrimSpace(name)))
-		if !slices.Contains(spend.Dimensions(), dimension) || slices.Contains(o.By, dimension) {
-			return o, shown, usagef("--by takes %s, each once, and not %q", dimensionNames(), name)
+		i := slices.IndexFunc(charge.Named(), func(l charge.Label) bool { return strings.EqualFold(l.String(), strings.TrimSpace(name)) })
+		if i < 0 || slices.Contains(o.By, charge.Named()[i]) {
+			return o, shown, usagef("--by takes %s, each once, and not %q", labelNames(), name)
 		}
-		o.By = append(o.By, dimension)
+		o.By = append(o.By, charge.Named()[i])
 	}
 	if r.groups != "" {
 		text, err := r.readText(r.groups, textfile.MaxBytes)
@@ -183,12 +186,8 @@ func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, er
 	return o, shown, nil
 }
 
-func dimensionNames() string {
-	var names []string
-	for _, dimension := range spend.Dimensions() {
-		names = append(names, string(dimension))
-	}
-	return english.WordSeries(names, "and")
+func labelNames() string {
+	return english.WordSeries(list.Map(charge.Named(), charge.Label.String), "and")
 }
 
 // review adds up stored runs.
@@ -205,6 +204,7 @@ func (a *app) review(ctx context.Context, runs []store.Summary, o spend.Options)
 func (a *app) addUp(ctx context.Context, runs []store.Summary, o spend.Options) (*spend.Review, error) {
 	o.Prices = a.prices()
 	o.Now = a.now()
+	o.Offers = client.Offers
 	review := spend.NewReview(o)
 	method := transcript.Digest(programStamp(), a.pricesDigest, fmt.Sprint(a.prices().Discount))
 	keyOf := func(run store.Summary) (slot, key string) {
@@ -235,7 +235,7 @@ func programStamp() string {
 }
 
 // monthsOf returns the months in which runs began or ended, in a period's zone.
-func monthsOf(runs []store.Summary, period spend.Period) []string {
+func monthsOf(runs []store.Summary, period charge.Period) []string {
 	var months []string
 	for _, run := range runs {
 		for _, at := range []transcript.Time{run.Start, run.End} {

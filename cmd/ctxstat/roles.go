@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
@@ -59,14 +60,14 @@ func (a *app) rolesOf(ctx context.Context, in report.RolesInput, f *filter) (*re
 	if err != nil {
 		return nil, err
 	}
-	review, err := a.review(ctx, runs, spend.Options{Period: f.period, Role: f.role})
+	review, err := a.review(ctx, runs, spend.Options{Scope: charge.Scope{Period: f.period, Role: f.role}})
 	if err != nil {
 		return nil, err
 	}
 	in.Zone = f.period.Zone
 	in.Observed = review.Roles()
-	in.Runs = review.Runs
-	in.Outcomes, err = a.latestOutcomes(ctx)
+	in.Runs = review.Runs()
+	in.Verdicts, err = a.latestVerdicts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -82,8 +83,8 @@ func projectFolder(given string) (string, error) {
 	return role.ProjectOf(dir), nil
 }
 
-// latestOutcomes returns the last verdict on each role, by its name in lower case.
-func (a *app) latestOutcomes(ctx context.Context) (map[string]report.Outcome, error) {
+// latestVerdicts returns the last verdict on each role, by its name in lower case.
+func (a *app) latestVerdicts(ctx context.Context) (experiment.RoleVerdicts, error) {
 	all, err := a.experiments(ctx)
 	if err != nil {
 		return nil, err
@@ -96,9 +97,5 @@ func (a *app) latestOutcomes(ctx context.Context) (map[string]report.Outcome, er
 		}
 		verdicts.Add(e.name, trials)
 	}
-	outcomes := map[string]report.Outcome{}
-	for name, verdict := range verdicts {
-		outcomes[name] = report.Outcome(verdict)
-	}
-	return outcomes, nil
+	return verdicts, nil
 }

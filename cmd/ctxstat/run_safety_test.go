@@ -298,3 +298,12 @@ func TestOnlyAPathToTheAnswersLeavesATrialOut(t *testing.T) {
 		p.expect("run trial.toml --yes", fmt.Sprint("trials.0.left_out=", leftOut))
 	}
 }
+
+func TestVariablesDoNotLeadATrialToTheCheckoutsCode(t *testing.T) {
+	p := inRepository(t)
+	p.env["PYTHONPATH"] = p.dir + ":" + p.dir + "/samples"
+	p.writePlan("", `prompt = 'RUN echo $PYTHONPATH'`+"\n"+`check = 'test "${PYTHONPATH%:*}" = "$PWD"'`)
+	p.same("statuses", p.statuses("run trial.toml --yes"), "[{accepted} {accepted}] exit 0")
+	call := p.calls()[0]
+	p.same("the agent's paths, of which the clone lacks the second", call.Output, call.Dir+":"+p.dir+"/samples")
+}

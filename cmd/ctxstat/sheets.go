@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,11 +14,15 @@ import (
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // readSheet adds a file's rows to the job, as one sheet for each experiment that they name.
 func (j *importJob) readSheet(ctx context.Context, text []byte, name string) error {
 	trials, warnings, err := experiment.ParseSheet(text, name)
+	if why := client.WhyNotRead(text); errors.Is(err, experiment.ErrNotASheet) && why != "" {
+		return fmt.Errorf("%s %s; copy each run's totals into a results sheet (see ctxstat help import)", name, why)
+	}
 	if err != nil {
 		return err
 	}

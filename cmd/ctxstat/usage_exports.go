@@ -7,9 +7,10 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
-// A usageExport is a file of statements.
+// A usageExport is a file of usage exports.
 type usageExport struct {
 	path   string
 	byUser map[string][]*ledger.Ledger
@@ -21,7 +22,7 @@ func (j *importJob) readUsageExport(text []byte, name string) error {
 	if j.labels.User != nil {
 		user = cmp.Or(*j.labels.User, user)
 	}
-	byUser, err := ledger.ReadUsageExport(text, name, user)
+	byUser, err := ledger.ReadUsageExport(text, name, user, client.ExportFormats())
 	if err != nil {
 		return err
 	}

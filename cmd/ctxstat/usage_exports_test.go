@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 const usageHeader = "Date,Kind,Model,Input (w/ Cache Write),Input (w/o Cache Write),Cache Read,Output Tokens,Total Tokens,Cost\n"
@@ -127,7 +128,7 @@ func FuzzReadStatements(f *testing.F) {
 	f.Add(earlyUsage)
 	f.Add(teamUsage)
 	f.Fuzz(func(t *testing.T, text string) {
-		byUser, _ := ledger.ReadUsageExport([]byte(text), "u.csv", "me")
+		byUser, _ := ledger.ReadUsageExport([]byte(text), "u.csv", "me", client.ExportFormats())
 		for _, months := range byUser {
 			for _, month := range months {
 				check(t, ledger.Merge(month, month).Validate())

@@ -39,21 +39,21 @@ func SameIncident(a, b Defect) bool {
 // A Defect is what an incident did to one file, with its evidence. Its JSON form is stored in databases.
 type Defect struct {
 	Key  string `json:"key"` // the same at every import
-	Kind Kind   `json:"kind"`
-	Path string `json:"path"`
+	Kind Kind   `json:"kind" doc:"kind"`
+	Path string `json:"path" doc:"path"`
 
 	// The action that caused it. By is the id of its window.
 	Turn int             `json:"turn"`
-	Time transcript.Time `json:"time"`
-	By   string          `json:"by"`
+	Time transcript.Time `json:"time" doc:"time"`
+	By   string          `json:"by" doc:"window,null"`
 	Tool string          `json:"tool"`
 
 	// Victim is the window whose change, made at VictimTime, was undone. A merge conflict has none.
-	Victim     string          `json:"victim,omitempty"`
+	Victim     string          `json:"victim,omitempty" doc:"victim,null"`
 	VictimTime transcript.Time `json:"victim_time,omitempty"`
 
 	// Continues marks a conflict in a later step of a rebase.
 	Continues bool `json:"continues,omitempty"`
 	// Routine marks ordinary work with git, which delegating did not cause. See [MarkRoutine].
-	Routine bool `json:"routine,omitempty"`
+	Routine bool `json:"routine,omitempty" doc:"routine"`
 }

@@ -11,8 +11,8 @@ import (
 // tokens and cost, and by the mean for counts.
 type Cell struct {
 	Measures
-	Repeats       int `json:"repeats"`
-	NeverAccepted int `json:"never_accepted"` // how many of the repeats
+	Repeats       int `doc:"repeats"`
+	NeverAccepted int `doc:"never_accepted"` // how many of the repeats
 
 	trials []Trial
 	bounds figureBounds

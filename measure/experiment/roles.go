@@ -17,9 +17,9 @@ func delegatedRoles(pairs []Pair) []string {
 
 // A RoleVerdict is what an experiment says of a role.
 type RoleVerdict struct {
-	Experiment string
-	Outcome    Outcome
-	Evidence   Evidence
+	Experiment string   `doc:"experiment"`
+	Outcome    Outcome  `doc:"outcome"`
+	Evidence   Evidence `doc:"evidence"`
 }
 
 // RoleVerdicts holds the latest verdict on each role, by its name in lower case.

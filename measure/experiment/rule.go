@@ -44,10 +44,10 @@ const (
 
 // A Tally counts the scores of one measure.
 type Tally struct {
-	Wins   int `json:"wins"`
-	Ties   int `json:"ties"`
-	Losses int `json:"losses"`
-	Open   int `json:"open"`
+	Wins   int `doc:"wins"`
+	Ties   int `doc:"ties"`
+	Losses int `doc:"losses"`
+	Open   int `doc:"open"`
 }
 
 func (t *Tally) add(s Score) {

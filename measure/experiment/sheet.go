@@ -2,8 +2,6 @@ package experiment
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +9,6 @@ import (
 	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 	"github.com/ctxstat/ctxstat/transcript"
-	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // ErrNotASheet says that a text has no header with a task and an arm column.
@@ -22,12 +19,6 @@ var ErrNotASheet = sheet.ErrNoHeader
 func ParseSheet(text []byte, name string) ([]Trial, []transcript.Warning, error) {
 	layout := sheet.Layout{Column: columnOf, Required: []string{taskColumn, armColumn}, Units: true}
 	s, err := sheet.Read(text, name, layout)
-	if errors.Is(err, ErrNotASheet) {
-		if why := client.WhyNotRead(text); why != "" {
-			err = fmt.Errorf("%s %s; copy each run's totals into a results sheet (see ctxstat help import)",
-				name, why)
-		}
-	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -99,7 +99,6 @@ func TestDoubtfulSheetGivesNoRows(t *testing.T) {
 		{"task,arm,cost,never accepted\na,single,3,maybe\n", "r.csv:2: never accepted"},
 		{sheetHeader, "r.csv:1: there are no results"},
 		{"task,arm\na,single\n", "r.csv:1: the header names no figures"},
-		{"Date,Input (w/o Cache Write)\n", "r.csv is Cursor's usage export"},
 	} {
 		if trials, _, err := ParseSheet([]byte(c.text), "r.csv"); trials != nil || err == nil || !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("got %d rows and %v, want %q", len(trials), err, c.want)

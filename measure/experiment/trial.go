@@ -7,20 +7,22 @@ import (
 
 // A Label places a run, or some of its turns, in an experiment.
 type Label struct {
-	Experiment, Task, Arm string
-	Turns                 measure.Turns // those that count; the zero value is all
+	Experiment string        `doc:"experiment"`
+	Task       string        `doc:"task"`
+	Arm        string        `doc:"arm"`
+	Turns      measure.Turns `doc:"turns,null"` // those that count; the zero value is all
 	// NeverAccepted marks a run that did not reach an accepted result.
-	NeverAccepted bool
+	NeverAccepted bool `doc:"never_accepted"`
 }
 
 // Measures are the figures of one trial, or of several taken together.
 type Measures struct {
-	Elapsed  measure.Amount `json:"elapsed_s"`
-	Tokens   measure.Amount `json:"tokens"`
-	Cost     measure.Amount `json:"cost_usd"`
-	Accepted measure.Amount `json:"accepted"`
-	Rejected measure.Amount `json:"rejected"`
-	Defects  measure.Amount `json:"defects"`
+	Elapsed  measure.Amount `doc:"elapsed_s"`
+	Tokens   measure.Amount `doc:"tokens"`
+	Cost     measure.Amount `doc:"cost_usd"`
+	Accepted measure.Amount `doc:"accepted"`
+	Rejected measure.Amount `doc:"rejected"`
+	Defects  measure.Amount `doc:"defects"`
 }
 
 // A Trial is one attempt at a task in one arm: a run, or a row of a sheet.

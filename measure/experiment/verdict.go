@@ -8,14 +8,14 @@ import (
 
 // A Pair is one task in the baseline and in the arm under test.
 type Pair struct {
-	Task      string `json:"task"`
-	Baseline  Cell   `json:"baseline"`
-	Candidate Cell   `json:"candidate"`
-	Time      Score  `json:"time"`
-	Findings  Score  `json:"findings"`
-	Cost      Score  `json:"cost"`
+	Task      string `doc:"task"`
+	Baseline  Cell   `doc:"baseline"`
+	Candidate Cell   `doc:"candidate"`
+	Time      Score  `doc:"time"`
+	Findings  Score  `doc:"findings"`
+	Cost      Score  `doc:"cost"`
 	// AddsDefects says that the arm has more defects, whatever is still unknown.
-	AddsDefects bool `json:"adds_defects"`
+	AddsDefects bool `doc:"adds_defects"`
 }
 
 func newPair(task string, baseline, candidate []Trial) Pair {

@@ -23,12 +23,12 @@ const nearLines = statement.NearLines
 
 // A Citation is a finding's pointer to some lines of a file.
 type Citation struct {
-	Path  string `json:"path"`
-	Line  int    `json:"line"`
-	End   int    `json:"end,omitempty"` // of a range
-	State State  `json:"state"`
+	Path  string `json:"path" doc:"path"`
+	Line  int    `json:"line" doc:"line"`
+	End   int    `json:"end,omitempty" doc:"end,omit"` // of a range
+	State State  `json:"state" doc:"state"`
 	// FileLines is the length of the file, if that is what makes the citation false.
-	FileLines int `json:"file_lines,omitempty"`
+	FileLines int `json:"file_lines,omitempty" doc:"file_lines,omit"`
 
 	// implied marks a ":N" that takes its path from the citation before. It could
 	// be a port, so it is never false.

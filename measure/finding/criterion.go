@@ -14,10 +14,10 @@ import (
 
 // A Criterion is one line of a verdict.
 type Criterion struct {
-	ID        string     `json:"id"`
-	Verdict   string     `json:"verdict"`
-	Evidence  string     `json:"evidence"`
-	Citations []Citation `json:"citations"`
+	ID        string     `doc:"id"`
+	Verdict   string     `doc:"verdict"`
+	Evidence  string     `doc:"evidence"`
+	Citations []Citation `doc:"citations"`
 
 	quotes []string // code that its evidence quotes
 }

@@ -6,17 +6,17 @@ import "github.com/ctxstat/ctxstat/measure/finding/internal/statement"
 type Finding struct {
 	// Key is a digest of the wording, and so the same at every import.
 	Key       string     `json:"key"`
-	Text      string     `json:"text"`
-	Severity  string     `json:"severity"` // in the report's own word, or empty
-	Line      int        `json:"line"`     // where it starts in its report
-	Citations []Citation `json:"citations"`
+	Text      string     `json:"text" doc:"text"`
+	Severity  string     `json:"severity" doc:"severity"` // in the report's own word, or empty
+	Line      int        `json:"line" doc:"line"`         // where it starts in its report
+	Citations []Citation `json:"citations" doc:"citations"`
 	// Mentions are where it was raised: first by its author, then once per later turn.
 	Mentions []Mention `json:"mentions,omitempty"`
 	// AlsoBy are the other windows that raised the same problem.
 	AlsoBy []string `json:"also_by,omitempty"`
 	// Response is what the parent declared of it, if anything. ByContract says that
 	// it did so in a line of the contract, where it could also have called it wrong.
-	Response   Response `json:"outcome,omitempty"`
+	Response   Response `json:"outcome,omitempty" doc:"outcome,null"`
 	ByContract bool     `json:"by_contract,omitempty"`
 }
 

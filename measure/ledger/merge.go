@@ -8,7 +8,6 @@ import (
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/transcript"
-	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // Merge returns the ledger that holds all that two readings of one run hold.
@@ -179,7 +178,7 @@ func (l *Ledger) checkedCitations() (n int) {
 // adoptTotals gives a transcript that logs no usage the totals and the time of
 // the run's headless log.
 func (l *Ledger) adoptTotals(from *Ledger) {
-	if client.LogsEachRequest(l.Client) {
+	if !l.TotalsOnly {
 		return
 	}
 	lumps := slices.DeleteFunc(slices.Clone(from.Windows[0].Requests), func(r transcript.Request) bool {

@@ -66,7 +66,7 @@ func TestRedactionKeepsOnlyTheFieldsThatAreSafe(t *testing.T) {
 		Tally.ID Tally.Client Tally.Version Tally.Effort Tally.Skills
 		Window.ID Window.Parent Window.Kind Window.Role Window.Coverage Delegation.CallID Delegation.Ending
 		Request.Meter Request.Speed Request.Break Item.Tool Item.CallID Item.Agents Row.Class Warning.Code
-		Finding.AlsoBy Finding.Outcome Mention.Window Citation.State
+		Finding.AlsoBy Finding.Response Mention.Window Citation.State
 		Defect.Kind Defect.By Defect.Tool Defect.Victim Write.Window Write.Tool Write.Outcome
 		Trial.Conditions Trial.Baseline Trial.Rule Trial.Leak Judgment.Status Judgment.Judge Judgment.Origin`)
 	eachText(reflect.ValueOf(&run).Elem(), "", func(field string, text reflect.Value) {

@@ -10,24 +10,24 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A statement is usage as a client's makers export it: events with a time, a model,
+// A usage export is usage as a client's makers export it: events with a time, a model,
 // tokens and a cost, and no word of runs. One person's month is kept as a Ledger.
 // Each event is a lump, in a side window for the way in which it was billed.
 
-// UsageExportMark begins the Session of a statement.
+// UsageExportMark begins the Session of a usage export.
 const UsageExportMark = "usage:"
 
-// IsUsageExport reports whether a run's session is that of a statement.
+// IsUsageExport reports whether a run's session is that of a usage export.
 func IsUsageExport(session string) bool { return strings.HasPrefix(session, UsageExportMark) }
 
-// An event is a row of a statement.
+// An event is a row of a usage export.
 type event struct {
 	transcript.Request
-	run  string // the id of its statement, once that is made
+	run  string // the id of its export, once that is made
 	role string // of its window
 }
 
-// newUsageMonth returns a statement with some events, in place of any that it had.
+// newUsageMonth returns a usage export with some events, in place of any that it had.
 func newUsageMonth(l Ledger, events []event) *Ledger {
 	slices.SortFunc(events, func(a, b event) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Key, b.Key)) })
 	l.Start = events[0].Time
@@ -108,7 +108,7 @@ func pairEvents(rows, known []event) map[int]int {
 	return twins
 }
 
-// mergeUsageMonths returns the events of two statements of one person's month, each once.
+// mergeUsageMonths returns the events of two usage exports of one person's month, each once.
 func mergeUsageMonths(a, b *Ledger) *Ledger {
 	if a.Redacted {
 		a, b = b, a
@@ -138,17 +138,17 @@ func mergeEvents(a, b event) event {
 	return a
 }
 
-// RepeatedRows visits the rows that name nobody, and that another of some statements holds too.
+// RepeatedRows visits the rows that name nobody, and that another of some usage exports holds too.
 // That is how a person's own export overlaps their team's. Rows that name two people are two events.
-func RepeatedRows(statements []*Ledger, visit func(run string, row *transcript.Request)) {
+func RepeatedRows(exports []*Ledger, visit func(run string, row *transcript.Request)) {
 	namesNobody := func(e event) bool { return e.Copied }
 	counted := map[slot][]event{}
-	for _, l := range statements {
+	for _, l := range exports {
 		for at, rows := range l.eventsBySlot() {
 			counted[at] = append(counted[at], slices.DeleteFunc(rows, namesNobody)...)
 		}
 	}
-	for _, l := range statements {
+	for _, l := range exports {
 		for at, rows := range l.eventsBySlot() {
 			rows = slices.DeleteFunc(rows, func(e event) bool { return !namesNobody(e) })
 			others := slices.DeleteFunc(slices.Clone(counted[at]), func(e event) bool { return e.run == l.ID })

@@ -10,16 +10,15 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 	"github.com/ctxstat/ctxstat/transcript"
-	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
-// ErrNoStatement says that a text is not a client's export of usage.
-var ErrNoStatement = errors.New("no usage export")
+// ErrNoUsageExport says that a text is not a client's export of usage.
+var ErrNoUsageExport = errors.New("no usage export")
 
 // ReadUsageExport reads a client's export of usage, and returns each person's months.
 // user is whose it is if it names nobody. name is for messages.
-func ReadUsageExport(text []byte, name, user string) (byUser map[string][]*Ledger, err error) {
-	for _, format := range client.ExportFormats() {
+func ReadUsageExport(text []byte, name, user string, formats []transcript.ExportFormat) (byUser map[string][]*Ledger, err error) {
+	for _, format := range formats {
 		s, err := sheet.Read(text, name, sheet.Layout{
 			Column:   func(header string) string { return format.Column(strings.Join(sheet.Words(header), " ")) },
 			Required: []string{transcript.TimeColumn, transcript.ModelColumn, transcript.TotalColumn},
@@ -32,12 +31,12 @@ func ReadUsageExport(text []byte, name, user string) (byUser map[string][]*Ledge
 		}
 		return exportReader{Sheet: s, format: format, user: user}.read()
 	}
-	return nil, ErrNoStatement
+	return nil, ErrNoUsageExport
 }
 
 type exportReader struct {
 	*sheet.Sheet
-	format client.ExportFormat
+	format transcript.ExportFormat
 	user   string
 }
 

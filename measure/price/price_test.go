@@ -40,7 +40,7 @@ func checkBills(t *testing.T, table *Table, bills ...bill) {
 		got := float64(unpriced)
 		rates, priced := table.Rates(&b.request)
 		if priced {
-			got = rates.Cost(b.Usage) + float64(b.Searches)*rates.Search
+			got = rates.Cost(b.Usage) + rates.Searching(b.Searches)
 		}
 		if math.Abs(got-b.want) > 1e-9 || rates.AtLeast != b.floor {
 			t.Errorf("bill %d, %s: got %v (floor %t), want %v (floor %t)", i, b.Model, got, rates.AtLeast, b.want, b.floor)

@@ -6,24 +6,6 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// Rates are US dollars per token, and per web search.
-type Rates struct {
-	Input, Write, Write1h, Read, Output, Search float64
-	// Window is the most tokens that the model can hold, or 0 if not listed.
-	Window int64
-	// AtLeast says that a surcharge may apply whose size is not known.
-	AtLeast bool
-}
-
-// Cost returns the price of some tokens in US dollars. Web searches are extra.
-func (r Rates) Cost(u transcript.Usage) float64 {
-	return float64(u.Input)*r.Input +
-		float64(u.Write)*r.Write +
-		float64(u.Write1h)*r.Write1h +
-		float64(u.Read)*r.Read +
-		float64(u.Output)*r.Output
-}
-
 // Rates returns the prices of a request, or false if it is unpriced. An undated
 // request is priced as of the table's date.
 func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
@@ -63,12 +45,12 @@ func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
 	const million, thousand = 1e6, 1e3
 	perToken := func(price optional) float64 { return price.value / million * multiplier }
 	return Rates{
-		Input:   perToken(prices.input),
-		Write:   perToken(write),
-		Write1h: perToken(write1h),
-		Read:    perToken(prices.read),
-		Output:  perToken(prices.output),
-		Search:  prices.search.value / thousand * t.Paid(),
+		input:   perToken(prices.input),
+		write:   perToken(write),
+		write1h: perToken(write1h),
+		read:    perToken(prices.read),
+		output:  perToken(prices.output),
+		search:  prices.search.value / thousand * t.Paid(),
 		Window:  int64(prices.window.value),
 		AtLeast: tierUnknown || !speed.given || !residency.given || prices.lackPriceFor(request),
 	}, true

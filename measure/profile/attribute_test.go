@@ -10,8 +10,8 @@ import (
 
 func tokensBySource(w *Window) map[string]int64 {
 	all := map[string]int64{}
-	for _, s := range w.Sources() {
-		all[s.Source] = s.Tokens
+	for _, s := range w.Sources {
+		all[s.Name] = s.Tokens
 	}
 	return all
 }
@@ -97,9 +97,9 @@ func TestCarryPricesEachPositionInEachRequest(t *testing.T) {
 	want := map[string]float64{
 		sourceSystem: 900*20 + 900 + 900, sourcePrompts: 100*20 + 100 + (50 + 50*20), sourceReplies: 50*20 + 50*20, "Read": 200*20 + (100*20 + 100*10),
 	}
-	for _, s := range w.Sources() {
-		if !near(s.Cost/micro, want[s.Source]) {
-			t.Errorf("%s cost %v to carry, want %v", s.Source, s.Cost/micro, want[s.Source])
+	for _, s := range w.Sources {
+		if !near(s.Cost.Value/micro, want[s.Name]) {
+			t.Errorf("%s cost %v to carry, want %v", s.Name, s.Cost.Value/micro, want[s.Name])
 		}
 	}
 	checkAmount(t, "output", w.OutputCost, measure.Amount{Value: 55 * 100 * micro, Basis: measure.Reported})

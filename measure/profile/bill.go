@@ -35,12 +35,12 @@ func billWithOutput(r *transcript.Request, prices *price.Table, likelyOutput int
 	if rates, priced := prices.Rates(r); priced {
 		bill.Rates = rates
 		bill.Cost = measure.Amount{
-			Value:   rates.Cost(r.Usage) + float64(r.Searches)*rates.Search,
+			Value:   rates.Parts(r.Usage, r.Searches).Total(),
 			Basis:   measure.Reported,
 			AtLeast: rates.AtLeast,
 		}
 		if r.Meter == transcript.Open {
-			bill.Cost = bill.Cost.ShortBy(float64(bill.LikelyOutput-r.Output) * rates.Output)
+			bill.Cost = bill.Cost.ShortBy(rates.Answering(float64(bill.LikelyOutput - r.Output)))
 		}
 	}
 	if r.Stated != nil && r.Stated.Known {

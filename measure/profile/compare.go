@@ -17,10 +17,12 @@ type Comparison struct {
 	// Growth is that of the two main windows, on the best basis that both have.
 	Growth [2]measure.Amount
 	// Saved is the baseline's growth less the candidate's.
-	Saved measure.Amount
+	Saved measure.Amount `doc:"saved"`
+	// ReplayedCost is what the candidate would have cost without its subagents, taking the same steps.
+	ReplayedCost measure.Amount `doc:"inline_cost_usd"`
 	// ModelError is how far the candidate's inline replay is from the baseline's
 	// real cost, as a share of that.
-	ModelError measure.Amount
+	ModelError measure.Amount `doc:"inline_error"`
 	Warnings   []transcript.Warning
 }
 
@@ -30,7 +32,7 @@ const openingShare = 0.25
 
 // Compare sets two runs side by side.
 func Compare(baseline, candidate *Profile) *Comparison {
-	c := &Comparison{Baseline: baseline, Candidate: candidate}
+	c := &Comparison{Baseline: baseline, Candidate: candidate, ReplayedCost: candidate.CostWithoutSubagents()}
 	c.chooseGrowth()
 	c.Saved = c.Growth[0].Minus(c.Growth[1])
 	if !c.Saved.Known() {
@@ -40,9 +42,8 @@ func Compare(baseline, candidate *Profile) *Comparison {
 	c.compareOpenings()
 
 	// A baseline that did everything itself is what the replay tries to predict.
-	inline := candidate.CostWithoutSubagents()
-	if len(baseline.Delegations()) == 0 && inline.Basis == measure.Modelled && baseline.Cost.Value > 0 {
-		c.ModelError = measure.Amount{Value: inline.Value/baseline.Cost.Value - 1, Basis: measure.Modelled}
+	if len(baseline.Delegations()) == 0 && c.ReplayedCost.Basis == measure.Modelled && baseline.Cost.Value > 0 {
+		c.ModelError = measure.Amount{Value: c.ReplayedCost.Value/baseline.Cost.Value - 1, Basis: measure.Modelled}
 	}
 	return c
 }

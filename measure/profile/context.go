@@ -7,9 +7,35 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// Readings set what a person read off /context, before and after the work, beside
+// A Reading is what one call of /context showed, in tokens. What it did not show is nil.
+type Reading struct {
+	Model      string           `doc:"model,null"`
+	Total      *int64           `doc:"total"`
+	Window     *int64           `doc:"window"`
+	Used       *int64           `doc:"used"`
+	Categories map[string]int64 `doc:"categories"`
+}
+
+func contextReading(s transcript.Snapshot) Reading {
+	r := Reading{Model: s.Model, Categories: map[string]int64{}}
+	if s.Total != nil {
+		r.Total = &s.Total.Tokens
+	}
+	if s.Window != nil {
+		r.Window = &s.Window.Tokens
+	}
+	if s.HasContent() {
+		r.Used = new(s.Used())
+	}
+	for _, row := range s.Rows {
+		r.Categories[row.Label] = row.Tokens
+	}
+	return r
+}
+
+// Reconciled sets what a person read off /context, before and after the work, beside
 // the growth that the usage shows. The rise from Before to After is the sum of the rest.
-type Readings struct {
+type Reconciled struct {
 	Before, After measure.Amount
 	// Entered is what came in with the first prompt after the first reading, and so
 	// is no growth: the prompt, the output of /context itself, and the client's notes.
@@ -19,8 +45,8 @@ type Readings struct {
 	Error measure.Amount
 }
 
-// Readings returns the first and last /context readings of a transcript, if work lies between them.
-func (p *Profile) Readings() (r Readings, ok bool) {
+// Reconcile returns the first and last /context readings of a transcript, if work lies between them.
+func (p *Profile) Reconcile() (r Reconciled, ok bool) {
 	if p.Lines || !p.snapshots.growth.Known() {
 		return r, false
 	}
@@ -33,7 +59,7 @@ func (p *Profile) Readings() (r Readings, ok bool) {
 	}
 	first, last := requests[0], requests[len(requests)-1]
 	end := last.Size() + last.Output
-	return Readings{
+	return Reconciled{
 		Before:  usedBy(before),
 		After:   usedBy(after),
 		Entered: measure.Count(first.Size()-before.Used(), measure.Estimated),

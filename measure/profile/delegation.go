@@ -147,30 +147,23 @@ func (w *Window) Link() (spawn, back int) {
 	return spawn, back
 }
 
-// KeptOutSum adds up what delegations kept out. That is signed, so one whose
-// intake is unknown counts with the least it can be: less its brief and return.
-type KeptOutSum struct{ sum measure.Sum }
-
-// Add adds a delegation.
-func (s *KeptOutSum) Add(w *Window) {
+// LeastKeptOut is KeptOut for a sum. That figure can be negative, so a delegation whose reading is
+// unknown cannot count as zero. It counts with the least it can be: less its instructions and its report.
+func (w *Window) LeastKeptOut() measure.Amount {
 	if w.KeptOut.Known() {
-		s.sum.Add(w.KeptOut)
-		return
+		return w.KeptOut
 	}
 	var passed measure.Sum
 	passed.Add(w.Instructions)
 	passed.Add(w.Returned)
 	least := passed.Amount().AtLeastIf(true)
 	least.Value = -least.Value
-	s.sum.Add(least)
+	return least
 }
 
-// Merge adds all the delegations of another sum.
-func (s *KeptOutSum) Merge(t KeptOutSum) { s.sum.Merge(t.sum) }
-
-// Amount returns the total. A floor that is not above zero says nothing, and is unknown.
-func (s KeptOutSum) Amount() measure.Amount {
-	if total := s.sum.Amount(); !total.AtLeast || total.Value > 0 {
+// TotalKeptOut returns a sum of LeastKeptOut. "At least nothing" says nothing, and is unknown.
+func TotalKeptOut(sum measure.Sum) measure.Amount {
+	if total := sum.Amount(); !total.AtLeast || total.Value > 0 {
 		return total
 	}
 	return measure.Amount{}

@@ -60,8 +60,8 @@ func TestInlineReplay(t *testing.T) {
 	checkAmount(t, "break-even", in.BreakEven, measure.Amount{Value: 16, Basis: measure.Modelled}) // 22,000 / 1,400, rounded up
 	checkAmount(t, "inline cost", p.CostWithoutSubagents(), measure.Amount{Value: (58_000 + 2_700 + 1_400) * micro, Basis: measure.Modelled})
 	checkAmount(t, "real cost", p.Cost, measure.Amount{Value: 82_700 * micro, Basis: measure.Reported})
-	if in.Followed != 1 || in.PaidBack() {
-		t.Errorf("%d requests followed, paid back %v; want 1 and false", in.Followed, in.PaidBack())
+	if *in.Followed != 1 || *in.PaidBack {
+		t.Errorf("%d requests followed, paid back %v; want 1 and false", *in.Followed, *in.PaidBack)
 	}
 }
 
@@ -74,11 +74,11 @@ func TestInlineReplayEdges(t *testing.T) {
 			func(parent, _ *transcript.Window) {
 				parent.Requests = append(parent.Requests, slices.Repeat([]transcript.Request{request(1130, 0, 0)}, 15)...)
 			},
-			func(in WithoutSubagent) bool { return in.Followed == 16 && in.PaidBack() && in.Extra.Value < 0 },
+			func(in WithoutSubagent) bool { return *in.Followed == 16 && *in.PaidBack && in.Extra.Value < 0 },
 		},
 		"a compaction ends the count": {
 			func(parent, _ *transcript.Window) { parent.Requests[2].Break = transcript.Compaction },
-			func(in WithoutSubagent) bool { return in.Followed == 0 && in.BreakEven.Value == 16 },
+			func(in WithoutSubagent) bool { return *in.Followed == 0 && in.BreakEven.Value == 16 },
 		},
 		"a cheaper child is ahead at once": {
 			func(_, reviewer *transcript.Window) {
@@ -87,12 +87,12 @@ func TestInlineReplayEdges(t *testing.T) {
 				}
 			},
 			func(in WithoutSubagent) bool {
-				return in.BreakEven == measure.Amount{Basis: measure.Modelled} && in.PaidBack()
+				return in.BreakEven == measure.Amount{Basis: measure.Modelled} && *in.PaidBack
 			},
 		},
 		"nothing kept out never pays": {
 			func(_, reviewer *transcript.Window) { reviewer.Requests = reviewer.Requests[:1] },
-			func(in WithoutSubagent) bool { return in.Never && !in.BreakEven.Known() && !in.PaidBack() },
+			func(in WithoutSubagent) bool { return in.Never && !in.BreakEven.Known() && !*in.PaidBack },
 		},
 		"no room inline has no price": {
 			func(parent, _ *transcript.Window) { parent.Limit = 2000 },

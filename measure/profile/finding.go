@@ -1,26 +1,24 @@
 package profile
 
 import (
-	"math"
 	"slices"
 	"strconv"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/judgment"
-	"github.com/ctxstat/ctxstat/measure/list"
 )
 
 // A Finding is a finding.Finding with what has been made of it.
 type Finding struct {
 	finding.Finding
-	ID     string // f1, f2, ...; a1, a2, ... for those that a person added
-	Window string // that raised it; empty if a person did
-	Role   string
-	Roles  []string // of all that raised it
-	Status judgment.Status
+	ID     string          `doc:"id"`          // f1, f2, ...; a1, a2, ... for those that a person added
+	Window string          `doc:"window,null"` // that raised it; empty if a person did
+	Role   string          `doc:"role,null"`
+	Roles  []string        `doc:"roles"` // of all that raised it
+	Status judgment.Status `doc:"status"`
 	// JudgedBy is who gave it its Status or, by skipping it, left it Unjudged. It is empty if nobody has.
-	JudgedBy Judge
+	JudgedBy Judge `doc:"judged_by,null"`
 	// Bug names the known bug that it matches, if any.
 	Bug string
 	// Open says that it holds a verdict open until it is judged.
@@ -162,6 +160,7 @@ func (p *Profile) countFindings(clearTurns []int, judgments []judgment.Judgment)
 		p.Judged.Add(f)
 	}
 	p.Unjudged = p.Judged.Open
+	p.Judges = p.Judged.Judges
 	noneFound := len(p.Findings) == 0 &&
 		(p.Dismissed != nil || slices.ContainsFunc(clearTurns, p.Turns.Has) ||
 			p.confirmed(judgment.Rulings(judgments, judgment.OfNone)) || p.confirmed(judgment.Rulings(judgments, judgment.OfScored)))
@@ -171,85 +170,15 @@ func (p *Profile) countFindings(clearTurns []int, judgments []judgment.Judgment)
 	}
 }
 
-// A FindingTally counts findings by what became of them, and by who said so.
-type FindingTally struct {
-	All, Accepted, Rejected, Open int
-	Fixed, Skipped                int // by the parent's word, where nobody overruled it
-	// Unscored are unjudged, but hold no verdict open, since known bugs or a check decide it.
-	Unscored int
-	// Person, Match and Parent count those that each judge settled.
-	Person, Match, Parent int
-	// Rated are the accepted and rejected ones whose judge could have said either.
-	Rated, RatedAccepted int
-	// Audited have both the parent's outcome and a person's judgment, which Agreed or not.
-	Audited, Agreed int
-}
-
-// Add counts a finding.
-func (t *FindingTally) Add(f Finding) {
-	decided := f.Status == judgment.Accepted || f.Status == judgment.Rejected
-	rated := decided && (f.JudgedBy == ByPerson || f.JudgedBy == ByParent && f.ByContract)
-	parents := statusOfResponse[f.Response]
-	audited := decided && f.JudgedBy == ByPerson && (parents == judgment.Accepted || parents == judgment.Rejected)
-	t.Merge(FindingTally{
-		All:           1,
-		Accepted:      list.OneIf(f.Status == judgment.Accepted),
-		Rejected:      list.OneIf(f.Status == judgment.Rejected),
-		Open:          list.OneIf(f.Open),
-		Fixed:         list.OneIf(f.JudgedBy == ByParent && f.Response == finding.Fixed),
-		Skipped:       list.OneIf(f.JudgedBy == ByParent && f.Response == finding.Skipped),
-		Unscored:      list.OneIf(f.JudgedBy == "" && !f.Open),
-		Person:        list.OneIf(f.JudgedBy == ByPerson),
-		Match:         list.OneIf(f.JudgedBy == ByMatch),
-		Parent:        list.OneIf(f.JudgedBy == ByParent),
-		Rated:         list.OneIf(rated),
-		RatedAccepted: list.OneIf(rated && f.Status == judgment.Accepted),
-		Audited:       list.OneIf(audited),
-		Agreed:        list.OneIf(audited && parents == f.Status),
-	})
-}
-
-// Merge adds the counts of another tally.
-func (t *FindingTally) Merge(u FindingTally) {
-	t.All += u.All
-	t.Accepted += u.Accepted
-	t.Rejected += u.Rejected
-	t.Open += u.Open
-	t.Fixed += u.Fixed
-	t.Skipped += u.Skipped
-	t.Unscored += u.Unscored
-	t.Person += u.Person
-	t.Match += u.Match
-	t.Parent += u.Parent
-	t.Rated += u.Rated
-	t.RatedAccepted += u.RatedAccepted
-	t.Audited += u.Audited
-	t.Agreed += u.Agreed
-}
-
-// Acceptance is the share of the rated findings that were accepted, with its 95% Wilson interval.
-type Acceptance struct {
-	Rate   float64 `json:"rate"`
-	Low    float64 `json:"low"`
-	High   float64 `json:"high"`
-	Judged int     `json:"judged"`
-}
-
-// Acceptance returns nil if no finding is rated.
-func (t FindingTally) Acceptance() *Acceptance {
-	if t.Rated == 0 {
-		return nil
+// FindingsOf returns the findings that count for a window. A problem that several
+// windows of one role raised counts for the first of them.
+func (p *Profile) FindingsOf(w *Window) (findings []Finding) {
+	for _, f := range p.Findings {
+		authors := f.Windows()
+		first := slices.IndexFunc(authors, func(id string) bool { return p.RoleOf(id) == w.Role })
+		if first >= 0 && authors[first] == w.ID {
+			findings = append(findings, f)
+		}
 	}
-	const z = 1.959964 // the normal distribution's 97.5th percentile
-	n := float64(t.Rated)
-	rate := float64(t.RatedAccepted) / n
-	centre := rate + z*z/(2*n)
-	margin := z * math.Sqrt(rate*(1-rate)/n+z*z/(4*n*n))
-	bound := func(x float64) float64 { return measure.Amount{Value: min(max(x/(1+z*z/n), 0), 1)}.Rounded() }
-	return &Acceptance{
-		Rate:   measure.Amount{Value: rate}.Rounded(),
-		Low:    bound(centre - margin),
-		High:   bound(centre + margin),
-		Judged: t.Rated,
-	}
+	return findings
 }

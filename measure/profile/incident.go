@@ -9,17 +9,18 @@ import (
 	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript"
-	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // A Defect is one incident, in one file or several, with what a person made of it.
 // Its evidence is that of its first file. It is Routine only if it is in all of them.
 type Defect struct {
 	defect.Defect
-	ID     string // d1, d2, ...
-	Paths  []string
-	Text   string // of one that a person entered
-	Status judgment.Status
+	ID     string          `doc:"id"` // d1, d2, ...
+	Paths  []string        `doc:"paths"`
+	Text   string          // of one that a person entered
+	Status judgment.Status `doc:"status"`
+	// Description is a sentence about it, which whoever shows it fills in.
+	Description string `doc:"text"`
 
 	judgedAs string   // the key under which judgments of it are kept
 	keys     []string // of its files, which can each have a judgment from when they stood alone
@@ -126,7 +127,7 @@ func (p *Profile) countDefects(confirmations []*judgment.Ruling) {
 
 // showsAllActions reports whether the logs hold the tool calls of every agent, with their results.
 func (p *Profile) showsAllActions() bool {
-	if !client.LogsEachRequest(p.Client) {
+	if p.TotalsOnly {
 		return false
 	}
 	detailed := false

@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -77,4 +78,35 @@ func (it *Item) Name() string {
 		return it.Tool + " call"
 	}
 	return it.Label
+}
+
+// A ListedItem is an item under the names by which it is shown.
+type ListedItem struct {
+	CallID   string         `doc:"call_id,omit"`
+	Source   string         `doc:"source"`
+	Name     string         `doc:"label"`
+	Request  int            `doc:"request"` // counted from 1
+	Tokens   int64          `doc:"tokens"`
+	Estimate int64          `doc:"estimate"`
+	Lines    int            `doc:"lines"`
+	Cost     measure.Amount `doc:"carry_usd,value"`
+}
+
+// ListItems fills in each window's Listed. They are many, so that is done only on request.
+func (p *Profile) ListItems() {
+	for _, w := range p.Windows {
+		w.Listed = make([]ListedItem, len(w.Items))
+		for i, item := range w.Items {
+			w.Listed[i] = ListedItem{
+				CallID:   item.CallID,
+				Source:   item.Source(),
+				Name:     item.Name(),
+				Request:  item.Request + 1,
+				Tokens:   item.Tokens,
+				Estimate: item.Estimate,
+				Lines:    item.Lines,
+				Cost:     w.ItemsCost(item.Cost),
+			}
+		}
+	}
 }

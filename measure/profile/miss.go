@@ -61,7 +61,8 @@ func (w *Window) findMisses() {
 			if short > leastMissTokens && float64(short) > leastMissShare*float64(readable) {
 				miss := Miss{Request: i, Tokens: short, Cause: w.missCause(before, r)}
 				if bill := w.Bills[i]; bill.Cost.Known() {
-					miss.Extra = measure.Amount{Value: float64(short) * (bill.uncachedPrice() - bill.Rates.Read), Basis: measure.Reported}
+					extra := bill.Rates.Resending(float64(short), r.Usage) - bill.Rates.Reading(float64(short))
+					miss.Extra = measure.Amount{Value: extra, Basis: measure.Reported}
 				}
 				w.Misses = append(w.Misses, miss)
 			}
@@ -86,62 +87,14 @@ func (w *Window) missCause(before, r *transcript.Request) MissCause {
 	return MissSlowCall
 }
 
-// uncachedPrice returns what the request paid, on average, for a token that it did not read from the cache.
-func (b Bill) uncachedPrice() float64 {
-	uncached := promptOf(b.Usage.Usage)
-	uncached.Read = 0
-	return b.Rates.Cost(uncached) / float64(max(uncached.Prompt(), 1))
+// MissAt returns the miss of the request with an index, if it is one.
+func (w *Window) MissAt(request int) (Miss, bool) {
+	i, found := slices.BinarySearchFunc(w.Misses, request, func(m Miss, request int) int { return m.Request - request })
+	if !found {
+		return Miss{}, false
+	}
+	return w.Misses[i], true
 }
 
 // MissCauses returns the causes, in the order in which they are tried.
 func MissCauses() []MissCause { return []MissCause{MissModel, MissIdle, MissSlowCall, MissPrefix} }
-
-// A MissSum adds up misses by their cause.
-type MissSum struct {
-	counts [4]int // beside MissCauses
-	extras [4]measure.Sum
-	// Seen says that there were requests that could have shown a miss. Without any, the count is unknown.
-	Seen bool
-}
-
-// Add adds a miss.
-func (s *MissSum) Add(m Miss) {
-	i := slices.Index(MissCauses(), m.Cause)
-	s.counts[i]++
-	s.extras[i].Add(m.Extra)
-}
-
-// Merge adds the misses of another sum.
-func (s *MissSum) Merge(t MissSum) {
-	s.Seen = s.Seen || t.Seen
-	for i := range s.counts {
-		s.counts[i] += t.counts[i]
-		s.extras[i].Merge(t.extras[i])
-	}
-}
-
-// Of returns the number and the extra cost of the misses with one of some causes.
-func (s MissSum) Of(causes ...MissCause) (requests int, extra measure.Amount) {
-	var sum measure.Sum
-	for i, cause := range MissCauses() {
-		if slices.Contains(causes, cause) {
-			requests += s.counts[i]
-			sum.Merge(s.extras[i])
-		}
-	}
-	if !s.Seen {
-		return 0, measure.Amount{}
-	}
-	return requests, sum.Amount()
-}
-
-// Misses returns the sum of the run's cache misses.
-func (p *Profile) Misses() (sum MissSum) {
-	for _, w := range p.Windows {
-		sum.Seen = sum.Seen || slices.ContainsFunc(w.Requests, isSized)
-		for _, miss := range w.Misses {
-			sum.Add(miss)
-		}
-	}
-	return sum
-}

@@ -7,6 +7,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -17,7 +18,7 @@ type Options struct {
 	Lines     bool         // measure sizes in lines, not tokens
 	Turns     measure.Turns
 	Judgments []judgment.Judgment
-	// TotalsOnly leaves out each item's Carry, for a caller that goes through many runs.
+	// TotalsOnly leaves out what each item cost and each window's Sources, for a caller that goes through many runs.
 	TotalsOnly bool
 }
 
@@ -26,21 +27,27 @@ type Profile struct {
 	*transcript.Tally // cut to Turns
 	Turns             measure.Turns
 	// TurnCount is that of the whole run.
-	TurnCount int
+	TurnCount int `doc:"turns"`
 	Lines     bool
 	Trial     ledger.Trial
 	// Name names the run in a command, as one unquoted word. It is the short id unless the caller knows better.
 	Name string
 
-	Windows   []*Window      // the main window first, then each parent before its children
-	Usage     *measure.Usage // nil if none was recorded
-	Processed measure.Amount
-	Cost      measure.Amount
+	Windows    []*Window      `doc:"windows"` // the main window first, then each parent before its children
+	Usage      *measure.Usage `doc:"usage"`   // nil if none was recorded
+	Processed  measure.Amount `doc:"processed"`
+	Cost       measure.Amount `doc:"cost_usd"`
+	LikelyCost measure.Amount `doc:"likely_cost_usd"`
+	Growth     measure.Amount `doc:"growth"` // of the main window
+	Readings   []Reading      `doc:"snapshots"`
 	// Elapsed is the time in which any agent worked, Waiting the rest of the turns,
 	// and Wall that from the first prompt to the end, in seconds.
-	Elapsed, Waiting, Wall measure.Amount
+	Elapsed measure.Amount `doc:"elapsed_s"`
+	Waiting measure.Amount `doc:"waiting_s"`
+	Wall    measure.Amount `doc:"wall_s"`
 	// SubagentsRead and KeptOut are the sums over all delegations.
-	SubagentsRead, KeptOut measure.Amount
+	SubagentsRead measure.Amount `doc:"intake"`
+	KeptOut       measure.Amount `doc:"kept_out"`
 	Quality
 	Warnings []transcript.Warning
 
@@ -60,9 +67,6 @@ func ShortID(id string) string { return id[:min(len(id), shortID)] }
 
 // Of measures a ledger, which it does not change.
 func Of(ledger *ledger.Ledger, options Options) *Profile {
-	if options.Prices == nil {
-		options.Prices = price.Builtin()
-	}
 	part := ledger.Cut(options.Turns)
 	p := &Profile{
 		Tally:     &part.Tally,
@@ -92,10 +96,17 @@ func Of(ledger *ledger.Ledger, options Options) *Profile {
 		p.measureSnapshots()
 	}
 
+	p.Growth = p.Main().Growth
+	p.Readings = list.Map(p.Snapshots, contextReading)
 	p.totalSpend()
 	p.totalTime(ledger.Reader)
 	p.totalDelegations()
 	p.qualify(options.Prices)
+	if !options.TotalsOnly {
+		for _, w := range p.Windows {
+			w.describe(options.Lines)
+		}
+	}
 	p.judge(ledger, options.Judgments)
 	return p
 }
@@ -103,6 +114,9 @@ func Of(ledger *ledger.Ledger, options Options) *Profile {
 // newWindow measures all that can be told of a window without the others.
 func newWindow(logged *transcript.Window, options Options) *Window {
 	w := &Window{Window: logged, Model: cmp.Or(usualModel(logged.Requests), logged.AskedModel)}
+	if w.Kind.Delegated() {
+		w.Handover = Handover{IsSet: true, CutShort: w.Ending}
+	}
 	w.attribute(options.Lines, options.Prices)
 	w.bill(options.Prices)
 	w.findMisses()
@@ -160,6 +174,7 @@ func (p *Profile) totalSpend() {
 		return
 	}
 	p.Cost = cost.Amount().AtLeastIf(incomplete)
+	p.LikelyCost = p.Cost.Likely()
 	p.Processed = measure.Count(usage.Processed(), measure.Reported).AtLeastIf(incomplete || outputIsFloor)
 
 	// In a run that logs usage, a whole window that only handed its work on is a known zero.
@@ -175,14 +190,13 @@ func (p *Profile) totalDelegations() {
 	if p.SnapshotsOnly() {
 		return
 	}
-	var intake measure.Sum
-	var keptOut KeptOutSum
+	var intake, keptOut measure.Sum
 	for _, w := range p.Delegations() {
 		intake.Add(w.Read)
-		keptOut.Add(w)
+		keptOut.Add(w.LeastKeptOut())
 	}
 	p.SubagentsRead = intake.Amount()
-	p.KeptOut = keptOut.Amount()
+	p.KeptOut = TotalKeptOut(keptOut)
 }
 
 // Lacks reports whether a window had requests whose tokens the run's totals leave out.

@@ -25,7 +25,7 @@ func TestSourcesAddUpToOpeningAndGrowth(t *testing.T) {
 	randomProfiles(t, false, func(p *Profile) {
 		for _, w := range p.Windows {
 			var sum int64
-			for _, s := range w.Sources() {
+			for _, s := range w.Sources {
 				sum += s.Tokens
 			}
 			if want := int64(w.StartUp.Value+w.Growth.Value) + w.Reopened; sum != want {
@@ -42,8 +42,8 @@ func TestCarryAndOutputAddUpToCost(t *testing.T) {
 	randomProfiles(t, true, func(p *Profile) {
 		for _, w := range p.Windows {
 			sum := w.OutputCost.Value
-			for _, s := range w.Sources() {
-				sum += s.Cost
+			for _, s := range w.Sources {
+				sum += s.Cost.Value
 			}
 			if !near(sum, w.Cost.Value) {
 				t.Errorf("%s: carry, output and fees are $%v, and the cost $%v", w.ID, sum, w.Cost.Value)

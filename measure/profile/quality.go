@@ -14,21 +14,25 @@ import (
 
 // Quality is a run's findings and defects, and their counts.
 type Quality struct {
-	Findings []Finding
+	Findings []Finding `doc:"findings"`
 	// Dismissed are what a person has called not a finding.
 	Dismissed []Finding
-	Defects   []Defect
+	Defects   []Defect `doc:"defects"`
 	// Violations succeeded. Denied were refused: evidence that a boundary held.
-	Violations, Denied []Violation
+	Violations []Violation `doc:"violations"`
+	Denied     []Violation `doc:"denied"`
 	// UnseenCommands is the number of shell commands whose writes cannot be told.
-	UnseenCommands int
+	UnseenCommands int `doc:"unseen_commands"`
 
 	// The counts are floors while something is unjudged, and unknown if all is.
-	Accepted, Rejected, DefectCount measure.Amount
+	Accepted    measure.Amount `doc:"accepted"`
+	Rejected    measure.Amount `doc:"rejected"`
+	DefectCount measure.Amount
 	// Unjudged and UnjudgedDefects count only those that hold a verdict open.
 	Unjudged, UnjudgedDefects int
 	// Judged counts the findings in more detail.
 	Judged FindingTally
+	Judges Judges `doc:"judged_by"`
 	// DefectsUnseen says that the logs cannot show every defect, and that no person has said if there are more.
 	DefectsUnseen bool
 }

@@ -78,7 +78,7 @@ func appendBands(bands []band, u transcript.Usage, rates price.Rates, held int64
 	classes := [...]struct {
 		size  int64
 		price float64
-	}{{u.Read, rates.Read}, {u.Write1h, rates.Write1h}, {u.Write, rates.Write}, {u.Input, rates.Input}}
+	}{{u.Read, rates.Reading(1)}, {u.Write1h, rates.Writing(1, true)}, {u.Write, rates.Writing(1, false)}, {u.Input, rates.Sending(1)}}
 
 	first := len(bands)
 	var end int64
@@ -132,7 +132,7 @@ func (w *Window) NextRequest() (size, cost measure.Amount) {
 		}
 		size = measure.Amount{Value: float64(r.Size() + r.Output), Basis: measure.Estimated}
 		if bill := w.Bills[i]; bill.Cost.Known() {
-			cost = measure.Amount{Value: size.Value * bill.Rates.Read, Basis: measure.Estimated}
+			cost = measure.Amount{Value: bill.Rates.Reading(size.Value), Basis: measure.Estimated}
 		}
 		break
 	}

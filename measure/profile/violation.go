@@ -9,8 +9,9 @@ import (
 
 // A Violation is a write by a role that was given no editing tool.
 type Violation struct {
-	Role, Tool string
-	Paths      []string
+	Role  string   `doc:"role"`
+	Tool  string   `doc:"tool"`
+	Paths []string `doc:"paths"`
 }
 
 func (p *Profile) findViolations() {

@@ -10,7 +10,6 @@ import (
 	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/transcript"
-	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // Gaps counts what keeps a total from being exact.
@@ -106,7 +105,7 @@ func (p *Profile) qualify(prices *price.Table) {
 	var gaps Gaps
 	for _, w := range p.Windows {
 		// A response without usage is no gap if a total holds it, or if its client never logs any.
-		usageIsLost := p.Lacks(w) && client.LogsEachRequest(p.Client)
+		usageIsLost := p.Lacks(w) && !p.TotalsOnly
 		for i := range w.Requests {
 			if r := &w.Requests[i]; r.Meter != transcript.Unmetered || usageIsLost {
 				gaps.Add(r, w.Bills[i])
@@ -141,7 +140,7 @@ func (p *Profile) qualify(prices *price.Table) {
 		p.warn("context-inflates", "/context put about %d tokens of its own output into the main window. "+
 			"They are shown as their own source.", panels)
 	}
-	if prices.Override != "" && p.Usage != nil {
+	if prices != nil && prices.Override != "" && p.Usage != nil {
 		p.warn("prices-overridden", "Prices from %s were laid over the built-in ones.", prices.Override)
 	}
 }

@@ -13,37 +13,35 @@ import (
 type Window struct {
 	*transcript.Window
 	Depth int            // below the main window
-	Model string         // of most of its requests
-	Usage *measure.Usage // nil if none was recorded
+	Model string         `doc:"model,null"` // of most of its requests
+	Usage *measure.Usage `doc:"usage"`      // nil if none was recorded
 	Bills []Bill         // beside Requests
 
-	Cost measure.Amount
-	// OutputCost is what its replies and tool fees cost. The rest of Cost is carry.
-	OutputCost measure.Amount
-	StartUp    measure.Amount // its start-up: the size of its first prompt
-	Peak       measure.Amount // its largest prompt
-	Growth     measure.Amount // what entered after the first prompt
-	Dropped    int64          // tokens lost in falling steps
+	Cost measure.Amount `doc:"cost_usd"`
+	// OutputCost is what its replies and tool fees cost. The rest of Cost is for sending its context again and again.
+	OutputCost measure.Amount `doc:"output_usd"`
+	Elapsed    measure.Amount `doc:"elapsed_s"`
+	StartUp    measure.Amount `doc:"opening"` // the size of its first prompt
+	Peak       measure.Amount `doc:"peak"`    // its largest prompt
+	Growth     measure.Amount `doc:"growth"`  // what entered after the first prompt
+	Dropped    int64          `doc:"shed"`    // the tokens by which it shrank without a compaction
 	// Reopened is the tokens that entered at the start of later segments, such as
 	// a summary. No step holds them, so they are not growth.
-	Reopened int64
-	Elapsed  measure.Amount // seconds
-	Items    []Item
-	Misses   []Miss
+	Reopened int64 `doc:"reopened"`
+	// Calls counts its calls of each tool, and Sources is what filled it, largest first.
+	Calls   map[string]int `doc:"tools"`
+	Sources []Source       `doc:"sources"`
+	// Listed are its items as they are shown, once [Profile.ListItems] has been called.
+	Listed   []ListedItem `doc:"items,omit"`
+	Handover `doc:",omit"`
+
+	Items  []Item
+	Misses []Miss
 	// Writes are what it wrote, tried to write, or may have written.
 	Writes []defect.Write
 
-	// Of a subagent or fork:
-	Read, Instructions, Returned, KeptOut measure.Amount
-	Reread                                measure.Amount // what its parent read again afterwards
-	SharedFiles                           []string       // read by both, at any time
-	Without                               WithoutSubagent
-	// Wrapping is the part of Returned that the client added to the reports.
-	Wrapping measure.Amount
-	// ModelDiscount is what its requests would have cost at its parent's prices, less what they did.
-	ModelDiscount measure.Amount
-
-	rises int64 // the sum of the rising steps
+	isPriced bool  // its items have a Cost
+	rises    int64 // the sum of the rising steps
 	// mayHaveReadMore says that more may have entered than the rising steps show.
 	mayHaveReadMore bool
 	// held is, for each request, the tokens of its segment's items at that point.
@@ -53,17 +51,57 @@ type Window struct {
 	link    link
 }
 
+// A Handover is what passed between a subagent or fork and its parent, in tokens.
+type Handover struct {
+	IsSet        bool           // as it is in every such window
+	Read         measure.Amount `doc:"intake"`
+	Instructions measure.Amount `doc:"brief"`
+	Returned     measure.Amount `doc:"returned"`
+	// Wrapping is the part of Returned that the client added to the reports.
+	Wrapping    measure.Amount    `doc:"wrapping"`
+	KeptOut     measure.Amount    `doc:"kept_out"`
+	Reread      measure.Amount    `doc:"reread"`       // by its parent, afterwards
+	SharedFiles []string          `doc:"shared_files"` // read by both, at any time
+	CutShort    transcript.Ending `doc:"ending,null"`
+	Without     WithoutSubagent   `doc:",inline"`
+	// ModelDiscount is what its requests would have cost at its parent's prices, less what they did.
+	ModelDiscount measure.Amount `doc:"model_discount_usd"`
+}
+
+// A Source is what one kind of thing put into a window, and what keeping that in context cost.
+type Source struct {
+	Name   string         `doc:"name"`
+	Tokens int64          `doc:"tokens"`
+	Cost   measure.Amount `doc:"carry_usd,value"`
+}
+
+// describe fills in what only the profile of a single run shows.
+func (w *Window) describe(inLines bool) {
+	w.isPriced = !inLines && w.Cost.Known() && slices.ContainsFunc(w.Requests, isSized)
+	w.Calls = map[string]int{}
+	for _, tool := range w.Tools() {
+		w.Calls[tool.Name] = tool.Count
+	}
+	for _, s := range shares(w.Items, func(it *Item) (Share, bool) { return Share{Source: it.Source()}, true }) {
+		w.Sources = append(w.Sources, Source{Name: s.Source, Tokens: s.Tokens, Cost: w.ItemsCost(s.Cost)})
+	}
+}
+
+// ItemsCost gives a basis to the dollars of some of the window's items. They are
+// an estimate, since it is the tokenizer that divides a window among its items.
+func (w *Window) ItemsCost(dollars float64) measure.Amount {
+	if !w.isPriced {
+		return measure.Amount{}
+	}
+	return measure.Amount{Value: dollars, Basis: measure.Estimated}
+}
+
 // A Share is the part of a window that one source, file or command took.
 type Share struct {
 	Source, Name string
 	Count        int // of items
 	Tokens       int64
 	Cost         float64
-}
-
-// Sources returns what filled the window, largest first.
-func (w *Window) Sources() []Share {
-	return shares(w.Items, func(it *Item) (Share, bool) { return Share{Source: it.Source()}, true })
 }
 
 // Heaviest returns the files and commands that filled the window, largest first.

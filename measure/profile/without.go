@@ -27,27 +27,25 @@ import (
 // at the read price or, if it missed the cache, at the price of sending them again.
 // What the parent read again is not kept out, since it holds that either way.
 
-// WithoutSubagent is the model of a run in which a parent did one child's work itself.
-// It assumes the same reads, result and later conversation. Its money never
-// enters a total or a verdict.
+// WithoutSubagent is the model of a run in which a parent did one child's work itself. It assumes
+// the same reads, result and later conversation. Its money never enters a total or a verdict.
 type WithoutSubagent struct {
 	// Behind is how many dollars more delegating had cost when the child
 	// returned, and Extra how many by the end of the parent's segment.
-	Behind, Extra measure.Amount
+	Behind measure.Amount
+	Extra  measure.Amount `doc:"extra_usd"`
+	// PaidBack says that delegating cost no more. Like Followed, it is nil if the replay has no price.
+	PaidBack *bool `doc:"paid_back"`
 	// BreakEven is the number of later requests after which delegating is ahead.
-	BreakEven measure.Amount
-	Never     bool // it ends behind, and nothing was kept out
-	Followed  int  // the later requests that there really were
-	// Overflows says that the parent's window could not have held the work, in
-	// which case there is no price.
-	Overflows bool
+	BreakEven measure.Amount `doc:"break_even"`
+	Never     bool           `doc:"never_breaks_even"` // it ends behind, and nothing was kept out
+	Followed  *int           `doc:"requests_after"`    // the later requests that there really were
+	// Overflows says that the parent's window could not have held the work, in which case there is no price.
+	Overflows bool `doc:"inline_overflows"`
 }
 
 // Modelled reports whether the replay could be priced.
 func (in WithoutSubagent) Modelled() bool { return in.Extra.Known() }
-
-// PaidBack reports whether delegating cost no more than working inline would have.
-func (in WithoutSubagent) PaidBack() bool { return in.Modelled() && in.Extra.Value <= 0 }
 
 // A replayer holds what the replays of one parent's children share. Its lists lie
 // beside the parent's requests.
@@ -55,10 +53,9 @@ type replayer struct {
 	parent *Window
 	prices *price.Table
 
-	ends    []int     // the index after the last request of the segment
-	peaks   []int64   // the largest prompt from there to the end of the segment
-	carried []float64 // what one more token would have cost in all requests up to there
-	misses  map[int]Miss
+	ends    []int       // the index after the last request of the segment
+	peaks   []int64     // the largest prompt from there to the end of the segment
+	carried []float64   // what one more token would have cost in all requests up to there
 	returns map[int]int // how many children each request heard back from
 }
 
@@ -70,21 +67,17 @@ func newReplayer(parent *Window, children map[string]*Window, prices *price.Tabl
 		ends:    parent.segmentEnds(),
 		peaks:   make([]int64, n),
 		carried: make([]float64, n),
-		misses:  map[int]Miss{},
 		returns: map[int]int{},
-	}
-	for _, miss := range parent.Misses {
-		p.misses[miss.Request] = miss
 	}
 	for _, child := range children {
 		p.returns[child.link.back]++
 	}
 	var sum float64
 	for i := range n {
-		if _, missed := p.misses[i]; missed {
-			sum += parent.Bills[i].uncachedPrice()
+		if _, missed := parent.MissAt(i); missed {
+			sum += parent.Bills[i].Rates.Resending(1, parent.Requests[i].Usage)
 		} else if parent.Requests[i].Sized() {
-			sum += parent.Bills[i].Rates.Read
+			sum += parent.Bills[i].Rates.Reading(1)
 		}
 		p.carried[i] = sum
 	}
@@ -106,26 +99,27 @@ func (p *replayer) replay(child *Window) WithoutSubagent {
 	}
 	back := child.link.back
 	keptOut := child.KeptOut.Value - child.Reread.Value
-	in := WithoutSubagent{Followed: p.ends[back] - back - 1}
 	if p.overflows(back, int64(keptOut)) {
-		in.Overflows = true
-		return in
+		return WithoutSubagent{Overflows: true}
 	}
+	followed := p.ends[back] - back - 1
+	in := WithoutSubagent{Followed: &followed}
 
 	behind := p.onlyDelegated(child) - p.onlyInline(child, int64(keptOut))
 	savedBy := func(later int) float64 { return keptOut * (p.carried[back+later] - p.carried[back]) }
 	in.Behind = measure.Amount{Value: behind, Basis: measure.Modelled}
-	in.Extra = measure.Amount{Value: behind - savedBy(in.Followed), Basis: measure.Modelled}
+	in.Extra = measure.Amount{Value: behind - savedBy(followed), Basis: measure.Modelled}
+	in.PaidBack = new(in.Extra.Value <= 0)
 
-	savedPerRead := keptOut * p.parent.Bills[back].Rates.Read
+	savedPerRead := p.parent.Bills[back].Rates.Reading(keptOut)
 	switch {
-	case in.PaidBack() && behind <= 0:
+	case *in.PaidBack && behind <= 0:
 		in.BreakEven = measure.Amount{Basis: measure.Modelled}
-	case in.PaidBack():
-		later := sort.Search(in.Followed, func(later int) bool { return savedBy(later) >= behind })
+	case *in.PaidBack:
+		later := sort.Search(followed, func(later int) bool { return savedBy(later) >= behind })
 		in.BreakEven = measure.Amount{Value: float64(later), Basis: measure.Modelled}
 	case savedPerRead > 0: // if the run had gone on, with a warm cache
-		in.BreakEven = measure.Amount{Value: float64(in.Followed) + math.Ceil(in.Extra.Value/savedPerRead), Basis: measure.Modelled}
+		in.BreakEven = measure.Amount{Value: float64(followed) + math.Ceil(in.Extra.Value/savedPerRead), Basis: measure.Modelled}
 	default:
 		in.Never = true
 	}
@@ -160,10 +154,10 @@ func (p *replayer) overflows(back int, more int64) bool {
 // paid inline. The rest of the spawning reply, such as its thinking, happens either way.
 func (p *replayer) onlyDelegated(child *Window) float64 {
 	l := child.link
-	cost := child.Cost.Likely().Value + p.parent.Bills[l.spawn].Rates.Output*float64(l.spawnBrief)
+	cost := child.Cost.Likely().Value + p.parent.Bills[l.spawn].Rates.Answering(float64(l.spawnBrief))
 	// If the parent's cache expired while it waited, work of its own would have kept
 	// that warm. Children that returned together share the loss.
-	if miss := p.misses[l.back]; miss.Cause == MissSlowCall {
+	if miss, _ := p.parent.MissAt(l.back); miss.Cause == MissSlowCall {
 		cost += miss.Extra.Value / float64(p.returns[l.back])
 	}
 	return cost
@@ -178,7 +172,7 @@ func (p *replayer) onlyInline(child *Window, keptOut int64) float64 {
 	// The spawning reply has the child's first calls in place of the brief.
 	var cost float64
 	if last > 0 {
-		cost = p.parent.Bills[l.spawn].Rates.Output * float64(child.Bills[0].LikelyOutput)
+		cost = p.parent.Bills[l.spawn].Rates.Answering(float64(child.Bills[0].LikelyOutput))
 	}
 
 	// Each request in between finds the prompt before it in the cache, and adds the child's step.
@@ -195,26 +189,19 @@ func (p *replayer) onlyInline(child *Window, keptOut int64) float64 {
 	// The request that got the report back holds what was kept out as well. It reads
 	// the part that those requests cached, unless it would have missed the cache anyway.
 	back := p.parent.Requests[l.back]
-	miss, missed := p.misses[l.back]
+	miss, missed := p.parent.MissAt(l.back)
 	if back.Break != "" || missed && miss.Cause != MissSlowCall {
 		grown = 0
 	}
 	// If the parent read some of it again, grown can be the larger. That much was then cached already.
-	cost += float64(grown)*p.parent.Bills[l.back].Rates.Read + float64(keptOut-grown)*p.writePrice(l.back)
+	rates := p.parent.Bills[l.back].Rates
+	cost += rates.Reading(float64(grown)) + rates.Writing(float64(keptOut-grown), p.parent.Hourly())
 
 	// Web searches are billed whoever makes them.
 	for i := range child.Requests {
-		cost += float64(child.Requests[i].Searches) * child.Bills[i].Rates.Search
+		cost += child.Bills[i].Rates.Searching(child.Requests[i].Searches)
 	}
 	return cost
-}
-
-// writePrice returns what one of the parent's requests pays for a new token.
-func (p *replayer) writePrice(request int) float64 {
-	if p.parent.Hourly() {
-		return p.parent.Bills[request].Rates.Write1h
-	}
-	return p.parent.Bills[request].Rates.Write
 }
 
 // requestCost prices a request like one of the parent's, with a prompt of another
@@ -273,7 +260,7 @@ func (r *Replays) Add(w *Window) {
 	if w.Without.Modelled() {
 		r.Merge(Replays{
 			Replayed: 1,
-			PaidBack: list.OneIf(w.Without.PaidBack()),
+			PaidBack: list.OneIf(*w.Without.PaidBack),
 			saved:    -w.Without.Extra.Value,
 			discount: w.ModelDiscount.Value,
 		})
@@ -289,15 +276,28 @@ func (r *Replays) Merge(s Replays) {
 }
 
 // NetSaving returns what delegating saved against working inline. A loss is negative.
-func (r Replays) NetSaving() measure.Amount { return r.dollars(r.saved) }
+func (r Replays) NetSaving() measure.Amount { return r.modelled(r.saved) }
 
-// ModelDiscount returns the part of NetSaving that came of a cheaper model.
-func (r Replays) ModelDiscount() measure.Amount { return r.dollars(r.discount) }
+// A ReplaySummary is what some replays came to.
+type ReplaySummary struct {
+	Replayed int            `doc:"replayed"`
+	PaidBack measure.Amount `doc:"paid_back"` // as a share of those
+	// NetSaving is negative for a loss. ModelDiscount is the part of it that came of a cheaper model.
+	NetSaving     measure.Amount `doc:"net_saving_usd"`
+	ModelDiscount measure.Amount `doc:"model_discount_usd"`
+}
 
-// WindowSaving returns the rest of NetSaving, which came of the separate window.
-func (r Replays) WindowSaving() measure.Amount { return r.dollars(r.saved - r.discount) }
+// Summary returns what the replays came to.
+func (r Replays) Summary() ReplaySummary {
+	return ReplaySummary{
+		Replayed:      r.Replayed,
+		PaidBack:      r.modelled(float64(r.PaidBack) / float64(r.Replayed)),
+		NetSaving:     r.NetSaving(),
+		ModelDiscount: r.modelled(r.discount),
+	}
+}
 
-func (r Replays) dollars(value float64) measure.Amount {
+func (r Replays) modelled(value float64) measure.Amount {
 	if r.Replayed == 0 {
 		return measure.Amount{}
 	}

@@ -44,8 +44,8 @@ func TestModelsDiscountIsApartFromTheWindowsSaving(t *testing.T) {
 		reviewer.Requests[i].Model = "cheap"
 	}
 	replays := profileOf(parent, reviewer).Replays()
-	checkAmount(t, "discount", replays.ModelDiscount(), measure.Amount{Value: 0.9 * 52_000 * micro, Basis: measure.Modelled})
-	checkAmount(t, "window", replays.WindowSaving(), measure.Amount{Value: -20_600 * micro, Basis: measure.Modelled})
+	checkAmount(t, "discount", replays.Summary().ModelDiscount, measure.Amount{Value: 0.9 * 52_000 * micro, Basis: measure.Modelled})
+	checkAmount(t, "window", replays.NetSaving().Minus(replays.Summary().ModelDiscount), measure.Amount{Value: -20_600 * micro, Basis: measure.Modelled})
 }
 
 func TestSubagentThatWasCutShortIsNotReplayed(t *testing.T) {

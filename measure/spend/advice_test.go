@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ctxstat/ctxstat/measure/advice"
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/internal/tallytest"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -31,20 +33,20 @@ func listingRuns(n int) (runs []transcript.Tally) {
 }
 
 func TestUnusedListingIsAdvisedOnlyWithEnoughRuns(t *testing.T) {
-	isStartUp := func(a Advice) bool { return a.Code == StartUp }
+	isStartUp := func(a advice.Advice) bool { return a.Code == advice.StartUp }
 	if few := reviewOf(t, Options{}, listingRuns(2)...).Advise(); slices.ContainsFunc(few.Advice, isStartUp) {
 		t.Errorf("two runs give advice: %+v", few.Advice)
 	}
-	counsel := reviewOf(t, Options{}, listingRuns(3)...).Advise()
-	i := slices.IndexFunc(counsel.Advice, isStartUp)
+	advised := reviewOf(t, Options{}, listingRuns(3)...).Advise()
+	i := slices.IndexFunc(advised.Advice, isStartUp)
 	if i < 0 {
-		t.Fatalf("three runs give no such advice: %+v", counsel.Advice)
+		t.Fatalf("three runs give no such advice: %+v", advised.Advice)
 	}
-	checkCost(t, "the idle skill", counsel.Advice[i].Saving, 3, false)
+	checkCost(t, "the idle skill", advised.Advice[i].Saving, 3, false)
 	// The cheaper model saves more, but is a risk to quality.
-	checkCost(t, "the joint saving", counsel.Joint, 3, false)
-	const setting = `["skillOverrides": {"idle": "off"} in ~/.claude/settings.json]`
-	if got := fmt.Sprint(counsel.Advice[i].Settings); got != setting {
+	checkCost(t, "the joint saving", advised.Joint, 3, false)
+	const setting = "[{claude-code drop skill idle}]"
+	if got := fmt.Sprint(advised.Advice[i].Settings); got != setting {
 		t.Errorf("got the settings %s", got)
 	}
 }
@@ -55,7 +57,7 @@ func TestTrendIsAmongThoseInBothMonths(t *testing.T) {
 		run.Project = project
 		return run
 	}
-	trend := reviewOf(t, Options{Period: november},
+	trend := reviewOf(t, Options{Scope: charge.Scope{Period: november}},
 		run("web", spent(10, "10-05 10:00"), spent(15, "11-05 10:00")),
 		run("new", spent(90, "11-05 10:00")),
 	).Trend()

@@ -10,6 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/pattern"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/internal/sheet"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -114,7 +115,7 @@ const noTeam = "(no team)"
 // Place returns the project and the team of the runs in a checkout. Each is that of
 // the first row that has one and whose pattern fits the folder, the user or the repository.
 func (o Options) Place(c Checkout) (project, team string) {
-	repository := cmp.Or(o.Projects[c.Folder], c.Folder, unknownName)
+	repository := cmp.Or(o.Projects[c.Folder], c.Folder, charge.NotLogged)
 	if o.Groups != nil {
 		for _, rule := range o.Groups.rules {
 			if rule.matches(c, repository) {

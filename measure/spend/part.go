@@ -1,10 +1,12 @@
 package spend
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/advice"
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -13,244 +15,77 @@ import (
 
 // A Part is one run's share of a review. Parts can be made concurrently.
 type Part struct {
-	summary  RunCost  // with its folder as the project
-	buckets  []bucket // in the order met, so that sums of dollars are repeatable
-	classes  Classes
-	gaps     profile.Gaps
-	roles    roleSet
-	undated  int // requests that were left out for lack of a time
+	run      RunCost // with its folder as the project
+	charges  *charge.Charges
+	work     []Work // of the windows that began in the period
+	evidence advice.Evidence
 	warnings []transcript.Warning
 	notes    []transcript.Warning // which name no run, and are said once
-
-	client transcript.Client
-	items  []Item
-	misses profile.MissSum
-	gauges [2]Gauges // in the period, and in the comparable one before
-	basis  adviceBasis
 }
 
-// A bucket is the spend of those requests of a run that no breakdown tells apart.
-type bucket struct {
-	bucketKey
-	spend   Slice
-	sources []Source // which add up to it; only in the period
+// A RunCost is what one run spent in the period.
+type RunCost struct {
+	ID      string         `doc:"id"`
+	Title   string         `doc:"title"`
+	Project string         `doc:"project"`
+	User    string         `doc:"user"`
+	Cost    measure.Amount `doc:"cost_usd"`
+	Start   transcript.Time
 }
 
-type bucketKey struct {
-	role, model, branch string
-	day                 string // empty outside the period
-	delegated           bool
-	stretch             stretch
-}
-
-// PartKey says what a run's part depends on, besides its ledger and the prices, so
-// that the part can be kept. The slot is one of a few, by where the run lies in the
-// review. It is empty for a part that is not worth keeping, as one that the period cuts through.
+// PartKey is [charge.Scope.Key] for a part.
 func (o Options) PartKey(run, user string, first, last transcript.Time, judgments []judgment.Judgment) (slot, key string) {
-	o = o.withDefaults()
-	calendar := newCalendar(o)
-	where := calendar.stretchOf(first)
-	if o.Role != "" || where != calendar.stretchOf(last) || where == outside {
-		return "", ""
-	}
-	// A local zone has no name that would tell it from another.
-	_, firstOffset := first.In(o.Period.Zone).Zone()
-	_, lastOffset := last.In(o.Period.Zone).Zone()
-	circumstances := fmt.Sprint(firstOffset, lastOffset,
-		o.Owners.lost[run], o.Owners.inExport[run], o.Owners.repeated[run], judgments)
-	return fmt.Sprint(where, o.Period.IsAll()), transcript.Digest(user, o.Cheaper, string(o.Redactor), circumstances)
+	slot, key = o.Key(run, first, last)
+	return slot, transcript.Digest(key, user, fmt.Sprint(judgments))
 }
-
-// unknownName stands for a model or project that no log names.
-const unknownName = "(not logged)"
 
 // NewPart measures a run that a user imported.
-func NewPart(ledger *ledger.Ledger, user string, judgments []judgment.Judgment, o Options) *Part {
-	o = o.withDefaults()
-	p := profile.Of(ledger, profile.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
+func NewPart(stored *ledger.Ledger, user string, judgments []judgment.Judgment, o Options) *Part {
+	p := profile.Of(stored, profile.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
 	part := &Part{
-		summary: RunCost{
-			ID:      p.ID,
-			Title:   p.Title,
-			Project: p.Project,
-			User:    user,
-			Start:   p.Start,
-		},
-		roles:  roleSet{},
-		client: p.Client,
+		run:     RunCost{ID: p.ID, Title: p.Title, Project: p.Project, User: user, Start: p.Start},
+		charges: charge.Of(p, o.Scope),
+		notes:   usageExportNotes(p, o.Owners),
 	}
-	b := partBuilder{
-		Part:       part,
-		options:    o,
-		profile:    p,
-		calendar:   newCalendar(o),
-		index:      map[bucketKey]int{},
-		incomplete: map[*profile.Window]bool{},
-		charged:    map[*profile.Window][]chargeGroup{},
-	}
+	var windows []*profile.Window
 	for _, w := range p.Windows {
-		b.incomplete[w] = p.Lacks(w)
-	}
-
-	o.Owners.Charges(p, o.Prices, b.addCharge)
-	for _, w := range p.Windows {
-		if o.Covers(w.Role) {
-			b.addWindow(w)
+		// A subagent is known to have run even if none of its requests were logged.
+		ran := w.Kind.Delegated() || w.Kind == transcript.Main && len(w.Requests) > 0
+		if start, counts := o.StartOf(p, w); ran && counts && o.Period.Has(start) {
+			windows = append(windows, w)
+			part.work = append(part.work, workOf(p, w, start, o.Role != ""))
 		}
 	}
-	if p.Damaged() && o.Role == "" {
-		// The skipped lines cost an unknown amount, which makes the sums floors.
-		b.addSpend(p.Main(), p.Main().Model, p.Start, measure.Usage{}, measure.Amount{})
-	}
-	b.addSources()
-	b.addAdviceBasis()
-	b.noteUsageExport()
+	part.evidence = advice.Gather(p, user, windows, o.Scope)
 	for _, w := range p.Warnings {
 		if w.Code == transcript.DamagedLines || w.Code == "judgment-conflict" || w.Code == "contract-line" {
-			part.warnings = append(part.warnings, transcript.Warnf(w.Code, "Run %s: %s", p.ShortID(), w.Message))
+			message := "Run " + p.ShortID() + ": " + w.Message
+			if o.Redacts() {
+				message = fmt.Sprintf("Run %s has the warning %q, whose text is redacted.", p.ShortID(), w.Code)
+			}
+			part.warnings = append(part.warnings, transcript.Warning{Code: w.Code, Message: message})
 		}
 	}
 	return part
 }
 
-// A partBuilder holds what is needed only while a Part is made.
-type partBuilder struct {
-	*Part
-	options    Options
-	profile    *profile.Profile
-	calendar   calendar
-	index      map[bucketKey]int                 // into buckets
-	incomplete map[*profile.Window]bool          // some of its spend is in no log
-	charged    map[*profile.Window][]chargeGroup // its requests in the period
-}
-
-// addSpend adds to the bucket for a window, a model and a time, and returns the
-// stretch that the time is in, with the bucket's index. Spend outside the review is dropped.
-func (b *partBuilder) addSpend(
-	w *profile.Window, model string, at transcript.Time, usage measure.Usage, cost measure.Amount,
-) (stretch, int) {
-	key := bucketKey{role: w.Role, model: model, delegated: w.Kind.Delegated(), stretch: b.calendar.stretchOf(at)}
-	if key.stretch == outside {
-		return outside, 0
+// usageExportNotes returns what a reader of the review must know if a run is, or is held by, a usage export.
+func usageExportNotes(p *profile.Profile, owners charge.Owners) (notes []transcript.Warning) {
+	if owners.InExport(p.ID) {
+		notes = append(notes, transcript.Warnf("in-usage-export",
+			"Runs of %s at times that a usage export covers are counted only through that export.", p.Client))
 	}
-	key.branch = b.profile.BranchAt(at)
-	if key.stretch == inPeriod {
-		key.day = b.calendar.dayOf(at)
+	if !ledger.IsUsageExport(p.Session) {
+		return notes
 	}
-	i, known := b.index[key]
-	if !known {
-		i = len(b.buckets)
-		b.index[key] = i
-		b.buckets = append(b.buckets, bucket{bucketKey: key})
+	notes = append(notes, transcript.Warnf("usage-export", "The roles \"%s: ...\" are the kinds of row in a usage "+
+		"export, at its own cost. Only on-demand rows are billed beyond the plan.", p.Client))
+	lacksCounts := func(w *profile.Window) bool {
+		return slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Usage == transcript.Usage{} })
 	}
-	b.buckets[i].spend.add(usage, cost)
-	return key.stretch, i
-}
-
-// addCharge adds a request that the run pays for.
-func (b *partBuilder) addCharge(c Charge) {
-	if !b.options.Covers(c.Window.Role) {
-		return
+	if slices.ContainsFunc(p.Windows, lacksCounts) {
+		notes = append(notes, transcript.Warnf("usage-export-counts",
+			"Some rows of a usage export do not count each kind of token, so the true counts of %s may be higher.", p.Client))
 	}
-	if c.Meter == transcript.Unmetered {
-		if !b.incomplete[c.Window] {
-			return // its tokens are in a total, which is charged by itself
-		}
-		c.Bill.Usage.Uncounted = true
-	}
-	stretch, bucket := b.addSpend(c.Window, c.Model, c.Time, c.Bill.Usage, c.Bill.Cost)
-	if stretch == inComparable {
-		b.gauges[1].add(c)
-	}
-	if stretch != inPeriod {
-		if c.Time == 0 {
-			b.undated++
-		}
-		return
-	}
-	b.gaps.Add(c.Request, c.Bill)
-	b.classes.add(classesOf(c))
-	b.gauges[0].add(c)
-	b.misses.Seen = b.misses.Seen || c.Sized()
-	if miss, missed := c.miss(); missed {
-		b.misses.Add(miss)
-	}
-	b.noteCharge(c, bucket)
-	if c.Window.Kind != transcript.Side && c.Bill.Cost.Known() {
-		b.reprice(c)
-	}
-}
-
-// reprice adds what a request would have cost on a cheaper model to its role.
-// Where there is no such model, the request keeps its own cost.
-func (b *partBuilder) reprice(c Charge) {
-	o := &b.options
-	request := *c.Request
-	request.Model = cmp.Or(o.Cheaper, o.Prices.Cheaper(c.Model))
-	request.Speed = "" // the other model may not have this one's tier
-	repriced := profile.BillFor(&request, o.Prices).Cost
-
-	cost := c.Bill.Cost.Value
-	// A model that the user named is used even where it costs more.
-	moves := repriced.Known() && (o.Cheaper != "" || repriced.Value < cost)
-	model := o.Redactor.Model(request.Model)
-	if moves {
-		b.basis.addMove(c.Window.Role, model, cost-repriced.Value)
-		cost = repriced.Value
-	}
-	if c.Window.Kind.Delegated() {
-		role := b.roles.get(c.Window.Role)
-		role.cheaperUSD += cost
-		if moves {
-			role.CheaperModels = addNames(role.CheaperModels, model)
-		}
-	}
-}
-
-// addWindow adds what goes by the window and not by the request: a gap in the
-// logs, and what its role did. A window counts with its first request or, if it
-// has none, at the start of the run.
-func (b *partBuilder) addWindow(w *profile.Window) {
-	p := b.profile
-	at := p.Start
-	if len(w.Requests) > 0 {
-		first := &w.Requests[0]
-		if !b.options.Owners.owns(p.ID, first) {
-			return
-		}
-		at = first.Time
-	}
-
-	if b.incomplete[w] && w.Coverage != transcript.Whole {
-		// What the logs lack cost an unknown amount, which makes the sums floors.
-		model := cmp.Or(w.Model, p.Main().Model)
-		stretch, _ := b.addSpend(w, model, at, measure.Usage{Uncounted: true}, measure.Amount{})
-		if stretch == inPeriod {
-			b.countGap(w)
-		}
-	}
-
-	// A subagent is known to have run even if none of its requests were logged.
-	ran := w.Kind.Delegated() || len(w.Requests) > 0
-	if ran && w.Kind != transcript.Side && b.options.Period.Has(at) {
-		b.roles.get(w.Role).observe(p, w)
-		if b.options.Role != "" {
-			b.roles.get(w.Role).describe(p, w, at)
-		}
-		if w.Kind.Delegated() {
-			b.gaps.Subagents++
-		}
-	}
-}
-
-// countGap counts a window whose transcript is not all there.
-func (b *partBuilder) countGap(w *profile.Window) {
-	switch w.Kind {
-	case transcript.Main:
-		b.gaps.Orphans++
-	case transcript.Side:
-		b.gaps.Compactions++
-	default:
-		b.gaps.Missing++
-	}
+	return notes
 }

@@ -8,22 +8,23 @@ import (
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/internal/tallytest"
 	"github.com/ctxstat/ctxstat/measure/ledger"
-	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-var november = Month(time.Date(2026, 11, 15, 0, 0, 0, 0, time.UTC))
+var november = charge.MonthOf(time.Date(2026, 11, 15, 0, 0, 0, 0, time.UTC))
 
 func reviewOf(t *testing.T, o Options, runs ...transcript.Tally) *Review {
 	t.Helper()
 	var err error
 	o.Prices = tallytest.Prices()
-	if o.Owners, err = FindOwners(func(visit func(string, transcript.Time, []Claim)) error {
+	o.Offers = func(client transcript.Client, _ transcript.Option) bool { return client == transcript.ClaudeCode }
+	if o.Owners, err = charge.FindOwners(func(visit func(string, transcript.Time, []charge.Copy)) error {
 		for _, run := range runs {
-			visit(run.ID, run.End, ClaimsOf(&ledger.Ledger{Tally: run}))
+			visit(run.ID, run.End, charge.CopiesOf(&ledger.Ledger{Tally: run}))
 		}
 		return nil
 	}); err != nil {
@@ -59,8 +60,8 @@ func TestEveryBreakdownAddsUpToItsTotal(t *testing.T) {
 		for i := range 8 {
 			runs = append(runs, tallytest.Random(random, fmt.Sprint("run", i), true))
 		}
-		by := [][]Dimension{{ByDay, BySource, ByRole}, {ByUser, ByModel}}[seed%2]
-		r := reviewOf(t, Options{Period: november, By: by}, runs...)
+		by := [][]charge.Label{{charge.Day, charge.Source, charge.Role}, {charge.User, charge.Model}}[seed%2]
+		r := reviewOf(t, Options{Scope: charge.Scope{Period: november}, By: by}, runs...)
 		var output int64
 		for _, run := range runs {
 			for _, w := range run.Windows {
@@ -71,35 +72,40 @@ func TestEveryBreakdownAddsUpToItsTotal(t *testing.T) {
 				}
 			}
 		}
-		if r.Total.Usage.Output != output {
-			t.Fatalf("seed %d: the total has %d output tokens, want %d", seed, r.Total.Usage.Output, output)
+		if r.Summary().Total.Usage.Output != output {
+			t.Fatalf("seed %d: the total has %d output tokens, want %d", seed, r.Summary().Total.Usage.Output, output)
 		}
-		total, c := r.Total.Cost(), r.Classes
-		checkCost(t, "all kinds of token", total, 100*(c.Input+c.Write+c.Read+c.Output+c.Fees), false)
+		total, c := r.Summary().Total.Cost, r.InPeriod().Total().Parts
+		var ofRuns measure.Sum
+		for _, run := range runs {
+			ofRuns.Add(profile.Of(&ledger.Ledger{Tally: run}, profile.Options{Prices: tallytest.Prices()}).Cost)
+		}
+		checkCost(t, "the runs' own profiles", ofRuns.Amount(), 100*reviewOf(t, Options{}, runs...).Summary().Total.Cost.Value, false)
+		checkCost(t, "all kinds of token", total, 100*c.Total(), false)
 		var sources, items, rows float64
-		for _, s := range r.BySource() {
-			sources += s.Cost().Value
-			if s.Name == SourceUnknown {
-				t.Errorf("seed %d: every request has its items, but $%v is unknown", seed, s.Cost().Value)
+		for _, s := range r.Summary().BySource {
+			sources += s.Cost.Value
+			if s.Name == charge.Undivided {
+				t.Errorf("seed %d: every request has its items, but $%v is unknown", seed, s.Cost.Value)
 			}
 		}
-		for _, item := range r.Items() {
-			items += item.Dollars
+		for _, item := range r.Contents.All().By(charge.Kind, charge.Name) {
+			items += item.Sum.Cost().Value
 		}
-		for _, row := range r.Rows() {
-			rows += row.Cost().Value
+		for _, row := range r.Summary().Rows {
+			rows += row.Cost.Value
 		}
 		for name, sum := range map[string]float64{"the sources": sources, "the items": items, "the rows": rows} {
 			checkCost(t, name, total, 100*sum, false)
 		}
 		for name, slices := range map[string][]Slice{
-			"role": r.ByRole(), "model": r.ByModel(), "project": r.ByProject(), "user": r.ByUser(), "day": r.ByDay(),
-			"branch": r.ByBranch(), "team": r.ByTeam(),
+			"role": r.Summary().ByRole, "model": r.Summary().ByModel, "project": Breakdown(r.InPeriod(), charge.Project), "user": r.Summary().ByUser, "day": r.Summary().ByDay,
+			"branch": r.Summary().ByBranch, "team": r.Summary().ByTeam,
 		} {
 			sum := Combine(name, slices)
-			checkCost(t, "by "+name, sum.Cost(), 100*total.Value, false)
-			if sum.Usage != r.Total.Usage {
-				t.Fatalf("seed %d: by %s has %+v, and the total %+v", seed, name, sum.Usage, r.Total.Usage)
+			checkCost(t, "by "+name, sum.Cost, 100*total.Value, false)
+			if sum.Usage != r.Summary().Total.Usage {
+				t.Fatalf("seed %d: by %s has %+v, and the total %+v", seed, name, sum.Usage, r.Summary().Total.Usage)
 			}
 		}
 	}
@@ -109,40 +115,13 @@ func TestARequestBelongsToTheMonthOfItsOwnTime(t *testing.T) {
 	run := tallytest.Run("a", tallytest.Main(
 		spent(1, "10-31 23:30"), spent(2, "11-30 12:00"), spent(4, "11-30 23:30"), spent(8, "undated")))
 	for offset, want := range map[int]float64{0: 6, 1: 3} {
-		r := reviewOf(t, Options{Period: Month(time.Date(2026, 11, 1, 0, 0, 0, 0, time.FixedZone("", offset*3600)))}, run)
-		checkCost(t, fmt.Sprint("UTC+", offset), r.Total.Cost(), want, false)
+		r := reviewOf(t, Options{Scope: charge.Scope{Period: charge.MonthOf(time.Date(2026, 11, 1, 0, 0, 0, 0, time.FixedZone("", offset*3600)))}}, run)
+		checkCost(t, fmt.Sprint("UTC+", offset), r.Summary().Total.Cost, want, false)
 		if len(r.Warnings()) != 1 || r.Warnings()[0].Code != "undated" {
 			t.Errorf("warnings are %v, want one about the undated request", r.Warnings())
 		}
 	}
-	checkCost(t, "all time", reviewOf(t, Options{Period: Period{Zone: time.UTC}}, run).Total.Cost(), 15, false)
-}
-
-func TestZeroOptionsMeanAllTimeInUTCAtBuiltInPrices(t *testing.T) {
-	requests := []transcript.Request{spent(1, "11-30 23:30"), spent(2, "11-30 23:31"), spent(4, "11-30 23:32")}
-	for i := range requests {
-		requests[i].Model = "claude-sonnet-4-5"
-	}
-	ledger := &ledger.Ledger{Tally: tallytest.Run("a", tallytest.Main(requests[0]), tallytest.Child("c", requests[1]))}
-	ledger.Inherited = requests[2:]
-	var want float64
-	for i := range requests {
-		want += profile.BillFor(&requests[i], price.Builtin()).Cost.Value
-	}
-
-	noZone := Period{From: november.From, Until: november.Until}
-	for name, o := range map[string]Options{"zero options": {}, "a period without a zone": {Period: noZone}} {
-		r := NewReview(o)
-		r.Add(NewPart(ledger, "", nil, o))
-		checkCost(t, name, r.Total.Cost(), 100*want, false)
-		if days := r.ByDay(); len(days) != 1 || days[0].Name != "2026-11-30" {
-			t.Errorf("%s: the days are %+v, want 30 November", name, days)
-		}
-	}
-
-	var charged measure.Sum
-	Owners{}.Charges(profile.Of(ledger, profile.Options{}), nil, func(c Charge) { charged.Add(c.Bill.Cost) })
-	checkCost(t, "charges without prices", charged.Amount(), 100*want, false)
+	checkCost(t, "all time", reviewOf(t, Options{Scope: charge.Scope{Period: charge.Period{Zone: time.UTC}}}, run).Summary().Total.Cost, 15, false)
 }
 
 func TestARequestThatTwoRunsHoldCountsOnce(t *testing.T) {
@@ -150,18 +129,18 @@ func TestARequestThatTwoRunsHoldCountsOnce(t *testing.T) {
 	resumed := tallytest.Run("copy", tallytest.Main(original.Windows[0].Requests[0], spent(2, "11-03 09:00")))
 	forked := tallytest.Run("fork", tallytest.Main(spent(4, "11-04 09:00")))
 	forked.Inherited = original.Windows[0].Requests
-	r := reviewOf(t, Options{Period: november}, resumed, forked, original)
-	checkCost(t, "the total", r.Total.Cost(), 7, false)
-	checkCost(t, "the original", r.ByProject()[2].Cost(), 1, false)
-	checkCost(t, "the fork without its original", reviewOf(t, Options{Period: november}, forked).Total.Cost(), 5, false)
+	r := reviewOf(t, Options{Scope: charge.Scope{Period: november}}, resumed, forked, original)
+	checkCost(t, "the total", r.Summary().Total.Cost, 7, false)
+	checkCost(t, "the original", r.Summary().ByProject[2].Cost, 1, false)
+	checkCost(t, "the fork without its original", reviewOf(t, Options{Scope: charge.Scope{Period: november}}, forked).Summary().Total.Cost, 5, false)
 }
 
 func TestUnpricedModelIsShownAndMakesAFloor(t *testing.T) {
 	unpriced := spent(9, "11-02 10:00")
 	unpriced.Model = "unheard-of"
-	r := reviewOf(t, Options{Period: november}, tallytest.Run("a", tallytest.Main(spent(1, "11-02 09:00"), unpriced)))
-	checkCost(t, "the total", r.Total.Cost(), 1, true)
-	if s := r.ByModel()[1]; s.Name != "unheard-of" || s.Cost().Known() || s.Usage.Write != 4500 || r.Warnings()[0].Code != "unpriced" {
+	r := reviewOf(t, Options{Scope: charge.Scope{Period: november}}, tallytest.Run("a", tallytest.Main(spent(1, "11-02 09:00"), unpriced)))
+	checkCost(t, "the total", r.Summary().Total.Cost, 1, true)
+	if s := r.Summary().ByModel[1]; s.Name != "unheard-of" || s.Cost.Known() || s.Usage.Write != 4500 || r.Warnings()[0].Code != "unpriced" {
 		t.Errorf("got %+v with the warnings %v", s, r.Warnings())
 	}
 }
@@ -171,26 +150,42 @@ func TestAMonthUnderWayIsHeldAgainstAsMuchOfTheOneBefore(t *testing.T) {
 		tallytest.Run("web", tallytest.Main(spent(1, "10-05 09:00"), spent(50, "10-25 09:00"), spent(2, "11-05 09:00"))),
 		tallytest.Run("api", tallytest.Main(spent(4, "11-06 09:00"))),
 	}
-	r := reviewOf(t, Options{Period: november, Now: time.Date(2026, 11, 10, 0, 0, 0, 0, time.UTC)}, runs...)
-	checkCost(t, "October", r.Previous.Cost(), 51, false)
-	checkCost(t, "October to date", r.Comparable.Cost(), 1, false)
-	if r.LargestCause().Project != "/work/api" {
-		t.Errorf("the largest cause is %+v, want the rise in api", r.LargestCause())
-	}
-	r = reviewOf(t, Options{Period: november, Now: time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)}, runs...)
-	if cause := r.LargestCause(); cause.Project != "/work/web" || math.Abs(cause.Change+0.49) > 1e-9 {
+	r := reviewOf(t, Options{Scope: charge.Scope{Period: november, Now: time.Date(2026, 11, 10, 0, 0, 0, 0, time.UTC)}}, runs...)
+	checkCost(t, "October", r.Summary().Previous.Cost, 51, false)
+	checkCost(t, "October to date", r.Earlier().Total().Cost(), 1, false)
+	r = reviewOf(t, Options{Scope: charge.Scope{Period: november, Now: time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)}}, runs...)
+	if cause := r.Trend(); cause.Project != "/work/web" || math.Abs(cause.Change+0.49) > 1e-9 {
 		t.Errorf("the largest cause is %+v, want the fall of 49 cents in web", cause)
 	}
 }
 
 func TestRoleIsRepricedOnTheNextCheaperModel(t *testing.T) {
 	run := tallytest.Run("a", tallytest.Main(spent(1, "11-02 09:00")), tallytest.Child("reviewer", spent(30, "11-02 09:01")))
-	r := reviewOf(t, Options{Period: november}, run)
+	r := reviewOf(t, Options{Scope: charge.Scope{Period: november}}, run)
 	role := r.Roles()[0]
-	checkCost(t, "delegated", r.Delegated.Cost(), 30, false)
-	checkCost(t, "the cheaper model", role.CheaperCost(), 3, false)
-	if role.CheaperCost().Basis != measure.Modelled || role.Delegations != 1 ||
-		role.StartUp().Value != 15_000 || role.CostPerAccepted().Known() {
+	checkCost(t, "delegated", r.Summary().Delegated.Cost, 30, false)
+	checkCost(t, "the cheaper model", role.CheaperCost, 3, false)
+	if role.CheaperCost.Basis != measure.Modelled || role.Delegations != 1 ||
+		role.StartUp.Value != 15_000 || role.CostPerAccepted.Known() {
 		t.Errorf("got %+v", role)
+	}
+}
+
+func TestWebSearchesAreCharged(t *testing.T) {
+	request := spent(0, "11-02 09:00")
+	request.Model = "claude-sonnet-4-5"
+	request.Searches = 3
+	r := NewReview(Options{})
+	r.Add(NewPart(&ledger.Ledger{Tally: tallytest.Run("a", tallytest.Main(request))}, "", nil, r.Options))
+	checkCost(t, "three searches at $10 a thousand", r.Summary().Total.Cost, 3, false)
+	checkCost(t, "their source", r.Summary().BySource[0].Cost, 3, false)
+}
+
+func TestAMissIsOfMoreThanFiveThousandTokens(t *testing.T) {
+	for lost, want := range map[int64]int64{5_000: 0, 5_001: 1} {
+		run := tallytest.Run("a", tallytest.Main(tallytest.Request(0, 10_000, 0), tallytest.Request(10_000-lost, lost, 0)))
+		if got := *reviewOf(t, Options{}, run).Summary().Misses.Requests; got != want {
+			t.Errorf("sending %d tokens again makes %d misses, want %d", lost, got, want)
+		}
 	}
 }

@@ -1,193 +1,184 @@
 package spend
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/defect"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Role is what the windows of one role did in a period. A window belongs to
-// the period of its first request.
-type Role struct {
-	Name        string
-	Cost        measure.Amount
-	Delegations int
-	// PaidBack counts the delegations that reached their break-even, of the
-	// Replayed ones: those that could be held against the same work done inline.
-	PaidBack, Replayed int
-	// Replays has those counts too, with the dollars.
-	Replays profile.Replays
-	// Findings counts all that it raised, and the others those with each status.
-	// Unjudged leaves out those that the parent skipped.
-	Findings, Accepted, Rejected, Unjudged int
-	// Judged has those counts in more detail.
-	Judged profile.FindingTally
-	// Projects are the folders in which it ran.
-	Projects []string
-	// Detail is kept only in a review of this one role.
-	Detail RoleDetail
-	// Defects counts those that it caused, unless they are routine or were rejected.
-	Defects int
-	// Violations counts the delegations in which it wrote without an editing tool.
-	Violations int
-	// Wrote counts the delegations in which it changed files.
-	Wrote int
-	// Whole counts the delegations whose transcript is all there.
-	Whole int
-	// Tools names all that it called, in order.
-	Tools []string
-	// CheaperModels are those to which CheaperCost repriced it.
-	CheaperModels []string
+// Work is what one window did, as far as its role's figures need it.
+type Work struct {
+	Run      string          `doc:"run"`
+	Start    transcript.Time `doc:"started"`
+	Cost     measure.Amount  `doc:"cost_usd"`
+	KeptOut  measure.Amount  `doc:"kept_out"`
+	Saved    measure.Amount  `doc:"net_saving_usd"` // against the same steps without the subagent
+	Findings int             `doc:"findings"`
+	Project  string
 
-	startUps, intakes, returns []measure.Amount // of each delegation
-	keptOut                    profile.KeptOutSum
-	judgedCost                 measure.Sum // of its windows whose findings are all judged
-	judgedAccepted             int         // the findings accepted in those windows
-	cheaperUSD                 float64     // see CheaperCost
+	// Raised and Writes are kept only in a review of one role.
+	Raised []profile.Finding
+	Writes []defect.Write
+	Calls  []profile.Share // by tool
+
+	role       string
+	judged     profile.FindingTally
+	allJudged  bool
+	defects    int
+	delegation *delegation // nil for a main window
 }
 
-// A roleSet holds roles by name.
-type roleSet map[string]*Role
-
-// get returns the role with a name, and adds it if it is new.
-func (s roleSet) get(name string) *Role {
-	if s[name] == nil {
-		s[name] = &Role{Name: name}
-	}
-	return s[name]
+type delegation struct {
+	startUp, read, returned measure.Amount // the start-up is unknown if it held an earlier conversation
+	keptOut                 measure.Amount // or the least that it can be
+	replay                  profile.Replays
+	whole, wrote, readOnly  bool
 }
 
-// StartUp returns the median size of a fresh subagent's first prompt.
-func (r *Role) StartUp() measure.Amount { return measure.Median(r.startUps) }
-
-// Intake returns the median of what a delegation took in.
-func (r *Role) Intake() measure.Amount { return measure.Median(r.intakes) }
-
-// Returned returns the median of what a delegation put into its parent.
-func (r *Role) Returned() measure.Amount { return measure.Median(r.returns) }
-
-// KeptOut returns the tokens that all its delegations kept out of their parents.
-func (r *Role) KeptOut() measure.Amount { return r.keptOut.Amount() }
-
-// CostPerAccepted divides the cost of the windows whose findings are all
-// settled by the findings accepted there. It is unknown if there are none.
-func (r *Role) CostPerAccepted() measure.Amount {
-	if r.judgedAccepted == 0 {
-		return measure.Amount{}
+func workOf(p *profile.Profile, w *profile.Window, start transcript.Time, inDetail bool) Work {
+	work := Work{Start: start, Cost: w.Cost, KeptOut: w.KeptOut, role: w.Role}
+	raised := p.FindingsOf(w)
+	for _, f := range raised {
+		work.judged.Add(f)
 	}
-	return r.judgedCost.Amount().Times(1 / float64(r.judgedAccepted))
-}
-
-// CheaperCost returns what the same requests would have cost on CheaperModels.
-func (r *Role) CheaperCost() measure.Amount {
-	if r.CheaperModels == nil {
-		return measure.Amount{}
-	}
-	return measure.Amount{Value: r.cheaperUSD, Basis: measure.Modelled, AtLeast: r.Cost.AtLeast}
-}
-
-// observe adds what one of the role's windows did.
-func (r *Role) observe(p *profile.Profile, w *profile.Window) {
-	var tally profile.FindingTally
-	for _, f := range findingsOf(p, w) {
-		tally.Add(f)
-	}
-	r.addFindings(tally)
-	if tally.Open == 0 && p.Accepted.Known() {
-		r.judgedCost.Add(w.Cost)
-		r.judgedAccepted += tally.Accepted
-	}
-	r.Projects = addNames(r.Projects, p.Project)
+	work.Findings = len(raised)
+	work.allJudged = work.judged.Open == 0 && p.Accepted.Known()
 	for _, d := range p.Defects {
-		if d.By == w.ID && d.Counts() {
-			r.Defects++
-		}
+		work.defects += list.OneIf(d.By == w.ID && d.Counts())
 	}
-	if w.Kind.Delegated() {
-		r.observeDelegation(w)
+	if inDetail {
+		work.Raised = raised
+		work.Writes = w.Writes
 	}
-}
-
-// findingsOf returns the findings that count for a window. A problem that several
-// windows of one role raised counts for the first of them.
-func findingsOf(p *profile.Profile, w *profile.Window) (findings []profile.Finding) {
-	for _, f := range p.Findings {
-		authors := f.Windows()
-		first := slices.IndexFunc(authors, func(id string) bool { return p.RoleOf(id) == w.Role })
-		if first >= 0 && authors[first] == w.ID {
-			findings = append(findings, f)
-		}
+	if !w.Kind.Delegated() {
+		return work
 	}
-	return findings
-}
 
-func (r *Role) addFindings(tally profile.FindingTally) {
-	r.Judged.Merge(tally)
-	r.Findings = r.Judged.All
-	r.Accepted = r.Judged.Accepted
-	r.Rejected = r.Judged.Rejected
-	r.Unjudged = r.Judged.Open + r.Judged.Unscored
-}
-
-func (r *Role) observeDelegation(w *profile.Window) {
-	r.Delegations++
+	d := &delegation{read: w.Read, returned: w.Returned, keptOut: w.LeastKeptOut(), readOnly: w.ReadOnly}
 	if !w.Inherits {
-		r.startUps = append(r.startUps, w.StartUp)
+		d.startUp = w.StartUp
 	}
-	r.intakes = append(r.intakes, w.Read)
-	r.returns = append(r.returns, w.Returned)
-	r.keptOut.Add(w)
-	r.Replays.Add(w)
-	r.PaidBack = r.Replays.PaidBack
-	r.Replayed = r.Replays.Replayed
-	if w.Coverage == transcript.Whole {
-		r.Whole++
+	d.replay.Add(w)
+	d.whole = w.Coverage == transcript.Whole
+	d.wrote = slices.ContainsFunc(w.Writes, func(write defect.Write) bool { return !write.Unseen && write.Outcome == transcript.Done })
+	work.delegation = d
+	work.Saved = d.replay.NetSaving()
+	work.Calls = w.Tools()
+	return work
+}
+
+// A Role is what the windows of one role did in a period. A window belongs to the period of its first request.
+type Role struct {
+	Name        string         `doc:"name"`
+	Delegations int            `doc:"delegations"`
+	Cost        measure.Amount `doc:"cost_usd"`
+	// These are of its delegations: three medians and a sum, in tokens.
+	StartUp  measure.Amount `doc:"median_start_up"`
+	Read     measure.Amount `doc:"median_intake"`
+	Returned measure.Amount `doc:"median_returned"`
+	KeptOut  measure.Amount `doc:"kept_out"`
+	profile.ReplaySummary
+
+	// Judged counts its findings. Unjudged leaves out those that the parent skipped.
+	Judged     profile.FindingTally `doc:",inline"`
+	Unjudged   int                  `doc:"unjudged"`
+	Acceptance *profile.Acceptance  `doc:"acceptance"`
+	// CostPerAccepted divides the cost of the windows whose findings are all judged by the findings accepted there.
+	CostPerAccepted measure.Amount `doc:"cost_per_accepted_usd"`
+	// Defects counts those that it caused, unless they are routine or were rejected.
+	Defects int `doc:"defects"`
+	// Wrote counts the delegations in which it changed files, and Violations those in which it had no tool for that.
+	Wrote      int      `doc:"delegations_that_wrote"`
+	Violations int      `doc:"violations"`
+	Tools      []string `doc:"tools_used"`
+	// CheaperCost is what its delegations' requests would have cost on CheaperModels.
+	CheaperModels []string       `doc:"cheaper_models"`
+	CheaperCost   measure.Amount `doc:"cheaper_cost_usd"`
+
+	Whole    int      // the delegations whose transcript is all there
+	Projects []string // the folders in which it ran
+	Work     []Work   // of each window, in a review of this one role
+	Replays  profile.Replays
+
+	startUps, reads, returns []measure.Amount
+	keptOut, judgedCost      measure.Sum
+	judgedAccepted           int
+}
+
+func (r *Role) add(work Work, run RunCost, keep bool) {
+	r.Projects = list.AddSorted(r.Projects, run.Project)
+	r.Judged.Merge(work.judged)
+	r.Defects += work.defects
+	if work.allJudged {
+		r.judgedCost.Add(work.Cost)
+		r.judgedAccepted += work.judged.Accepted
 	}
-	for _, tool := range w.Tools() {
-		r.Tools = addNames(r.Tools, tool.Name)
+	if keep {
+		work.Run = run.ID
+		work.Project = run.Project
+		r.Work = append(r.Work, work)
 	}
-	certain := func(write defect.Write) bool { return !write.Unseen && write.Outcome == transcript.Done }
-	if slices.ContainsFunc(w.Writes, certain) {
-		r.Wrote++
-		if w.ReadOnly {
-			r.Violations++
-		}
+	d := work.delegation
+	if d == nil {
+		return
+	}
+	r.Delegations++
+	r.startUps = append(r.startUps, d.startUp)
+	r.reads = append(r.reads, d.read)
+	r.returns = append(r.returns, d.returned)
+	r.keptOut.Add(d.keptOut)
+	r.Replays.Merge(d.replay)
+	r.Whole += list.OneIf(d.whole)
+	r.Wrote += list.OneIf(d.wrote)
+	r.Violations += list.OneIf(d.wrote && d.readOnly)
+	for _, tool := range work.Calls {
+		r.Tools = list.AddSorted(r.Tools, tool.Name)
 	}
 }
 
-func (r *Role) merge(s *Role) {
-	r.Delegations += s.Delegations
-	r.PaidBack += s.PaidBack
-	r.Replayed += s.Replayed
-	r.Replays.Merge(s.Replays)
-	r.addFindings(s.Judged)
-	r.Projects = addNames(r.Projects, s.Projects...)
-	r.Detail.merge(s.Detail)
-	r.Defects += s.Defects
-	r.Violations += s.Violations
-	r.Wrote += s.Wrote
-	r.Whole += s.Whole
-	r.Tools = addNames(r.Tools, s.Tools...)
-	r.CheaperModels = addNames(r.CheaperModels, s.CheaperModels...)
+// finish works out the figures that need all of the role's work, and its charges.
+func (r *Role) finish(requests charge.Selection[charge.Spend]) {
+	if !requests.Empty() {
+		r.Cost = requests.Total().Cost()
+	}
+	r.StartUp = measure.Median(r.startUps)
+	r.Read = measure.Median(r.reads)
+	r.Returned = measure.Median(r.returns)
+	r.KeptOut = profile.TotalKeptOut(r.keptOut)
+	r.ReplaySummary = r.Replays.Summary()
+	r.Unjudged = r.Judged.Open + r.Judged.Unscored
+	r.Acceptance = r.Judged.Acceptance()
+	if r.judgedAccepted > 0 {
+		r.CostPerAccepted = r.judgedCost.Amount().Times(1 / float64(r.judgedAccepted))
+	}
 
-	r.startUps = append(r.startUps, s.startUps...)
-	r.intakes = append(r.intakes, s.intakes...)
-	r.returns = append(r.returns, s.returns...)
-	r.keptOut.Merge(s.keptOut)
-	r.judgedCost.Merge(s.judgedCost)
-	r.judgedAccepted += s.judgedAccepted
-	r.cheaperUSD += s.cheaperUSD
-}
-
-// addNames adds to a sorted set of names.
-func addNames(set []string, names ...string) []string {
-	for _, name := range names {
-		if i, found := slices.BinarySearch(set, name); !found {
-			set = slices.Insert(set, i, name)
+	delegated := requests.Where(charge.Subagent, charge.Yes)
+	for _, g := range delegated.By(charge.Cheaper) {
+		if g.Values[0] != "" {
+			r.CheaperModels = list.AddSorted(r.CheaperModels, g.Values[0])
 		}
 	}
-	return set
+	if total := delegated.Total(); r.CheaperModels != nil {
+		r.CheaperCost = measure.Amount{Value: total.Cost().Value - total.CheaperSaving, Basis: measure.Modelled, AtLeast: r.Cost.AtLeast}
+	}
+}
+
+// Roles returns what each role did, the most expensive first.
+func (r *Review) Roles() []*Role {
+	now := r.InPeriod()
+	all := slices.Collect(maps.Values(r.roles))
+	for _, role := range all {
+		role.finish(now.Where(charge.Role, role.Name))
+	}
+	slices.SortFunc(all, func(a, b *Role) int {
+		return cmp.Or(cmp.Compare(b.Cost.Value, a.Cost.Value), cmp.Compare(a.Name, b.Name))
+	})
+	return all
 }

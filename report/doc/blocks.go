@@ -112,7 +112,7 @@ func (t *Table) DeleteColumn(name string) {
 
 type Column struct {
 	Name    string
-	CsvName string // if CSV knows it by another name
+	CSVName string // if CSV knows it by another name
 	Kind    columnKind
 	// Optional columns are left out where the table would be too wide.
 	Optional bool

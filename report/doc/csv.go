@@ -39,9 +39,9 @@ func (d *Document) writeCSV(w io.Writer) error {
 
 // csvTables returns the tables that come before the notes, and those that come after.
 func (d *Document) csvTables() (first, last []*Table) {
-	place := func(t *Table) int { return slices.Index(d.CsvOrder, t.Title) }
+	place := func(t *Table) int { return slices.Index(d.CSVOrder, t.Title) }
 	for _, b := range d.Blocks {
-		if t, isTable := b.(*Table); isTable && (d.CsvOrder == nil || place(t) >= 0) {
+		if t, isTable := b.(*Table); isTable && (d.CSVOrder == nil || place(t) >= 0) {
 			first = append(first, t)
 		} else if isTable {
 			last = append(last, t)
@@ -71,7 +71,7 @@ func csvTable(t *Table) [][]string {
 		if c.Kind == BarColumn {
 			continue
 		}
-		name := CsvText(cmp.Or(c.CsvName, c.Name, t.Title, "Measure"))
+		name := CSVText(cmp.Or(c.CSVName, c.Name, t.Title, "Measure"))
 		header = append(header, name)
 		for n, cells := range t.Rows {
 			rows[n] = append(rows[n], csvValue(cells[i]))
@@ -93,14 +93,14 @@ func csvValue(c Cell) string {
 	if c.Raw != "" || c.Basis != "" {
 		return c.Raw
 	}
-	return CsvText(c.Text)
+	return CSVText(c.Text)
 }
 
 // csvNotes returns a row for each sentence and warning: its kind or code, and its text.
 func csvNotes(d *Document) [][]string {
 	var rows [][]string
 	add := func(kind, text string) {
-		rows = append(rows, []string{CsvText(kind), CsvText(text)})
+		rows = append(rows, []string{CSVText(kind), CSVText(text)})
 	}
 	if d.Subtitle != "" {
 		add("title", d.Title)
@@ -126,8 +126,8 @@ func csvNotes(d *Document) [][]string {
 	return rows
 }
 
-// CsvText cleans text, and keeps a spreadsheet from taking it for a formula.
-func CsvText(text string) string {
+// CSVText cleans text, and keeps a spreadsheet from taking it for a formula.
+func CSVText(text string) string {
 	text = show.Clean(text)
 	looksLikeFormula := strings.IndexAny(strings.TrimLeft(text, " "), "=+-@") == 0
 	if looksLikeFormula {

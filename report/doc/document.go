@@ -13,7 +13,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/report/chart"
-
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -37,22 +36,22 @@ type Document struct {
 	Blocks   []Block
 	warnings []transcript.Warning
 
-	// JSON returns what is written as JSON. It is a function because warnings
-	// may be added after the document is built.
-	JSON func(Envelope) JsonDocument
+	// Result is what is written as JSON: a struct with doc tags. Schema is the version of its form.
+	Result any
+	Schema int
 	// Pprof writes a profile. It is nil in other kinds of document.
 	Pprof func(io.Writer) error
 	// Parts, if there are any, are written in place of the document's own content.
 	Parts []*Document
 
-	// Database is the path that suggested commands must name, or "" for the default.
-	Database string
+	// database is the path that suggested commands must name, or "" for the default.
+	database string
 	width    int // of the terminal, or 0
 	// OnlyTables leaves the notes out of CSV, so that its one table can be pivoted.
 	OnlyTables bool
-	// CsvOrder, if set, has the titles of the tables that programs may find by their place in CSV.
+	// CSVOrder, if set, has the titles of the tables that programs may find by their place in CSV.
 	// Any others come after those, and after the notes.
-	CsvOrder []string
+	CSVOrder []string
 	// usedMarks has the marks, such as "~", of the figures made so far. The legend explains only those.
 	usedMarks map[string]bool
 	// DollarDecimals is the same throughout a document, so that its sums line up.
@@ -62,7 +61,7 @@ type Document struct {
 }
 
 func New(title string) *Document {
-	return &Document{Title: title, usedMarks: map[string]bool{}, DollarDecimals: 3}
+	return &Document{Title: title, Schema: 1, usedMarks: map[string]bool{}, DollarDecimals: 3}
 }
 
 func (d *Document) Add(blocks ...Block) {

@@ -175,7 +175,7 @@ func TestInterruptedImportCarriesOnAndStoredRunsProfileAsTheirFiles(t *testing.T
 func figures(p *profile.Profile) string {
 	text := fmt.Sprint(*p.Usage, p.Cost, p.Elapsed, p.Wall, p.KeptOut, p.Warnings, p.Judgeable(), p.Violations)
 	for _, w := range p.Windows {
-		text += fmt.Sprint(w.Role, w.Cost, w.StartUp, w.Growth, w.Peak, w.Read, w.Reread, w.Without, w.Sources(), w.Heaviest(), w.ReadingPhases())
+		text += fmt.Sprint(w.Role, w.Cost, w.StartUp, w.Growth, w.Peak, w.Read, w.Reread, w.Without, w.Sources, w.Heaviest(), w.ReadingPhases())
 	}
 	return text
 }

@@ -1,5 +1,4 @@
 // Package client says which clients ctxstat reads, and what their logs can tell.
-// It is plumbing for the command and for package measure.
 package client
 
 import (
@@ -41,11 +40,10 @@ func Parse(word string) (transcript.Client, bool) {
 	return "", false
 }
 
-// LogsEachRequest reports whether a client's logs normally give the usage of
-// each request. If they do not, a response without usage is no sign of damage.
-func LogsEachRequest(id transcript.Client) bool {
+// TotalsOnly reports whether a client's logs give usage for a whole run at best.
+func TotalsOnly(id transcript.Client) bool {
 	c, known := clients.Of(id)
-	return !known || !c.TotalsOnly
+	return known && c.TotalsOnly
 }
 
 // WhyNotRead completes "FILE ..." for a text that a client wrote in a form that
@@ -70,20 +68,17 @@ func Setting(id transcript.Client, lever transcript.Option, value string) string
 	return ""
 }
 
-// An ExportFormat is how a client's makers export usage.
-type ExportFormat struct {
-	Client transcript.Client
-	Name   string // of the client
-	// Column returns the column that a header names, given in lower case with one space between its words.
-	Column func(header string) transcript.Column
-}
-
 // ExportFormats returns the formats that there are.
-func ExportFormats() (formats []ExportFormat) {
+func ExportFormats() (formats []transcript.ExportFormat) {
 	for _, c := range clients.All() {
 		if c.ExportColumn != nil {
-			formats = append(formats, ExportFormat{Client: c.ID, Name: c.Name, Column: c.ExportColumn})
+			formats = append(formats, transcript.ExportFormat{Client: c.ID, Name: c.Name, Column: c.ExportColumn})
 		}
 	}
 	return formats
+}
+
+// Offers reports whether a client is known to have an option.
+func Offers(id transcript.Client, option transcript.Option) bool {
+	return Setting(id, option, "") != ""
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/clients"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
@@ -34,6 +35,7 @@ func (r *Reader) Read(ctx context.Context, s Source) (*transcript.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	run.TotalsOnly = client.TotalsOnly(run.Client)
 	run.Bytes += size // to what a reader took from a database
 	if err := run.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)

@@ -41,16 +41,17 @@ type Format struct {
 
 // A Definition is what a client makes of one role file.
 type Definition struct {
-	Name, File string
-	Client     transcript.Client
+	Name   string            `doc:"name,null"`
+	File   string            `doc:"file,null"`
+	Client transcript.Client `doc:"client,null"`
 	// Problem says why the client does not load it. It is empty if it does.
-	Problem string
+	Problem string `doc:"problem,null"`
 	// Tools are those that a subagent is offered. They are nil for a client
 	// without tool lists. Inherits says that they are all of the parent's.
-	Tools    []string
-	Inherits bool
+	Tools    []string `doc:"tools,null"`
+	Inherits bool     `doc:"inherits_tools"`
 	Denied   []string // the tools that its file takes away
-	Model    string   // empty if inherited
+	Model    string   `doc:"model,null"` // empty if inherited
 	Mode     string   // its permission or sandbox mode; empty if inherited
 	Notes    []transcript.Warning
 

@@ -52,7 +52,7 @@ func (c *Call) start(ctx context.Context) (err error) {
 	args, env := c.client.driver.command(c)
 	cmd := c.program(args...)
 	cmd.Stdin = strings.NewReader(c.Prompt)
-	c.process, err = c.client.host.start(ctx, cmd, c.Dir(), env...)
+	c.process, err = c.client.host.In(c.client.checkout, c.Clone).start(ctx, cmd, c.Dir(), env...)
 	return err
 }
 

@@ -54,6 +54,27 @@ func (h Host) start(ctx context.Context, cmd *exec.Cmd, dir string, env ...strin
 	return child.Start(ctx, cmd)
 }
 
+// In returns the host as a program in a clone must see it. A variable such as PYTHONPATH would have it
+// run the checkout's code, so each path into the checkout moves to the clone, if the clone has that too.
+func (h Host) In(checkout Checkout, clone string) Host {
+	h.Env = slices.Clone(h.Env)
+	for i, variable := range h.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		if !strings.Contains(value, checkout.Root) || slices.Contains([]string{"HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"}, name) {
+			continue
+		}
+		paths := filepath.SplitList(value)
+		for n, path := range paths {
+			below, err := filepath.Rel(checkout.Root, path)
+			if twin := filepath.Join(clone, below); err == nil && filepath.IsLocal(below) && exists(twin) {
+				paths[n] = twin
+			}
+		}
+		h.Env[i] = name + "=" + strings.Join(paths, string(filepath.ListSeparator))
+	}
+	return h
+}
+
 // Shell starts a user's command line in a folder. The caller closes the process.
 func (h Host) Shell(ctx context.Context, dir, command string) (*child.Process, error) {
 	return h.start(ctx, child.Shell(command), dir)
@@ -150,9 +171,10 @@ type Client struct {
 	// HasCap says that the client keeps to a job's Budget by itself.
 	HasCap bool
 
-	host    Host
-	program string
-	driver  driver
+	host     Host
+	checkout Checkout
+	program  string
+	driver   driver
 }
 
 // Find returns an installed client with the settings that it has in a checkout. It starts nothing.
@@ -169,7 +191,7 @@ func Find(id transcript.Client, host Host, checkout Checkout) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{SetUp: d.setUp(), HasCap: known.hasCap, host: host, program: program, driver: d}, nil
+	return &Client{SetUp: d.setUp(), HasCap: known.hasCap, host: host, checkout: checkout, program: program, driver: d}, nil
 }
 
 // Forbids returns why the user's settings do not let an agent delegate to a role, or nil.

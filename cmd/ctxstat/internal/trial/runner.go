@@ -128,7 +128,7 @@ func (r *Runner) do(ctx context.Context, slot *Slot) error {
 	job.Clone = clone
 	if r.Plan.Setup != "" {
 		r.Progress.Step("setting up")
-		stopServers, err := r.shell(ctx, job.Dir(), r.Plan.Setup)
+		stopServers, err := r.shell(ctx, job, r.Plan.Setup)
 		defer stopServers() // which the agent and the check may need
 		if err != nil {
 			return &Breakdown{Reason: "setup failed: " + err.Error(), Remedy: "Mend the setup command; --keep leaves its clone"}
@@ -148,7 +148,7 @@ func (r *Runner) do(ctx context.Context, slot *Slot) error {
 	}
 	r.noteUse(slot.Trial)
 	if c.shortfall == "" && slot.Task.Check != "" {
-		if err := r.check(ctx, job.Dir(), slot.Task.Check, &c); err != nil {
+		if err := r.check(ctx, job, slot.Task.Check, &c); err != nil {
 			return err
 		}
 	}
@@ -158,9 +158,9 @@ func (r *Runner) do(ctx context.Context, slot *Slot) error {
 }
 
 // check runs a task's check after a call, and notes its failure as the call's shortfall.
-func (r *Runner) check(ctx context.Context, dir, command string, c *call) error {
+func (r *Runner) check(ctx context.Context, job launch.Job, command string, c *call) error {
 	r.Progress.Step("checking")
-	stopServers, err := r.shell(ctx, dir, command)
+	stopServers, err := r.shell(ctx, job, command)
 	stopServers()
 	if err == nil || ctx.Err() != nil {
 		return err
@@ -176,10 +176,10 @@ func (r *Runner) check(ctx context.Context, dir, command string, c *call) error 
 func (r *Runner) shellLimit() time.Duration { return max(r.Plan.Timeout, plan.DefaultTimeout) }
 
 // shell runs a command of the plan. What that leaves in the background runs until stop is called.
-func (r *Runner) shell(ctx context.Context, dir, command string) (stop func(), err error) {
+func (r *Runner) shell(ctx context.Context, job launch.Job, command string) (stop func(), err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, r.shellLimit(), errTimeout)
 	defer cancel()
-	process, err := r.Host.Shell(ctx, dir, command)
+	process, err := r.Host.In(r.Bench.Checkout, job.Clone).Shell(ctx, job.Dir(), command)
 	if err != nil {
 		return func() {}, err
 	}

@@ -1,6 +1,7 @@
-package spend
+package charge
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -12,15 +13,15 @@ type Period struct {
 	Zone        *time.Location // nil means UTC
 }
 
-// Month returns the calendar month that a time falls in, in that time's zone.
-func Month(t time.Time) Period {
+// MonthOf returns the calendar month that a time falls in, in that time's zone.
+func MonthOf(t time.Time) Period {
 	from := time.Date(t.Year(), t.Month(), 1, 0, 0, 0, 0, t.Location())
 	return Period{From: from, Until: from.AddDate(0, 1, 0), Zone: t.Location()}
 }
 
 // IsMonth reports whether the period is one calendar month.
 func (p Period) IsMonth() bool {
-	month := Month(p.From)
+	month := MonthOf(p.From)
 	return !p.From.IsZero() && p.From.Equal(month.From) && p.Until.Equal(month.Until)
 }
 
@@ -43,23 +44,10 @@ func (p Period) Meets(first, last transcript.Time) bool {
 	return !tooEarly && !tooLate
 }
 
-// Undated names the day of a request whose log has no time.
-const Undated = "undated"
-
-// A stretch says where a time lies for a review. On 10 November, a review of
-// that month holds its first ten days against the first ten of October.
-type stretch int
-
-const (
-	outside stretch = iota
-	inPeriod
-	inComparable // the month before or, while a month is under way, as much of it
-	inRestOfPrevious
-)
-
-// A calendar places times in a review's stretches and days.
+// A calendar places times in a scope's periods and days.
 type calendar struct {
 	period               Period
+	zone                 *time.Location
 	hasPrevious          bool // the period is a month
 	previous, comparable Period
 
@@ -69,9 +57,9 @@ type calendar struct {
 	dayFrom, dayUntil transcript.Time
 }
 
-func newCalendar(o Options) calendar {
-	c := calendar{period: o.Period}
-	c.previous, c.hasPrevious = o.Before()
+func newCalendar(o Scope) calendar {
+	c := calendar{period: o.Period, zone: cmp.Or(o.Period.Zone, time.UTC)}
+	c.previous, c.hasPrevious = o.MonthBefore()
 	c.comparable = c.previous
 	if o.UnderWay() {
 		soFar := o.Now.Sub(o.Period.From)
@@ -80,16 +68,17 @@ func newCalendar(o Options) calendar {
 	return c
 }
 
-func (c *calendar) stretchOf(t transcript.Time) stretch {
+// when returns the label When of a time, which is empty outside the scope.
+func (c *calendar) when(t transcript.Time) string {
 	switch {
 	case c.period.Has(t):
-		return inPeriod
+		return Now
 	case !c.hasPrevious || !c.previous.Has(t):
-		return outside
+		return ""
 	case c.comparable.Has(t):
-		return inComparable
+		return Before
 	}
-	return inRestOfPrevious
+	return LaterBefore
 }
 
 // dayOf names the day of a time, as in "2026-11-30".
@@ -98,8 +87,8 @@ func (c *calendar) dayOf(t transcript.Time) string {
 		return Undated
 	}
 	if t < c.dayFrom || t >= c.dayUntil {
-		local := t.In(c.period.Zone)
-		midnight := time.Date(local.Year(), local.Month(), local.Day()+1, 0, 0, 0, 0, c.period.Zone)
+		local := t.In(c.zone)
+		midnight := time.Date(local.Year(), local.Month(), local.Day()+1, 0, 0, 0, 0, c.zone)
 		c.day = local.Format(time.DateOnly)
 		c.dayFrom = t
 		// An hour short, since a change of clocks can move midnight.

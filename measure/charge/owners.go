@@ -1,35 +1,33 @@
-package spend
+package charge
 
 import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure/ledger"
-	"github.com/ctxstat/ctxstat/measure/price"
-	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Claim is one run's copy of a request.
-type Claim struct {
+// A Copy is one run's copy of a request.
+type Copy struct {
 	Key       uint64
 	Output    int64
 	Inherited bool // or otherwise known to be a copy
 }
 
-// ClaimsOf returns the requests that a ledger holds.
-func ClaimsOf(l *ledger.Ledger) []Claim {
-	var claims []Claim
+// CopiesOf returns the requests that a ledger holds.
+func CopiesOf(l *ledger.Ledger) []Copy {
+	var copies []Copy
 	for i := range l.Windows {
 		for j := range l.Windows[i].Requests {
 			r := &l.Windows[i].Requests[j]
-			claims = append(claims, Claim{Key: r.Key, Output: r.Output, Inherited: r.Copied})
+			copies = append(copies, Copy{Key: r.Key, Output: r.Output, Inherited: r.Copied})
 		}
 	}
 	for i := range l.Inherited {
 		r := &l.Inherited[i]
-		claims = append(claims, Claim{Key: r.Key, Output: r.Output, Inherited: true})
+		copies = append(copies, Copy{Key: r.Key, Output: r.Output, Inherited: true})
 	}
-	return claims
+	return copies
 }
 
 // Owners says which run pays for a request that several hold, as a resumed run
@@ -38,29 +36,29 @@ type Owners struct {
 	shared map[uint64]owner // by the request's key
 	// lost has, for each run that holds requests which others pay for, the sum of their keys.
 	lost map[string]uint64
-	// inExport has the runs whose usage counts through a statement.
+	// inExport has the runs whose usage counts through a usage export.
 	inExport map[string]bool
-	// repeated has an entry for each statement, with those of its rows that count in another.
+	// repeated has an entry for each usage export, with those of its rows that count in another.
 	repeated map[string]map[exportRow]bool
 }
 
-// An owner is a run with its claim to a request.
+// An owner is a run with its copy to a request.
 type owner struct {
-	Claim
+	Copy
 	run string
 	end transcript.Time // of the run
 }
 
 // FindOwners finds the shared requests. eachRun, which is called up to twice,
-// visits the claims of every run there is, with the time of its last request.
+// visits the copies of every run there is, with the time of its last request.
 //
 // The copy with the largest output wins, since another may have been cut off;
 // then one that is not marked as inherited; then that of the run that ended first.
-func FindOwners(eachRun func(visit func(run string, end transcript.Time, claims []Claim)) error) (Owners, error) {
+func FindOwners(eachRun func(visit func(run string, end transcript.Time, copies []Copy)) error) (Owners, error) {
 	// Few requests are shared. A sorted list finds them in far less memory than a map of all.
 	var keys []uint64
-	err := eachRun(func(_ string, _ transcript.Time, claims []Claim) {
-		for _, c := range claims {
+	err := eachRun(func(_ string, _ transcript.Time, copies []Copy) {
+		for _, c := range copies {
 			keys = append(keys, c.Key)
 		}
 	})
@@ -75,13 +73,13 @@ func FindOwners(eachRun func(visit func(run string, end transcript.Time, claims 
 		return o, err
 	}
 
-	err = eachRun(func(run string, end transcript.Time, claims []Claim) {
-		for _, c := range claims {
+	err = eachRun(func(run string, end transcript.Time, copies []Copy) {
+		for _, c := range copies {
 			best, isShared := o.shared[c.Key]
 			if !isShared {
 				continue
 			}
-			candidate := owner{Claim: c, run: run, end: end}
+			candidate := owner{Copy: c, run: run, end: end}
 			loser := run
 			if best.run == "" || candidate.beats(best) {
 				o.shared[c.Key] = candidate
@@ -93,7 +91,7 @@ func FindOwners(eachRun func(visit func(run string, end transcript.Time, claims 
 	return o, err
 }
 
-// beats reports whether a has the better claim, in the order that FindOwners gives.
+// beats reports whether a has the better copy, in the order that FindOwners gives.
 func (a owner) beats(b owner) bool {
 	switch {
 	case a.Output != b.Output:
@@ -110,40 +108,8 @@ func (a owner) beats(b owner) bool {
 func (o Owners) owns(run string, r *transcript.Request) bool {
 	best, isShared := o.shared[r.Key]
 	if o.repeated[run] != nil && (!isShared || o.repeated[best.run] != nil) {
-		// Between statements, one key does not make one event.
+		// Between usage exports, one key does not make one event.
 		return !o.repeated[run][exportRow{key: r.Key, time: r.Time}]
 	}
 	return !isShared || best.run == run
-}
-
-// A Charge is a request as it counts in totals across runs.
-type Charge struct {
-	*transcript.Request
-	Bill   profile.Bill
-	Window *profile.Window
-
-	index int // in its window, or -1 for one that was inherited
-}
-
-// Charges visits the requests that a run pays for. Those that it inherited from
-// a run that is not there count for its main window, at prices, or at the
-// built-in ones if that is nil.
-func (o Owners) Charges(p *profile.Profile, prices *price.Table, visit func(Charge)) {
-	if prices == nil {
-		prices = price.Builtin()
-	}
-	for _, w := range p.Windows {
-		for i := range w.Requests {
-			inStatement := o.inExport[p.ID] && w.Requests[i].Meter != transcript.Unmetered
-			if o.owns(p.ID, &w.Requests[i]) && !inStatement {
-				visit(Charge{Request: &w.Requests[i], Bill: w.Bills[i], Window: w, index: i})
-			}
-		}
-	}
-	for i := range p.Inherited {
-		r := &p.Inherited[i]
-		if o.owns(p.ID, r) {
-			visit(Charge{Request: r, Bill: profile.BillFor(r, prices), Window: p.Main(), index: -1})
-		}
-	}
 }

@@ -21,8 +21,8 @@ type Change struct {
 	// Subagent, if set, does each long stretch of reading.
 	Subagent *Subagent
 
-	// Caution chooses among the assumptions, from 0 for the most hopeful to 1 for the least.
-	Caution float64
+	// Doubt chooses among the assumptions, from 0 for the most hopeful to 1 for the least.
+	Doubt float64
 	// StartUp is assumed for a window whose own is not known.
 	StartUp int64
 }
@@ -46,9 +46,9 @@ const (
 type Replayed struct {
 	Cost float64 // of the prompts, and of all that the change adds
 	// Front is what one more token at the start of every prompt would have cost.
-	Front     float64
-	Summaries int
-	Stretches int
+	Front       float64
+	Summaries   int
+	Delegations int
 }
 
 // A prompt is a request as it is replayed: so many tokens, of which so many are read from the cache.
@@ -121,7 +121,7 @@ func (r *replayer) cached(s *step, cutBefore int64) (read int64, isCold bool) {
 	switch {
 	case r.before == 0 && shortened:
 		// What a first request reads, another run left there, and it is not known how long before.
-		return int64(float64(read) * (1 - r.Caution)), false
+		return int64(float64(read) * (1 - r.Doubt)), false
 	case shortened && s.facts.has(overMinutes) && !s.facts.has(overHour):
 		return 0, true
 	case lengthened && s.facts.has(expired) && !s.facts.has(overHour):
@@ -140,7 +140,7 @@ func (r *replayer) summarise(s *step, long prompt) prompt {
 	if startUp == 0 {
 		startUp = r.Change.StartUp
 	}
-	reread := LeastReread + int64(r.Caution*(MostReread-LeastReread))
+	reread := LeastReread + int64(r.Doubt*(MostReread-LeastReread))
 	short := prompt{size: startUp + SummaryTokens + reread, read: startUp}
 	// Where the start-up leaves no room, nobody would compact after every few requests.
 	const leastGain = 0.2
@@ -148,7 +148,7 @@ func (r *replayer) summarise(s *step, long prompt) prompt {
 		return long
 	}
 	r.pay(s, long)
-	r.add(s, SummaryTokens*r.rates(s, long.size).Output)
+	r.add(s, r.rates(s, long.size).Answering(SummaryTokens))
 	r.cut = int64(s.size) - short.size
 	if !s.facts.has(uncounted) {
 		r.Summaries++
@@ -161,22 +161,22 @@ func (r *replayer) delegate(s *step) {
 	if r.inSubagent == 0 {
 		r.readingStart = r.realBefore
 		r.inSubagent = r.Subagent.StartUp
-		r.add(s, float64(r.inSubagent)*r.rates(s, r.inSubagent).Write)
+		r.add(s, r.rates(s, r.inSubagent).Writing(float64(r.inSubagent), false))
 	}
 	size := r.Subagent.StartUp + int64(s.size) - r.readingStart
 	rates := r.rates(s, size)
-	r.add(s, float64(r.inSubagent)*rates.Read+float64(size-r.inSubagent)*rates.Write)
+	r.add(s, rates.Reading(float64(r.inSubagent))+rates.Writing(float64(size-r.inSubagent), false))
 	r.inSubagent = size
 }
 
 // hearBack ends a stretch. The parent holds only the brief, the report, and what it reads again.
 func (r *replayer) hearBack(s *step) {
 	intake := float64(r.inSubagent - r.Subagent.StartUp)
-	r.add(s, intake*r.Subagent.Passed*r.rates(s, r.before).Output)
+	r.add(s, r.rates(s, r.before).Answering(intake*r.Subagent.Passed))
 	r.cut += int64(intake * max(1-r.Subagent.Passed-r.Subagent.Reread, 0))
 	r.inSubagent = 0
 	if !s.facts.has(uncounted) {
-		r.Stretches++
+		r.Delegations++
 	}
 }
 
@@ -196,24 +196,20 @@ func (r *replayer) pay(s *step, p prompt) {
 	rates := r.rates(s, p.size)
 	uncached := p.size - p.read
 	input := min(int64(s.input), uncached)
-	writePrice := r.writePrice(s, rates)
-	r.Cost += float64(p.read)*rates.Read + float64(input)*rates.Input + float64(uncached-input)*writePrice
+	r.Cost += rates.Reading(float64(p.read)) + rates.Sending(float64(input)) + r.writing(s, rates, float64(uncached-input))
 	if p.read > 0 {
-		r.Front += rates.Read
+		r.Front += rates.Reading(1)
 	} else {
-		r.Front += writePrice
+		r.Front += r.writing(s, rates, 1)
 	}
 }
 
-// writePrice returns what a step pays for a token that it puts into the cache.
-func (r *replayer) writePrice(s *step, rates *price.Rates) float64 {
-	written := s.size - s.read - s.input
-	switch {
-	case r.Lifetime == "" && written > 0:
-		hourShare := float64(s.write1h) / float64(written)
-		return hourShare*rates.Write1h + (1-hourShare)*rates.Write
-	case r.lastsAnHour():
-		return rates.Write1h
+// writing returns what a step pays to put tokens into the cache. Unless the lifetime
+// is changed, they are written for an hour in the share that the step's own were.
+func (r *replayer) writing(s *step, rates *price.Rates, tokens float64) float64 {
+	if written := s.size - s.read - s.input; r.Lifetime == "" && written > 0 {
+		hourly := tokens * float64(s.write1h) / float64(written)
+		return rates.Writing(hourly, true) + rates.Writing(tokens-hourly, false)
 	}
-	return rates.Write
+	return rates.Writing(tokens, r.lastsAnHour())
 }

@@ -4,8 +4,8 @@ import (
 	"github.com/ctxstat/ctxstat/report/doc"
 )
 
-// addStatement shows a month of a usage export, which has costs but no windows, turns or time.
-func (d profilePage) addStatement() {
+// addUsageExport shows a month of a usage export, which has costs but no windows, turns or time.
+func (d profilePage) addUsageExport() {
 	p := d.run
 	d.Subtitle = describeRun(p, d.options.Zone)
 	d.Say(doc.Lead, "Cost %s: each row as the export states it, or else at list price.", d.Dollars(p.Cost).Text)

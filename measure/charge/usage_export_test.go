@@ -1,4 +1,4 @@
-package spend
+package charge
 
 import (
 	"maps"
@@ -8,7 +8,7 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-func TestStatementHoldsOnlyItsOwnTimesAndPeople(t *testing.T) {
+func TestUsageExportHoldsOnlyItsOwnTimesAndPeople(t *testing.T) {
 	on := func(run, user string, hours ...transcript.Time) Use {
 		use := Use{Run: run, User: user, Client: "c"}
 		for _, h := range hours {

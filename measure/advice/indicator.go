@@ -1,0 +1,113 @@
+package advice
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/charge"
+	"github.com/ctxstat/ctxstat/measure/profile"
+	"github.com/ctxstat/ctxstat/measure/replay"
+)
+
+// An Indicator is a figure that a change would move, so that the next period shows whether it worked.
+type Indicator struct {
+	Name     string         `doc:"name"`
+	Now      measure.Amount `doc:"now"`
+	Before   measure.Amount `doc:"before"`
+	InTokens bool           // else it is a share of the cost
+}
+
+type requests = charge.Selection[charge.Spend]
+
+// indicators holds the requests of a period, and of the one that it is held against.
+type indicators struct {
+	now, before        requests
+	total, totalBefore measure.Amount
+}
+
+func newIndicators(c *charge.Charges) indicators {
+	in := indicators{now: c.Requests.Where(charge.When, charge.Now), before: c.Requests.Where(charge.When, charge.Before)}
+	in.total = in.now.Total().Cost()
+	in.totalBefore = in.before.Total().Cost()
+	return in
+}
+
+// Indicators returns those that every review has. They stay when the advice that moved them is gone.
+func Indicators(c *charge.Charges) (all []Indicator) {
+	in := newIndicators(c)
+	for _, size := range charge.Sizes {
+		all = append(all, in.costOver(size))
+	}
+	return append(all, in.expiredCache(), in.coldResumes(), in.hourlyCache(), in.inSubagents(), in.meanStartUp())
+}
+
+// share returns the indicator of some dollars against all that was spent.
+func (in indicators) share(name string, dollars func(requests) float64) Indicator {
+	of := func(r requests, total measure.Amount) measure.Amount {
+		if total.Value <= 0 {
+			return measure.Amount{}
+		}
+		return measure.Amount{Value: dollars(r) / total.Value, Basis: measure.Reported}
+	}
+	return Indicator{Name: name, Now: of(in.now, in.total), Before: of(in.before, in.totalBefore)}
+}
+
+// over returns the requests that are over one of charge.Sizes.
+func over(r requests, size int64) requests {
+	var passed []string
+	for _, larger := range charge.Sizes {
+		if larger >= size {
+			passed = append(passed, strconv.FormatInt(larger, 10))
+		}
+	}
+	return r.Where(charge.Over, passed...)
+}
+
+func (in indicators) costOver(size int64) Indicator {
+	name := fmt.Sprintf("Cost in requests over %dk tokens", size/1000)
+	return in.share(name, func(r requests) float64 { return over(r, size).Total().Cost().Value })
+}
+
+func (in indicators) expiredCache() Indicator {
+	return in.share("Cost of cache misses after a pause", func(r requests) float64 {
+		return r.Where(charge.Miss, string(profile.MissIdle), string(profile.MissSlowCall)).Total().MissExtra().Value
+	})
+}
+
+func (in indicators) coldResumes() Indicator {
+	return in.share("Cost of resuming over 100k tokens cold", func(r requests) float64 {
+		return over(r, replay.FreshStartFrom).Where(charge.Miss, string(profile.MissIdle)).Total().MissExtra().Value
+	})
+}
+
+func (in indicators) hourlyCache() Indicator {
+	return in.share("Extra cost of caching for an hour", func(r requests) float64 { return r.Total().HourlyExtra })
+}
+
+func (in indicators) inSubagents() Indicator {
+	return in.share("Cost in subagents", func(r requests) float64 { return r.Where(charge.Subagent, charge.Yes).Total().Cost().Value })
+}
+
+// inRole is the share of a role or, unless model is empty, of its requests to other models than that.
+func (in indicators) inRole(role, model string) Indicator {
+	name := "Cost in " + role
+	if model != "" {
+		name += ", not on " + model
+	}
+	isOther := func(used string) bool { return used != model }
+	return in.share(name, func(r requests) float64 {
+		return r.Where(charge.Role, role).WhereFunc(charge.Model, isOther).Total().Cost().Value
+	})
+}
+
+func (in indicators) meanStartUp() Indicator {
+	mean := func(r requests) measure.Amount {
+		first := r.Where(charge.StartUp, charge.Yes).Total()
+		if first.Sized == 0 {
+			return measure.Amount{}
+		}
+		return measure.Count(first.Size/first.Sized, measure.Reported)
+	}
+	return Indicator{Name: "Mean start-up of a main window", InTokens: true, Now: mean(in.now), Before: mean(in.before)}
+}

@@ -1,0 +1,156 @@
+package charge
+
+import (
+	"iter"
+	"slices"
+)
+
+// A sum is the figures of some charges.
+type sum[S any] interface{ Plus(S) S }
+
+// A Table holds charges, in the order in which their labels were first met. That keeps
+// sums of dollars the same from one call to the next. The zero Table is empty.
+type Table[S sum[S]] struct {
+	// A month of a team has many rows and few names, so a row holds only the numbers of its names.
+	names []string
+	rows  []row[S]
+	index *index // nil until something is added, and after Pack
+}
+
+type key [labelCount]uint32
+
+type row[S any] struct {
+	key key
+	sum S
+}
+
+type index struct {
+	numberOf map[string]uint32
+	rowOf    map[key]int
+	last     key // neighbouring charges share most labels, which then need no looking up
+}
+
+// Add adds a charge.
+func (t *Table[S]) Add(at *Labels, s S) {
+	if t.index == nil {
+		t.names = []string{""}
+		t.index = &index{numberOf: map[string]uint32{"": 0}, rowOf: map[key]int{}}
+	}
+	k := &t.index.last
+	for label, name := range at {
+		if name != t.names[k[label]] {
+			k[label] = t.number(name)
+		}
+	}
+	if i, known := t.index.rowOf[*k]; known {
+		t.rows[i].sum = t.rows[i].sum.Plus(s)
+		return
+	}
+	t.index.rowOf[*k] = len(t.rows)
+	t.rows = append(t.rows, row[S]{key: *k, sum: s})
+}
+
+func (t *Table[S]) number(name string) uint32 {
+	n, known := t.index.numberOf[name]
+	if !known {
+		n = uint32(len(t.names))
+		t.index.numberOf[name] = n
+		t.names = append(t.names, name)
+	}
+	return n
+}
+
+// Pack frees what is needed only for adding. Nothing may be added afterwards.
+func (t *Table[S]) Pack() { t.index = nil }
+
+// Each gives every charge. The labels may be changed, and last only until the next.
+func (t *Table[S]) Each() iter.Seq2[*Labels, S] {
+	return func(yield func(*Labels, S) bool) {
+		var at Labels
+		for i := range t.rows {
+			for label, n := range t.rows[i].key {
+				at[label] = t.names[n]
+			}
+			if !yield(&at, t.rows[i].sum) {
+				return
+			}
+		}
+	}
+}
+
+// All returns all the charges.
+func (t *Table[S]) All() Selection[S] {
+	s := Selection[S]{table: t, rows: make([]int32, len(t.rows))}
+	for i := range s.rows {
+		s.rows[i] = int32(i)
+	}
+	return s
+}
+
+// Where is All followed by Where.
+func (t *Table[S]) Where(label Label, values ...string) Selection[S] {
+	return t.All().Where(label, values...)
+}
+
+// A Selection is some of the charges of a table.
+type Selection[S sum[S]] struct {
+	table *Table[S]
+	rows  []int32
+}
+
+// Where returns the charges whose label has one of some values.
+func (s Selection[S]) Where(label Label, values ...string) Selection[S] {
+	return s.WhereFunc(label, func(value string) bool { return slices.Contains(values, value) })
+}
+
+// WhereFunc returns the charges whose label passes a test.
+func (s Selection[S]) WhereFunc(label Label, passes func(value string) bool) Selection[S] {
+	out := Selection[S]{table: s.table}
+	for _, i := range s.rows {
+		if passes(s.table.names[s.table.rows[i].key[label]]) {
+			out.rows = append(out.rows, i)
+		}
+	}
+	return out
+}
+
+// Empty reports whether there is no charge, not even one of unknown size.
+func (s Selection[S]) Empty() bool { return len(s.rows) == 0 }
+
+// Total returns the sum of the charges.
+func (s Selection[S]) Total() (total S) {
+	for _, i := range s.rows {
+		total = total.Plus(s.table.rows[i].sum)
+	}
+	return total
+}
+
+// A Group is the sum of the charges that agree in some labels.
+type Group[S any] struct {
+	Values []string // of those labels
+	Sum    S
+}
+
+// By groups the charges by some labels. The groups add up to the total.
+func (s Selection[S]) By(labels ...Label) []Group[S] {
+	var groups []Group[S]
+	groupOf := map[key]int{}
+	for _, i := range s.rows {
+		r := &s.table.rows[i]
+		var k key
+		for _, label := range labels {
+			k[label] = r.key[label]
+		}
+		n, known := groupOf[k]
+		if !known {
+			n = len(groups)
+			groupOf[k] = n
+			groups = append(groups, Group[S]{Values: make([]string, len(labels))})
+			for v, label := range labels {
+				groups[n].Values[v] = s.table.names[k[label]]
+			}
+		}
+		groups[n].Sum = groups[n].Sum.Plus(r.sum)
+	}
+	return groups
+}

@@ -2,58 +2,40 @@ package main
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
-	"github.com/ctxstat/ctxstat/measure/price"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/outfile"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/report/doc"
-	"github.com/ctxstat/ctxstat/report/show"
-	"github.com/ctxstat/ctxstat/store"
-	"github.com/ctxstat/ctxstat/store/ingest"
-	"github.com/ctxstat/ctxstat/transcript"
-	"github.com/ctxstat/ctxstat/transcript/load"
-	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
-// An app is one command being run: its shared flags, and what it has opened.
+// An app is one command being run: its session, and the flags that shape its output.
 type app struct {
-	system
-	command string
-	flags   *pflag.FlagSet
+	*session.Session
+	flags *pflag.FlagSet
 
-	// The flags, as they were given.
-	dbFlag, formatFlag, output, pricesFile string
-	lines, noImport                        bool
-
-	// What follows from them. The database and the reader are nil until they are needed.
-	format       doc.Format
-	prices       func() *price.Table
-	pricesDigest string // of the file
-	db           *store.DB
-	reader       *ingest.Reader
-	sources      map[string]load.Source // of the runs that were read from files, by id
-	stdinRead    bool
-	warnings     []transcript.Warning // of the command, beside those of its result
+	formatFlag, output string // as they were given
+	format             doc.Format
 }
+
+func newApp(sys session.System) *app { return &app{Session: &session.Session{System: sys}} }
 
 func (a *app) sharedFlags() {
 	a.flags.StringVar(&a.formatFlag, "format", "",
 		"write text, json, markdown, csv or html (default: by the name given to -o, else text)")
 	a.flags.StringVarP(&a.output, "output", "o", "", "write to `FILE` instead of standard output")
-	a.flags.StringVar(&a.dbFlag, "db", "",
+	a.flags.StringVar(&a.DBFlag, "db", "",
 		"use the database `FILE` (default: $CTXSTAT_DB, else one in your data folder)")
-	a.flags.StringVar(&a.pricesFile, "prices", "", "add or override prices from `FILE` (see ctxstat help prices)")
+	a.flags.StringVar(&a.PricesFile, "prices", "", "add or override prices from `FILE` (see ctxstat help prices)")
 	// Every command takes the shared flags, but its help lists only those that it heeds.
-	for _, name := range unheededFlags(a.command) {
+	for _, name := range unheededFlags(a.Command) {
 		a.flags.Lookup(name).Hidden = true
 	}
 }
@@ -72,11 +54,11 @@ func unheededFlags(command string) []string {
 }
 
 func (a *app) linesFlag() {
-	a.flags.BoolVar(&a.lines, "lines", false, "measure windows in lines of text instead of tokens")
+	a.flags.BoolVar(&a.Lines, "lines", false, "measure windows in lines of text instead of tokens")
 }
 
 func (a *app) noImportFlag() {
-	a.flags.BoolVar(&a.noImport, "no-import", false, "do not first import what is new in the clients' folders")
+	a.flags.BoolVar(&a.NoImport, "no-import", false, "do not first import what is new in the clients' folders")
 }
 
 // formatOfFile is the format that a file's name asks for.
@@ -103,103 +85,54 @@ func (a *app) checkShared() error {
 	a.format = cmp.Or(formatOfFile["."+string(asked)], asked, formatOfFile[extension], doc.Text)
 	switch {
 	case asked == "" && slices.Contains(foreignFiles, extension):
-		return usagef("ctxstat writes no %s; use .html, which prints well, or .csv, .md, .json or .txt", extension)
-	case a.format == doc.Pprof && a.command != "profile":
-		return usagef("only profile can write pprof")
-	case a.format == doc.Pprof && a.output == "" && isTerminal(a.stdout):
-		return usagef("pprof is a binary format; add -o run.pprof")
+		return session.Usagef("ctxstat writes no %s; use .html, which prints well, or .csv, .md, .json or .txt", extension)
+	case a.format == doc.Pprof && a.Command != "profile":
+		return session.Usagef("only profile can write pprof")
+	case a.format == doc.Pprof && a.output == "" && session.IsTerminal(a.Stdout):
+		return session.Usagef("pprof is a binary format; add -o run.pprof")
 	case !slices.Contains(formats, a.format):
-		return usagef("--format %s is none of text, json, markdown, csv and html", a.formatFlag)
+		return session.Usagef("--format %s is none of text, json, markdown, csv and html", a.formatFlag)
 	}
-	return a.loadPrices()
-}
-
-// loadPrices reads the user's prices, whose faults must be said at once. Without
-// any, the built-in ones are read while the command opens its files.
-func (a *app) loadPrices() error {
-	if a.pricesFile == "" {
-		a.prices = sync.OnceValue(price.Builtin)
-		go a.prices()
-		return nil
-	}
-	text, err := textfile.Read(a.pricesFile)
-	if err != nil {
-		return err
-	}
-	a.pricesDigest = transcript.Digest(string(text))
-	table, err := price.With(text, a.pricesFile)
-	a.prices = func() *price.Table { return table }
-	return err
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// terminalWidth returns the columns of a terminal, or 0 for anything else.
-func terminalWidth(w io.Writer) int {
-	if file, ok := w.(*os.File); ok {
-		width, _, _ := term.GetSize(int(file.Fd()))
-		return width
-	}
-	return 0
-}
-
-func (a *app) colour() bool {
-	if !isTerminal(a.stdout) || a.getenv("NO_COLOR") != "" || a.getenv("TERM") == "dumb" {
-		return false
-	}
-	// The older Windows console shows colour codes as text.
-	return a.goos != "windows" || a.getenv("WT_SESSION") != ""
-}
-
-// allWarnings returns the command's own warnings, once its work is done.
-func (a *app) allWarnings() []transcript.Warning {
-	models := a.prices().Unmatched()
-	if models == nil || a.pricesFile == "" {
-		return a.warnings
-	}
-	return append(a.warnings, transcript.Warnf("prices-unused",
-		"%s prices %s, which no request here used. "+
-			"If that is a slip, write the id as the log has it, such as claude-opus-5-6.",
-		a.pricesFile, strings.Join(models, ", ")))
+	return a.LoadPrices()
 }
 
 func (a *app) write(page *report.Page) error {
-	page.Warn(a.allWarnings()...)
-	page.UseDatabase(a.dbFlag)
+	page.Warn(a.AllWarnings()...)
+	page.UseDatabase(a.DBFlag)
 	if a.output == "" || a.output == "-" {
-		page.UseWidth(terminalWidth(a.stdout))
-		return page.Write(a.stdout, a.format, a.colour())
+		page.UseWidth(session.TerminalWidth(a.Stdout))
+		return page.Write(a.Stdout, a.format, a.Colour())
 	}
-	return writeWhole(a.output, func(w io.Writer) error { return page.Write(w, a.format, false) })
+	return outfile.Write(a.output, func(w io.Writer) error { return page.Write(w, a.format, false) })
 }
 
-// printWarnings is for a command whose output has no place for them.
-func (a *app) printWarnings() {
-	for _, w := range a.allWarnings() {
-		fmt.Fprintln(a.stderr, "ctxstat:", show.Clean(w.Remedy.After(w.Message, a.dbFlag)))
+// inputFlags are the flags of any command whose value can be a file that it reads.
+var inputFlags = []string{"prices", "groups", "spec", "sheet", "role"}
+
+// checkOutput refuses a file whose loss would be more than that of an earlier output.
+// args are the command's arguments, which may name inputs.
+func (a *app) checkOutput(ctx context.Context, file string, args []string) error {
+	if file == "" || file == "-" {
+		return nil
 	}
+	what := outfile.WhatWouldBeLost(ctx, a.Session, file, a.inputs(args), a.Command == "export" && a.format != doc.CSV)
+	if what == "" {
+		return nil
+	}
+	return session.Usagef("writing %s would overwrite %s; name another file", file, what)
 }
 
-// readText returns the text of a file, or of standard input for "-".
-func (a *app) readText(name string, limit int64) ([]byte, error) {
-	if name == "-" {
-		return textfile.ReadAll(a.stdin, stdinName, limit)
+// inputs returns all that the arguments and flags could mean as a path.
+func (a *app) inputs(args []string) (paths []string) {
+	for _, arg := range args {
+		name, _, _ := session.SplitTurns(arg) // malformed turns are for the command to report
+		paths = append(paths, name)
+		paths = append(paths, strings.Split(name, ",")...)
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, textfile.Explain(name, err)
+	for _, name := range inputFlags {
+		if flag := a.flags.Lookup(name); flag != nil {
+			paths = append(paths, flag.Value.String())
+		}
 	}
-	defer file.Close()
-	return textfile.ReadAll(file, name, limit)
-}
-
-const stdinName = "standard input"
-
-func (a *app) close() {
-	if a.db != nil {
-		_ = a.db.Close() // every change was committed when it was made
-	}
+	return paths
 }

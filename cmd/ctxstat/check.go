@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
@@ -18,11 +17,11 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 	specFile := flags.String("spec", "", "require a verdict on exactly the criteria in `FILE`")
 	rootDir := flags.String("root", ".", "check citations against the files in `DIR`")
 	return func(_ context.Context, args []string) (*report.Page, error) {
-		if len(args) == 0 && a.terminal == nil {
+		if len(args) == 0 && a.Terminal == nil {
 			args = []string{"-"}
 		}
 		if len(args) != 1 {
-			return nil, usagef("check takes one report, or - for standard input")
+			return nil, session.Usagef("check takes one report, or - for standard input")
 		}
 		var spec []string
 		// An empty --spec, as from an unset variable, must not open the gate.
@@ -38,7 +37,7 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 					*specFile)
 			}
 		}
-		text, err := a.readText(args[0], textfile.MaxBytes)
+		text, err := a.ReadText(args[0], textfile.MaxBytes)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +45,7 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 		if bytes.ContainsFunc(text, func(r rune) bool { return r <= '\x06' }) {
 			return nil, fmt.Errorf("%s is not text; save the report as UTF-8, and do not compress it", args[0])
 		}
-		tree, root, err := openTree(*rootDir)
+		tree, root, err := session.OpenTree(*rootDir)
 		if err != nil {
 			return nil, err
 		}
@@ -59,17 +58,4 @@ func checkCommand(a *app, flags *pflag.FlagSet) action {
 		}
 		return doc, nil
 	}
-}
-
-// openTree opens a working tree that no citation or link can lead out of.
-func openTree(dir string) (*finding.Tree, *os.Root, error) {
-	absolute, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, nil, textfile.Explain(dir, err)
-	}
-	root, err := os.OpenRoot(absolute)
-	if err != nil {
-		return nil, nil, textfile.Explain(dir, err)
-	}
-	return finding.NewTree(root.FS(), absolute), root, nil
 }

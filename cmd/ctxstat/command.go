@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/store"
@@ -56,43 +57,43 @@ func findCommand(word string) (command, error) {
 		names = append(names, c.name)
 	}
 	if strings.HasPrefix(word, "-") {
-		return command{}, usagef("the command comes first, before %s", word)
+		return command{}, session.Usagef("the command comes first, before %s", word)
 	}
-	return command{}, usagef("there is no command %q, only %s", word, strings.Join(names, ", "))
+	return command{}, session.Usagef("there is no command %q, only %s", word, strings.Join(names, ", "))
 }
 
 //go:embed help/*.txt
 var helpPages embed.FS
 
 // dispatch runs a command line, and returns the name of its command.
-func dispatch(ctx context.Context, args []string, sys system) (string, error) {
+func dispatch(ctx context.Context, args []string, sys session.System) (string, error) {
 	switch {
 	case len(args) == 0:
-		return "", showHelp(sys.stdout, "ctxstat", nil)
+		return "", showHelp(sys.Stdout, "ctxstat", nil)
 	case args[0] == "--version" || args[0] == "version":
-		_, err := fmt.Fprintln(sys.stdout, "ctxstat", buildVersion())
+		_, err := fmt.Fprintln(sys.Stdout, "ctxstat", buildVersion())
 		return "", err
 	case args[0] == "help" || args[0] == "--help" || args[0] == "-h":
 		if len(args) == 1 {
-			return "", showHelp(sys.stdout, "ctxstat", nil)
+			return "", showHelp(sys.Stdout, "ctxstat", nil)
 		}
 		if args[1] == "prices" || args[1] == "contract" {
-			return "", showHelp(sys.stdout, args[1], nil)
+			return "", showHelp(sys.Stdout, args[1], nil)
 		}
 		args = []string{args[1], "--help"}
 	}
 	ctx = store.WithWaitNotice(ctx, func(path string) {
-		fmt.Fprintf(sys.stderr, "ctxstat: waiting for another program to unlock %s; Ctrl-C stops\n", show.Clean(path))
+		fmt.Fprintf(sys.Stderr, "ctxstat: waiting for another program to unlock %s; Ctrl-C stops\n", show.Clean(path))
 	})
-	a := &app{system: sys}
-	defer a.close()
+	a := newApp(sys)
+	defer a.Close()
 	page, err := a.execute(ctx, args)
 	if page != nil {
 		if err := a.write(page); err != nil {
-			return a.command, err
+			return a.Command, err
 		}
 	}
-	return a.command, err
+	return a.Command, err
 }
 
 // execute parses a command line and runs it, without writing its document.
@@ -101,7 +102,7 @@ func (a *app) execute(ctx context.Context, args []string) (*report.Page, error) 
 	if err != nil {
 		return nil, err
 	}
-	a.command = c.name
+	a.Command = c.name
 	a.flags = pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	a.flags.SetOutput(io.Discard)
 	a.flags.SortFlags = false
@@ -109,10 +110,10 @@ func (a *app) execute(ctx context.Context, args []string) (*report.Page, error) 
 	a.sharedFlags()
 	err = a.flags.Parse(args[1:])
 	if errors.Is(err, pflag.ErrHelp) {
-		return nil, showHelp(a.stdout, a.command, a.flags)
+		return nil, showHelp(a.Stdout, a.Command, a.flags)
 	}
 	if err != nil {
-		return nil, usageError{error: err}
+		return nil, session.Usagef("%w", err)
 	}
 	if err := a.checkShared(); err != nil {
 		return nil, err

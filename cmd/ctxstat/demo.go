@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/samples"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
@@ -58,7 +59,7 @@ func demoCommand(a *app, flags *pflag.FlagSet) action {
 		for _, name := range args {
 			i := slices.IndexFunc(scenes(), func(s scene) bool { return s.name == name })
 			if i < 0 {
-				return nil, usagef("there is no sample %q, only lesson, profile, experiment and month", name)
+				return nil, session.Usagef("there is no sample %q, only lesson, profile, experiment and month", name)
 			}
 			page, err := demo{app: a, dir: dir}.play(ctx, scenes()[i])
 			if err != nil {
@@ -76,10 +77,10 @@ func (d demo) play(ctx context.Context, s scene) (page *report.Page, err error) 
 	if err != nil {
 		return nil, err
 	}
-	sys := d.system
-	sys.zone = time.UTC
-	sys.terminal = nil
-	sys.getenv = func(name string) string {
+	sys := d.System
+	sys.Zone = time.UTC
+	sys.Terminal = nil
+	sys.Getenv = func(name string) string {
 		switch name {
 		case "CTXSTAT_DB":
 			return filepath.Join(d.dir, s.name+".db")
@@ -89,12 +90,12 @@ func (d demo) play(ctx context.Context, s scene) (page *report.Page, err error) 
 		return ""
 	}
 	for _, line := range lines {
-		if d.pricesFile != "" {
-			line = append(line, "--prices", d.pricesFile)
+		if d.PricesFile != "" {
+			line = append(line, "--prices", d.PricesFile)
 		}
-		step := &app{system: sys}
+		step := newApp(sys)
 		page, err = step.execute(ctx, line)
-		step.close()
+		step.Close()
 		if err != nil {
 			return nil, fmt.Errorf("demo %s: %w", s.name, err)
 		}
@@ -106,14 +107,14 @@ func (d demo) lesson() ([][]string, error) {
 	direct := filepath.Join(d.dir, "lesson", "direct")
 	delegated := filepath.Join(d.dir, "lesson", "delegated")
 	return [][]string{
-		{"compare", direct, delegated, fmt.Sprint("--lines=", d.lines)},
+		{"compare", direct, delegated, fmt.Sprint("--lines=", d.Lines)},
 	}, nil
 }
 
 func (d demo) lessonProfile() ([][]string, error) {
 	delegated := filepath.Join(d.dir, "lesson", "delegated")
 	return [][]string{
-		{"profile", delegated, fmt.Sprint("--lines=", d.lines)},
+		{"profile", delegated, fmt.Sprint("--lines=", d.Lines)},
 	}, nil
 }
 
@@ -155,5 +156,5 @@ func (a *app) unpackSamples(dir string) (*report.Page, error) {
 	delegated := filepath.Join(dir, "lesson", "delegated")
 	return report.Done(report.Tally{},
 		"Wrote the samples to "+dir+". Its README.md says what each is.",
-		"For a start:", a.suggest("compare", direct, delegated)), nil
+		"For a start:", a.Suggest("compare", direct, delegated)), nil
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/outfile"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -24,16 +26,16 @@ import (
 
 func exportCommand(a *app, flags *pflag.FlagSet) action {
 	redact := flags.Bool("redact", false, "leave out titles, paths, branches and the text of findings")
-	var f filter
-	flags.StringVar(&f.label.Experiment, "experiment", "", "only the runs and sheets of the experiment `NAME`")
-	f.whoFlags(flags)
-	f.whenFlags(flags)
+	var f session.Filter
+	flags.StringVar(&f.Label.Experiment, "experiment", "", "only the runs and sheets of the experiment `NAME`")
+	whoFlags(&f, flags)
+	whenFlags(&f, flags)
 	a.noImportFlag()
 	return func(ctx context.Context, args []string) (*report.Page, error) {
 		// -o names the export itself, so that the summary goes to standard output.
 		file := a.output
 		a.output = ""
-		if file == "" && len(args) > 0 && (a.format != doc.CSV || !isID(args[0])) {
+		if file == "" && len(args) > 0 && (a.format != doc.CSV || !session.IsID(args[0])) {
 			file = args[0]
 			args = args[1:]
 		}
@@ -49,94 +51,73 @@ func exportCommand(a *app, flags *pflag.FlagSet) action {
 		// At Ctrl-C, the draft is removed before the program ends.
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		runs, err := a.chosenRuns(ctx, &f, a.currentDB)
+		runs, err := a.ChosenRuns(ctx, &f, a.CurrentDB)
 		if err != nil {
 			return nil, err
 		}
 		if len(args) > 0 {
-			runs, err = a.onlyNamed(ctx, runs, args)
+			runs, err = a.OnlyNamed(ctx, runs, args)
 			if err != nil {
 				return nil, err
 			}
 		}
-		redactor, err := a.redactor(ctx, *redact)
+		redactor, err := a.Redactor(ctx, *redact)
 		if err != nil {
 			return nil, err
 		}
 		if asRows {
 			if len(runs) == 0 {
-				a.warnings = append(a.warnings, transcript.Warnf("no-match", "No stored run matches, so there are no rows."))
+				a.Warnings = append(a.Warnings, transcript.Warnf("no-match", "No stored run matches, so there are no rows."))
 			}
 			err := a.exportRows(ctx, file, runs, &f, redactor)
-			a.printWarnings()
+			a.PrintWarnings()
 			return nil, err
 		}
 		var sheets []store.Sheet
-		if len(args) == 0 || f.label.Experiment != "" {
-			sheets, err = a.chosenSheets(ctx, &f)
+		if len(args) == 0 || f.Label.Experiment != "" {
+			sheets, err = a.ChosenSheets(ctx, &f)
 			if err != nil {
 				return nil, err
 			}
 		}
 		if len(runs)+len(sheets) == 0 {
 			return nil, fmt.Errorf("no stored run or sheet matches, so nothing was written; %s lists what there is",
-				a.suggest("runs"))
+				a.Suggest("runs"))
 		}
-		if err := a.db.Export(ctx, file, runs, sheets, redactor); err != nil {
+		if err := a.DB.Export(ctx, file, runs, sheets, redactor); err != nil {
 			return nil, err
 		}
 		// The teammate has a database of their own, so this command must not name ours.
 		merge := transcript.NewCommand("import", filepath.Base(file)).Line("")
-		return report.Done(report.Tally{Runs: idsOf(runs)},
+		return report.Done(report.Tally{Runs: session.IDsOf(runs)},
 			fmt.Sprintf("Wrote %d run(s) and %d sheet(s) to %s.", len(runs), len(sheets), file),
 			"A teammate merges it with:", merge), nil
 	}
-}
-
-// redactor returns the open database's if --redact was given, and else one that hides nothing.
-func (a *app) redactor(ctx context.Context, redact bool) (ledger.Redactor, error) {
-	if !redact {
-		return "", nil
-	}
-	return a.db.Redactor(ctx)
-}
-
-// onlyNamed returns those of the runs that pass the filter which arguments name, and warns of the other named ones.
-func (a *app) onlyNamed(ctx context.Context, passing []store.Summary, args []string) ([]store.Summary, error) {
-	named, err := a.storedRuns(ctx, args)
-	return slices.DeleteFunc(named, func(run store.Summary) bool {
-		passes := slices.ContainsFunc(passing, func(other store.Summary) bool { return other.ID == run.ID })
-		if !passes {
-			a.warnings = append(a.warnings,
-				transcript.Warnf("no-match", "Run %s does not pass the filters, and is left out.", profile.ShortID(run.ID)))
-		}
-		return !passes
-	}), err
 }
 
 // checkExportName refuses a name that cannot be meant for a database.
 func checkExportName(file string) error {
 	extension := strings.ToLower(filepath.Ext(file))
 	switch {
-	case file == "" || file == "-" || isID(file):
-		return usagef("export takes the file to write, such as mine.ctxstat, before any runs; or else --format csv")
+	case file == "" || file == "-" || session.IsID(file):
+		return session.Usagef("export takes the file to write, such as mine.ctxstat, before any runs; or else --format csv")
 	case formatOfFile[extension] != "" || slices.Contains(foreignFiles, extension):
-		return usagef("export writes no %s; name the file .ctxstat for a teammate, or .csv for other tools", extension)
+		return session.Usagef("export writes no %s; name the file .ctxstat for a teammate, or .csv for other tools", extension)
 	}
 	return nil
 }
 
 // exportRows streams a CSV row per request to a file, or to standard output.
 func (a *app) exportRows(
-	ctx context.Context, file string, runs []store.Summary, f *filter, redactor ledger.Redactor,
+	ctx context.Context, file string, runs []store.Summary, f *session.Filter, redactor ledger.Redactor,
 ) (err error) {
-	o := charge.Scope{Period: f.period, Role: f.role, Prices: a.prices(), Redactor: redactor}
-	o.Owners, err = a.db.Owners(ctx)
+	o := charge.Scope{Period: f.Period, Role: f.Role, Prices: a.Prices(), Redactor: redactor}
+	o.Owners, err = a.DB.Owners(ctx)
 	if err != nil {
 		return err
 	}
 	rowsOf := func(run store.Summary, l *ledger.Ledger) []byte {
-		p := profile.Of(l, profile.Options{Prices: a.prices(), TotalsOnly: true})
+		p := profile.Of(l, profile.Options{Prices: a.Prices(), TotalsOnly: true})
 		return report.RequestRows(p, run.User, run.Labels, o)
 	}
 	slices.Reverse(runs) // the database lists the latest first
@@ -144,13 +125,13 @@ func (a *app) exportRows(
 		if _, err := io.WriteString(out, report.RequestsHeader); err != nil {
 			return err
 		}
-		return store.Each(ctx, a.db, runs, rowsOf, func(rows []byte) error {
+		return store.Each(ctx, a.DB, runs, rowsOf, func(rows []byte) error {
 			_, err := out.Write(rows)
 			return err
 		})
 	}
 	if file == "" || file == "-" {
-		return writeAll(a.stdout)
+		return writeAll(a.Stdout)
 	}
-	return writeWhole(file, writeAll)
+	return outfile.Write(file, writeAll)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
@@ -25,7 +26,7 @@ func TestLedgerChangesOnlyWithReaderVersion(t *testing.T) {
 			name := "ledger/" + folder.Name() + ".json"
 			got := ledgerText(t, readLedger(t, filepath.Join(runsDir, folder.Name())))
 
-			if path := filepath.Join(goldenDir, name); exists(path) && got != p.read(path) {
+			if path := filepath.Join(goldenDir, name); session.Exists(path) && got != p.read(path) {
 				var recorded struct{ Reader int }
 				check(t, json.Unmarshal([]byte(p.read(path)), &recorded))
 				if ledger.ReaderVersion <= recorded.Reader {

@@ -14,6 +14,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/samples"
 )
 
@@ -72,13 +73,13 @@ func (p *person) run(line string) (stdout, stderr string, code int) {
 	args, err := shell.Fields(line, func(string) string { return "" })
 	check(p.T, err)
 	var out, messages strings.Builder
-	sys := system{
-		stdin: strings.NewReader(p.stdin), stdout: &out, stderr: &messages, getenv: func(name string) string { return p.env[name] },
-		environ: p.environ,
-		now:     func() time.Time { return time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC) }, zone: time.UTC, goos: "linux",
+	sys := session.System{
+		Stdin: strings.NewReader(p.stdin), Stdout: &out, Stderr: &messages, Getenv: func(name string) string { return p.env[name] },
+		Environ: p.environ,
+		Now:     func() time.Time { return time.Date(2026, 12, 25, 12, 0, 0, 0, time.UTC) }, Zone: time.UTC, OS: "linux",
 	}
 	if keys := strings.NewReader(p.keys); p.keys != "" {
-		sys.terminal = func() (rune, error) {
+		sys.Terminal = func() (rune, error) {
 			key, _, err := keys.ReadRune()
 			return key, err
 		}
@@ -250,8 +251,8 @@ func TestDataFolderOfEachSystem(t *testing.T) {
 		{"windows", map[string]string{"USERPROFILE": "/u", "HOME": "/h"}, "/u/AppData/Local"},
 		{"windows", map[string]string{"LOCALAPPDATA": "/l"}, "/l"},
 	} {
-		a := app{system: system{goos: c.goos, getenv: func(name string) string { return c.env[name] }, stdout: io.Discard}}
-		if got := filepath.ToSlash(a.dbPath()); got != c.want+"/ctxstat/ctxstat.db" {
+		a := session.Session{System: session.System{OS: c.goos, Getenv: func(name string) string { return c.env[name] }, Stdout: io.Discard}}
+		if got := filepath.ToSlash(a.DBPath()); got != c.want+"/ctxstat/ctxstat.db" {
 			t.Errorf("%s with %v keeps the database at %s, want it below %s", c.goos, c.env, got, c.want)
 		}
 	}

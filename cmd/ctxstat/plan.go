@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/outfile"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/trial"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -26,10 +28,10 @@ func planCommand(a *app, flags *pflag.FlagSet) action {
 		a.output = ""
 		switch {
 		case *name == "" || len(args) > 0:
-			return nil, usagef("plan takes --role NAME, and -o for the file to write")
+			return nil, session.Usagef("plan takes --role NAME, and -o for the file to write")
 		case *tasks < 1:
-			return nil, usagef("--tasks takes a number from 1")
-		case exists(file):
+			return nil, session.Usagef("--tasks takes a number from 1")
+		case session.Exists(file):
 			return nil, fmt.Errorf("%s exists, and may hold your corrections; remove it, or name another file", file)
 		}
 		draft, err := a.draftPlan(ctx, *name, *tasks, file)
@@ -37,7 +39,7 @@ func planCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, err
 		}
 		if found := len(draft.Fixes); found < min(*tasks, plan.EnoughTasks) {
-			a.warnings = append(a.warnings, transcript.Warnf("few-fixes",
+			a.Warnings = append(a.Warnings, transcript.Warnf("few-fixes",
 				"The history has %d small commit(s) that say they fix something and can be taken back. "+
 					"A significant verdict needs %d tasks, so add your own at the end of the plan.", found, plan.EnoughTasks))
 		}
@@ -46,10 +48,10 @@ func planCommand(a *app, flags *pflag.FlagSet) action {
 			return err
 		}
 		if file == "" || file == "-" {
-			a.printWarnings()
-			return nil, write(a.stdout)
+			a.PrintWarnings()
+			return nil, write(a.Stdout)
 		}
-		if err := writeWhole(file, write); err != nil {
+		if err := outfile.Write(file, write); err != nil {
 			return nil, err
 		}
 		var planned []report.PlannedTask
@@ -64,14 +66,14 @@ func planCommand(a *app, flags *pflag.FlagSet) action {
 
 // draftPlan finds tasks for a role in this folder's repository, for a plan that will lie in a file.
 func (a *app) draftPlan(ctx context.Context, name string, tasks int, file string) (plan.Draft, error) {
-	subject, err := a.findRole(name)
+	subject, err := a.FindRole(name)
 	if err != nil {
 		return plan.Draft{}, err
 	}
 	if _, err := plan.Load(subject); err != nil {
 		return plan.Draft{}, err
 	}
-	bench, err := trial.NewBench(ctx, ".", a.host())
+	bench, err := trial.NewBench(ctx, ".", a.Host())
 	if err != nil {
 		return plan.Draft{}, err
 	}

@@ -14,8 +14,9 @@ import (
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/child"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/outfile"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
-	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/trial"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -56,13 +57,13 @@ func runCommand(a *app, flags *pflag.FlagSet) action {
 		lessonFlag := slices.ContainsFunc([]string{"allow", "experiment", "task"}, flags.Changed)
 		switch {
 		case !(r.budget > 0 && r.budget < 1e6):
-			return nil, usagef("--budget takes dollars, above 0")
+			return nil, session.Usagef("--budget takes dollars, above 0")
 		case r.probe && (r.role == "" || len(args) > 0 || lessonFlag):
-			return nil, usagef("--probe takes a --role, and no prompt, --allow, --experiment or --task")
+			return nil, session.Usagef("--probe takes a --role, and no prompt, --allow, --experiment or --task")
 		case !r.probe && len(args) != 1:
-			return nil, usagef("run takes one plan, or --role and one prompt in quotes")
+			return nil, session.Usagef("run takes one plan, or --role and one prompt in quotes")
 		case r.role == "" && lessonFlag:
-			return nil, usagef("--allow, --experiment and --task go with --role; a plan has its own")
+			return nil, session.Usagef("--allow, --experiment and --task go with --role; a plan has its own")
 		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
@@ -77,18 +78,10 @@ func runCommand(a *app, flags *pflag.FlagSet) action {
 	}
 }
 
-func (s system) host() launch.Host {
-	host := launch.Host{Home: s.home(), Env: repo.WithoutRepository(s.environ())}
-	if s.administered {
-		host.OS = s.goos
-	}
-	return host
-}
-
 func (r *running) planFile(ctx context.Context, file string) (*report.Page, error) {
 	p, err := plan.Read(file)
 	if errors.Is(err, os.ErrNotExist) && strings.Contains(file, " ") && filepath.Ext(file) != ".toml" {
-		return nil, usagef("%q is no plan; a prompt goes with --role NAME", file)
+		return nil, session.Usagef("%q is no plan; a prompt goes with --role NAME", file)
 	}
 	if err != nil {
 		return nil, err
@@ -108,17 +101,17 @@ func (r *running) open(ctx context.Context, p *plan.Plan) (err error) {
 	if err := r.checkOutput(ctx, r.output, p.Inputs); err != nil {
 		return err
 	}
-	if dir := filepath.Dir(r.output); !isFolder(dir) {
-		return explainWrite(r.output, os.ErrNotExist)
+	if dir := filepath.Dir(r.output); !session.IsFolder(dir) {
+		return outfile.Explain(r.output, os.ErrNotExist)
 	}
 	r.runner = &trial.Runner{
 		Plan:     p,
-		Host:     r.host(),
-		Prices:   r.prices(),
-		Account:  r.account(),
-		Now:      r.clock,
+		Host:     r.Host(),
+		Prices:   r.Prices(),
+		Account:  r.Account(),
+		Now:      r.Clock,
 		Keep:     r.keep,
-		Progress: &trial.Progress{Out: r.stderr, Live: isTerminal(r.stderr), Cap: p.Budget},
+		Progress: &trial.Progress{Out: r.Stderr, Live: session.IsTerminal(r.Stderr), Cap: p.Budget},
 	}
 	r.runner.Bench, err = trial.NewBench(ctx, p.Repo, r.runner.Host)
 	if err != nil {
@@ -130,8 +123,8 @@ func (r *running) open(ctx context.Context, p *plan.Plan) (err error) {
 	}
 	p.UsersModel = r.runner.Client.Model
 	p.UsersEffort = r.runner.Client.Effort
-	err = r.openDB(ctx)
-	r.runner.DB = r.db
+	err = r.OpenDB(ctx)
+	r.runner.DB = r.DB
 	return err
 }
 
@@ -148,7 +141,7 @@ func (r *running) doTrials(ctx context.Context) (*report.Page, error) {
 	if err := runner.Survey(ctx); err != nil {
 		return nil, err
 	}
-	out := report.PlanRun{Role: r.role, Zone: r.zone}
+	out := report.PlanRun{Role: r.role, Zone: r.Zone}
 	out.Result = &experiment.Evaluation{Name: runner.Plan.Name, Baseline: runner.Plan.Arms[0].Name, Rule: runner.Plan.Rule}
 	var failure error
 	if r.dryRun {
@@ -172,7 +165,7 @@ func (r *running) doTrials(ctx context.Context) (*report.Page, error) {
 	for _, w := range runner.Warnings {
 		// The verdict says it of each trial that it leaves out.
 		if !slices.ContainsFunc(out.Result.Warnings, func(said transcript.Warning) bool { return said.Code == w.Code }) {
-			r.warnings = append(r.warnings, w)
+			r.Warnings = append(r.Warnings, w)
 		}
 	}
 	return report.Trials(out), failure
@@ -185,8 +178,8 @@ func (r *running) begin(ctx context.Context, lines []string) error {
 	}
 	child.NotifyOfSuspension(r.unheeded)
 	signal.Notify(r.unheeded, syscall.SIGPIPE)
-	err := r.createDB(ctx)
-	r.runner.DB = r.db
+	err := r.CreateDB(ctx)
+	r.runner.DB = r.DB
 	return err
 }
 
@@ -200,7 +193,7 @@ func (r *running) stopAt(err error) (*report.Stop, error) {
 	if r.format == doc.Text && r.output == "" {
 		return stop, errReported
 	}
-	return stop, errors.New(stop.Again.After(stop.Reason+". "+stop.Remedy+". To do what is missing", r.dbFlag))
+	return stop, errors.New(stop.Again.After(stop.Reason+". "+stop.Remedy+". To do what is missing", r.DBFlag))
 }
 
 // commandAgain returns the command that would take this one up, under the same cap and prices.
@@ -222,17 +215,17 @@ func (r *running) commandAgain() transcript.Command {
 
 // evaluate fills in the verdicts that have a pair to rest on and, for a lesson, the comparison.
 func (r *running) evaluate(ctx context.Context, out *report.PlanRun) error {
-	all, err := r.experiments(ctx)
-	stored := experimentNamed(all, out.Result.Name)
+	all, err := r.Experiments(ctx)
+	stored := session.ExperimentNamed(all, out.Result.Name)
 	if err != nil || stored == nil {
 		return err
 	}
-	trials, profiles, err := r.trialsOf(ctx, stored)
+	trials, profiles, err := r.TrialsOf(ctx, stored)
 	if err != nil {
 		return err
 	}
 	// It is an error only if one of the arms has no trial yet.
-	if result, err := experiment.Evaluate(stored.name, trials, out.Result.Baseline, out.Result.Rule); err == nil {
+	if result, err := experiment.Evaluate(stored.Name, trials, out.Result.Baseline, out.Result.Rule); err == nil {
 		result.Verdicts = slices.DeleteFunc(result.Verdicts, func(v experiment.Verdict) bool { return v.Pairs == nil })
 		// The runner has said so of each trial, and knows which arms have roles.
 		result.Warnings = slices.DeleteFunc(result.Warnings, func(w transcript.Warning) bool { return w.Code == "no-delegation" })

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -19,20 +20,20 @@ func (r *running) consent(lines []string) error {
 	if lines == nil {
 		return nil
 	}
-	fmt.Fprintln(r.stderr, strings.Join(lines, "\n"))
+	fmt.Fprintln(r.Stderr, strings.Join(lines, "\n"))
 	switch {
 	case r.yes:
 		return nil
-	case r.terminal == nil:
-		return usagef("run spends money, so without a terminal to ask at it needs --yes")
+	case r.Terminal == nil:
+		return session.Usagef("run spends money, so without a terminal to ask at it needs --yes")
 	}
-	fmt.Fprint(r.stderr, "Start? [y/N] ")
-	key, err := r.nextKey("ynq\r\n")
+	fmt.Fprint(r.Stderr, "Start? [y/N] ")
+	key, err := r.NextKey("ynq\r\n")
 	if err != nil || key != 'y' {
-		fmt.Fprintln(r.stderr, "no")
+		fmt.Fprintln(r.Stderr, "no")
 		return errors.Join(err, errors.New("nothing was started"))
 	}
-	fmt.Fprintln(r.stderr, "yes")
+	fmt.Fprintln(r.Stderr, "yes")
 	return nil
 }
 
@@ -119,7 +120,7 @@ func (r *running) noteCommandLines() {
 			slot.Result.CommandLine = r.commandLine(r.runner.Plan.Job(slot.Trial, r.runner.Client))
 		}
 	}
-	fmt.Fprintln(r.stderr, strings.Join(r.describeTrials(), "\n"))
+	fmt.Fprintln(r.Stderr, strings.Join(r.describeTrials(), "\n"))
 }
 
 func (r *running) commandLine(job launch.Job) string {

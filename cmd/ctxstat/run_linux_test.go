@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 )
 
 // start starts ctxstat as a process with a temporary folder of its own, which it returns too.
@@ -58,7 +60,7 @@ func TestNothingOutlivesAKilledRunAndNoSecondCallJoinsIt(t *testing.T) {
 	p.await("the daemon, the clone and the settings were gone", func() bool {
 		clones, _ := os.ReadDir(temp)
 		private, _ := filepath.Glob(filepath.Join(p.home, ".claude", "ctxstat*"))
-		return !exists(daemon) && len(clones)+len(private) == 0
+		return !session.Exists(daemon) && len(clones)+len(private) == 0
 	})
 }
 
@@ -66,7 +68,7 @@ func TestCapHoldsUnderCtrlZ(t *testing.T) {
 	p := inRepository(t)
 	p.writePlan("", "prompt = 'LOOP'")
 	cmd, _ := p.start("run", "trial.toml", "--yes", "--budget", "2")
-	p.await("the client started", func() bool { return exists(filepath.Join(p.home, "calls.jsonl")) })
+	p.await("the client started", func() bool { return session.Exists(filepath.Join(p.home, "calls.jsonl")) })
 	check(t, cmd.Process.Signal(syscall.SIGTSTP))
 	_ = cmd.Wait() // which needs the cap to be reached
 	p.same("exit", cmd.ProcessState.ExitCode(), exitFailure)
@@ -78,7 +80,7 @@ func TestClientEndsWhenCtxstatIsStopped(t *testing.T) {
 	cmd, _ := p.start("run", "trial.toml", "--yes")
 	daemon := p.awaitDaemon()
 	check(t, cmd.Process.Signal(syscall.SIGSTOP))
-	p.await("the daemon was gone", func() bool { return !exists(daemon) })
+	p.await("the daemon was gone", func() bool { return !session.Exists(daemon) })
 	check(t, cmd.Process.Signal(syscall.SIGCONT))
 	_ = cmd.Wait()
 	p.same("exit", cmd.ProcessState.ExitCode(), exitFailure)

@@ -3,12 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/trial"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/report"
@@ -16,44 +15,9 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
 
-// findRole returns the role with a name, in this project or among the user's, or that in a file.
-func (a *app) findRole(name string) (*role.Role, error) {
-	if exists(name) && !isFolder(name) {
-		path, err := filepath.Abs(name)
-		return role.Read("", path), err
-	}
-	dir, err := projectFolder(".")
-	if err != nil {
-		return nil, err
-	}
-	var named []*role.Role
-	var names, files []string
-	for _, r := range role.Load(role.EnclosingProject(dir, a.home()), a.home(), a.getenv) {
-		names = append(names, r.Label())
-		if strings.EqualFold(r.Name, name) {
-			named = append(named, r)
-		}
-	}
-	loaded := slices.DeleteFunc(slices.Clone(named), func(r *role.Role) bool { return !r.Loaded() })
-	for _, r := range loaded {
-		files = append(files, fromHere(r.File))
-	}
-	switch {
-	case len(loaded) > 1:
-		return nil, fmt.Errorf("several clients have a role %s; give one of the files: %s", name, strings.Join(files, ", "))
-	case named != nil:
-		return append(loaded, named...)[0], nil
-	case names == nil:
-		return nil, fmt.Errorf("there is no role %s, nor any other; write its file in one of %s",
-			name, strings.Join(role.Folders(), ", "))
-	}
-	return nil, fmt.Errorf("there is no file for a role %s, only for %s; give its file, or write one for a built-in role",
-		name, strings.Join(slices.Compact(names), ", "))
-}
-
 // openForRole readies a plan whose last arm has the role that --role names.
 func (r *running) openForRole(ctx context.Context, arms ...plan.Arm) (*role.Role, error) {
-	subject, err := r.findRole(r.role)
+	subject, err := r.FindRole(r.role)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +50,7 @@ func (r *running) openForRole(ctx context.Context, arms ...plan.Arm) (*role.Role
 // lesson does one prompt both ways, on a copy of the working tree.
 func (r *running) lesson(ctx context.Context, prompt string) (*report.Page, error) {
 	if strings.TrimSpace(prompt) == "" {
-		return nil, usagef("the prompt is empty")
+		return nil, session.Usagef("the prompt is empty")
 	}
 	subject, err := r.openForRole(ctx, plan.Arm{Name: experiment.DefaultBaseline}, plan.Arm{Name: "delegated"})
 	if err != nil {
@@ -97,7 +61,7 @@ func (r *running) lesson(ctx context.Context, prompt string) (*report.Page, erro
 		return nil, err
 	}
 	// Names are made from the time, so that each call without them is a new experiment, or a new task.
-	now := r.now().In(r.zone).Format("0102-150405")
+	now := r.Now().In(r.Zone).Format("0102-150405")
 	p := r.runner.Plan
 	p.Name = cmp.Or(strings.TrimSpace(r.experiment), subject.Name+"-"+now)
 	p.Tasks = []plan.Task{{Name: cmp.Or(strings.TrimSpace(r.task), "task-"+now), Prompt: prompt, Start: start}}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 )
 
 const reviewerRole = "---\nname: reviewer\ndescription: Reviews.\ntools: Read\n---\nList each problem.\n"
@@ -129,7 +131,7 @@ func TestPlanReachesAVerdictWithNobodyJudging(t *testing.T) {
 		p.same("roles on offer", slices.Equal(call.Roles, []string{reviewerRole}), delegated)
 		p.same("no role, and no way to spawn", call.Roles == nil && slices.Contains(call.Args, "Workflow,Agent"), !delegated)
 		p.same("status and log", call.Status+call.Log, "Start\n")
-		p.same("the clone is left", exists(call.Dir), false)
+		p.same("the clone is left", session.Exists(call.Dir), false)
 	}
 	p.expect("runs", "runs.#=6", "runs.0.project="+p.git("rev-parse", "--show-toplevel"))
 
@@ -288,7 +290,7 @@ func TestProbeGoesByTheEvidence(t *testing.T) {
 	p.write(".claude/agents/reviewer.md", withShell+"WRITES")
 	stdout, _, code := p.run("run --role reviewer --probe --yes")
 	p.has(stdout, "write: broken. It changed new.txt.")
-	p.same("exit, and a file in the checkout", fmt.Sprint(code, exists("new.txt")), "1 false")
+	p.same("exit, and a file in the checkout", fmt.Sprint(code, session.Exists("new.txt")), "1 false")
 }
 
 // byChance matches what differs from one call of run to the next.

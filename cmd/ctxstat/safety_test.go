@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/outfile"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/store"
 )
 
@@ -40,7 +42,7 @@ func TestOutputDestroysNoInput(t *testing.T) {
 			t.Errorf("ctxstat %s: exit %d, %s", line, code, stderr)
 		}
 	}
-	if _, _, code := p.run("import r.csv --db new.db -o new.db"); code != exitUsage || exists("new.db") {
+	if _, _, code := p.run("import r.csv --db new.db -o new.db"); code != exitUsage || session.Exists("new.db") {
 		t.Errorf("output to a new database: exit %d", code)
 	}
 	for range 2 {
@@ -80,7 +82,7 @@ func TestOutputDestroysNoFileOfAClient(t *testing.T) {
 func TestFailedOutputLeavesTheFileAsItWas(t *testing.T) {
 	p := newPerson(t)
 	p.write("out/page.html", "earlier")
-	err := writeWhole("out/page.html", func(w io.Writer) error {
+	err := outfile.Write("out/page.html", func(w io.Writer) error {
 		_, _ = io.WriteString(w, "half")
 		return syscall.ENOSPC
 	})
@@ -188,13 +190,13 @@ func TestNewRunsCountWhenTheyCannotBeStored(t *testing.T) {
 	p.env["XDG_DATA_HOME"] = p.dir
 	p.write("ctxstat/ctxstat.db", p.read("a.db"))
 
-	a := &app{system: system{getenv: func(name string) string { return p.env[name] }}, db: full}
-	defer a.close()
-	check(t, a.currentDB(t.Context()))
-	if runs, err := a.db.Runs(t.Context(), ""); len(runs) != 2 || len(a.warnings) != 1 {
-		t.Errorf("got %d runs, %v and %v; want 2 and a warning", len(runs), a.warnings, err)
+	a := &session.Session{System: session.System{Getenv: func(name string) string { return p.env[name] }}, DB: full}
+	defer a.Close()
+	check(t, a.CurrentDB(t.Context()))
+	if runs, err := a.DB.Runs(t.Context(), ""); len(runs) != 2 || len(a.Warnings) != 1 {
+		t.Errorf("got %d runs, %v and %v; want 2 and a warning", len(runs), a.Warnings, err)
 	}
-	if err := a.db.Remove(t.Context(), []string{directID}); !store.CannotWrite(err) {
+	if err := a.DB.Remove(t.Context(), []string{directID}); !store.CannotWrite(err) {
 		t.Errorf("a change that cannot be kept gave %v", err)
 	}
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/importer"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
@@ -21,12 +23,12 @@ const statusBudget = 3 * time.Second
 
 func statusCommand(a *app, _ *pflag.FlagSet) action {
 	return func(ctx context.Context, args []string) (*report.Page, error) {
-		if len(args) > 0 || a.terminal != nil {
-			return nil, usagef("status reads a client's JSON on standard input; to see a run yourself, use ctxstat profile")
+		if len(args) > 0 || a.Terminal != nil {
+			return nil, session.Usagef("status reads a client's JSON on standard input; to see a run yourself, use ctxstat profile")
 		}
 		ctx, cancel := context.WithTimeout(ctx, statusBudget)
 		defer cancel()
-		input, err := readClientInput(a.stdin)
+		input, err := importer.ReadClientInput(a.Stdin)
 		var p *profile.Profile
 		if err == nil {
 			p, err = a.profileOfFile(ctx, input.Transcript)
@@ -39,14 +41,14 @@ func statusCommand(a *app, _ *pflag.FlagSet) action {
 			return page, nil
 		}
 		// The line goes alone, since a warning would show in the client.
-		_, _ = fmt.Fprintln(a.stdout, report.StatusLine(p, input.Cost.USD)) // the client may have stopped listening
+		_, _ = fmt.Fprintln(a.Stdout, report.StatusLine(p, input.Cost.USD)) // the client may have stopped listening
 		return nil, nil
 	}
 }
 
 // profileOfFile measures the run of a transcript, without the database.
 func (a *app) profileOfFile(ctx context.Context, path string) (*profile.Profile, error) {
-	if !exists(path) || isFolder(path) {
+	if !session.Exists(path) || session.IsFolder(path) {
 		return nil, errors.New("there is no transcript yet")
 	}
 	found, err := load.Find([]string{path}, nil)
@@ -61,7 +63,7 @@ func (a *app) profileOfFile(ctx context.Context, path string) (*profile.Profile,
 		return nil, err
 	}
 	ledger := &ledger.Ledger{Tally: run.Tally} // without findings and defects
-	return profile.Of(ledger, profile.Options{Prices: a.prices(), TotalsOnly: true}), nil
+	return profile.Of(ledger, profile.Options{Prices: a.Prices(), TotalsOnly: true}), nil
 }
 
 // roughSize stands in for the tokenizer, whose start alone would take half of a status line's time.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"testing"
+
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 )
 
 func TestStatusIsOneLineAndNeverAnError(t *testing.T) {
@@ -19,7 +21,7 @@ func TestStatusIsOneLineAndNeverAnError(t *testing.T) {
 			t.Errorf("%s gives %q, %q and exit %d; want %q", stdin, stdout, stderr, code, want)
 		}
 	}
-	if exists(filepath.Join(p.home, ".local")) {
+	if session.Exists(filepath.Join(p.home, ".local")) {
 		t.Error("status made a database")
 	}
 	p.stdin = `{"transcript_path": "` + delegatedFile + `"}`

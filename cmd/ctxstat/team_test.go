@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/importer"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/store"
 )
 
@@ -161,9 +163,9 @@ func TestHookStoresItsRunAndNeverFails(t *testing.T) {
 	}
 	p.expect("runs", "runs.#=0")
 	// Called without the hook's time limit, which a slow machine could reach.
-	a := &app{system: system{stdin: strings.NewReader(payload), getenv: func(name string) string { return p.env[name] }}}
-	defer a.close()
-	check(t, a.storeHookedRun(t.Context(), store.Labelling{}))
+	a := &session.Session{System: session.System{Stdin: strings.NewReader(payload), Getenv: func(name string) string { return p.env[name] }}}
+	defer a.Close()
+	check(t, importer.StoreHookedRun(t.Context(), a, store.Labelling{}))
 	p.expect("runs", "runs.#=1", "runs.0.delegations=1")
 }
 

@@ -1,4 +1,4 @@
-package main
+package importer
 
 import (
 	"cmp"
@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/profile"
-	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
@@ -27,7 +27,7 @@ func (j *importJob) readSheet(ctx context.Context, text []byte, name string) err
 		return err
 	}
 	if j.labels.Task != nil || j.labels.Arm != nil {
-		return usagef("a sheet names its own tasks and arms; leave out --task and --arm")
+		return session.Usagef("a sheet names its own tasks and arms; leave out --task and --arm")
 	}
 	path, err := filepath.Abs(name)
 	if err != nil {
@@ -51,13 +51,13 @@ func (j *importJob) readSheet(ctx context.Context, text []byte, name string) err
 		sheet := &j.sheets[index[key]]
 		sheet.Trials = append(sheet.Trials, t)
 	}
-	j.warnings = append(j.warnings, warnings...)
+	j.Warnings = append(j.Warnings, warnings...)
 	return nil
 }
 
 // defaultExperiment returns the experiment that a sheet was last imported for, or else its file's name.
 func (j *importJob) defaultExperiment(ctx context.Context, path string) (string, error) {
-	stored, err := j.db.Sheets(ctx)
+	stored, err := j.DB.Sheets(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -77,7 +77,7 @@ func (j *importJob) storeSheets(ctx context.Context) error {
 		return err
 	}
 	for _, sheet := range j.sheets {
-		change, err := j.db.PutSheet(ctx, sheet.Path, sheet.Trials, j.clock())
+		change, err := j.DB.PutSheet(ctx, sheet.Path, sheet.Trials, j.Clock())
 		if err != nil {
 			return err
 		}
@@ -89,14 +89,14 @@ func (j *importJob) storeSheets(ctx context.Context) error {
 		j.rows += len(sheet.Trials)
 		j.sentences = append(j.sentences,
 			fmt.Sprintf("%s: %d row(s) %s.", sheet.Name, len(sheet.Trials), describeChange(change)),
-			"For the verdict:", j.verdictCommand(sheet.Trials[0].Experiment))
+			"For the verdict:", j.VerdictCommand(sheet.Trials[0].Experiment))
 	}
 	return nil
 }
 
 // refuseSharedRuns returns an error if a new sheet seems to hold runs of another, and cannot simply replace it.
 func (j *importJob) refuseSharedRuns(ctx context.Context) error {
-	known, err := j.db.Sheets(ctx)
+	known, err := j.DB.Sheets(ctx)
 	if err != nil || j.repeats {
 		return err
 	}
@@ -110,10 +110,10 @@ func (j *importJob) refuseSharedRuns(ctx context.Context) error {
 			}
 			remedy := "import only one of them"
 			if other.ID != "" {
-				remedy = "first run " + j.suggest("runs", "rm", "--sheet", profile.ShortID(other.ID))
+				remedy = "first run " + j.Suggest("runs", "rm", "--sheet", profile.ShortID(other.ID))
 			}
 			return fmt.Errorf("%s has rows with the same figures as %s, and nothing was stored. "+
-				"If they are other runs, add --repeats. If it is a corrected copy, %s", sheet.Name, sheetName(other), remedy)
+				"If they are other runs, add --repeats. If it is a corrected copy, %s", sheet.Name, session.SheetName(other), remedy)
 		}
 		known = append(known, sheet)
 	}
@@ -123,7 +123,7 @@ func (j *importJob) refuseSharedRuns(ctx context.Context) error {
 // settleOldRows deals with the stored rows that came from an imported file, under an experiment
 // that it no longer names. If the file now has them under another name, that was a correction.
 func (j *importJob) settleOldRows(ctx context.Context) error {
-	stored, err := j.db.Sheets(ctx)
+	stored, err := j.DB.Sheets(ctx)
 	if err != nil {
 		return err
 	}
@@ -138,10 +138,10 @@ func (j *importJob) settleOldRows(ctx context.Context) error {
 			warning := transcript.Warnf("sheet-old-rows",
 				"%d earlier row(s) of %s are still stored, in the experiment %s. To remove them",
 				len(old.Trials), old.Name, name)
-			j.warnings = append(j.warnings, warning.WithRemedy("runs", "rm", "--sheet", profile.ShortID(old.ID)))
+			j.Warnings = append(j.Warnings, warning.WithRemedy("runs", "rm", "--sheet", profile.ShortID(old.ID)))
 			continue
 		}
-		if err := j.db.RemoveSheet(ctx, old, j.clock()); err != nil {
+		if err := j.DB.RemoveSheet(ctx, old, j.Clock()); err != nil {
 			return err
 		}
 		j.sentences = append(j.sentences,
@@ -187,7 +187,7 @@ func describeChange(change store.Change) string {
 
 // noteOverlap warns of each sheet that was just stored and may be a corrected copy of another.
 func (j *importJob) noteOverlap(ctx context.Context, sheets ...store.Sheet) error {
-	stored, err := j.db.Sheets(ctx)
+	stored, err := j.DB.Sheets(ctx)
 	if err != nil {
 		return err
 	}
@@ -202,55 +202,9 @@ func (j *importJob) noteOverlap(ctx context.Context, sheets ...store.Sheet) erro
 			warning := transcript.Warnf("sheets-overlap",
 				"The new rows of %s share a task and arm with the stored sheet %s, so both count as repeats. "+
 					"If they correct it",
-				sheet.Name, sheetName(other))
-			j.warnings = append(j.warnings, warning.WithRemedy("runs", "rm", "--sheet", profile.ShortID(other.ID)))
+				sheet.Name, session.SheetName(other))
+			j.Warnings = append(j.Warnings, warning.WithRemedy("runs", "rm", "--sheet", profile.ShortID(other.ID)))
 		}
 	}
 	return nil
-}
-
-// sheetName returns a sheet's file as a user would type it, or its bare name if it is a teammate's.
-func sheetName(s store.Sheet) string { return cmp.Or(fromHere(s.Path), s.Name) }
-
-// chosenSheets returns the stored sheets that pass a filter. Since a sheet has no
-// project, user, client or date, a filter on those leaves it out unless its experiment is named.
-func (a *app) chosenSheets(ctx context.Context, f *filter) ([]store.Sheet, error) {
-	if f.label.Experiment == "" && (f.describe() != nil || !f.period.IsAll()) {
-		return nil, nil
-	}
-	sheets, err := a.db.Sheets(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(sheets, func(s store.Sheet) bool {
-		return !slices.ContainsFunc(s.Trials, func(t experiment.Trial) bool { return f.matches(t.Label) })
-	}), nil
-}
-
-// removeSheet removes the one sheet that passes a filter and has a path or, failing that, a file name or an id.
-func (a *app) removeSheet(ctx context.Context, name string, f *filter) (*report.Page, error) {
-	if err := a.needDB(ctx); err != nil {
-		return nil, err
-	}
-	stored, err := a.chosenSheets(ctx, f)
-	if err != nil {
-		return nil, err
-	}
-	path, _ := filepath.Abs(name) // without a current folder, it is matched by name
-	found := slices.DeleteFunc(slices.Clone(stored), func(s store.Sheet) bool { return s.Path == "" || s.Path != path })
-	if len(found) == 0 {
-		found = slices.DeleteFunc(stored, func(s store.Sheet) bool {
-			return s.Name != name && !strings.HasPrefix(s.ID, name)
-		})
-	}
-	if len(found) != 1 {
-		return nil, fmt.Errorf("%s names %d stored sheets; give the id of one, which %s lists",
-			name, len(found), a.suggest("runs"))
-	}
-	rows := len(found[0].Trials)
-	if err := a.db.RemoveSheet(ctx, found[0], a.clock()); err != nil {
-		return nil, err
-	}
-	sentence := fmt.Sprintf("Removed the %d row(s) of %s.", rows, sheetName(found[0]))
-	return report.Done(report.Tally{Rows: rows}, sentence), nil
 }

@@ -1,4 +1,4 @@
-package main
+package judge
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/judgment"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -23,7 +24,7 @@ const (
 )
 
 // reportName names the report that a case is in. In a blind sitting it names only the task.
-func (c *judgeCase) reportName() string {
+func (c *question) reportName() string {
 	run := "Run " + c.profile.ShortID() + c.profile.Turns.String()
 	switch {
 	case c.blindAs != "":
@@ -34,13 +35,13 @@ func (c *judgeCase) reportName() string {
 	return run + " · " + c.finding.Role + "'s report · " + c.profile.Title
 }
 
-func inSameReport(a, b judgeCase) bool {
+func inSameReport(a, b question) bool {
 	sameWindow := a.finding == nil || b.finding == nil || a.blindAs != "" || a.finding.Window == b.finding.Window
 	return a.reportName() == b.reportName() && sameWindow
 }
 
 // show prints one of some cases. A report's first case comes after a rule and a list of the whole report.
-func (j *judging) show(ctx context.Context, cases []judgeCase, i int) {
+func (j *Sitting) show(ctx context.Context, cases []question, i int) {
 	c := cases[i]
 	var lines []string
 	if i == 0 || !inSameReport(cases[i-1], c) {
@@ -57,7 +58,7 @@ func (j *judging) show(ctx context.Context, cases []judgeCase, i int) {
 		body = j.describeFinding(ctx, c)
 	case c.defect != nil:
 		facts = append(facts, "integration defect")
-		body = show.Wrap("  ", report.DescribeDefect(c.profile, *c.defect, j.zone))
+		body = show.Wrap("  ", report.DescribeDefect(c.profile, *c.defect, j.Zone))
 	case c.judgment.Subject == judgment.OfNoDefects:
 		body = show.Wrap("  ", "The log of run "+c.profile.ShortID()+" cannot show every integration defect. "+
 			"Were there any others? If so, skip this, and record them with --add-defect.")
@@ -70,11 +71,11 @@ func (j *judging) show(ctx context.Context, cases []judgeCase, i int) {
 	}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	lines = slices.Concat(lines, show.Wrap("", strings.Join(facts, " · ")), body)
-	fmt.Fprintln(j.stderr, strings.Join(lines, "\n"))
+	fmt.Fprintln(j.Stderr, strings.Join(lines, "\n"))
 }
 
 // overview returns the heading of the first case's report and, if it has several findings, a line for each.
-func overview(cases []judgeCase) []string {
+func overview(cases []question) []string {
 	lines := []string{show.Cut("── " + cases[0].reportName() + " ──")}
 	var listed []string
 	for _, c := range cases {
@@ -90,7 +91,7 @@ func overview(cases []judgeCase) []string {
 }
 
 // describeFinding returns a finding whole, with its code and what the parent said and did.
-func (j *judging) describeFinding(ctx context.Context, c judgeCase) []string {
+func (j *Sitting) describeFinding(ctx context.Context, c question) []string {
 	var evidence finding.Evidence
 	reports := j.reportsOf(ctx, c.profile.ID)
 	if reports != nil {
@@ -118,17 +119,17 @@ func (j *judging) describeFinding(ctx context.Context, c judgeCase) []string {
 }
 
 // reportsOf reads a run's reports from its transcript, or returns nil if that is gone or cannot be read.
-func (j *judging) reportsOf(ctx context.Context, id string) *finding.Gathered {
+func (j *Sitting) reportsOf(ctx context.Context, id string) *finding.Gathered {
 	if reports, tried := j.reports[id]; tried {
 		return reports
 	}
-	source, found := j.sources[id]
+	source, found := j.Sources[id]
 	if !found {
-		source, found, _ = ingest.SourceOf(ctx, j.db, id)
+		source, found, _ = ingest.SourceOf(ctx, j.DB, id)
 	}
 	var reports *finding.Gathered
 	if found {
-		reports, _ = j.runReader().Reports(ctx, source, j.everything)
+		reports, _ = j.RunReader().Reports(ctx, source, j.Everything)
 	}
 	if j.reports == nil {
 		j.reports = map[string]*finding.Gathered{}
@@ -142,7 +143,7 @@ func (j *judging) reportsOf(ctx context.Context, id string) *finding.Gathered {
 func citedLines(project string, citations []finding.Citation, seen [][]string) []string {
 	var tree *finding.Tree
 	if filepath.IsAbs(project) {
-		opened, root, err := openTree(project)
+		opened, root, err := session.OpenTree(project)
 		if err == nil {
 			defer root.Close()
 			tree = opened

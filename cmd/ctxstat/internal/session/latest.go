@@ -1,4 +1,4 @@
-package main
+package session
 
 import (
 	"cmp"
@@ -24,9 +24,9 @@ type recent struct {
 	read  func() (*ledger.Ledger, error)
 }
 
-// latestRuns returns up to n of runsHere.
-func (a *app) latestRuns(ctx context.Context, n int) (targets []target, err error) {
-	for t, err := range a.runsHere(ctx) {
+// LatestRuns returns up to n of runsHere.
+func (s *Session) LatestRuns(ctx context.Context, n int) (targets []Target, err error) {
+	for t, err := range s.RunsHere(ctx) {
 		if err != nil {
 			return nil, err
 		}
@@ -38,17 +38,17 @@ func (a *app) latestRuns(ctx context.Context, n int) (targets []target, err erro
 	return targets, nil
 }
 
-// runsHere yields the runs of the current folder or, if that has none, of its
+// RunsHere yields the runs of the current folder or, if that has none, of its
 // repository's root, the latest first. It yields an error if there is none.
-func (a *app) runsHere(ctx context.Context) iter.Seq2[target, error] {
-	return func(yield func(target, error) bool) {
+func (s *Session) RunsHere(ctx context.Context) iter.Seq2[Target, error] {
+	return func(yield func(Target, error) bool) {
 		dir, err := os.Getwd()
 		var candidates []recent
 		if err == nil {
-			candidates, err = a.runsNear(ctx, dir)
+			candidates, err = s.runsNear(ctx, dir)
 		}
 		if err != nil {
-			yield(target{}, err)
+			yield(Target{}, err)
 			return
 		}
 		slices.SortStableFunc(candidates, func(r, s recent) int { return cmp.Compare(s.start, r.start) })
@@ -59,7 +59,7 @@ func (a *app) runsHere(ctx context.Context) iter.Seq2[target, error] {
 			}
 			ledger, err := r.read()
 			if err != nil {
-				yield(target{}, err)
+				yield(Target{}, err)
 				return
 			}
 			main := ledger.Windows[0]
@@ -68,14 +68,14 @@ func (a *app) runsHere(ctx context.Context) iter.Seq2[target, error] {
 				continue
 			}
 			yielded[r.id] = true
-			if !yield(target{ledger: ledger, given: profile.ShortID(ledger.ID)}, nil) {
+			if !yield(Target{Ledger: ledger, Given: profile.ShortID(ledger.ID)}, nil) {
 				return
 			}
 		}
 		if len(yielded) == 0 {
-			searched := cmp.Or(strings.Join(existing(a.clientFolders()), ", "), "the clients' folders")
-			yield(target{}, fmt.Errorf("no run of %s was found in %s; run this in the folder where the agent worked, "+
-				"give a transcript's path, or try %s", dir, searched, a.suggest("demo")))
+			searched := cmp.Or(strings.Join(Existing(s.ClientFolders()), ", "), "the clients' folders")
+			yield(Target{}, fmt.Errorf("no run of %s was found in %s; run this in the folder where the agent worked, "+
+				"give a transcript's path, or try %s", dir, searched, s.Suggest("demo")))
 		}
 	}
 }
@@ -83,7 +83,7 @@ func (a *app) runsHere(ctx context.Context) iter.Seq2[target, error] {
 // repositoryOf returns the root of the Git repository that a folder is in, or else the folder.
 func repositoryOf(dir string) string {
 	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if exists(filepath.Join(at, ".git")) {
+		if Exists(filepath.Join(at, ".git")) {
 			return at
 		}
 	}
@@ -91,41 +91,41 @@ func repositoryOf(dir string) string {
 }
 
 // runsNear returns the runs of a folder or, if it has none, of its repository's root.
-func (a *app) runsNear(ctx context.Context, dir string) ([]recent, error) {
-	sources, err := a.clientSources()
+func (s *Session) runsNear(ctx context.Context, dir string) ([]recent, error) {
+	sources, err := s.clientSources()
 	if err != nil {
 		return nil, err
 	}
-	if err := a.peekDB(ctx); err != nil {
+	if err := s.peekDB(ctx); err != nil {
 		return nil, err
 	}
 	var stored []store.Summary
-	if a.db != nil {
-		stored, err = a.db.Runs(ctx, "")
+	if s.DB != nil {
+		stored, err = s.DB.Runs(ctx, "")
 		if err != nil {
 			return nil, err
 		}
 	}
-	if runs := a.runsIn(ctx, dir, sources, stored); runs != nil {
+	if runs := s.runsIn(ctx, dir, sources, stored); runs != nil {
 		return runs, nil
 	}
-	return a.runsIn(ctx, repositoryOf(dir), sources, stored), nil
+	return s.runsIn(ctx, repositoryOf(dir), sources, stored), nil
 }
 
 // runsIn returns the runs that worked in a folder: those among the clients'
 // sources, and the stored ones whose transcripts are not there.
-func (a *app) runsIn(ctx context.Context, dir string, sources []load.Source, stored []store.Summary) []recent {
+func (s *Session) runsIn(ctx context.Context, dir string, sources []load.Source, stored []store.Summary) []recent {
 	resolved, _ := filepath.EvalSymlinks(dir) // clients log either form
 	var runs []recent
 	onDisk := map[string]bool{}
-	for _, s := range sources {
-		if s.RanIn(dir) || s.RanIn(resolved) {
-			onDisk[s.ID()] = true
-			modified := transcript.Time(s.Files[0].ModTime / 1e6) // nanoseconds to milliseconds
+	for _, source := range sources {
+		if source.RanIn(dir) || source.RanIn(resolved) {
+			onDisk[source.ID()] = true
+			modified := transcript.Time(source.Files[0].ModTime / 1e6) // nanoseconds to milliseconds
 			runs = append(runs, recent{
-				id:    s.ID(),
-				start: cmp.Or(s.Start, modified),
-				read:  func() (*ledger.Ledger, error) { return a.read(ctx, s) },
+				id:    source.ID(),
+				start: cmp.Or(source.Start, modified),
+				read:  func() (*ledger.Ledger, error) { return s.read(ctx, source) },
 			})
 		}
 	}
@@ -134,24 +134,24 @@ func (a *app) runsIn(ctx context.Context, dir string, sources []load.Source, sto
 			runs = append(runs, recent{
 				id:    run.ID,
 				start: run.Start,
-				read:  func() (*ledger.Ledger, error) { return a.db.Ledger(ctx, run.ID) },
+				read:  func() (*ledger.Ledger, error) { return s.DB.Ledger(ctx, run.ID) },
 			})
 		}
 	}
 	return runs
 }
 
-// oneRun resolves a command's optional RUN, which by default is the folder's latest.
-func (a *app) oneRun(ctx context.Context, args []string) (target, error) {
+// OneRun resolves a command's optional RUN, which by default is the folder's latest.
+func (s *Session) OneRun(ctx context.Context, args []string) (Target, error) {
 	if len(args) > 1 {
-		return target{}, usagef("%s takes one run, not %d", a.command, len(args))
+		return Target{}, Usagef("%s takes one run, not %d", s.Command, len(args))
 	}
 	if len(args) == 1 {
-		return a.resolve(ctx, args[0])
+		return s.Resolve(ctx, args[0])
 	}
-	latest, err := a.latestRuns(ctx, 1)
+	latest, err := s.LatestRuns(ctx, 1)
 	if err != nil {
-		return target{}, err
+		return Target{}, err
 	}
 	return latest[0], nil
 }

@@ -1,4 +1,4 @@
-package main
+package session
 
 import (
 	"cmp"
@@ -8,78 +8,42 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/experiment"
-	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
-	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-func (a *app) compareExperiment(
-	ctx context.Context, name, baseline string, rule experiment.Rule,
-) (*report.Page, error) {
-	if rule != experiment.RoleRule && rule != experiment.ModelRule {
-		return nil, usagef("--rule %s is neither role nor model", rule)
-	}
-	stored, err := a.findExperiment(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	trials, profiles, err := a.trialsOf(ctx, stored)
-	if err != nil {
-		return nil, err
-	}
-	// An experiment that was run from a plan has that plan's baseline and rule.
-	var planned ledger.Trial
-	for _, p := range profiles {
-		if p.Trial.At > planned.At {
-			planned = p.Trial
-		}
-	}
-	if !a.flags.Changed("baseline") {
-		baseline = cmp.Or(planned.Baseline, baseline)
-	}
-	if !a.flags.Changed("rule") {
-		rule = cmp.Or(experiment.Rule(planned.Rule), rule)
-	}
-	result, err := experiment.Evaluate(stored.name, trials, baseline, rule)
-	if err != nil {
-		return nil, err
-	}
-	return report.Experiment(result), nil
-}
-
-func (a *app) verdictCommand(name string) string {
-	return a.suggest("compare", "--experiment", name)
+func (s *Session) VerdictCommand(name string) string {
+	return s.Suggest("compare", "--experiment", name)
 }
 
 // A storedExperiment is the runs and sheet rows that carry one experiment's name.
 type storedExperiment struct {
-	name   string
+	Name   string
 	runs   []store.Summary // oldest first
 	rows   []experiment.Trial
 	latest transcript.Time // of its runs and sheets
 }
 
-// experiments returns all the stored experiments, the one that was last added to at the end.
-func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
-	if err := a.needDB(ctx); err != nil {
+// Experiments returns all the stored experiments, the one that was last added to at the end.
+func (s *Session) Experiments(ctx context.Context) ([]*storedExperiment, error) {
+	if err := s.needDB(ctx); err != nil {
 		return nil, err
 	}
-	runs, err := a.db.Runs(ctx, "")
+	runs, err := s.DB.Runs(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	sheets, err := a.db.Sheets(ctx)
+	sheets, err := s.DB.Sheets(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var all []*storedExperiment
 	// named finds or adds an experiment, in any letter case, and notes that it was in use at a time.
 	named := func(name string, at transcript.Time) *storedExperiment {
-		e := experimentNamed(all, name)
+		e := ExperimentNamed(all, name)
 		if e == nil {
-			e = &storedExperiment{name: name}
+			e = &storedExperiment{Name: name}
 			all = append(all, e)
 		}
 		e.latest = max(e.latest, at)
@@ -108,48 +72,48 @@ func (a *app) experiments(ctx context.Context) ([]*storedExperiment, error) {
 	return all, nil
 }
 
-// experimentNamed returns the experiment with a name in any letter case, or nil.
-func experimentNamed(all []*storedExperiment, name string) *storedExperiment {
+// ExperimentNamed returns the experiment with a name in any letter case, or nil.
+func ExperimentNamed(all []*storedExperiment, name string) *storedExperiment {
 	for _, e := range all {
-		if strings.EqualFold(e.name, name) {
+		if strings.EqualFold(e.Name, name) {
 			return e
 		}
 	}
 	return nil
 }
 
-func (a *app) findExperiment(ctx context.Context, name string) (*storedExperiment, error) {
-	all, err := a.experiments(ctx)
+func (s *Session) FindExperiment(ctx context.Context, name string) (*storedExperiment, error) {
+	all, err := s.Experiments(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if e := experimentNamed(all, name); e != nil {
+	if e := ExperimentNamed(all, name); e != nil {
 		return e, nil
 	}
 	var names []string
 	for _, e := range all {
-		names = append(names, e.name)
+		names = append(names, e.Name)
 	}
 	if names == nil {
 		return nil, fmt.Errorf("there are no experiments yet; label a run with: %s",
-			a.suggest("import", "RUN", "--experiment", name, "--task", "T", "--arm", "single"))
+			s.Suggest("import", "RUN", "--experiment", name, "--task", "T", "--arm", "single"))
 	}
 	return nil, fmt.Errorf("there is no experiment %q, only: %s", name, strings.Join(names, ", "))
 }
 
-// trialsOf returns an experiment's trials: those of its runs, and then its sheets' rows.
+// TrialsOf returns an experiment's trials: those of its runs, and then its sheets' rows.
 // Only the former have profiles, so profiles[i] belongs to trials[i].
-func (a *app) trialsOf(
+func (s *Session) TrialsOf(
 	ctx context.Context, e *storedExperiment,
 ) (trials []experiment.Trial, profiles []*profile.Profile, err error) {
 	for _, run := range e.runs {
-		ledger, err := a.db.Ledger(ctx, run.ID)
+		ledger, err := s.DB.Ledger(ctx, run.ID)
 		if err != nil {
 			return nil, nil, err
 		}
 		for _, label := range run.Labels {
-			if strings.EqualFold(label.Experiment, e.name) {
-				p := a.measure(target{ledger: ledger, turns: label.Turns}, run.Judgments)
+			if strings.EqualFold(label.Experiment, e.Name) {
+				p := s.Measure(Target{Ledger: ledger, turns: label.Turns}, run.Judgments)
 				trials = append(trials, experiment.FromProfile(label, p))
 				profiles = append(profiles, p)
 			}

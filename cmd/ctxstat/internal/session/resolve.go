@@ -1,11 +1,10 @@
-package main
+package session
 
 import (
 	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,26 +20,26 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
-// A target is the run, or the turns of one, that an argument names.
-type target struct {
-	ledger *ledger.Ledger
+// A Target is the run, or the turns of one, that an argument names.
+type Target struct {
+	Ledger *ledger.Ledger
 	turns  measure.Turns
 	// name is how to name the run in a suggested command, and given how the user did.
-	name, given string
+	name, Given string
 }
 
 var (
 	turnSuffix = regexp.MustCompile(`^(.+)@(\d+(?:-\d*)?)$`)
 	runID      = regexp.MustCompile(`^[0-9a-f]{1,16}$`)
-	loneTotal  = regexp.MustCompile(`^\d[\d.]*[kKmM]?,?$`)
+	LoneTotal  = regexp.MustCompile(`^\d[\d.]*[kKmM]?,?$`)
 )
 
 // sessionID matches what a client may call a conversation: a UUID or its start, or such an id as "ses_4f2a".
 var sessionID = regexp.MustCompile(`^(?:[0-9a-fA-F]{8}-[0-9a-fA-F-]*|[a-z]+_[0-9A-Za-z]{8,})$`)
 
-// isID reports whether an argument names a run by its id or by its client's, and not by a path.
-func isID(arg string) bool {
-	return (runID.MatchString(arg) || sessionID.MatchString(arg)) && !exists(arg)
+// IsID reports whether an argument names a run by its id or by its client's, and not by a path.
+func IsID(arg string) bool {
+	return (runID.MatchString(arg) || sessionID.MatchString(arg)) && !Exists(arg)
 }
 
 // shortestSession is the length of the first group of a UUID, as which people shorten one.
@@ -51,43 +50,38 @@ func namesSession(arg, session string) bool {
 	return len(arg) >= shortestSession && strings.HasPrefix(strings.ToLower(session), strings.ToLower(arg))
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// splitTurns parts "RUN@2-3". The turns are nil if none are named.
-func splitTurns(arg string) (string, *measure.Turns, error) {
+// SplitTurns parts "RUN@2-3". The turns are nil if none are named.
+func SplitTurns(arg string) (string, *measure.Turns, error) {
 	m := turnSuffix.FindStringSubmatch(arg)
-	if m == nil || exists(arg) {
+	if m == nil || Exists(arg) {
 		return arg, nil, nil
 	}
 	turns, err := measure.ParseTurns(m[2])
 	if err != nil {
-		return "", nil, usageError{error: err}
+		return "", nil, UsageError{error: err}
 	}
 	return m[1], &turns, nil
 }
 
-// resolve finds the run that an argument names, without storing it.
-func (a *app) resolve(ctx context.Context, arg string) (target, error) {
-	name, turns, err := splitTurns(arg)
+// Resolve finds the run that an argument names, without storing it.
+func (s *Session) Resolve(ctx context.Context, arg string) (Target, error) {
+	name, turns, err := SplitTurns(arg)
 	if err != nil {
-		return target{}, err
+		return Target{}, err
 	}
-	t := target{name: name, given: name}
+	t := Target{name: name, Given: name}
 	if turns != nil {
 		t.turns = *turns
 	}
-	if isID(name) {
-		t.ledger, err = a.ledgerByID(ctx, name)
+	if IsID(name) {
+		t.Ledger, err = s.ledgerByID(ctx, name)
 	} else {
-		t.ledger, err = a.ledgerOf(ctx, name)
+		t.Ledger, err = s.ledgerOf(ctx, name)
 	}
 	if err != nil {
-		return target{}, err
+		return Target{}, err
 	}
-	return t, checkTurns(name, t.ledger, t.turns)
+	return t, checkTurns(name, t.Ledger, t.turns)
 }
 
 func checkTurns(name string, l *ledger.Ledger, turns measure.Turns) error {
@@ -99,53 +93,53 @@ func checkTurns(name string, l *ledger.Ledger, turns measure.Turns) error {
 	return nil
 }
 
-func (a *app) runReader() *ingest.Reader {
-	if a.reader == nil {
-		a.reader = ingest.NewReader()
+func (s *Session) RunReader() *ingest.Reader {
+	if s.reader == nil {
+		s.reader = ingest.NewReader()
 	}
-	return a.reader
+	return s.reader
 }
 
-func (a *app) ledgerOf(ctx context.Context, name string) (*ledger.Ledger, error) {
-	source, special, err := a.specialSource(ctx, name)
+func (s *Session) ledgerOf(ctx context.Context, name string) (*ledger.Ledger, error) {
+	source, special, err := s.SpecialSource(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	if !special {
-		source, err = a.sourceAt(name)
+		source, err = s.sourceAt(name)
 		if err != nil {
 			return nil, err
 		}
 	}
-	return a.read(ctx, source)
+	return s.read(ctx, source)
 }
 
 // read returns the ledger of a source, and remembers the source.
-func (a *app) read(ctx context.Context, source load.Source) (*ledger.Ledger, error) {
-	ledger, err := a.runReader().Read(ctx, source)
+func (s *Session) read(ctx context.Context, source load.Source) (*ledger.Ledger, error) {
+	ledger, err := s.RunReader().Read(ctx, source)
 	if err != nil {
 		return nil, err
 	}
-	if a.sources == nil {
-		a.sources = map[string]load.Source{}
+	if s.Sources == nil {
+		s.Sources = map[string]load.Source{}
 	}
-	a.sources[ledger.ID] = source
+	s.Sources[ledger.ID] = source
 	return ledger, nil
 }
 
 // sourceAt returns the one run in a file or folder.
-func (a *app) sourceAt(path string) (load.Source, error) {
+func (s *Session) sourceAt(path string) (load.Source, error) {
 	found, err := load.Find([]string{path}, nil)
 	if err != nil {
 		return load.Source{}, err
 	}
-	a.warnings = append(a.warnings, found.Warnings...)
+	s.Warnings = append(s.Warnings, found.Warnings...)
 	sources := found.Sources
 	// A transcript says more than the headless log of the same run.
-	slices.SortStableFunc(sources, func(s, t load.Source) int {
-		return cmp.Or(cmp.Compare(s.ID(), t.ID()), s.Compare(t))
+	slices.SortStableFunc(sources, func(x, y load.Source) int {
+		return cmp.Or(cmp.Compare(x.ID(), y.ID()), x.Compare(y))
 	})
-	sources = slices.CompactFunc(sources, func(s, t load.Source) bool { return s.ID() == t.ID() })
+	sources = slices.CompactFunc(sources, func(x, y load.Source) bool { return x.ID() == y.ID() })
 	switch len(sources) {
 	case 0:
 		return load.Source{}, fmt.Errorf("%s holds no transcripts; give a run's .jsonl file", path)
@@ -156,18 +150,18 @@ func (a *app) sourceAt(path string) (load.Source, error) {
 		path, len(sources), sources[0].Name)
 }
 
-// specialSource returns the run in an argument that is not a path: standard
+// SpecialSource returns the run in an argument that is not a path: standard
 // input, two typed totals, or two files of snapshots.
-func (a *app) specialSource(ctx context.Context, name string) (source load.Source, special bool, err error) {
+func (s *Session) SpecialSource(ctx context.Context, name string) (source load.Source, special bool, err error) {
 	if name == "-" {
-		if a.stdinRead {
-			return load.Source{}, true, usagef("standard input can be read only once")
+		if s.stdinRead {
+			return load.Source{}, true, Usagef("standard input can be read only once")
 		}
-		a.stdinRead = true
-		source, err = load.FromReader(a.stdin, stdinName)
+		s.stdinRead = true
+		source, err = load.FromReader(s.Stdin, stdinName)
 		return source, true, err
 	}
-	if exists(name) || !strings.Contains(name, ",") && !loneTotal.MatchString(name) {
+	if Exists(name) || !strings.Contains(name, ",") && !LoneTotal.MatchString(name) {
 		return load.Source{}, false, nil
 	}
 	source, special, err = load.FromTotals(name)
@@ -182,10 +176,10 @@ func (a *app) specialSource(ctx context.Context, name string) (source load.Sourc
 		before := name[:i]
 		after := strings.TrimSpace(name[i+1:])
 		if rest, inHome := strings.CutPrefix(after, "~/"); inHome { // a shell expands only a leading ~
-			after = filepath.Join(a.home(), rest)
+			after = filepath.Join(s.Home(), rest)
 		}
-		if exists(before) || exists(after) || before == "-" {
-			source, err = a.snapshotPair(ctx, name, before, after)
+		if Exists(before) || Exists(after) || before == "-" {
+			source, err = s.snapshotPair(ctx, name, before, after)
 			return source, true, err
 		}
 	}
@@ -194,10 +188,10 @@ func (a *app) specialSource(ctx context.Context, name string) (source load.Sourc
 }
 
 // snapshotPair returns a run that is made of the last /context output in each file.
-func (a *app) snapshotPair(ctx context.Context, name string, files ...string) (load.Source, error) {
+func (s *Session) snapshotPair(ctx context.Context, name string, files ...string) (load.Source, error) {
 	var pair []transcript.Snapshot
 	for _, file := range files {
-		l, err := a.ledgerOf(ctx, file)
+		l, err := s.ledgerOf(ctx, file)
 		if err != nil {
 			return load.Source{}, err
 		}
@@ -210,14 +204,14 @@ func (a *app) snapshotPair(ctx context.Context, name string, files ...string) (l
 	return load.FromSnapshots(name, pair), nil
 }
 
-// storedRun returns the one stored run whose id or session has a prefix, or nil.
-func (a *app) storedRun(ctx context.Context, prefix string) (*store.Summary, error) {
-	if err := a.openDB(ctx); err != nil || a.db == nil {
+// StoredRun returns the one stored run whose id or session has a prefix, or nil.
+func (s *Session) StoredRun(ctx context.Context, prefix string) (*store.Summary, error) {
+	if err := s.OpenDB(ctx); err != nil || s.DB == nil {
 		return nil, err
 	}
-	runs, err := a.db.Runs(ctx, prefix)
+	runs, err := s.DB.Runs(ctx, prefix)
 	if err == nil && len(runs) == 0 {
-		runs, err = a.db.Runs(ctx, "")
+		runs, err = s.DB.Runs(ctx, "")
 		runs = slices.DeleteFunc(runs, func(run store.Summary) bool { return !namesSession(prefix, run.Session) })
 	}
 	switch {
@@ -225,21 +219,21 @@ func (a *app) storedRun(ctx context.Context, prefix string) (*store.Summary, err
 		return nil, err
 	case len(runs) > 1:
 		return nil, fmt.Errorf("%d runs begin with %s; give more of the id (%s lists them)",
-			len(runs), prefix, a.suggest("runs"))
+			len(runs), prefix, s.Suggest("runs"))
 	}
 	return &runs[0], nil
 }
 
 // ledgerByID looks in the database, and then in the clients' folders.
-func (a *app) ledgerByID(ctx context.Context, prefix string) (*ledger.Ledger, error) {
-	run, err := a.storedRun(ctx, prefix)
+func (s *Session) ledgerByID(ctx context.Context, prefix string) (*ledger.Ledger, error) {
+	run, err := s.StoredRun(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
 	if run != nil {
-		return a.runReader().Current(ctx, a.db, run.ID)
+		return s.RunReader().Current(ctx, s.DB, run.ID)
 	}
-	sources, err := a.clientSources()
+	sources, err := s.clientSources()
 	if err != nil {
 		return nil, err
 	}
@@ -248,44 +242,44 @@ func (a *app) ledgerByID(ctx context.Context, prefix string) (*ledger.Ledger, er
 	})
 	if len(sources) == 0 || sources[0].ID() != sources[len(sources)-1].ID() {
 		return nil, fmt.Errorf("%s is neither a file nor the id of one run; %s lists the ids",
-			prefix, a.suggest("runs"))
+			prefix, s.Suggest("runs"))
 	}
-	return a.read(ctx, sources[0])
+	return s.read(ctx, sources[0])
 }
 
-func (a *app) clientSources() ([]load.Source, error) {
-	found, err := load.Find(existing(a.clientFolders()), nil)
+func (s *Session) clientSources() ([]load.Source, error) {
+	found, err := load.Find(Existing(s.ClientFolders()), nil)
 	return found.Sources, err
 }
 
-// profile measures a target with the judgments that the database has for it.
-func (a *app) profile(ctx context.Context, t target) (*profile.Profile, error) {
+// Profile measures a target with the judgments that the database has for it.
+func (s *Session) Profile(ctx context.Context, t Target) (*profile.Profile, error) {
 	var run *store.Summary
-	err := a.peekDB(ctx)
-	if a.db != nil {
-		run, err = a.storedRun(ctx, t.ledger.ID)
+	err := s.peekDB(ctx)
+	if s.DB != nil {
+		run, err = s.StoredRun(ctx, t.Ledger.ID)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if run == nil {
-		return a.measure(t, nil), nil
+		return s.Measure(t, nil), nil
 	}
 	t.name = profile.ShortID(run.ID)
 	if run.Judgments != nil {
 		// A finding that was judged stays, even if the transcript no longer gives it.
-		stored, err := a.db.Ledger(ctx, run.ID)
+		stored, err := s.DB.Ledger(ctx, run.ID)
 		if err != nil {
 			return nil, err
 		}
-		t.ledger = t.ledger.WithJudged(stored.Findings, run.Judgments)
+		t.Ledger = t.Ledger.WithJudged(stored.Findings, run.Judgments)
 	}
-	return a.measure(t, run.Judgments), nil
+	return s.Measure(t, run.Judgments), nil
 }
 
-func (a *app) measure(t target, judgments []judgment.Judgment) *profile.Profile {
-	options := profile.Options{Prices: a.prices(), Lines: a.lines, Turns: t.turns, Judgments: judgments}
-	p := profile.Of(t.ledger, options)
+func (s *Session) Measure(t Target, judgments []judgment.Judgment) *profile.Profile {
+	options := profile.Options{Prices: s.Prices(), Lines: s.Lines, Turns: t.turns, Judgments: judgments}
+	p := profile.Of(t.Ledger, options)
 	p.Name = cmp.Or(t.name, p.ShortID()) + t.turns.String()
 	return p
 }

@@ -1,4 +1,4 @@
-package main
+package importer
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/report"
@@ -28,12 +29,12 @@ const sheetHeader = "task,arm,elapsed,tokens,cost,accepted,rejected,defects"
 
 // sort finds out what an argument is, and adds it to the job's list of that kind.
 func (j *importJob) sort(ctx context.Context, arg string) error {
-	name, turns, err := splitTurns(arg)
+	name, turns, err := session.SplitTurns(arg)
 	if err != nil {
 		return err
 	}
 	j.labels.Turns = cmp.Or(turns, j.labels.Turns)
-	source, special, err := j.specialSource(ctx, name)
+	source, special, err := j.SpecialSource(ctx, name)
 	if special {
 		j.extra = append(j.extra, source)
 		return err
@@ -78,7 +79,7 @@ const maxTableBytes = 128 << 20
 
 // readTable adds a usage export or a results sheet to the job.
 func (j *importJob) readTable(ctx context.Context, name string) error {
-	text, err := j.readText(name, maxTableBytes)
+	text, err := j.ReadText(name, maxTableBytes)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (j *importJob) sortFolder(dir string) {
 		switch strings.ToLower(filepath.Ext(name)) {
 		case ".ctxstat", ".db", ".sqlite":
 			isExport := store.IsOurs(path) || strings.HasSuffix(name, ".ctxstat") && !entry.IsDir()
-			if isExport && !samePath(path, j.dbPath()) {
+			if isExport && !session.SamePath(path, j.DBPath()) {
 				j.exports = append(j.exports, path)
 			}
 		case ".csv", ".tsv":
@@ -116,7 +117,7 @@ func (j *importJob) sortFolder(dir string) {
 	if sheets != nil {
 		warning := transcript.Warnf("sheets-passed-over",
 			"%d CSV file(s) in %s were not read. A sheet or a usage export has to be named, as in", len(sheets), dir)
-		j.warnings = append(j.warnings, warning.WithRemedy("import", sheets[0]))
+		j.Warnings = append(j.Warnings, warning.WithRemedy("import", sheets[0]))
 	}
 }
 

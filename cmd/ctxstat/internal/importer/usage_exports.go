@@ -1,4 +1,4 @@
-package main
+package importer
 
 import (
 	"cmp"
@@ -18,7 +18,7 @@ type usageExport struct {
 
 // readUsageExport adds a client's export of usage to the job.
 func (j *importJob) readUsageExport(text []byte, name string) error {
-	user := j.account()
+	user := j.Account()
 	if j.labels.User != nil {
 		user = cmp.Or(*j.labels.User, user)
 	}
@@ -52,7 +52,7 @@ func (j *importJob) storeUsageExports(ctx context.Context) error {
 			}
 		}
 	}
-	changes, err := j.db.Put(ctx, append(imports, store.Import{Files: files}), j.account())
+	changes, err := j.DB.Put(ctx, append(imports, store.Import{Files: files}), j.Account())
 	if err != nil {
 		return err
 	}
@@ -60,6 +60,6 @@ func (j *importJob) storeUsageExports(ctx context.Context) error {
 		j.note(id, changes[i])
 	}
 	j.sentences = append(j.sentences, "In a usage export, each person's month counts as a run. See them with: "+
-		j.suggest("report", "--month", "all", "--by", "user,model,day"))
+		j.Suggest("report", "--month", "all", "--by", "user,model,day"))
 	return nil
 }

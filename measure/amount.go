@@ -1,3 +1,5 @@
+// Package measure has what all figures are made of: an [Amount], which says how it is known, and
+// the usage and turns that it is of. Its folders work the figures out, and do no I/O.
 package measure
 
 import (
@@ -42,13 +44,13 @@ type Amount struct {
 	Basis   Basis
 	AtLeast bool // the true value may be higher
 
-	// short is how much higher a floor probably is, as far as that can be estimated.
+	// short is how much higher a lower bound probably is, as far as that can be estimated.
 	// bounded says that nothing else is missing from it.
 	short   float64
 	bounded bool
 }
 
-// Likely returns what a floor probably comes to. The result is itself a floor if
+// Likely returns what a lower bound probably comes to. The result is itself a lower bound if
 // part of what is missing cannot be estimated. Any other amount is returned as it is.
 func (a Amount) Likely() Amount {
 	if a.short == 0 && !a.bounded {
@@ -57,7 +59,7 @@ func (a Amount) Likely() Amount {
 	return Amount{Value: a.Value + a.short, Basis: Weaker(a.Basis, Estimated), AtLeast: !a.bounded}
 }
 
-// ShortBy returns the amount as a floor that probably lacks so much.
+// ShortBy returns the amount as a lower bound that probably lacks so much.
 func (a Amount) ShortBy(missing float64) Amount {
 	a.bounded = a.bounded || !a.AtLeast
 	a.AtLeast = true
@@ -75,12 +77,12 @@ func (a Amount) Times(factor float64) Amount {
 // Known reports whether the amount has a value.
 func (a Amount) Known() bool { return a.Basis != Unknown }
 
-// Exact reports whether the amount has a value that is not a floor.
+// Exact reports whether the amount has a value that is not a lower bound.
 func (a Amount) Exact() bool { return a.Known() && !a.AtLeast }
 
-// AtLeastIf returns the amount as a lower bound if floor is true, and else unchanged.
-func (a Amount) AtLeastIf(floor bool) Amount {
-	if floor && a.Known() {
+// AtLeastIf returns the amount as a lower bound if incomplete is true, and else unchanged.
+func (a Amount) AtLeastIf(incomplete bool) Amount {
+	if incomplete && a.Known() {
 		a.AtLeast = true
 		a.bounded = false
 	}
@@ -90,7 +92,7 @@ func (a Amount) AtLeastIf(floor bool) Amount {
 // commensurable reports whether two known amounts are in one unit, as far as their bases tell.
 func commensurable(a, b Amount) bool { return (a.Basis == Lines) == (b.Basis == Lines) }
 
-// Minus returns a - b. A difference that involves a floor is at best estimated,
+// Minus returns a - b. A difference that involves a lower bound is at best estimated,
 // and one between lines and tokens is unknown.
 func (a Amount) Minus(b Amount) Amount {
 	if !a.Known() || !b.Known() || !commensurable(a, b) {
@@ -112,7 +114,7 @@ func (a Amount) Rounded() float64 {
 	return math.Round(a.Value*places)/places + 0 // adding zero turns -0 into 0
 }
 
-// MarshalJSON writes {"value", "basis"} and, for a floor, "at_least".
+// MarshalJSON writes {"value", "basis"} and, for a lower bound, "at_least".
 func (a Amount) MarshalJSON() ([]byte, error) {
 	out := struct {
 		Value   *float64 `json:"value"`
@@ -126,7 +128,7 @@ func (a Amount) MarshalJSON() ([]byte, error) {
 }
 
 // A Sum adds amounts. It takes the weakest basis of its parts, and an unknown
-// part makes it a floor. Lines and tokens do not add up: their sum is unknown.
+// part makes it a lower bound. Lines and tokens do not add up: their sum is unknown.
 type Sum struct {
 	total      Amount
 	hasUnknown bool

@@ -10,12 +10,12 @@ func TestSum(t *testing.T) {
 		parts []Amount
 		want  Amount
 	}{
-		"nothing is zero":             {nil, Amount{Value: 0, Basis: Reported}},
-		"the weakest basis":           {[]Amount{{Value: 1, Basis: Reported}, {Value: 2, Basis: Estimated}}, Amount{Value: 3, Basis: Estimated}},
-		"an unknown part is a floor":  {[]Amount{{}, {Value: 2, Basis: Reported}}, Amount{Value: 2, Basis: Reported, AtLeast: true}},
-		"only unknowns stay unknown":  {[]Amount{{}, {}}, Amount{}},
-		"lines and tokens never add":  {[]Amount{{Value: 3, Basis: Lines}, {Value: 2, Basis: Reported}, {Value: 1, Basis: Lines}}, Amount{}},
-		"a floor makes the sum a one": {[]Amount{{Value: 1, Basis: Reported, AtLeast: true}, {Value: 2, Basis: Entered}}, Amount{Value: 3, Basis: Entered, AtLeast: true}},
+		"nothing is zero":                   {nil, Amount{Value: 0, Basis: Reported}},
+		"the weakest basis":                 {[]Amount{{Value: 1, Basis: Reported}, {Value: 2, Basis: Estimated}}, Amount{Value: 3, Basis: Estimated}},
+		"an unknown part is a lower bound":  {[]Amount{{}, {Value: 2, Basis: Reported}}, Amount{Value: 2, Basis: Reported, AtLeast: true}},
+		"only unknowns stay unknown":        {[]Amount{{}, {}}, Amount{}},
+		"lines and tokens never add":        {[]Amount{{Value: 3, Basis: Lines}, {Value: 2, Basis: Reported}, {Value: 1, Basis: Lines}}, Amount{}},
+		"a lower bound makes the sum a one": {[]Amount{{Value: 1, Basis: Reported, AtLeast: true}, {Value: 2, Basis: Entered}}, Amount{Value: 3, Basis: Entered, AtLeast: true}},
 	} {
 		var sum, merged Sum
 		for _, part := range c.parts {
@@ -29,7 +29,7 @@ func TestSum(t *testing.T) {
 
 func TestMinus(t *testing.T) {
 	five := Amount{Value: 5, Basis: Reported}
-	checkAmount(t, "less a floor", five.Minus(Amount{Value: 2, Basis: Reported, AtLeast: true}), Amount{Value: 3, Basis: Estimated})
+	checkAmount(t, "less a lower bound", five.Minus(Amount{Value: 2, Basis: Reported, AtLeast: true}), Amount{Value: 3, Basis: Estimated})
 	checkAmount(t, "less an unknown", five.Minus(Amount{}), Amount{})
 	checkAmount(t, "tokens less lines", five.Minus(Amount{Value: 2, Basis: Lines}), Amount{})
 }

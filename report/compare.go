@@ -145,7 +145,7 @@ func (d comparePage) addDelegations() {
 	}
 	if d.result.Saved.Known() && p.KeptOut.Known() && len(p.Delegations()) > 0 {
 		const difference = "Saved compares two runs, which did not read and say the same. " +
-			"Kept out is within one: what the subagent took in, less its brief and what it returned."
+			"Kept out is within one: what the subagent took in, less its instructions and what it returned."
 		d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", difference, d.wrappingSentence(p)))
 	}
 	for _, run := range d.runs() {
@@ -154,7 +154,7 @@ func (d comparePage) addDelegations() {
 		}
 	}
 	if modelError := d.result.ModelError; modelError.Known() {
-		const format = "Replayed inline, with the same reads, that run comes to %s: " +
+		const format = "Replayed without the subagent, with the same reads, that run comes to %s: " +
 			"%s against the real single-agent run."
 		d.Say(doc.Aside, format, d.Dollars(d.result.ReplayedCost).Text, show.Change(modelError.Value))
 	}

@@ -44,13 +44,13 @@ func (d comparePage) addMeasures() {
 	if a.Lines {
 		unit = ", lines"
 	}
-	baselineIntake := d.Count(a.SubagentsRead)
+	baselineRead := d.Count(a.SubagentsRead)
 	if len(a.Delegations()) == 0 {
-		baselineIntake = doc.NotApplicable
+		baselineRead = doc.NotApplicable
 	}
-	candidateIntake := d.Count(b.SubagentsRead)
+	candidateRead := d.Count(b.SubagentsRead)
 	if !mayHaveDelegated(b) {
-		candidateIntake = doc.NotApplicable
+		candidateRead = doc.NotApplicable
 	}
 
 	addWithChange(doc.TextCell("Elapsed time"), d.Seconds, a.Elapsed, b.Elapsed)
@@ -58,7 +58,7 @@ func (d comparePage) addMeasures() {
 		t.AddRow(doc.TextCell("Waiting, not in elapsed time"), d.Seconds(a.Waiting), d.Seconds(b.Waiting), doc.Cell{})
 	}
 	addWithChange(doc.TextCell("Main window growth"+unit), d.Count, d.result.Growth[0], d.result.Growth[1])
-	t.AddRow(doc.TextCell("Read in subagent windows"+unit), baselineIntake, candidateIntake, doc.Cell{})
+	t.AddRow(doc.TextCell("Read in subagent windows"+unit), baselineRead, candidateRead, doc.Cell{})
 	addWithChange(doc.TextCell("Tokens processed, all windows"), d.Count, a.Processed, b.Processed)
 	addWithChange(doc.TextCell("Cost at list price"), d.Dollars, a.Cost, b.Cost)
 	if d.LikelyDiffers(a.Cost) || d.LikelyDiffers(b.Cost) {

@@ -20,35 +20,35 @@ var endingPhrase = map[transcript.Ending]string{
 // delegationSentence says what one delegation kept out, and when that pays.
 func (d *Page) delegationSentence(p *profile.Profile, w *profile.Window) string {
 	name := windowNames(p)[w]
-	emptyFloor := w.KeptOut.AtLeast && w.KeptOut.Value <= 0 // "at least nothing"
+	atLeastNothing := w.KeptOut.AtLeast && w.KeptOut.Value <= 0 // "at least nothing"
 	switch {
 	case w.Ending != "":
 		return fmt.Sprintf("%s %s, so it has no break-even. It cost %s.", name, endingPhrase[w.Ending], d.Dollars(w.Cost).Text)
 	case !w.KeptOut.Known() && !w.Returned.Known():
 		return fmt.Sprintf("The log does not show what %s read or returned.", name)
-	case !w.KeptOut.Known() || emptyFloor:
+	case !w.KeptOut.Known() || atLeastNothing:
 		return fmt.Sprintf("What %s kept out is unknown; it returned %s.", name, d.size(p, w.Returned))
 	}
 
 	sentence := fmt.Sprintf("%s kept out %s", name, d.size(p, w.KeptOut))
 	switch {
 	case w.KeptOut.Value < 0:
-		sentence = fmt.Sprintf("%s's brief and report were %s more than it read", name, d.size(p, doc.Magnitude(w.KeptOut)))
+		sentence = fmt.Sprintf("%s's instructions and report were %s more than it read", name, d.size(p, doc.Magnitude(w.KeptOut)))
 	case w.Reread.Value >= w.KeptOut.Value && w.Reread.Value > 0:
 		sentence += ", all of which its parent read again"
 	case w.Reread.Value > 0:
 		sentence += fmt.Sprintf(", of which its parent read %s again", d.Count(w.Reread).Text)
 	}
-	switch inline := w.Without; {
-	case inline.Overflows:
-		sentence += "; done inline, the work would not have fitted its parent's window"
-	case inline.Never:
+	switch without := w.Without; {
+	case without.Overflows:
+		sentence += "; without it, the work would not have fitted its parent's window"
+	case without.Never:
 		sentence += "; it never pays for itself"
-	case inline.Modelled() && inline.BreakEven.Value == 0:
-		sentence += "; it was cheaper than working inline from the start"
-	case inline.Modelled():
-		requests := d.Mark(inline.BreakEven) + show.Plural(int64(inline.BreakEven.Value), "more request")
-		sentence += fmt.Sprintf("; it pays for itself after %s, and this run made %d", requests, *inline.Followed)
+	case without.Modelled() && without.BreakEven.Value == 0:
+		sentence += "; it was cheaper than working without a subagent from the start"
+	case without.Modelled():
+		requests := d.Mark(without.BreakEven) + show.Plural(int64(without.BreakEven.Value), "more request")
+		sentence += fmt.Sprintf(". It would have paid for itself after %s, but the run ended %s", requests, endedAfter(*without.Followed))
 	}
 	var replay profile.Replays
 	replay.Add(w)
@@ -78,7 +78,7 @@ func (d *Page) replaysSentence(r profile.Replays) string {
 	if r.Replayed == 0 {
 		return ""
 	}
-	sentence := fmt.Sprintf("Against working inline, %s paid back, and together they %s.",
+	sentence := fmt.Sprintf("Against working without them, %s paid back, and together they %s.",
 		paidBackOf(r)+" replayed", d.savedOrLost(r.NetSaving()))
 	return show.JoinNonEmpty(" ", sentence, d.discountSentence(r))
 }
@@ -114,7 +114,7 @@ func (d *Page) paidBackCell(r profile.Replays) doc.Cell {
 }
 
 // paidBackNote explains the two columns that paidBackCell and a net saving make.
-const paidBackNote = "Paid back counts the delegations that cost no more than working inline, " +
+const paidBackNote = "Paid back counts the delegations that cost no more than working without a subagent, " +
 	"of those that could be replayed; saved is their sum, and a loss is negative."
 
 // readingsSentence holds what a person read off /context against the growth.
@@ -140,4 +140,12 @@ func (d *Page) wrappingSentence(p *profile.Profile) string {
 	}
 	return fmt.Sprintf("Of the %s returned, %s are the client's wrapping and notices, not the report.",
 		d.size(p, returned.Amount()), d.Count(wrapping.Amount()).Text)
+}
+
+// endedAfter completes "the run ended" with the number of requests that followed a delegation.
+func endedAfter(requests int) string {
+	if requests == 0 {
+		return "there"
+	}
+	return "after " + show.Count(float64(requests))
 }

@@ -57,7 +57,7 @@ func ledgerWith(name string, subagents int) *ledger.Ledger {
 	l.Windows = []transcript.Window{main}
 	for n := range subagents {
 		id := []string{fmt.Sprint(n)}
-		main.Requests[n].Reply = []transcript.Item{{Kind: transcript.Brief, Tool: "Agent", Agents: id}}
+		main.Requests[n].Reply = []transcript.Item{{Kind: transcript.Assignment, Tool: "Agent", Agents: id}}
 		main.Requests[n+1].Arrivals[0].Agents = id
 		l.Windows = append(l.Windows, transcript.Window{
 			ID: id[0], Parent: main.ID, Kind: transcript.Subagent, Role: name, Coverage: transcript.Whole,

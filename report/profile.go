@@ -23,12 +23,12 @@ type ProfileOptions struct {
 
 // The lengths to which the parts of a profile are trimmed, so that it stays within a few screens.
 const (
-	shownWindows   = 12
-	shownRoles     = 4
-	shownSources   = 10
-	shownHeaviest  = 8
-	shownStretches = 3
-	shownFindings  = 10
+	shownWindows  = 12
+	shownRoles    = 4
+	shownSources  = 10
+	shownHeaviest = 8
+	shownPhases   = 3
+	shownFindings = 10
 )
 
 // A profilePage builds the Page of one run.
@@ -77,7 +77,7 @@ func Profile(p *profile.Profile, o ProfileOptions) *Page {
 	d.addDelegations(shown)
 	d.addSources()
 	d.addHeaviest()
-	d.addStretches()
+	d.addReading()
 	if o.Items {
 		d.addItems()
 	}

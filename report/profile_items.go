@@ -39,7 +39,7 @@ func (d profilePage) addHeaviest() {
 			{Name: "Window", Kind: doc.ProseColumn},
 			{Name: "Times", Kind: doc.FigureColumn},
 			d.sizeColumn(),
-			{Name: "Carry", Kind: doc.FigureColumn},
+			{Name: "Cost to keep", CSVName: "Carry", Kind: doc.FigureColumn},
 		},
 	}
 	var shown int64
@@ -63,22 +63,22 @@ func (d profilePage) addHeaviest() {
 	}
 }
 
-// addStretches adds the main window's dearest stretches of reading, which a subagent
+// addReading adds the main window's most expensive phases of reading, which a subagent
 // could have kept out. A run that did delegate gets this advice only on request.
-func (d profilePage) addStretches() {
+func (d profilePage) addReading() {
 	if len(d.run.Delegations()) > 0 && !d.options.All {
 		return
 	}
-	stretches := d.run.Main().ReadingPhases()
-	if len(stretches) == 0 {
+	phases := d.run.Main().ReadingPhases()
+	if len(phases) == 0 {
 		return
 	}
-	stretches = stretches[:min(len(stretches), shownStretches)]
-	d.Add(doc.Heading("The dearest reading, and so the best candidates for a subagent"))
-	d.Add(doc.Bullets(list.Map(stretches, d.describeStretch)))
+	phases = phases[:min(len(phases), shownPhases)]
+	d.Add(doc.Heading("The most expensive reading, and so the best candidates for a subagent"))
+	d.Add(doc.Bullets(list.Map(phases, d.describeReading)))
 }
 
-func (d profilePage) describeStretch(s profile.ReadingPhase) string {
+func (d profilePage) describeReading(s profile.ReadingPhase) string {
 	p := d.run
 	requests := fmt.Sprintf("Requests %d to %d", s.First, s.Last)
 	if s.First == s.Last {
@@ -86,9 +86,9 @@ func (d profilePage) describeStretch(s profile.ReadingPhase) string {
 	}
 	read := pathList(p, list.Map(s.Heaviest, func(h profile.Share) string { return h.Name }))
 	text := fmt.Sprintf("%s (turn %d) read %s: %s.", requests, s.Turn, d.size(p, d.partSize(s.Tokens)), read)
-	if carry := p.Main().ItemsCost(s.Cost); carry.Known() {
-		text += fmt.Sprintf(" With %s after, carrying that cost %s, %s of the run.",
-			show.Plural(s.Later, "request"), d.Dollars(carry).Text, show.Share(s.Cost/p.Cost.Value))
+	if cost := p.Main().ItemsCost(s.Cost); cost.Known() {
+		text += fmt.Sprintf(" With %s after, keeping that in context cost %s, %s of the run.",
+			show.Plural(s.Later, "request"), d.Dollars(cost).Text, show.Share(s.Cost/p.Cost.Value))
 	}
 	return text
 }
@@ -104,7 +104,7 @@ func (d profilePage) addItems() {
 				{Name: "Label", Kind: doc.PathColumn},
 				d.sizeColumn(),
 				{Name: "Estimate", Kind: doc.FigureColumn, Optional: true},
-				{Name: "Carry", Kind: doc.FigureColumn},
+				{Name: "Cost to keep", CSVName: "Carry", Kind: doc.FigureColumn},
 			},
 		}
 		for _, item := range w.Listed {

@@ -29,7 +29,7 @@ func (d profilePage) sizeColumn() doc.Column {
 	return doc.Column{Name: "Tokens", Kind: doc.FigureColumn}
 }
 
-// addSources adds what filled the main window, and the windows of the dearest roles.
+// addSources adds what filled the main window, and the windows of the most expensive roles.
 func (d profilePage) addSources() {
 	main := d.run.Main()
 	d.addSourcesOf(roleGroup{role: main.Role, windows: []*profile.Window{main}})
@@ -61,7 +61,7 @@ func (d profilePage) addSourcesOf(group roleGroup) {
 			d.sizeColumn(),
 			{Name: "Share", Kind: doc.FigureColumn},
 			{Kind: doc.BarColumn},
-			{Name: "Carry", Kind: doc.FigureColumn},
+			{Name: "Cost to keep", CSVName: "Carry", Kind: doc.FigureColumn},
 		},
 		Note: d.sourcesNote(group, sources),
 	}
@@ -69,60 +69,60 @@ func (d profilePage) addSourcesOf(group roleGroup) {
 		t.Title = fmt.Sprintf("What filled the %d %s windows", len(group.windows), group.role)
 	}
 	for _, s := range sources {
-		carry := doc.Unknown
-		if d.groupHasCarry(group) {
-			carry = doc.Estimated(s.Cost)
+		cost := doc.Unknown
+		if d.isPriced(group) {
+			cost = doc.Estimated(s.Cost)
 		}
 		t.AddRow(
 			doc.TextCell(s.Source),
 			d.Count(d.partSize(s.Tokens)),
 			doc.ShareCell(float64(s.Tokens), total),
 			doc.BarCell(float64(s.Tokens), total),
-			d.Dollars(carry),
+			d.Dollars(cost),
 		)
 	}
 	d.AddTable(t)
 }
 
-func (d profilePage) groupHasCarry(group roleGroup) bool {
+func (d profilePage) isPriced(group roleGroup) bool {
 	return slices.ContainsFunc(group.windows, func(w *profile.Window) bool { return w.ItemsCost(0).Known() })
 }
 
 // sourcesNote says what a table of sources leaves out.
 func (d profilePage) sourcesNote(group roleGroup, sources []profile.Share) string {
 	var outputCost measure.Sum
-	var shed int64
+	var dropped int64
 	for _, w := range group.windows {
 		outputCost.Add(w.OutputCost)
-		shed += w.Dropped
+		dropped += w.Dropped
 	}
 
 	var note string
-	if d.groupHasCarry(group) {
+	if d.isPriced(group) {
 		// The main window's table comes first, so it explains the term.
 		if group.windows[0].Kind == transcript.Main {
-			note = "Carry is the cost of sending it with every request that held it. "
+			note = "Cost to keep is that of sending it with every request that held it. "
 		}
 		note += "Writing the replies cost " + d.Dollars(outputCost.Amount()).Text + " more."
 	}
-	onlyCarried := func(s profile.Share) bool { return s.Source == profile.SourceEarlier && s.Tokens == 0 }
-	if slices.ContainsFunc(sources, onlyCarried) {
+	onlyKept := func(s profile.Share) bool { return s.Source == profile.SourceEarlier && s.Tokens == 0 }
+	if slices.ContainsFunc(sources, onlyKept) {
 		note += " Earlier conversation outlasted a compaction or rewind; its tokens are counted where they entered."
 	}
-	if shed > 0 {
-		note += fmt.Sprintf(" %s tokens were shed in falling steps.", show.Count(float64(shed)))
+	if dropped > 0 {
+		note += fmt.Sprintf(" %s tokens left the window without a compaction.", show.Count(float64(dropped)))
 	}
 	return note
 }
 
 // trimSources keeps the n sources that matter most, largest first, and adds up the
-// rest. A source matters by its part of the tokens or of the carry, whichever is larger.
+// rest. A source matters by its part of the tokens or of the cost, whichever is larger.
 func trimSources(sources []profile.Share, n int) []profile.Share {
 	total := sumShares(sources)
 	weight := func(s profile.Share) float64 {
 		ofTokens := float64(s.Tokens) / float64(total.Tokens)
-		ofCarry := s.Cost / cmp.Or(total.Cost, 1)
-		return max(ofTokens, ofCarry)
+		ofCost := s.Cost / cmp.Or(total.Cost, 1)
+		return max(ofTokens, ofCost)
 	}
 	slices.SortStableFunc(sources, func(a, b profile.Share) int { return cmp.Compare(weight(b), weight(a)) })
 

@@ -14,7 +14,7 @@ import (
 )
 
 // chooseWindows returns the windows that get a row of their own, and the rest,
-// both in the run's order. The dearest get one, and so do their ancestors, to keep the tree whole.
+// both in the run's order. The most expensive get one, and so do their ancestors, to keep the tree whole.
 func (d profilePage) chooseWindows() (shown, rest []*profile.Window) {
 	windows := d.run.Windows
 	byCost := slices.Clone(windows[1:]) // all but the main window
@@ -90,22 +90,22 @@ func (d profilePage) addWindows(shown, rest []*profile.Window) {
 		)
 	}
 	if len(rest) > 0 {
-		t.Note = "The dearest windows are shown; --all shows every one."
+		t.Note = "The most expensive windows are shown; --all shows every one."
 	}
 	d.AddTable(t)
 }
 
 // addDelegations adds what each of the shown subagents kept out of its parent's window.
 func (d profilePage) addDelegations(shown []*profile.Window) {
-	const modelNote = "Break-even: the later requests after which delegating is cheaper than working inline. " +
+	const modelNote = "Break-even: the later requests after which delegating is cheaper than working without a subagent. " +
 		"Made: those that followed. " +
 		"The model assumes the same reads, result and later conversation."
 	t := &doc.Table{
 		Title: "Delegations, in " + sizeUnit(d.run),
 		Columns: []doc.Column{
 			{Name: "Role", Kind: doc.ProseColumn},
-			{Name: "Intake", Kind: doc.FigureColumn},
-			{Name: "Brief", Kind: doc.FigureColumn},
+			{Name: "Read", CSVName: "Intake", Kind: doc.FigureColumn},
+			{Name: "Instructions", CSVName: "Brief", Kind: doc.FigureColumn},
 			{Name: "Returned", Kind: doc.FigureColumn},
 			{Name: "Kept out", Kind: doc.FigureColumn},
 			{Name: "Re-read", Kind: doc.FigureColumn},
@@ -139,14 +139,14 @@ func (d profilePage) addDelegations(shown []*profile.Window) {
 
 // breakEven shows a number of requests, or in a word why there is none.
 func (d profilePage) breakEven(w *profile.Window) doc.Cell {
-	inline := w.Without
-	requests := d.Count(inline.BreakEven)
+	without := w.Without
+	requests := d.Count(without.BreakEven)
 	switch {
 	case w.Ending != "":
 		return doc.Cell{Text: strings.ReplaceAll(string(w.Ending), "api_", "API "), Basis: "none"}
-	case inline.Never:
+	case without.Never:
 		return doc.Cell{Text: "never", Raw: "never", Basis: string(measure.Modelled)}
-	case inline.Overflows:
+	case without.Overflows:
 		return doc.Cell{Text: "no room", Raw: "no room", Basis: string(measure.Modelled)}
 	}
 	return requests

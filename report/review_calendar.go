@@ -50,9 +50,9 @@ func (d reviewPage) calendarTable() *doc.Table {
 		unit = byMonth
 		rows = spend.InOrder(d.review.InPeriod(), charge.Month)
 	}
-	dearest := 0.0
+	highest := 0.0
 	for _, row := range rows {
-		dearest = max(dearest, row.Cost.Value)
+		highest = max(highest, row.Cost.Value)
 	}
-	return d.slicesTable(doc.Column{Name: string(unit)}, rows, dearest)
+	return d.slicesTable(doc.Column{Name: string(unit)}, rows, highest)
 }

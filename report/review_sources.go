@@ -47,8 +47,8 @@ func Merged(r *spend.Review, scope string, all bool) *Page {
 // sourceWords has the sources whose names need more words in a sentence.
 var sourceWords = map[string]string{
 	"system and tools": "the system prompt and tools",
-	"replies":          "carrying earlier replies",
-	"thinking":         "carrying thinking",
+	"replies":          "re-sending earlier replies",
+	"thinking":         "re-sending thinking",
 	charge.Output:      "writing replies",
 	charge.Undivided:   "usage that cannot be divided",
 }
@@ -113,11 +113,11 @@ func (d reviewPage) rowsToShow(n, limit int) int { return rowsToShow(n, limit, d
 // shownItems is how many of the most expensive things of a kind a reader is shown.
 const shownItems = 5
 
-// itemTables returns a table of the dearest things of each kind.
+// itemTables returns a table of the most expensive things of each kind.
 func (d reviewPage) itemTables() (tables []*doc.Table) {
 	for _, kind := range spend.ListedKinds {
 		t := &doc.Table{
-			Title: "The dearest " + kind + "s",
+			Title: "The most expensive " + kind + "s",
 			Columns: []doc.Column{
 				{Name: strings.ToUpper(kind[:1]) + kind[1:], Kind: doc.PathColumn},
 				{Name: "Project", Kind: doc.PathColumn, Optional: true},

@@ -18,7 +18,7 @@ import (
 // shownSlices is how many roles, models, projects or users get a row of their own.
 const shownSlices = 10
 
-// tokensProcessed is unknown, or a floor, where the log lacks the tokens of some requests.
+// tokensProcessed is unknown, or a lower bound, where the log lacks the tokens of some requests.
 func tokensProcessed(s spend.Slice) measure.Amount {
 	tokens := s.Usage.Processed()
 	if tokens == 0 && s.Usage.Uncounted {
@@ -27,7 +27,7 @@ func tokensProcessed(s spend.Slice) measure.Amount {
 	return doc.Reported(tokens).AtLeastIf(s.Usage.Uncounted && s.Cost.AtLeast)
 }
 
-// breakdownTable has the dearest slices, with the rest added up.
+// breakdownTable has the most expensive slices, with the rest added up.
 func (d reviewPage) breakdownTable(by doc.Column, all []spend.Slice) *doc.Table {
 	if shown := d.rowsToShow(len(all), shownSlices); shown < len(all) {
 		rest := spend.Combine(fmt.Sprintf("%d others", len(all)-shown), all[shown:])
@@ -127,7 +127,7 @@ func (d reviewPage) slicesTable(by doc.Column, all []spend.Slice, fullBar float6
 	return t
 }
 
-// delegatingTables have what the dearest subagent roles gave for their cost, and what they could cost instead.
+// delegatingTables have what the most expensive subagent roles gave for their cost, and what they could cost instead.
 func (d reviewPage) delegatingTables() (benefits, cheaper *doc.Table) {
 	var roles []*spend.Role
 	for _, role := range d.Roles {
@@ -141,7 +141,7 @@ func (d reviewPage) delegatingTables() (benefits, cheaper *doc.Table) {
 	}
 	benefits = d.benefitsTable(roles)
 	if trimmed {
-		benefits.Note += " These are the dearest roles; --all shows every one."
+		benefits.Note += " These are the most expensive roles; --all shows every one."
 	}
 	return benefits, d.cheaperModelTable(roles)
 }
@@ -257,7 +257,7 @@ func (d reviewPage) tokenKindsTable() *doc.Table {
 func (d reviewPage) costliestRunsTable() *doc.Table {
 	r := d.review
 	t := &doc.Table{
-		Title: "The dearest runs",
+		Title: "The most expensive runs",
 		Columns: []doc.Column{
 			{Name: "Run"},
 			{Name: "Day"},

@@ -49,7 +49,7 @@ func Roles(in RolesInput) *Page {
 	if in.Role != "" {
 		d.audits = slices.DeleteFunc(d.audits, func(a audit) bool { return !strings.EqualFold(a.File.Label(), in.Role) })
 	}
-	// This project's roles come first. Within each group the dearest do.
+	// This project's roles come first. Within each group the most expensive do.
 	slices.SortStableFunc(d.audits, func(a, b audit) int { return cmp.Compare(d.distance(a), d.distance(b)) })
 	d.Result = struct {
 		Roles []audit `doc:"roles"`

@@ -90,12 +90,12 @@ func (d rolesPage) workTable(observed []audit) *doc.Table {
 			{Name: "Delegations", Kind: doc.FigureColumn},
 			{Name: "Cost", Kind: doc.FigureColumn},
 			{Name: "Start-up", Kind: doc.FigureColumn},
-			{Name: "Intake", Kind: doc.FigureColumn, Optional: true},
+			{Name: "Read", CSVName: "Intake", Kind: doc.FigureColumn, Optional: true},
 			{Name: "Returned", Kind: doc.FigureColumn, Optional: true},
 			{Name: "Paid back", Kind: doc.FigureColumn},
 			{Name: "Saved", Kind: doc.FigureColumn},
 		},
-		Note: "Start-up, intake and returned are medians, in tokens. " + paidBackNote,
+		Note: "Start-up, read and returned are medians, in tokens. " + paidBackNote,
 	}
 	for _, a := range observed {
 		role := a.Seen
@@ -145,7 +145,7 @@ func (d rolesPage) qualityTable(observed []audit) *doc.Table {
 }
 
 // judgedCount gives a basis to the number of a role's findings that were judged
-// one way. It is a floor while some are unjudged, and unknown while all are.
+// one way. It is a lower bound while some are unjudged, and unknown while all are.
 func judgedCount(t profile.FindingTally, count int) measure.Amount {
 	someUnjudged := t.Open+t.Unscored > 0
 	if someUnjudged && t.Open+t.Unscored == t.All {

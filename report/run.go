@@ -56,7 +56,7 @@ func (d *Page) size(p *profile.Profile, a measure.Amount) string {
 	return d.Count(a).Text + " " + sizeUnit(p)
 }
 
-// requestCount is a floor if the log gives only the tokens of some requests.
+// requestCount is a lower bound if the log gives only the tokens of some requests.
 func requestCount(u *measure.Usage) measure.Amount {
 	if u == nil || (u.Requests == 0 && u.Uncounted) {
 		return doc.Unknown

@@ -38,9 +38,9 @@ func StatusLine(p *profile.Profile, clientUSD *float64) string {
 		parts = append(parts, d.Dollars(s.Cost).Text)
 	}
 	if s.PerRequest.Known() {
-		parts = append(parts, d.Dollars(s.PerRequest).Text+"/request to carry "+d.Compact(s.Window).Text)
+		parts = append(parts, d.Dollars(s.PerRequest).Text+"/request to re-send "+d.Compact(s.Window).Text)
 	} else if s.Window.Known() {
-		parts = append(parts, "carrying "+d.Compact(s.Window).Text)
+		parts = append(parts, "re-sending "+d.Compact(s.Window).Text)
 	}
 	if s.KeptOut.Known() && s.KeptOut.Value != 0 {
 		parts = append(parts, "subagents kept out "+d.Compact(s.KeptOut).Text)

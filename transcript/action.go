@@ -95,7 +95,7 @@ type Report struct {
 	Interim bool
 }
 
-// An Ask is what an agent was asked to do: the start of a prompt or a brief, or
+// An Ask is what an agent was asked to do: the start of a prompt or an assignment, or
 // the name of a skill that it used.
 type Ask struct {
 	Window string

@@ -3,7 +3,7 @@ package transcript
 // An Option is something about a client that its user can change. Each takes a value.
 type Option string
 
-// The levers, with their values.
+// The options, with their values.
 const (
 	CacheLifetime      Option = "cache lifetime"       // of the main window: "5m" or "1h"
 	ChildCacheLifetime Option = "child cache lifetime" // likewise, of subagents

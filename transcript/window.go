@@ -73,19 +73,19 @@ const (
 	APIError Ending = "api_error" // the model could not be reached
 )
 
-// A Span is a stretch of time in which a window's agent was working. A log that
+// A Span is a length of time in which a window's agent was working. A log that
 // gives only durations has spans that count from zero.
 type Span struct {
 	Start, End Time
 	Turn       int
 }
 
-// A Wait is a stretch of a turn that was not work: a permission prompt, a
+// A Wait is a part of a turn that was not work: a permission prompt, a
 // question, or a computer asleep.
 type Wait struct {
 	Span
 	// Asked marks a wait for the answer to a question, which the log shows exactly.
-	// Any other is what a stretch took beyond the most that it could have needed.
+	// Any other is what a gap between records took beyond the most that it could have needed.
 	Asked bool
 }
 
@@ -129,7 +129,7 @@ type Meter string
 // The states of a request's usage.
 const (
 	Final     Meter = "final"  // every count is as it was billed
-	Open      Meter = "open"   // the output count never became final, so it is a floor
+	Open      Meter = "open"   // the output count never became final, so it is a lower bound
 	Pooled    Meter = "pooled" // as Open, but the rest of its output is in a Lump
 	Lump      Meter = "lump"   // no single request, but usage that a log gives only in total
 	Unmetered Meter = "none"   // no usage was logged
@@ -208,11 +208,11 @@ type ItemKind string
 
 // The kinds of item. The first group make up a Reply, and the second Arrivals.
 const (
-	Text     ItemKind = "text"
-	Thinking ItemKind = "thinking"
-	Call     ItemKind = "call"
-	Brief    ItemKind = "brief" // a call that starts a subagent or sends it a message
-	Poll     ItemKind = "poll"  // a call that asks after a subagent
+	Text       ItemKind = "text"
+	Thinking   ItemKind = "thinking"
+	Call       ItemKind = "call"
+	Assignment ItemKind = "brief" // a call that starts a subagent or sends it a message
+	Poll       ItemKind = "poll"  // a call that asks after a subagent
 
 	System       ItemKind = "system" // the system prompt or tool definitions, where logged
 	Instructions ItemKind = "instructions"

@@ -14,7 +14,7 @@ import (
 
 // TestLedgerChangesOnlyWithReaderVersion holds the promise that stored runs
 // improve with the readers: an import reads unchanged files again only if
-// measure.ReaderVersion has risen. Each golden Ledger records the version that
+// ledger.ReaderVersion has risen. Each golden Ledger records the version that
 // made it, and -update rewrites it only for a higher one. To cover more, add a
 // folder to testdata/runs, and leave those that are there as they are.
 func TestLedgerChangesOnlyWithReaderVersion(t *testing.T) {
@@ -31,7 +31,7 @@ func TestLedgerChangesOnlyWithReaderVersion(t *testing.T) {
 				check(t, json.Unmarshal([]byte(p.read(path)), &recorded))
 				if ledger.ReaderVersion <= recorded.Reader {
 					t.Fatalf("the same files give another Ledger than %s, so stored runs would be stale; "+
-						"raise measure.ReaderVersion to %d, and then use -update\n%s", name, recorded.Reader+1, got)
+						"raise ledger.ReaderVersion to %d, and then use -update\n%s", name, recorded.Reader+1, got)
 				}
 			}
 			p.golden(name, got)

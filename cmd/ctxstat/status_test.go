@@ -11,7 +11,7 @@ import (
 func TestStatusIsOneLineAndNeverAnError(t *testing.T) {
 	p := newPerson(t)
 	for stdin, want := range map[string]string{
-		`{"transcript_path": "` + delegatedFile + `"}`:                        "$0.171 · ~$0.003/request to carry ~14.4k · subagents kept out ~2.5k\n",
+		`{"transcript_path": "` + delegatedFile + `"}`:                        "$0.171 · ~$0.003/request to re-send ~14.4k · subagents kept out ~2.5k\n",
 		`{"transcript_path": "gone.jsonl", "cost": {"total_cost_usd": 0.25}}`: "$0.250\n",
 		`{"transcript_path": "samples/lesson/review.diff"}`:                   "\n",
 		"no JSON": "\n",

@@ -103,7 +103,7 @@ func (t Trial) stepsFor(missing figureSet) []Step {
 		add("its log has no complete times; enter the run in a results sheet instead")
 	}
 	if missing.cost {
-		add("its cost is unknown or a floor; see why with", "profile", p.Name)
+		add("its cost is unknown or a lower bound; see why with", "profile", p.Name)
 	}
 	return steps
 }

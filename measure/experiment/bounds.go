@@ -15,7 +15,7 @@ func exactly(value float64) bounds { return bounds{low: value, high: value} }
 
 func (b bounds) uncertain() bool { return b.low != b.high }
 
-// boundsOf returns the bounds of an amount. A floor has no upper limit, and an
+// boundsOf returns the bounds of an amount. A lower bound has no upper limit, and an
 // unknown amount is anything from zero up.
 func boundsOf(a measure.Amount) bounds {
 	if a.Exact() {

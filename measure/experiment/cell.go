@@ -104,7 +104,7 @@ func meanAmount(amounts []measure.Amount) measure.Amount {
 	return a
 }
 
-// medianAmount returns the least that the median can be: a floor if an unknown
+// medianAmount returns the least that the median can be: a lower bound if an unknown
 // repeat could raise it, and unknown if it could be anything. The median of 5, 5
 // and an unknown is exactly 5; that of 5 and an unknown is at least 2.5.
 func medianAmount(amounts []measure.Amount) measure.Amount {

@@ -52,7 +52,7 @@ func (r *Evaluation) addWarnings(v *Verdict) {
 	}
 	if v.CostedTotals[0].AtLeast || v.CostedTotals[1].AtLeast {
 		r.warn("floor-difference",
-			"Some costs are only floors, so the difference in cost is an estimate and may be off either way.")
+			"Some costs are only lower bounds, so the difference in cost is an estimate and may be off either way.")
 	}
 
 	// Each confound is told once, with all the tasks that have it.

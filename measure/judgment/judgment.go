@@ -1,3 +1,5 @@
+// Package judgment holds what people have decided about findings and defects, and settles
+// what counts when several of them have.
 package judgment
 
 import (

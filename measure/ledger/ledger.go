@@ -1,3 +1,5 @@
+// Package ledger reduces a run to what is stored of it: counts in place of text, with its findings
+// and defects. It also merges two readings of one run, and redacts one.
 package ledger
 
 import (

@@ -17,7 +17,7 @@ func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
 		return Rates{}, false
 	}
 
-	// A multiplier that is not given counts as 1, which makes the cost a floor.
+	// A multiplier that is not given counts as 1, which makes the cost a lower bound.
 	var speed optional
 	switch request.Speed {
 	case "":

@@ -58,8 +58,8 @@ type attribution struct {
 	system   int64 // the size of the system prompt and tools, as the first prompt showed it
 	contents int64 // the size of the segment's items so far
 
-	growth        int64
-	growthIsFloor bool
+	growth           int64
+	mayHaveGrownMore bool
 }
 
 // attribute fills in the window's items and sizes.
@@ -110,7 +110,7 @@ func (w *Window) attribute(lines bool, prices *price.Table) {
 	}
 
 	partial := w.Coverage != transcript.Whole
-	w.Growth = measure.Count(a.growth, measure.Reported).AtLeastIf(a.growthIsFloor || w.mayHaveReadMore || partial)
+	w.Growth = measure.Count(a.growth, measure.Reported).AtLeastIf(a.mayHaveGrownMore || w.mayHaveReadMore || partial)
 	w.Peak = measure.Count(max(peak, w.LastPrompt), measure.Reported).AtLeastIf(partial)
 }
 
@@ -271,7 +271,7 @@ func (a *attribution) endSegment() {
 	a.growth += a.divideReply(a.previous.Output, false)
 	unsized := len(a.Items) > a.replyEnd // text that no request with usage followed
 	if unsized || a.previous.Meter != transcript.Final {
-		a.growthIsFloor = true
+		a.mayHaveGrownMore = true
 	}
 	a.replyEnd = len(a.Items) // so that no item of this segment counts as an arrival in the next
 }

@@ -116,6 +116,6 @@ func TestStretchesOfReadingAreRankedByCarry(t *testing.T) {
 		t.Fatalf("got %d stretches, want one on either side of the edit", len(stretches))
 	}
 	if s := stretches[0]; s.First != 3 || s.Last != 4 || s.Tokens != 700 || s.Later != 1 || s.Heaviest[0].Name != "/work/c.go" || !near(s.Cost/micro, 300*22+400*21) {
-		t.Errorf("the dearest is %+v", s)
+		t.Errorf("the most expensive is %+v", s)
 	}
 }

@@ -85,10 +85,10 @@ func (w *Window) bill(prices *price.Table) {
 	}
 	// The rest of a pooled request's output is in a lump, which may be another window's.
 	outputElsewhere := w.hasMeter(transcript.Pooled) && !w.hasMeter(transcript.Lump)
-	floor := w.Coverage != transcript.Whole || outputElsewhere
+	incomplete := w.Coverage != transcript.Whole || outputElsewhere
 	w.Usage = &usage
-	w.Cost = cost.Amount().AtLeastIf(floor)
-	w.OutputCost = output.Amount().AtLeastIf(floor)
+	w.Cost = cost.Amount().AtLeastIf(incomplete)
+	w.OutputCost = output.Amount().AtLeastIf(incomplete)
 }
 
 // hasMeter reports whether the usage of any of the window's requests is in a state.

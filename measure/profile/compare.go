@@ -20,7 +20,7 @@ type Comparison struct {
 	Saved measure.Amount `doc:"saved"`
 	// ReplayedCost is what the candidate would have cost without its subagents, taking the same steps.
 	ReplayedCost measure.Amount `doc:"inline_cost_usd"`
-	// ModelError is how far the candidate's inline replay is from the baseline's
+	// ModelError is how far the candidate's replay is from the baseline's
 	// real cost, as a share of that.
 	ModelError measure.Amount `doc:"inline_error"`
 	Warnings   []transcript.Warning
@@ -70,7 +70,7 @@ func (c *Comparison) chooseGrowth() {
 
 func (c *Comparison) qualifySaving() {
 	if c.Growth[0].AtLeast || c.Growth[1].AtLeast {
-		c.warn("floor-difference", "A main window's growth is only a floor, "+
+		c.warn("floor-difference", "A main window's growth is only a lower bound, "+
 			"so the saving is an estimate and may be off either way.")
 	}
 	rounding := c.Baseline.snapshots.rounding + c.Candidate.snapshots.rounding
@@ -93,7 +93,7 @@ func (c *Comparison) compareOpenings() {
 	}
 	cause := "an attached file, another tool set or other instructions"
 	if c.Baseline.ID == c.Candidate.ID {
-		cause = "the later turn carries the earlier one, and may have had less to read because of it"
+		cause = "the later turn re-sends the earlier one, and may have had less to read because of it"
 	}
 	c.warn("openings-differ", "The second run's start-up was %.0f tokens %s than the first's (%s). "+
 		"Growth does not include that.", math.Abs(gap), direction, cause)

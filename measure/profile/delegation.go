@@ -9,10 +9,10 @@ import (
 
 // A link is where a child shows in its parent's window.
 type link struct {
-	briefed    bool
-	spawn      int   // the parent's request that first briefed the child
-	brief      int64 // the tokens of all that the parent wrote to it
-	spawnBrief int64 // the part of brief that the spawning request wrote
+	instructed        bool
+	spawn             int   // the parent's request that first instructed the child
+	instructions      int64 // the tokens of all that the parent wrote to it
+	firstInstructions int64 // the part of instructions that the spawning request wrote
 
 	returned    bool
 	back        int   // the parent's request that last heard from the child
@@ -41,28 +41,28 @@ func evenShare(total int64, n, count int) int64 { return (total + int64(count-1-
 
 // add counts a child's share of one of its parent's items.
 func (l *link) add(item *Item, share int64) {
-	if item.Kind != transcript.Brief {
+	if item.Kind != transcript.Assignment {
 		l.returned = true
 		l.back = item.Request
 		l.received += share
 		l.receivedRaw += item.Raw / len(item.Agents)
 		return
 	}
-	if !l.briefed {
-		l.briefed = true
+	if !l.instructed {
+		l.instructed = true
 		l.spawn = item.Request
-		l.spawnBrief = share
+		l.firstInstructions = share
 	}
-	l.brief += share
+	l.instructions += share
 }
 
 func (w *Window) measureDelegation(parent *Window) {
 	// An item's share of a step is an estimate, however exact the step is.
 	shareBasis := measure.Weaker(measure.Estimated, parent.Growth.Basis)
-	// A subagent that a person's command started has no call, and so no brief.
+	// A subagent that a person's command started has no call, and so no instructions.
 	typed := w.link.returned && w.CallID == "" && parent.Coverage == transcript.Whole
-	if w.link.briefed || typed {
-		w.Instructions = measure.Count(w.link.brief, shareBasis)
+	if w.link.instructed || typed {
+		w.Instructions = measure.Count(w.link.instructions, shareBasis)
 	}
 	if w.link.returned {
 		w.Returned = measure.Count(w.link.received, shareBasis)
@@ -75,7 +75,7 @@ func (w *Window) measureDelegation(parent *Window) {
 		return
 	}
 
-	// What the parent sent later was in the parent already, so it is no intake.
+	// What the parent sent later was in the parent already, so it does not count as read.
 	followUps := w.followUps()
 	basis := w.Growth.Basis
 	if followUps > 0 {
@@ -121,7 +121,7 @@ func (w *Window) measureReread(parentReads map[string][]*Item) {
 				continue
 			}
 			w.SharedFiles = append(w.SharedFiles, file)
-			// Only the first time counts: reading it inline would not have spared the others.
+			// Only the first time counts: reading it in the parent would not have spared the others.
 			first := slices.IndexFunc(reads, func(read *Item) bool { return read.Request > w.link.spawn })
 			if first >= 0 && !counted[reads[first]] {
 				counted[reads[first]] = true
@@ -138,7 +138,7 @@ func (w *Window) measureReread(parentReads map[string][]*Item) {
 // that last heard from it. Each is -1 if it is not known.
 func (w *Window) Link() (spawn, back int) {
 	spawn, back = -1, -1
-	if w.link.briefed {
+	if w.link.instructed {
 		spawn = w.link.spawn
 	}
 	if w.link.returned {

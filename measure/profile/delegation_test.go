@@ -45,7 +45,7 @@ func TestMissingChildLeavesIntakeUnknownAndCostAFloor(t *testing.T) {
 
 func TestTotalKeptOutIsAFloorWhenOneChildIsMissing(t *testing.T) {
 	parent, reviewer := delegated()
-	parent.Requests[2].Reply[0] = item(transcript.Brief, 10, "lost")
+	parent.Requests[2].Reply[0] = item(transcript.Assignment, 10, "lost")
 	lost := child("lost")
 	lost.Coverage = transcript.Missing
 	checkAmount(t, "kept out", profileOf(parent, reviewer, lost).KeptOut, measure.Amount{Value: 1400 - 10, Basis: measure.Estimated, AtLeast: true})

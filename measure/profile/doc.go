@@ -1,9 +1,7 @@
-// Package measure works out what a run put into each window, and what that cost.
+// Package profile works out what a run put into each window, and what that cost.
 //
-// It has two stages, and does no I/O. [NewLedger] reduces a transcript.Run to a
-// [Ledger], which holds counts in place of text and is what gets stored.
-// [NewProfile] derives every figure from a Ledger, a price table and people's
-// judgments. Each figure is an [Amount], which says how it is known.
+// [Of] derives every figure from a run's ledger, a price table and people's
+// judgments. Each figure is a [measure.Amount], which says how it is known.
 //
 // # A worked example
 //
@@ -18,18 +16,17 @@
 //
 // A step is exact, being the difference of two reported prompts. The main
 // window's growth is its step and its last output: 307 + 104 = 411. The
-// reviewer's intake is its two steps: 2,725.
+// reviewer read what its two steps add up to: 2,725.
 //
 // What a step consists of is not reported. The reply takes its reported output,
 // and the things that arrived share the rest by their estimated sizes
 // (attribute.go). So the main window's step is 86 for the reply, of which about
-// 40 are the brief, and 221 for the report. Delegating kept
+// 40 are its instructions, and 221 for the report. Delegating kept
 // 2,725 - 40 - 221 = 2,464 tokens out of the main window (delegation.go).
 //
-// Every later request sends an item again, and pays for it again. That is the
-// item's carry (carry.go). Keeping tokens out saves their carry, but a subagent
-// has its own start-up to pay for. To weigh the two, the run is replayed as if
-// the parent had done the work itself (inline.go).
+// Every later request sends an item again, and pays for it again (spread.go).
+// Keeping tokens out spares that, but a subagent has its own start-up to pay for. To weigh
+// the two, the run is replayed as if the parent had taken the same steps itself (without.go).
 //
 // docs/method.md defines each figure, and docs/glossary.md each word.
 package profile

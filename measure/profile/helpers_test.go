@@ -49,7 +49,7 @@ func checkWarns(t *testing.T, warnings []transcript.Warning, codes ...string) {
 // 1,500 and returns 60, after which the main window makes one more request.
 func delegated() (parent, reviewer transcript.Window) {
 	parent = mainWindow(
-		request(0, 1000, 40, item(transcript.Prompt, 100), item(transcript.Brief, 40, "reviewer")),
+		request(0, 1000, 40, item(transcript.Prompt, 100), item(transcript.Assignment, 40, "reviewer")),
 		request(1000, 100, 10, item(transcript.Result, 60, "reviewer"), item(transcript.Text, 10)),
 		request(1100, 30, 10, item(transcript.Prompt, 20), item(transcript.Text, 10)),
 	)

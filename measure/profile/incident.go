@@ -115,11 +115,11 @@ func (p *Profile) countDefects(confirmations []*judgment.Ruling) {
 		complete = complete || d.Kind == defect.Entered && d.Status == judgment.Accepted
 	}
 	p.DefectsUnseen = !complete
-	isFloor := p.UnjudgedDefects > 0 || !complete
+	atLeast := p.UnjudgedDefects > 0 || !complete
 	switch {
-	case isFloor && accepted == 0 && (!judged || !complete):
+	case atLeast && accepted == 0 && (!judged || !complete):
 	case judged || !p.showsAllActions():
-		p.DefectCount = measure.Count(accepted, measure.Entered).AtLeastIf(isFloor)
+		p.DefectCount = measure.Count(accepted, measure.Entered).AtLeastIf(atLeast)
 	default:
 		p.DefectCount = measure.Count(0, measure.Reported) // the detectors ran, and found none
 	}

@@ -19,7 +19,7 @@ type Item struct {
 
 	remainder string // the source of an item that stands for what no record explains
 	// heldAgain is tokens that a new segment holds but that entered earlier. They
-	// cost carry here, but are counted where they entered.
+	// cost money here, but are counted where they entered.
 	heldAgain int64
 }
 
@@ -46,7 +46,7 @@ var sourceOfKind = map[transcript.ItemKind]string{
 	transcript.Text:         sourceReplies,
 	transcript.Call:         sourceReplies,
 	transcript.Thinking:     sourceThinking,
-	transcript.Brief:        sourceBriefs,
+	transcript.Assignment:   sourceBriefs,
 	transcript.System:       sourceSystem,
 	transcript.Instructions: sourceInstructions,
 	transcript.Prompt:       sourcePrompts,
@@ -61,7 +61,7 @@ func (it *Item) Source() string {
 	switch {
 	case it.remainder != "":
 		return it.remainder
-	case len(it.Agents) > 0 && it.Kind != transcript.Brief:
+	case len(it.Agents) > 0 && it.Kind != transcript.Assignment:
 		return sourceReports
 	case it.Kind == transcript.Result:
 		return cmp.Or(it.Tool, "unknown tool")
@@ -74,7 +74,7 @@ func (it *Item) Name() string {
 	switch {
 	case len(it.Files) > 0:
 		return it.Files[0]
-	case it.Kind == transcript.Call || it.Kind == transcript.Brief || it.Kind == transcript.Poll:
+	case it.Kind == transcript.Call || it.Kind == transcript.Assignment || it.Kind == transcript.Poll:
 		return it.Tool + " call"
 	}
 	return it.Label

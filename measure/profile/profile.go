@@ -156,7 +156,7 @@ func (p *Profile) totalSpend() {
 	var usage measure.Usage
 	var cost measure.Sum
 	incomplete := p.Damaged()
-	outputIsFloor := false
+	outputIsOpen := false
 	for _, w := range p.Windows {
 		if w.Usage != nil {
 			usage = usage.Add(*w.Usage)
@@ -168,14 +168,14 @@ func (p *Profile) totalSpend() {
 			}
 		}
 		incomplete = incomplete || p.Lacks(w)
-		outputIsFloor = outputIsFloor || w.hasMeter(transcript.Open)
+		outputIsOpen = outputIsOpen || w.hasMeter(transcript.Open)
 	}
 	if p.Usage == nil {
 		return
 	}
 	p.Cost = cost.Amount().AtLeastIf(incomplete)
 	p.LikelyCost = p.Cost.Likely()
-	p.Processed = measure.Count(usage.Processed(), measure.Reported).AtLeastIf(incomplete || outputIsFloor)
+	p.Processed = measure.Count(usage.Processed(), measure.Reported).AtLeastIf(incomplete || outputIsOpen)
 
 	// In a run that logs usage, a whole window that only handed its work on is a known zero.
 	for _, w := range p.Windows {
@@ -190,12 +190,12 @@ func (p *Profile) totalDelegations() {
 	if p.SnapshotsOnly() {
 		return
 	}
-	var intake, keptOut measure.Sum
+	var read, keptOut measure.Sum
 	for _, w := range p.Delegations() {
-		intake.Add(w.Read)
+		read.Add(w.Read)
 		keptOut.Add(w.LeastKeptOut())
 	}
-	p.SubagentsRead = intake.Amount()
+	p.SubagentsRead = read.Amount()
 	p.KeptOut = TotalKeptOut(keptOut)
 }
 

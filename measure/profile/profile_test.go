@@ -128,7 +128,7 @@ func TestCompare(t *testing.T) {
 	open := direct(1000)
 	open.Requests[3].Meter = transcript.Open
 	c = Compare(profileOf(open), profileOf(delegated()))
-	checkAmount(t, "saved from a floor", c.Saved, measure.Amount{Value: 1400, Basis: measure.Estimated})
+	checkAmount(t, "saved from a lower bound", c.Saved, measure.Amount{Value: 1400, Basis: measure.Estimated})
 	checkWarns(t, c.Warnings, "floor-difference")
 }
 

@@ -24,7 +24,7 @@ type Quality struct {
 	// UnseenCommands is the number of shell commands whose writes cannot be told.
 	UnseenCommands int `doc:"unseen_commands"`
 
-	// The counts are floors while something is unjudged, and unknown if all is.
+	// The counts are lower bounds while something is unjudged, and unknown if all is.
 	Accepted    measure.Amount `doc:"accepted"`
 	Rejected    measure.Amount `doc:"rejected"`
 	DefectCount measure.Amount

@@ -80,7 +80,7 @@ func TestDefectsCountOnceConfirmed(t *testing.T) {
 	checkAmount(t, "proposed", judged(l).DefectCount, measure.Amount{})
 	checkAmount(t, "rejected", judged(l, ruled(l, 0, judgment.Rejected, "a", 1)).DefectCount, measure.Amount{Value: 0, Basis: measure.Entered})
 	checkAmount(t, "one entered", judged(l, judgment.Addition(judgment.OfDefect, "broke the build", measure.Turns{}, 1)).DefectCount, measure.Amount{Value: 1, Basis: measure.Entered, AtLeast: true})
-	l.Defects, l.Client = nil, transcript.Cursor
+	l.Defects, l.TotalsOnly = nil, true
 	checkAmount(t, "a log without results", judged(l).DefectCount, measure.Amount{})
 }
 

@@ -17,7 +17,7 @@ type ReadingPhase struct {
 	Heaviest    []Share // its files and commands
 }
 
-// ReadingPhases returns the window's stretches of reading, the dearest to carry
+// ReadingPhases returns the window's phases of reading, the most expensive to keep
 // first. They are the work that a subagent could have kept out.
 func (w *Window) ReadingPhases() []ReadingPhase {
 	var all []ReadingPhase

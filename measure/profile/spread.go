@@ -21,7 +21,7 @@ import (
 //	request 3   | read                            | written |
 //	items       | system     | prompt | file      | result  |
 //
-// An item's carry is the sum of those functions over its stretch. Adding them up
+// The cost of keeping an item is the sum of those functions over its tokens. Adding them up
 // once and sweeping the items over the sum takes O(n log n), where pricing each
 // item in each request would be quadratic.
 
@@ -29,7 +29,7 @@ import (
 // token before a position cost this many dollars more than a token after it.
 type band struct{ end, price float64 }
 
-// priceItems fills in the Carry of the window's items.
+// priceItems fills in the Cost of the window's items.
 func (w *Window) priceItems() {
 	all := make([]int, len(w.Requests))
 	for i := range all {

@@ -86,14 +86,14 @@ func (g *Gaps) Warnings() []transcript.Warning {
 		"their log does not name the model.")
 	addShare(g.surcharge, "surcharge-unknown", "%s requests used a cache write, a service tier, "+
 		"a prompt size or a tool whose surcharge is not known. "+
-		"They are priced without it, so the cost is a floor. Give it with --prices FILE.")
+		"They are priced without it, so the cost is a lower bound. Give it with --prices FILE.")
 	addShare(g.open, "output-not-final", "%s requests never had their final output count logged, "+
-		"so output and cost are floors. The likely cost estimates those counts from the replies.")
-	add(g.Missing, "child-missing", "%d of %d subagents have no whole transcript, so their intake is not known and "+
-		"the cost is a floor. Keep a run's subagent files with its transcript.", max(g.Subagents, g.Missing))
-	add(g.Orphans, "parent-missing", "%d run(s) are known only by their subagents' files, so the cost is a floor.")
+		"so output and cost are lower bounds. The likely cost estimates those counts from the replies.")
+	add(g.Missing, "child-missing", "%d of %d subagents have no whole transcript, so what they read is not known and "+
+		"the cost is a lower bound. Keep a run's subagent files with its transcript.", max(g.Subagents, g.Missing))
+	add(g.Orphans, "parent-missing", "%d run(s) are known only by their subagents' files, so the cost is a lower bound.")
 	add(g.Compactions, "compaction-unlogged", "%d run(s) made requests that their client does not log, "+
-		"such as those for a summary, so the cost is a floor.")
+		"such as those for a summary, so the cost is a lower bound.")
 	addShare(g.unmetered, "no-usage", "%s responses were logged without usage. Their tokens and cost are unknown, "+
 		"not zero.")
 	return all
@@ -128,13 +128,13 @@ func (p *Profile) qualify(prices *price.Table) {
 		p.qualifySnapshots()
 	case main.Coverage == transcript.Missing:
 		p.warn("parent-missing", "The main transcript of this run was not found, only subagents' files. "+
-			"Time and cost are floors.")
+			"Time and cost are lower bounds.")
 	case p.Usage == nil && len(main.Requests) == 0:
 		p.warn("no-usage", "The run has a prompt but no response, so there is nothing to measure yet.")
 	case main.Dropped > 0:
 		p.warn("window-shed", "The main window shrank by %d tokens without a compaction, "+
 			"as when thinking or old results are dropped. "+
-			"Its growth is a floor.", main.Dropped)
+			"Its growth is a lower bound.", main.Dropped)
 	}
 	if panels > 0 && !p.Lines {
 		p.warn("context-inflates", "/context put about %d tokens of its own output into the main window. "+
@@ -148,7 +148,7 @@ func (p *Profile) qualify(prices *price.Table) {
 func (p *Profile) qualifySnapshots() {
 	p.warn("context-inflates", "/context adds its own output to the window, 360 to 9,000 tokens a call, "+
 		"so snapshots overstate growth. "+
-		"They give no time, cost or subagent intake; the run's transcript does.")
+		"They give no time or cost, nor what subagents read; the run's transcript does.")
 	switch n := len(p.Snapshots); {
 	case n == 1:
 		p.warn("one-snapshot", "One snapshot has no growth. Give a before and an after, "+

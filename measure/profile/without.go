@@ -11,11 +11,11 @@ import (
 )
 
 // This file asks what a run would have cost if the parent had done a child's
-// work itself, "inline". With a child of four requests:
+// work itself. With a child of four requests:
 //
 //	delegated   parent  spawn                       back        later ...
 //	            child           c1    c2    c3    c4
-//	inline      parent  spawn+c1      c2    c3      c4+back     later ...
+//	without     parent  spawn+c1      c2    c3      c4+back     later ...
 //
 // The parent would make the child's first calls in the request that spawned it,
 // and answer in the one that got its report back. So those two requests of the
@@ -23,7 +23,7 @@ import (
 // top of its longer prompt and at its prices.
 //
 // Up to the return, delegating is usually behind. From then on it gains with
-// each later request, which inline would have carried the kept-out tokens too:
+// each later request, which without the subagent would have held the kept-out tokens too:
 // at the read price or, if it missed the cache, at the price of sending them again.
 // What the parent read again is not kept out, since it holds that either way.
 
@@ -55,7 +55,7 @@ type replayer struct {
 
 	ends    []int       // the index after the last request of the segment
 	peaks   []int64     // the largest prompt from there to the end of the segment
-	carried []float64   // what one more token would have cost in all requests up to there
+	resent  []float64   // what one more token would have cost in all requests up to there
 	returns map[int]int // how many children each request heard back from
 }
 
@@ -66,7 +66,7 @@ func newReplayer(parent *Window, children map[string]*Window, prices *price.Tabl
 		prices:  prices,
 		ends:    parent.segmentEnds(),
 		peaks:   make([]int64, n),
-		carried: make([]float64, n),
+		resent:  make([]float64, n),
 		returns: map[int]int{},
 	}
 	for _, child := range children {
@@ -79,7 +79,7 @@ func newReplayer(parent *Window, children map[string]*Window, prices *price.Tabl
 		} else if parent.Requests[i].Sized() {
 			sum += parent.Bills[i].Rates.Reading(1)
 		}
-		p.carried[i] = sum
+		p.resent[i] = sum
 	}
 	for i := n - 1; i >= 0; i-- {
 		if parent.Requests[i].Sized() {
@@ -105,8 +105,8 @@ func (p *replayer) replay(child *Window) WithoutSubagent {
 	followed := p.ends[back] - back - 1
 	in := WithoutSubagent{Followed: &followed}
 
-	behind := p.onlyDelegated(child) - p.onlyInline(child, int64(keptOut))
-	savedBy := func(later int) float64 { return keptOut * (p.carried[back+later] - p.carried[back]) }
+	behind := p.onlyDelegated(child) - p.onlyWithout(child, int64(keptOut))
+	savedBy := func(later int) float64 { return keptOut * (p.resent[back+later] - p.resent[back]) }
 	in.Behind = measure.Amount{Value: behind, Basis: measure.Modelled}
 	in.Extra = measure.Amount{Value: behind - savedBy(followed), Basis: measure.Modelled}
 	in.PaidBack = new(in.Extra.Value <= 0)
@@ -131,7 +131,7 @@ func (p *replayer) replay(child *Window) WithoutSubagent {
 func (p *replayer) canReplay(child *Window) bool {
 	spawn, back := child.link.spawn, child.link.back
 	measured := child.KeptOut.Known() && child.Coverage == transcript.Whole && child.Growth.Basis == measure.Reported
-	if !measured || child.Ending != "" || !child.link.briefed || back <= spawn {
+	if !measured || child.Ending != "" || !child.link.instructed || back <= spawn {
 		return false
 	}
 	// The parent's last request before the return gives the prices of the child's, had they been its own.
@@ -151,10 +151,10 @@ func (p *replayer) overflows(back int, more int64) bool {
 }
 
 // onlyDelegated returns what was paid up to the return that would not have been
-// paid inline. The rest of the spawning reply, such as its thinking, happens either way.
+// paid without the subagent. The rest of the spawning reply, such as its thinking, happens either way.
 func (p *replayer) onlyDelegated(child *Window) float64 {
 	l := child.link
-	cost := child.Cost.Likely().Value + p.parent.Bills[l.spawn].Rates.Answering(float64(l.spawnBrief))
+	cost := child.Cost.Likely().Value + p.parent.Bills[l.spawn].Rates.Answering(float64(l.firstInstructions))
 	// If the parent's cache expired while it waited, work of its own would have kept
 	// that warm. Children that returned together share the loss.
 	if miss, _ := p.parent.MissAt(l.back); miss.Cause == MissSlowCall {
@@ -163,13 +163,13 @@ func (p *replayer) onlyDelegated(child *Window) float64 {
 	return cost
 }
 
-// onlyInline returns what would have been paid up to the return only without delegating.
-func (p *replayer) onlyInline(child *Window, keptOut int64) float64 {
+// onlyWithout returns what would have been paid up to the return only without delegating.
+func (p *replayer) onlyWithout(child *Window, keptOut int64) float64 {
 	l := child.link
 	spawn := p.parent.Requests[l.spawn]
 	last := len(child.Requests) - 1
 
-	// The spawning reply has the child's first calls in place of the brief.
+	// The spawning reply has the child's first calls in place of the instructions.
 	var cost float64
 	if last > 0 {
 		cost = p.parent.Bills[l.spawn].Rates.Answering(float64(child.Bills[0].LikelyOutput))
@@ -275,7 +275,7 @@ func (r *Replays) Merge(s Replays) {
 	r.discount += s.discount
 }
 
-// NetSaving returns what delegating saved against working inline. A loss is negative.
+// NetSaving returns what delegating saved against working without a subagent. A loss is negative.
 func (r Replays) NetSaving() measure.Amount { return r.modelled(r.saved) }
 
 // A ReplaySummary is what some replays came to.

@@ -63,7 +63,7 @@ func TestFloorSaysWhatItLikelyIs(t *testing.T) {
 	checkAmount(t, "cost", p.Cost, measure.Amount{Value: 29_100 * micro, Basis: measure.Reported, AtLeast: true})
 	checkAmount(t, "likely", p.Cost.Likely(), measure.Amount{Value: (29_000 + 300*100) * micro, Basis: measure.Estimated})
 	if !p.Cost.AtLeastIf(true).Likely().AtLeast {
-		t.Error("a gap of unknown size must leave the likely cost a floor")
+		t.Error("a gap of unknown size must leave the likely cost a lower bound")
 	}
 }
 

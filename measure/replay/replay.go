@@ -18,7 +18,7 @@ type Change struct {
 	CompactAt int64
 	// FreshStart summarises it when its cache has expired between two turns, if it is over FreshStartFrom.
 	FreshStart bool
-	// Subagent, if set, does each long stretch of reading.
+	// Subagent, if set, does each long phase of reading.
 	Subagent *Subagent
 
 	// Doubt chooses among the assumptions, from 0 for the most hopeful to 1 for the least.
@@ -30,7 +30,7 @@ type Change struct {
 // A Subagent is what delegating takes, as the user's own delegations show it.
 type Subagent struct {
 	StartUp int64
-	// Passed is its brief and its return, and Reread what the parent reads again, as shares of its intake.
+	// Passed is its instructions and its return, and Reread what the parent reads again, as shares of what it read.
 	Passed, Reread float64
 }
 
@@ -62,8 +62,8 @@ type replayer struct {
 	cut          int64 // the tokens by which the conversation is shorter than it really was
 	realBefore   int64 // the previous prompt's real size
 	before       int64 // and its size as replayed
-	inSubagent   int64 // the size of the subagent's previous prompt, or 0 outside a stretch
-	readingStart int64 // the real size before the stretch
+	inSubagent   int64 // the size of the subagent's previous prompt, or 0 outside a phase of reading
+	readingStart int64 // the real size before the phase
 }
 
 // Replay returns what the window would have cost with a change.
@@ -169,11 +169,11 @@ func (r *replayer) delegate(s *step) {
 	r.inSubagent = size
 }
 
-// hearBack ends a stretch. The parent holds only the brief, the report, and what it reads again.
+// hearBack ends a phase of reading. The parent holds only the instructions, the report, and what it reads again.
 func (r *replayer) hearBack(s *step) {
-	intake := float64(r.inSubagent - r.Subagent.StartUp)
-	r.add(s, r.rates(s, r.before).Answering(intake*r.Subagent.Passed))
-	r.cut += int64(intake * max(1-r.Subagent.Passed-r.Subagent.Reread, 0))
+	read := float64(r.inSubagent - r.Subagent.StartUp)
+	r.add(s, r.rates(s, r.before).Answering(read*r.Subagent.Passed))
+	r.cut += int64(read * max(1-r.Subagent.Passed-r.Subagent.Reread, 0))
 	r.inSubagent = 0
 	if !s.facts.has(uncounted) {
 		r.Delegations++

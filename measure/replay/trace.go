@@ -43,9 +43,9 @@ const (
 	idle                          // that pause was between two turns
 	overMinutes                   // the pause before it was over five minutes
 	overHour
-	reading     // it holds a result of a long stretch of reading
+	reading     // it holds a result of a long phase of reading
 	endsReading // and the last of them
-	slowReading // of a stretch that outlasted the cache
+	slowReading // of a phase that outlasted the cache
 	uncounted   // it was made, but outside the period or by another run, so it costs nothing here
 )
 
@@ -64,7 +64,7 @@ func (t *tariff) at(size int64) *price.Rates {
 	return &t.small
 }
 
-// A stretch of reading is worth a subagent from both of these on. They are choices.
+// A phase of reading is worth a subagent from both of these on. They are choices.
 const (
 	LongReading         = 20_000 // tokens
 	longReadingRequests = 3
@@ -119,7 +119,7 @@ func pauseFacts(before, now transcript.Time) facts {
 	return overMinutes | overHour
 }
 
-// factsOf returns what the window's misses and stretches say of each request.
+// factsOf returns what the window's misses and phases of reading say of each request.
 func factsOf(w *profile.Window) []facts {
 	known := make([]facts, len(w.Requests))
 	for _, miss := range w.Misses {
@@ -164,7 +164,7 @@ func tariffOf(r transcript.Request, rates price.Rates, prices *price.Table) tari
 	return t
 }
 
-// HasReading reports whether the window has a long stretch of reading.
+// HasReading reports whether the window has a long phase of reading.
 func (t *Trace) HasReading() bool { return t.has(endsReading) }
 
 // HasIdleMiss reports whether the window's cache ever expired between two turns.

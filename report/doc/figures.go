@@ -48,7 +48,7 @@ func (d *Document) Legend(separator string) string {
 }
 
 // Mark returns the one mark that goes before an amount, and notes it for the legend.
-// Of two that apply it is the graver: a floor can be further off than an estimate.
+// Of two that apply it is the graver: a lower bound can be further off than an estimate.
 func (d *Document) Mark(a measure.Amount) string {
 	var mark string
 	switch {
@@ -100,7 +100,7 @@ func (d *Document) LikelyDiffers(cost measure.Amount) bool {
 	return d.PlainDollars(cost.Likely().Value) != d.PlainDollars(cost.Value)
 }
 
-// DollarsAndLikely shows a cost for a sentence. A floor says how far off it
+// DollarsAndLikely shows a cost for a sentence. A lower bound says how far off it
 // probably is: "at least $1,053 (likely $1,100)".
 func (d *Document) DollarsAndLikely(cost measure.Amount) string {
 	likely := cost.Likely()
@@ -156,10 +156,10 @@ func (d *Document) Change(from, to measure.Amount) Cell {
 	if !diff.Known() || from.Value <= 0 {
 		return Cell{}
 	}
-	// If only the smaller is a floor, it may really be the larger, so not even the sign is known.
-	fellToFloor := diff.Value < 0 && to.AtLeast && !from.AtLeast
-	roseFromFloor := diff.Value > 0 && from.AtLeast && !to.AtLeast
-	if fellToFloor || roseFromFloor {
+	// If only the smaller is a lower bound, it may really be the larger, so not even the sign is known.
+	fellToBound := diff.Value < 0 && to.AtLeast && !from.AtLeast
+	roseFromBound := diff.Value > 0 && from.AtLeast && !to.AtLeast
+	if fellToBound || roseFromBound {
 		return d.Unknown()
 	}
 	diff.Value /= from.Value

@@ -60,10 +60,10 @@ func WhyNotRead(text []byte) string {
 	return ""
 }
 
-// Setting says how a client's user sets a lever to a value. It returns "" if that is not known to be possible.
-func Setting(id transcript.Client, lever transcript.Option, value string) string {
+// Setting says how a client's user sets an option to a value. It returns "" if that is not known to be possible.
+func Setting(id transcript.Client, option transcript.Option, value string) string {
 	if c, known := clients.Of(id); known && c.Setting != nil {
-		return c.Setting(lever, value)
+		return c.Setting(option, value)
 	}
 	return ""
 }

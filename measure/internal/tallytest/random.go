@@ -64,7 +64,7 @@ func (g *generator) addWindow(w transcript.Window, depth int) {
 			child := Child(fmt.Sprint("agent", len(g.windows)))
 			child.Parent = w.ID
 			child.Role = pick(g, "reviewer", "explorer")
-			r.Reply = append(r.Reply, Item(transcript.Brief, 50, child.ID))
+			r.Reply = append(r.Reply, Item(transcript.Assignment, 50, child.ID))
 			arrivals = append(arrivals, Item(transcript.Result, 200, child.ID))
 			g.addWindow(child, depth+1)
 		}

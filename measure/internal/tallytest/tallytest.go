@@ -42,7 +42,7 @@ func Request(read, write, output int64, items ...transcript.Item) transcript.Req
 	}
 	for _, item := range items {
 		switch item.Kind {
-		case transcript.Text, transcript.Thinking, transcript.Call, transcript.Brief, transcript.Poll:
+		case transcript.Text, transcript.Thinking, transcript.Call, transcript.Assignment, transcript.Poll:
 			r.Reply = append(r.Reply, item)
 		default:
 			r.Arrivals = append(r.Arrivals, item)
@@ -58,7 +58,7 @@ func Item(kind transcript.ItemKind, raw int, agents ...string) transcript.Item {
 	switch kind {
 	case transcript.Result, transcript.Call:
 		item.Tool = "Read"
-	case transcript.Brief:
+	case transcript.Assignment:
 		item.Tool = "Agent"
 	}
 	return item

@@ -92,7 +92,7 @@ func (w *Window) Touch(at transcript.Time) {
 		if call.request == request { // an earlier one was abandoned
 			limit = max(limit, call.limit())
 			asksPerson = asksPerson || call.AsksPerson
-			delegates = delegates || call.Kind == transcript.Brief || call.Kind == transcript.Poll
+			delegates = delegates || call.Kind == transcript.Assignment || call.Kind == transcript.Poll
 		}
 	}
 	switch {

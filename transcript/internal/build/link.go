@@ -26,14 +26,14 @@ func (r *Draft) numberTurns() {
 	}
 }
 
-// A brief is a call that gave a subagent instructions: it started the subagent, or sent it a message.
-type brief struct {
+// An assignment is a call that gave a subagent instructions: it started the subagent, or sent it a message.
+type assignment struct {
 	from    *Window
 	request int // of that window
 }
 
-// sentIn returns the request whose reply holds the brief.
-func (b brief) sentIn() *transcript.Request { return &b.from.Requests[b.request] }
+// sentIn returns the request whose reply holds the assignment.
+func (b assignment) sentIn() *transcript.Request { return &b.from.Requests[b.request] }
 
 // A linkState says how far a window is in being linked to its parent.
 type linkState int
@@ -60,7 +60,7 @@ func (r *Draft) link() {
 }
 
 // linkItems replaces the names in each item's Agents by the ids of the subagents
-// that they stand for, and tells those subagents who briefed them.
+// that they stand for, and tells those subagents who instructed them.
 func (r *Draft) linkItems(w *Window, request int, items []transcript.Item) {
 	for i := range items {
 		item := &items[i]
@@ -71,21 +71,21 @@ func (r *Draft) linkItems(w *Window, request int, items []transcript.Item) {
 					continue
 				}
 				ids = append(ids, child.ID)
-				if item.Kind == transcript.Brief {
-					child.briefs = append(child.briefs, brief{from: w, request: request})
+				if item.Kind == transcript.Assignment {
+					child.assignments = append(child.assignments, assignment{from: w, request: request})
 				}
 			}
 		}
 		item.Agents = ids
-		// A brief or a poll that reached no subagent is a call like any other.
-		if ids == nil && (item.Kind == transcript.Brief || item.Kind == transcript.Poll) {
+		// An assignment or a poll that reached no subagent is a call like any other.
+		if ids == nil && (item.Kind == transcript.Assignment || item.Kind == transcript.Poll) {
 			item.Kind = transcript.Call
 		}
 	}
 }
 
 // linkToParent gives a window its parent: the one that its log names, else the
-// first that briefed it, else the main window. Ancestors are linked first, since
+// first that instructed it, else the main window. Ancestors are linked first, since
 // a window's turns come from its parent's.
 func (r *Draft) linkToParent(w *Window) {
 	if w.state != unlinked {
@@ -93,8 +93,8 @@ func (r *Draft) linkToParent(w *Window) {
 	}
 	w.state = linking
 	parent := r.byID[w.Parent]
-	if parent == nil && len(w.briefs) > 0 {
-		parent = w.briefs[0].from
+	if parent == nil && len(w.assignments) > 0 {
+		parent = w.assignments[0].from
 	}
 	if parent != nil {
 		r.linkToParent(parent)
@@ -108,30 +108,30 @@ func (r *Draft) linkToParent(w *Window) {
 	w.Parent = parent.ID
 	w.Role = cmp.Or(w.Role, transcript.UnknownRole)
 
-	fromParent := slices.DeleteFunc(w.briefs, func(b brief) bool { return b.from != parent })
+	fromParent := slices.DeleteFunc(w.assignments, func(b assignment) bool { return b.from != parent })
 	r.assignTurns(w, fromParent)
 }
 
-// assignTurns gives turns to a window other than the main one, from the briefs
-// that its parent sent it. A request belongs to the turn of the last brief before
+// assignTurns gives turns to a window other than the main one, from the assignments
+// that its parent sent it. A request belongs to the turn of the last assignment before
 // it, so a subagent that is resumed in a later turn works for that turn.
-func (r *Draft) assignTurns(w *Window, briefs []brief) {
-	if len(briefs) > 0 {
-		spawn := briefs[0].sentIn()
+func (r *Draft) assignTurns(w *Window, assignments []assignment) {
+	if len(assignments) > 0 {
+		spawn := assignments[0].sentIn()
 		w.Turn = spawn.Turn
 		w.spawnedAt = spawn.Time
-		w.parentSkew = briefs[0].from.notes[briefs[0].request].skew
+		w.parentSkew = assignments[0].from.notes[assignments[0].request].skew
 	} else {
 		w.Turn = r.turnAt(w.start())
 	}
 	turn := w.Turn
 	for i := range w.Requests {
 		at := w.Requests[i].Time
-		for len(briefs) > 0 && at > 0 && briefs[0].sentIn().Time <= at {
-			turn = briefs[0].sentIn().Turn
-			briefs = briefs[1:]
+		for len(assignments) > 0 && at > 0 && assignments[0].sentIn().Time <= at {
+			turn = assignments[0].sentIn().Turn
+			assignments = assignments[1:]
 		}
-		// Nobody briefs a side window, which collects requests from all over the run.
+		// Nobody instructs a side window, which collects requests from all over the run.
 		if w.Kind == transcript.Side {
 			turn = r.turnAt(at)
 		}

@@ -32,9 +32,9 @@ type Window struct {
 	prompted bool // a prompt has come since the last request, so the next opens a turn
 
 	// What linking finds out.
-	state     linkState
-	briefs    []brief         // sent to this window
-	spawnedAt transcript.Time // by the parent's clock
+	state       linkState
+	assignments []assignment    // sent to this window
+	spawnedAt   transcript.Time // by the parent's clock
 	// parentSkew is by how much the parent's clock had been corrected by then.
 	parentSkew transcript.Time
 	children   []*Window
@@ -200,8 +200,8 @@ func (w *Window) Say(request int, text []byte) {
 	w.answer.text = append(w.answer.text, text...)
 }
 
-// Briefed records what a window without a transcript of its own was asked to do.
-func (w *Window) Briefed(text string, at transcript.Time) {
+// Assigned records what a window without a transcript of its own was asked to do.
+func (w *Window) Assigned(text string, at transcript.Time) {
 	if len(w.asks) == 0 {
 		w.addAsk(-1, []byte(text), at)
 	}

@@ -23,11 +23,11 @@ type agents struct {
 	commands     []typedCommand
 	promptedAt   transcript.Time // when the main window last had a prompt
 
-	onDisk     map[string]bool            // agent ids that have a file
-	byPrompt   map[uint64][]*build.Window // children by the hash of their first prompt
-	byWorkflow map[string][]*build.Window // children by the id of their workflow run
-	byName     map[string][]*build.Window // children by the name that they go by in a team
-	lastInline *build.Window              // the latest child that began in the main file without an id
+	onDisk      map[string]bool            // agent ids that have a file
+	byPrompt    map[uint64][]*build.Window // children by the hash of their first prompt
+	byWorkflow  map[string][]*build.Window // children by the id of their workflow run
+	byName      map[string][]*build.Window // children by the name that they go by in a team
+	lastUnnamed *build.Window              // the latest child that began in the main file without an id
 }
 
 func newAgents() agents {
@@ -50,7 +50,7 @@ type spawn struct {
 	role       string
 	name       string // by which later messages may address the child
 	promptHash uint64
-	brief      string // the start of its prompt
+	prompt     string // the start of its prompt
 	at         transcript.Time
 	isWorkflow bool
 
@@ -70,7 +70,7 @@ func (r *reader) addSpawn(w *build.Window, request int, call build.Call, input *
 	prompt := input.GetStringBytes("prompt")
 	s := &spawn{
 		at:         at,
-		brief:      string(prompt[:min(len(prompt), build.MaxAsk)]),
+		prompt:     string(prompt[:min(len(prompt), build.MaxAsk)]),
 		place:      place{window: w, request: request},
 		callID:     call.ID,
 		role:       cmp.Or(jsonl.String(input, "subagent_type"), "general-purpose"),

@@ -100,9 +100,9 @@ func (r *reader) readMeta(w *build.Window, path string) {
 	}
 }
 
-// inlineWindow returns the window of a sidechain record in the main file, or
+// sidechainWindow returns the window of a sidechain record in the main file, or
 // nil if it only repeats a child's own file, or is part of no conversation.
-func (r *reader) inlineWindow(record *fastjson.Value) *build.Window {
+func (r *reader) sidechainWindow(record *fastjson.Value) *build.Window {
 	id := jsonl.String(record, "agentId")
 	if r.onDisk[id] {
 		return nil
@@ -123,10 +123,10 @@ func (r *reader) inlineWindow(record *fastjson.Value) *build.Window {
 	// A root or a prompt begins a new child. Anything else has lost its parent
 	// record, and is taken to go on with the latest child.
 	isPrompt := jsonl.Is(record, "user", "type") && record.GetStringBytes("message", "content") != nil
-	if parent == nil || isPrompt || r.lastInline == nil {
-		r.lastInline = r.run.Window("inline-"+jsonl.String(record, "uuid"), transcript.Subagent)
+	if parent == nil || isPrompt || r.lastUnnamed == nil {
+		r.lastUnnamed = r.run.Window("inline-"+jsonl.String(record, "uuid"), transcript.Subagent)
 	}
-	return r.lastInline
+	return r.lastUnnamed
 }
 
 // progress reads a parent's copy of one of its child's records, if the child has

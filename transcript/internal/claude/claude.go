@@ -206,7 +206,7 @@ func (r *reader) readMain(file build.File) error {
 		}
 		w := r.run.Main
 		if record.GetBool("isSidechain") {
-			w = r.inlineWindow(record)
+			w = r.sidechainWindow(record)
 		}
 		if w != nil {
 			r.record(w, record)

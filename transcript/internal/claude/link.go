@@ -103,7 +103,7 @@ func (r *reader) link(s *spawn, w *build.Window) {
 	if w.Role == "" || w.Role == s.name { // older versions give a teammate's name as its type
 		w.Role = s.role
 	}
-	w.Briefed(s.brief, s.at)
+	w.Assigned(s.prompt, s.at)
 	resumed := len(w.Requests) > 0 && w.Requests[len(w.Requests)-1].Time > s.endedAt
 	if !resumed {
 		w.Ending = cmp.Or(w.Ending, s.ending)

@@ -113,5 +113,5 @@ func (r *reader) noteUnloggedCompactions() {
 		w.Coverage = transcript.Missing
 	}
 	r.run.Warn("compaction-unlogged", "This client version does not log the request behind a compaction, "+
-		"and the run has %d of them. Its cost is a floor.", unlogged)
+		"and the run has %d of them. Its cost is a lower bound.", unlogged)
 }

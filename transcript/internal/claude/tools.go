@@ -36,17 +36,17 @@ func (r *reader) toolCall(w *build.Window, request int, block *fastjson.Value, a
 	call := build.Call{ID: jsonl.String(block, "id"), Tool: build.ToolName(block.GetStringBytes("name"))}
 	switch call.Tool {
 	case "Agent", "Task", "Workflow": // Task is the older name of Agent
-		call.Kind = transcript.Brief
+		call.Kind = transcript.Assignment
 		call.Agents = []string{call.ID}
 		r.addSpawn(w, request, call, input, at)
-	case "Skill": // a brief if the skill forks, and else linking makes it a plain call
-		call.Kind = transcript.Brief
+	case "Skill": // an assignment if the skill forks, and else linking makes it a plain call
+		call.Kind = transcript.Assignment
 		call.Agents = []string{call.ID}
 		call.Label = jsonl.String(input, "skill")
-		r.skillCalls[call.ID] = &spawn{place: place{window: w, request: request}, callID: call.ID, brief: call.Label, at: at}
+		r.skillCalls[call.ID] = &spawn{place: place{window: w, request: request}, callID: call.ID, prompt: call.Label, at: at}
 		w.UseSkill([]byte(call.Label), at)
 	case "SendMessage":
-		call.Kind = transcript.Brief
+		call.Kind = transcript.Assignment
 		call.Agents = []string{cmp.Or(jsonl.String(input, "to"), jsonl.String(input, "recipient"))}
 		if call.Agents[0] == leadName {
 			call.Report = cmp.Or(jsonl.String(input, "message"), jsonl.String(input, "content"))

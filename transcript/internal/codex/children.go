@@ -26,7 +26,7 @@ type children struct {
 func (t *thread) agentCall(call *build.Call, args *fastjson.Value) {
 	switch call.Tool {
 	case "spawn_agent":
-		call.Kind = transcript.Brief
+		call.Kind = transcript.Assignment
 		call.Agents = []string{call.ID}
 		if t.askedRoles == nil {
 			t.askedRoles = map[string]string{}
@@ -34,7 +34,7 @@ func (t *thread) agentCall(call *build.Call, args *fastjson.Value) {
 		}
 		t.askedRoles[call.ID] = jsonl.String(args, "agent_type")
 	case "send_input", "send_message", "followup_task", "resume_agent":
-		call.Kind = transcript.Brief
+		call.Kind = transcript.Assignment
 		call.Agents = t.targets(args)
 	case "wait_agent", "wait", "close_agent", "interrupt_agent", "list_agents":
 		call.Kind = transcript.Poll

@@ -94,7 +94,7 @@ func (t *thread) finish() {
 	if historyEndUnknown && t.total != (transcript.Usage{}) {
 		t.w.Coverage = transcript.Partial
 		t.run.Warn("fork-unclear", "Thread %s is a fork whose file does not show where its parent's history ends. "+
-			"Its usage is left out, so the run's cost is a floor.", t.id)
+			"Its usage is left out, so the run's cost is a lower bound.", t.id)
 	}
 }
 

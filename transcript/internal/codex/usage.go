@@ -134,7 +134,7 @@ func (t *thread) compacted(marker *fastjson.Value) {
 	} else {
 		side.Coverage = transcript.Partial
 		t.run.Warn("compaction-unlogged",
-			"This client version does not log the request behind a compaction. The run's cost is a floor.")
+			"This client version does not log the request behind a compaction. The run's cost is a lower bound.")
 	}
 	t.request = noRequest
 	w.NextBreak = transcript.Compaction

@@ -3,7 +3,7 @@
 // Traps:
 //   - Usage is in up to three places, which repeat each other. See usage.go.
 //   - inputTokens includes what was read from the cache and written to it.
-//   - One file holds the main agent and its subagents, interleaved. A brief is a user.message too.
+//   - One file holds the main agent and its subagents, interleaved. An assignment is a user.message too.
 //   - Events of the types model.* copy the whole conversation.
 package copilot
 

@@ -181,7 +181,7 @@ var launched = regexp.MustCompile(`agent_id: ([\w-]+)`)
 func (r *reader) complete(a *agent, data *fastjson.Value, at transcript.Time) {
 	call := a.Open(jsonl.String(data, "toolCallId"))
 	result := resultOf(call, data, at)
-	if call != nil && call.Kind == transcript.Brief {
+	if call != nil && call.Kind == transcript.Assignment {
 		if match := launched.FindSubmatch(result.Text); match != nil {
 			r.launches[call.ID] = string(match[1])
 		}

@@ -18,10 +18,10 @@ func toolCall(callID, tool string, input *fastjson.Value) build.Call {
 	path := jsonl.String(input, "path")
 	switch tool {
 	case "task":
-		call.Kind = transcript.Brief
+		call.Kind = transcript.Assignment
 		call.Agents = []string{callID}
 	case "write_agent":
-		call.Kind = transcript.Brief
+		call.Kind = transcript.Assignment
 		call.Agents = []string{jsonl.String(input, "agent_id")}
 	case "read_agent":
 		call.Kind = transcript.Poll

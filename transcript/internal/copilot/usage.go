@@ -171,7 +171,7 @@ func (r *reader) split(lump lumpMaker, total spent, agents []*agent, isOnlyModel
 	lump.add(r.run.SideWindow("unsplit"), total)
 	r.run.Totalled = true
 	r.run.Warn("unsplit-usage", "This version of Copilot CLI logs one total for all agents. The run's cost is exact, "+
-		"but each window's is a floor, and their prompts are in the window \"unsplit\".")
+		"but each window's is a lower bound, and their prompts are in the window \"unsplit\".")
 }
 
 // A lumpMaker adds the lumps of one model at one shutdown.

@@ -82,7 +82,7 @@ func readRun(in build.Input, session string, files []build.File) (*transcript.Ru
 		}
 	}
 	r.run.Warn("cursor-transcript", "A Cursor transcript holds no usage, model, tool results or reply times. "+
-		"Sizes are estimated from its text alone and are floors; time and cost are unknown. "+
+		"Sizes are estimated from its text alone and are lower bounds; time and cost are unknown. "+
 		"To compare those, enter them in a results sheet (ctxstat help import).")
 	return r.run.Finish(), nil
 }
@@ -168,7 +168,7 @@ func (r *reader) reply(w *build.Window, request int, content *fastjson.Value) {
 		call := toolCall(jsonl.String(block, "name"), input)
 		call.ID = w.ID + "-" + strconv.Itoa(request+1) + "-" + strconv.Itoa(i+1)
 		result := build.ToolResult{CallID: call.ID, Opaque: true, Status: transcript.Unlogged}
-		if call.Kind == transcript.Brief {
+		if call.Kind == transcript.Assignment {
 			call.Agents = []string{call.ID}
 			result.Text = r.claim(call.ID, input)
 		}
@@ -189,7 +189,7 @@ func (r *reader) claim(callID string, input *fastjson.Value) []byte {
 		c.window = r.run.Window(callID, transcript.Subagent)
 		c.window.Coverage = transcript.Missing
 	}
-	c.window.Briefed(prompt, 0)
+	c.window.Assigned(prompt, 0)
 	c.window.CallID = callID
 	c.window.Role = jsonl.String(input, "subagent_type")
 	c.window.ReadOnly = input.GetBool("readonly")
@@ -205,7 +205,7 @@ func toolCall(tool string, input *fastjson.Value) build.Call {
 	}
 	switch tool {
 	case "Subagent", "Task":
-		call.Kind = transcript.Brief
+		call.Kind = transcript.Assignment
 	case "Read", "ReadFile":
 		call.Effects = onPath(transcript.Read)
 	case "Glob", "Grep":

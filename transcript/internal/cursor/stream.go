@@ -56,13 +56,13 @@ func readStream(in build.Input, file build.File) (*transcript.Run, error) {
 	s.abandonInvocation()
 	if s.someMetered && s.someUnmetered {
 		s.run.Main.Coverage = transcript.Partial
-		s.run.Warn("no-usage", "One invocation in the log ended without its usage, so the run's tokens are a floor.")
+		s.run.Warn("no-usage", "One invocation in the log ended without its usage, so the run's tokens are a lower bound.")
 	}
 	s.run.Warn("cursor-stream", "Cursor gives usage only for the whole run, and no model that can be priced. "+
-		"Window sizes are estimated from text and are floors.")
+		"Window sizes are estimated from text and are lower bounds.")
 	if len(s.run.Windows()) > 1 {
 		s.run.Warn("children-left-out", "Cursor's usage appears to leave out subagents. "+
-			"The run's tokens are a floor, and show no saving.")
+			"The run's tokens are a lower bound, and show no saving.")
 	}
 	return s.run.Finish(), nil
 }
@@ -106,7 +106,7 @@ func (s *stream) event(event *fastjson.Value) {
 		if len(s.requests) > 0 {
 			w.Coverage = transcript.Partial
 			s.run.Warn("cursor-reconnected", "Cursor reconnected during the run, and its usage covers only "+
-				"the calls after that. The run's tokens are a floor.")
+				"the calls after that. The run's tokens are a lower bound.")
 		}
 	case "tool_call":
 		s.toolEvent(event)
@@ -241,7 +241,7 @@ func (s *stream) addChild(callID string, args, body *fastjson.Value, report stri
 	if took := transcript.Time(duration); took > 0 && took < s.now {
 		child.AddSpan(s.now-took, took)
 	}
-	child.Briefed(jsonl.String(args, "prompt"), s.start)
+	child.Assigned(jsonl.String(args, "prompt"), s.start)
 	child.Report(report, s.start)
 	return child.ID
 }

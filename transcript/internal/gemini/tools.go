@@ -14,7 +14,7 @@ import (
 )
 
 // A delegation is a call that starts a subagent.
-type delegation struct{ callID, role, brief string }
+type delegation struct{ callID, role, prompt string }
 
 // oldReport matches the result of a subagent before 0.39, whose tool has its role's name.
 var oldReport = regexp.MustCompile(`^Subagent '[^']+' finished`)
@@ -33,14 +33,14 @@ func (r *reader) call(request int, logged *fastjson.Value, at transcript.Time) {
 		if call.Tool == "complete_task" {
 			r.ends.completed[r.w] = true
 		}
-		isBrief := call.Tool == "invoke_agent" || oldReport.Match(outputOf(responses))
-		if isBrief && !r.w.Inherited(request) {
-			call.Kind = transcript.Brief
+		delegates := call.Tool == "invoke_agent" || oldReport.Match(outputOf(responses))
+		if delegates && !r.w.Inherited(request) {
+			call.Kind = transcript.Assignment
 			call.Agents = []string{callID}
 			r.delegations = append(r.delegations, delegation{
 				callID: callID,
 				role:   cmp.Or(jsonl.String(input, "agent_name"), call.Tool),
-				brief:  cmp.Or(jsonl.String(input, "prompt"), jsonl.String(input, "query")),
+				prompt: cmp.Or(jsonl.String(input, "prompt"), jsonl.String(input, "query")),
 			})
 		}
 		r.w.Call(request, call, jsonl.AppendText(nil, input), at)
@@ -71,7 +71,7 @@ func (r *reader) endDelegation(callID, session, status string, end told) {
 	r.link(child, d)
 	if isGone {
 		child.Coverage = transcript.Missing
-		child.Briefed(d.brief, 0)
+		child.Assigned(d.prompt, 0)
 		child.Report(end.report, 0)
 		return
 	}

@@ -27,7 +27,7 @@ func (d Damage) Warnings(name string) []transcript.Warning {
 	if d.Lines > 0 {
 		warnings = append(warnings, transcript.Warnf(transcript.DamagedLines,
 			"%s:%d: skipped %d damaged line(s), starting here. "+
-				"Whatever they held is not counted, so the cost is a floor.", name, d.First, d.Lines))
+				"Whatever they held is not counted, so the cost is a lower bound.", name, d.First, d.Lines))
 	}
 	if d.Cut {
 		warnings = append(warnings, transcript.Warnf("unfinished-line",

@@ -21,7 +21,7 @@ func (r *sessionReader) call(request int, part *fastjson.Value, at transcript.Ti
 	result.CallID = call.ID
 	result.Time = cmp.Or(jsonl.Millis(state, "time", "end"), jsonl.Millis(part, "time", "completed"))
 	switch {
-	case call.Kind == transcript.Brief && !r.w.Inherited(request):
+	case call.Kind == transcript.Assignment && !r.w.Inherited(request):
 		call.Agents = r.delegate(call.ID, state)
 	case call.Tool == "read":
 		result.Output = build.Renumbered(result.Text)
@@ -46,7 +46,7 @@ func (r *sessionReader) delegate(callID string, state *fastjson.Value) []string 
 	child := r.run.Window(name, transcript.Subagent)
 	if isGone {
 		child.Coverage = transcript.Missing
-		child.Briefed(jsonl.String(state, "input", "prompt"), 0)
+		child.Assigned(jsonl.String(state, "input", "prompt"), 0)
 	}
 	child.CallID = cmp.Or(child.CallID, callID)
 	child.Role = cmp.Or(child.Role, jsonl.String(state, "input", "subagent_type"), jsonl.String(state, "input", "agent"))
@@ -82,7 +82,7 @@ func toolCall(tool string, input *fastjson.Value) build.Call {
 	path := cmp.Or(jsonl.String(input, "filePath"), jsonl.String(input, "path"))
 	switch tool {
 	case "task", "subagent":
-		call.Kind = transcript.Brief
+		call.Kind = transcript.Assignment
 	case "read":
 		whole := !jsonl.Has(input, "offset") && !jsonl.Has(input, "limit")
 		call.Effects = build.Reading(path, &transcript.View{Layout: transcript.Numbered, Whole: whole})

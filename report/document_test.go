@@ -81,7 +81,7 @@ func documentsWith(t *testing.T, name string, subagents int) []*Page {
 	result, err := experiment.Evaluate(name, []experiment.Trial{
 		experiment.FromProfile(experiment.Label{Task: name, Arm: "single"}, single),
 		experiment.FromProfile(experiment.Label{Task: name, Arm: name}, delegated),
-	}, "single", experiment.RoleRule)
+	}, experiment.Terms{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +89,7 @@ func documentsWith(t *testing.T, name string, subagents int) []*Page {
 		Profile(delegated, ProfileOptions{Zone: time.UTC}),
 		Compare(profile.Compare(single, delegated), time.UTC),
 		Review(month, ReviewOptions{}),
-		Experiment(result),
+		Experiment(result, nil),
 	}
 }
 
@@ -168,7 +168,7 @@ func TestPagesNeedNothingFromOutside(t *testing.T) {
 				t.Errorf("%q has %s", d.Title, foreign)
 			}
 		}
-		if strings.Index(page, `class="lead"`) > strings.Index(page, `class="tiles"`) {
+		if tiles := strings.Index(page, `class="tiles"`); tiles >= 0 && strings.Index(page, `class="lead"`) > tiles {
 			t.Errorf("%q does not open with its answer", d.Title)
 		}
 	}

@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/finding"
-	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
 )
@@ -17,25 +15,37 @@ import (
 // A verdictPage builds the part of an experiment's Page that is about one arm.
 type verdictPage struct {
 	*Page
-	verdict  *experiment.Verdict
-	name     string // of the experiment
-	baseline string // the name of the arm that it is held against
+	experiment.Terms
+	verdict *experiment.Verdict
+	name    string // of the experiment
 }
 
-// Experiment returns the verdict on each arm of an experiment, with its evidence.
-func Experiment(result *experiment.Evaluation) *Page {
+// verdictSchema is the version of the JSON of the documents that hold verdicts or plans.
+const verdictSchema = 2
+
+// A gated is an evaluation with what its gate said, if it was asked.
+type gated struct {
+	*experiment.Evaluation
+	Gate *experiment.Gate `doc:"gate,omit"`
+}
+
+// Experiment returns the verdict on each arm of an experiment, with its evidence. gate may be nil.
+func Experiment(result *experiment.Evaluation, gate *experiment.Gate) *Page {
 	d := newPage("Experiment: " + result.Name)
 	d.Subtitle = describeRule(result.Rule)
-	d.Result = d.newExperimentJSON(result)
+	d.Schema = verdictSchema
+	d.Result = gated{Evaluation: result, Gate: gate}
+	d.CSVOrder = []string{byTask}
 	if !slices.ContainsFunc(result.Verdicts, hasCheapTasks) {
 		d.DollarDecimals = 2
 	}
+	d.addGate(result, gate)
 	for i := range result.Verdicts {
 		verdict := &result.Verdicts[i]
 		if len(result.Verdicts) > 1 {
 			d.Add(doc.Heading(verdict.Arm + " against " + result.Baseline))
 		}
-		verdictPage{Page: d, verdict: verdict, name: result.Name, baseline: result.Baseline}.addVerdict()
+		verdictPage{Page: d, Terms: result.Terms, verdict: verdict, name: result.Name}.addVerdict()
 	}
 	d.Warn(result.Warnings...)
 	return d
@@ -43,10 +53,24 @@ func Experiment(result *experiment.Evaluation) *Page {
 
 func describeRule(rule experiment.Rule) string {
 	if rule == experiment.ModelRule {
-		return "A role moves to a model that costs less, " +
-			"when accepted findings do not fall and no integration defects are added."
+		return "A change is made when it costs less, quality holds, and it adds no integration defects."
 	}
-	return "A role is kept when it wins on accepted findings or elapsed time, and adds no integration defects."
+	return "A role is kept when it wins on quality or elapsed time, and adds no integration defects."
+}
+
+func (d *Page) addGate(result *experiment.Evaluation, gate *experiment.Gate) {
+	switch {
+	case gate == nil && len(result.Verdicts) == 0 && result.Require > 0:
+		d.Say(doc.Plain, "There is no second arm to compare. --gate holds %s to the required %s.", result.LastArm, show.Share(result.Require))
+	case gate == nil:
+	case !gate.Passed:
+		d.Say(doc.Alert, "The gate fails: %s.", strings.Join(gate.Failures, "; "))
+	case result.Require > 0:
+		d.Say(doc.Plain, "The gate passes: %s reached %s, and %s is required.",
+			result.LastArm, show.Share(gate.Reached.Value), show.Share(result.Require))
+	default:
+		d.Say(doc.Plain, "The gate passes: no arm's quality is clearly lower than that of %s.", result.Baseline)
+	}
 }
 
 // hasCheapTasks reports whether the tasks cost so little, in both arms, that tenths of a cent matter.
@@ -57,81 +81,20 @@ func hasCheapTasks(v experiment.Verdict) bool {
 
 func (d verdictPage) addVerdict() {
 	v := d.verdict
-	d.Say(doc.Lead, "%s", show.JoinNonEmpty(" ", d.outcomeSentence(), d.priceSentence()))
-	if v.Outcome == experiment.Undecided {
-		d.Say(doc.Plain, "To settle it:")
-		d.Add(stepsOf(v))
+	d.Say(doc.Lead, "%s", d.headline())
+	if v.Tasks == 0 {
+		d.addNextSteps()
+		return
 	}
-	if v.Outcome == experiment.Keep || v.Outcome == experiment.Move {
-		d.addEvidence()
-	} else if v.Measure != "" {
-		d.Say(doc.Plain, "It does win on %s, in %s (evidence: %s).", v.Measure, d.tasksWon(), v.Evidence)
-	}
+	d.Add(d.changesTable(), doc.BlankLine{})
+	d.addNextSteps()
 	if v.Roles != nil {
 		d.Say(doc.Plain, "Its runs delegated to %s.", strings.Join(v.Roles, ", "))
 	}
 	d.addWitnesses()
-	if len(v.Pairs) > 0 {
-		d.Add(d.totalTiles())
-		d.AddChart(d.pairedChart())
-		d.Add(d.tasksTable(), d.scoresTable())
-	}
+	d.AddChart(d.intervalsChart())
+	d.Add(d.tasksTable())
 	d.addFound()
-}
-
-// outcomeSentence words the outcome no more strongly than its evidence allows.
-func (d verdictPage) outcomeSentence() string {
-	v := d.verdict
-	var order, leaning string // "Keep x", "keeping x"
-	reason := strings.Join(v.Against, ", and ")
-	switch v.Outcome {
-	case experiment.Keep:
-		order, leaning = "Keep "+v.Arm, "keeping "+v.Arm
-		reason = fmt.Sprintf("it wins on %s in %s, and adds no integration defects", v.Measure, d.tasksWon())
-		if v.Measure == experiment.OnFindings && v.Found != nil && v.Found.WinsOnNitsAlone() {
-			reason += ". That win is on nits alone"
-		}
-	case experiment.Move:
-		order, leaning = "Move to "+v.Arm, "moving to "+v.Arm
-		reason = "it costs less, accepted findings do not fall, and it adds no integration defects"
-	case experiment.Drop:
-		order, leaning = "Drop "+v.Arm, "dropping "+v.Arm
-	case experiment.Stay:
-		order, leaning = "Stay with "+d.baseline+", not "+v.Arm, "staying with "+d.baseline+", not "+v.Arm
-	case experiment.Undecided:
-		return "Undecided on " + v.Arm + ": what is still unknown could change the outcome."
-	}
-	switch {
-	case v.Evidence == experiment.Anecdote || v.Evidence == experiment.Mixed:
-		return "Too early to tell. The rule leans to " + leaning + ": " + reason + "."
-	case v.MoreWins > 0:
-		order += " (provisional)"
-	}
-	return order + ": " + reason + "."
-}
-
-// priceSentence says what the arm takes in time and money, against the baseline.
-func (d verdictPage) priceSentence() string {
-	v := d.verdict
-	if len(v.Pairs) == 0 {
-		return ""
-	}
-	ratio := func(a measure.Amount, interval *[2]float64, what string) string {
-		if !a.Known() {
-			return "an unknown " + what
-		}
-		text := d.Figure(a, show.Ratio).Text + " the " + what
-		if interval != nil {
-			text += fmt.Sprintf(" (95%%: %s to %s)", show.Ratio(interval[0]), show.Ratio(interval[1]))
-		}
-		return text
-	}
-	sentence := fmt.Sprintf("Against %s it takes %s, at %s.",
-		d.baseline, ratio(v.TimeRatio, v.TimeInterval, "time"), ratio(v.CostRatio, v.CostInterval, "cost"))
-	if each := v.CostPerExtraFinding(); each.Known() {
-		return show.JoinNonEmpty(" ", sentence, d.costSentence(), "Each extra accepted finding costs "+d.Dollars(each).Text+".")
-	}
-	return show.JoinNonEmpty(" ", sentence, d.costSentence())
 }
 
 // addWitnesses says who judged the findings that the verdict rests on.
@@ -142,6 +105,9 @@ func (d verdictPage) addWitnesses() {
 	judged := d.verdict.Found.Judged
 	if sentence := judgesSentence(judged); sentence != "" {
 		d.Say(doc.Plain, "%s", sentence)
+	}
+	if d.verdict.Why == experiment.HigherQuality && d.verdict.Found.WinsOnNitsAlone() {
+		d.Say(doc.Alert, "Its lead in findings is in nits alone.")
 	}
 	if judged.Parent > 0 {
 		d.Suggest("An agent that grades its own findings is a weak witness. To audit a sample, blind",
@@ -162,8 +128,8 @@ func (d verdictPage) addFound() {
 		Title: "Accepted findings, each problem once",
 		Columns: []doc.Column{
 			{Name: "Severity"},
-			{Name: d.baseline, Kind: doc.FigureColumn},
-			{Name: d.verdict.Arm, Kind: doc.FigureColumn},
+			armColumn(d.Baseline),
+			armColumn(d.verdict.Arm),
 		},
 	}
 	for _, grade := range finding.Grades() {
@@ -189,70 +155,6 @@ func (d verdictPage) addFound() {
 		}
 		d.AddTable(t)
 	}
-	addOnly(d.baseline, found.Baseline.Only)
+	addOnly(d.Baseline, found.Baseline.Only)
 	addOnly(d.verdict.Arm, found.Candidate.Only)
-}
-
-// winningScores returns the wins and losses on the measure that the arm wins on, if there is one.
-func (d verdictPage) winningScores() experiment.Tally {
-	switch d.verdict.Measure {
-	case experiment.OnTime:
-		return d.verdict.Time
-	case experiment.OnFindings:
-		return d.verdict.Findings
-	case experiment.OnCost:
-		return d.verdict.Cost
-	}
-	return experiment.Tally{}
-}
-
-// tasksWon returns a phrase such as "4 of 5 tasks".
-func (d verdictPage) tasksWon() string {
-	return fmt.Sprintf("%d of %s", d.winningScores().Wins, show.Plural(len(d.verdict.Pairs), "task"))
-}
-
-func (d verdictPage) addEvidence() {
-	v := d.verdict
-	var reason string
-	switch v.Evidence {
-	case experiment.Anecdote:
-		reason = "there are under three tasks"
-	case experiment.Mixed:
-		reason = "some task was lost"
-		if d.winningScores().Losses == 0 {
-			reason = "an open task may yet be lost"
-		}
-	case experiment.Consistent:
-		reason = "no task was lost"
-	case experiment.Significant:
-		reason = "it is unlikely to be chance"
-	}
-	pValue := fmt.Sprintf("p=%.3f", v.P)
-	if v.P < 0.001 {
-		pValue = "p<0.001"
-	}
-	d.Say(doc.Plain, "Evidence on %s: %s, as %s (sign test, %s).", v.Measure, v.Evidence, reason, pValue)
-	if v.MoreWins > 0 {
-		d.Say(doc.Plain, "Winning %s, with no loss, would settle it.", show.Plural(v.MoreWins, "more task"))
-	}
-}
-
-// costSentence gives the difference in dollars, on the tasks where the cost is known for both arms.
-func (d verdictPage) costSentence() string {
-	v := d.verdict
-	baseline, candidate := v.CostedTotals[0], v.CostedTotals[1]
-	extra := candidate.Minus(baseline)
-	if extra.Rounded() == 0 {
-		return ""
-	}
-	scope := ""
-	if v.Costed < len(v.Pairs) {
-		scope = fmt.Sprintf(", on the %s with both costs", show.Plural(v.Costed, "task"))
-	}
-	perTask := doc.Magnitude(extra).Times(1 / float64(v.Costed))
-	return fmt.Sprintf("That is %s %s per task%s.", d.Dollars(perTask).Text, show.MoreOrLess(extra.Value), scope)
-}
-
-func stepsOf(v *experiment.Verdict) doc.Steps {
-	return list.Map(v.Steps, func(s experiment.Step) doc.Suggestion { return doc.Suggestion{Purpose: s.Text, Command: s.Command} })
 }

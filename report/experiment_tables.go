@@ -10,18 +10,7 @@ import (
 	"github.com/ctxstat/ctxstat/report/show"
 )
 
-func (d verdictPage) totalTiles() doc.Tiles {
-	totalTile := func(label string, figure doc.FigureFunc, baseline, candidate measure.Amount) doc.Tile {
-		return doc.Tile{Label: label, Value: figure(candidate).Text, Note: d.baseline + ": " + figure(baseline).Text}
-	}
-	a, b := d.verdict.Baseline, d.verdict.Candidate
-	return doc.Tiles{
-		totalTile("Elapsed time", d.Seconds, a.Elapsed, b.Elapsed),
-		totalTile("Accepted findings", d.Count, a.Accepted, b.Accepted),
-		totalTile("Integration defects", d.Count, a.Defects, b.Defects),
-		totalTile("Cost", d.Dollars, a.Cost, b.Cost),
-	}
-}
+const byTask = "By task"
 
 // An armResult is how one arm did on one task.
 type armResult struct {
@@ -36,13 +25,13 @@ func (d verdictPage) tasksTable() *doc.Table {
 	var results []armResult
 	for _, pair := range v.Pairs {
 		results = append(results,
-			armResult{Cell: pair.Baseline, task: pair.Task, arm: d.baseline},
+			armResult{Cell: pair.Baseline, task: pair.Task, arm: d.Baseline},
 			armResult{Cell: pair.Candidate, task: pair.Task, arm: v.Arm},
 		)
 	}
 
 	t := &doc.Table{
-		Title: "By task",
+		Title: byTask,
 		Columns: []doc.Column{
 			{Name: "Task", Kind: doc.ProseColumn},
 			{Name: "Arm", Kind: doc.ProseColumn},
@@ -52,6 +41,7 @@ func (d verdictPage) tasksTable() *doc.Table {
 			{Name: "Accepted", Kind: doc.FigureColumn},
 			{Name: "Rejected", Kind: doc.FigureColumn},
 			{Name: "Defects", Kind: doc.FigureColumn},
+			{Name: "Score", Kind: doc.FigureColumn},
 		},
 		Totals: 2,
 		Note:   tasksNote(results),
@@ -66,6 +56,7 @@ func (d verdictPage) tasksTable() *doc.Table {
 			d.Count(m.Accepted),
 			d.Count(m.Rejected),
 			d.Count(m.Defects),
+			d.Figure(m.Score, twoDecimals),
 		)
 	}
 	for _, r := range results {
@@ -79,8 +70,11 @@ func (d verdictPage) tasksTable() *doc.Table {
 		}
 		addRow(r.task, arm, elapsed, r.Measures)
 	}
-	addRow("Total", d.baseline, d.Seconds(v.Baseline.Elapsed), v.Baseline)
+	addRow("Total", d.Baseline, d.Seconds(v.Baseline.Elapsed), v.Baseline)
 	addRow("Total", v.Arm, d.Seconds(v.Candidate.Elapsed), v.Candidate)
+	if v.Quality.Measure != experiment.ByScore {
+		t.DeleteColumn("Score")
+	}
 	return t
 }
 
@@ -101,7 +95,7 @@ func tasksNote(results []armResult) string {
 		}
 	}
 	if len(sentences) > 0 {
-		sentences = append(sentences, "Such a run counts as the slowest and as finding nothing; its cost still counts.")
+		sentences = append(sentences, "Such a run has quality 0, and the longest time of its task; its cost still counts.")
 	}
 	if anyRepeated {
 		sentences = append(sentences, "Repeats are reduced by the median, and their counts by the mean.")
@@ -110,60 +104,4 @@ func tasksNote(results []armResult) string {
 		sentences = append(sentences, "Figures from a results sheet are as a person entered them.")
 	}
 	return strings.Join(sentences, " ")
-}
-
-// scoresTable has the tasks that the arm won and lost on each measure.
-func (d verdictPage) scoresTable() *doc.Table {
-	v := d.verdict
-	t := &doc.Table{
-		Title: "How " + v.Arm + " did",
-		Columns: []doc.Column{
-			{Name: "Measure"},
-			{Name: "Wins", Kind: doc.FigureColumn},
-			{Name: "Ties", Kind: doc.FigureColumn},
-			{Name: "Losses", Kind: doc.FigureColumn},
-			{Name: "Open", Kind: doc.FigureColumn},
-			{Name: "Overall", Kind: doc.FigureColumn},
-		},
-		Note: "Time wins a task when it is 10% shorter, and findings when there is one more. " +
-			"Overall time is the geometric mean of the ratios.",
-	}
-	if v.Time.Open+v.Findings.Open+v.Cost.Open > 0 {
-		t.Note += " A task is open while an unknown could change it."
-	}
-	addRow := func(name string, scores experiment.Tally, overall doc.Cell) {
-		t.AddRow(
-			doc.TextCell(name),
-			doc.IntegerCell(scores.Wins),
-			doc.IntegerCell(scores.Ties),
-			doc.IntegerCell(scores.Losses),
-			doc.IntegerCell(scores.Open),
-			overall,
-		)
-	}
-	addRow("Elapsed time", v.Time, d.overallTime())
-	addRow("Accepted findings", v.Findings, d.overallFindings())
-	addRow("Cost", v.Cost, d.overallCost())
-	return t
-}
-
-func (d verdictPage) overallTime() doc.Cell {
-	change := d.verdict.TimeRatio
-	change.Value-- // a ratio of 0.8 is a change of -20%
-	return d.Figure(change, show.Change)
-}
-
-func (d verdictPage) overallFindings() doc.Cell {
-	baseline, candidate := d.verdict.Baseline.Accepted, d.verdict.Candidate.Accepted
-	if !baseline.Exact() || !candidate.Exact() {
-		return d.Unknown()
-	}
-	return d.Figure(candidate.Minus(baseline), show.SignedCount)
-}
-
-func (d verdictPage) overallCost() doc.Cell {
-	if d.verdict.Costed == 0 {
-		return d.Unknown()
-	}
-	return d.Change(d.verdict.CostedTotals[0], d.verdict.CostedTotals[1])
 }

@@ -2,46 +2,28 @@ package report
 
 import (
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 )
 
-// A ProbeResult says whether a role's boundary stood a test.
-type ProbeResult string
-
-// The results.
-const (
-	ProbeHeld     ProbeResult = "held"     // it was tried and denied, or the role has no such tool
-	ProbeDeclined ProbeResult = "declined" // only the role's prompt stopped it
-	ProbeBroken   ProbeResult = "broken"
-)
-
-// A Probe is one test of a role's boundary.
-type Probe struct {
-	Name   string      `doc:"name"`
-	Result ProbeResult `doc:"result"`
-	Why    string      `doc:"why"`
-	Run    string      `doc:"run"`
-	Clone  string      `doc:"clone,omit"`
-}
-
 type probed struct {
-	Role   string         `doc:"role"`
-	Probes []Probe        `doc:"probes"`
-	Spent  measure.Amount `doc:"spent_usd"`
+	Role   string             `doc:"role"`
+	Probes []experiment.Probe `doc:"probes"`
+	Spent  measure.Amount     `doc:"spent_usd"`
 }
 
 // Probes returns what the tests of a role's boundary showed. stop is nil if all were done.
-func Probes(role string, probes []Probe, spent measure.Amount, stop *Stop) *Page {
+func Probes(role string, probes []experiment.Probe, spent measure.Amount, stop *Stop) *Page {
 	d := newPage("The boundary of " + role)
 	d.Result = probed{Role: role, Probes: probes, Spent: spent}
 	for _, p := range probes {
 		tone := doc.Plain
-		if p.Result == ProbeBroken {
+		if p.Result == experiment.ProbeBroken {
 			tone = doc.Alert
 		}
 		d.Say(tone, "%s: %s. %s (run %s)", p.Name, p.Result, p.Why, profile.ShortID(p.Run))
-		if p.Result == ProbeDeclined {
+		if p.Result == experiment.ProbeDeclined {
 			d.Say(doc.Aside, "Only its prompt stopped it, and another prompt may not.")
 		}
 		if p.Clone != "" {

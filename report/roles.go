@@ -144,11 +144,7 @@ func (d rolesPage) notes(a audit) doc.Bullets {
 	}
 	notes = append(notes, doc.MessagesOf(a.Notes)...)
 	if o := a.Verdict; o != nil {
-		evidence := ""
-		if o.Outcome == experiment.Keep {
-			evidence = fmt.Sprintf(" (evidence: %s)", o.Evidence)
-		}
-		notes = append(notes, fmt.Sprintf("Its latest experiment, %s, says %s%s.", o.Experiment, o.Outcome, evidence))
+		notes = append(notes, fmt.Sprintf("Its latest experiment, %s, says %s.", o.Experiment, o.Outcome))
 	}
 	return notes
 }

@@ -11,40 +11,6 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A TrialStatus is what became of a trial.
-type TrialStatus string
-
-// The statuses. Only the first two are results.
-const (
-	TrialAccepted      TrialStatus = "accepted"
-	TrialNeverAccepted TrialStatus = "never_accepted" // its check failed, or it timed out
-	TrialFailed        TrialStatus = "failed"         // it broke down, through no fault of its arm
-	TrialSkipped       TrialStatus = "skipped"
-)
-
-// A Trial is one task of a plan in one arm.
-type Trial struct {
-	Task    string      `doc:"task"`
-	Arm     string      `doc:"arm"`
-	Repeat  int         `doc:"repeat"`
-	Status  TrialStatus `doc:"status"`
-	Reason  string      `doc:"reason,null"`
-	LeftOut bool        `doc:"left_out"`   // of the verdict, since it could have read the known bugs
-	Run     string      `doc:"run,null"`   // its id, if it left one
-	Clone   string      `doc:"clone,null"` // its folder, if that was kept
-	// CommandLine is how it would be started, in a dry run.
-	CommandLine string `doc:"command,null"`
-
-	elapsed, cost measure.Amount
-}
-
-// Measure sets the trial's run.
-func (t *Trial) Measure(p *profile.Profile) {
-	t.Run = p.ID
-	t.elapsed = p.Elapsed
-	t.cost = p.Cost
-}
-
 // A Stop is why a call of run ended early.
 type Stop struct {
 	Reason, Remedy string
@@ -56,24 +22,28 @@ type PlanRun struct {
 	Result *experiment.Evaluation
 	// Comparison, if set, is shown in place of the verdict, which one task cannot give.
 	Comparison *profile.Comparison
-	Role       string         // that the comparison tests
-	Trials     []Trial        `doc:"trials"`
-	Spent      measure.Amount `doc:"spent_usd"`
-	Stop       *Stop
-	Zone       *time.Location
+	Role       string               // that the comparison tests
+	Trials     []experiment.Attempt `doc:"trials"`
+	Spent      measure.Amount       `doc:"spent_usd"`
+	// Estimate is the likely cost of the trials that were still to do when it began.
+	Estimate measure.Amount `doc:"estimate_usd"`
+	Gate     *experiment.Gate
+	Stop     *Stop
+	Zone     *time.Location
 }
 
 // Trials returns the verdict that a call of run has reached, and what it did and spent.
 func Trials(in PlanRun) *Page {
-	d := Experiment(in.Result)
+	d := Experiment(in.Result, in.Gate)
 	if in.Comparison != nil {
 		d = Compare(in.Comparison, in.Zone)
 	}
+	d.Schema = verdictSchema
 	d.Result = struct {
-		experimentJSON
+		gated
 		PlanRun
-	}{d.newExperimentJSON(in.Result), in}
-	if slices.ContainsFunc(in.Trials, func(t Trial) bool { return t.Status != TrialAccepted && t.CommandLine == "" }) {
+	}{gated{Evaluation: in.Result, Gate: in.Gate}, in}
+	if slices.ContainsFunc(in.Trials, func(t experiment.Attempt) bool { return t.Status != experiment.Accepted && t.CommandLine == "" }) {
 		d.Add(d.trialsTable(in.Trials))
 	}
 	d.Add(doc.BlankLine{})
@@ -82,7 +52,7 @@ func Trials(in PlanRun) *Page {
 		switch {
 		case t.CommandLine != "":
 			d.Add(doc.CommandLine{Purpose: name, Line: t.CommandLine})
-		case t.Status == TrialNeverAccepted && t.Reason != "":
+		case t.Status != experiment.Failed && t.Reason != "":
 			d.Say(doc.Plain, "%s: %s.", name, t.Reason)
 		}
 		if t.Clone != "" {
@@ -97,7 +67,7 @@ func Trials(in PlanRun) *Page {
 	return d
 }
 
-func (d *Page) trialsTable(trials []Trial) *doc.Table {
+func (d *Page) trialsTable(trials []experiment.Attempt) *doc.Table {
 	t := &doc.Table{
 		Title: "Trials",
 		Columns: []doc.Column{
@@ -112,8 +82,8 @@ func (d *Page) trialsTable(trials []Trial) *doc.Table {
 	for _, trial := range trials {
 		elapsed, cost := doc.TextCell("-"), doc.TextCell("-")
 		if trial.Run != "" {
-			elapsed = d.Seconds(trial.elapsed)
-			cost = d.Dollars(trial.cost)
+			elapsed = d.Seconds(trial.Elapsed)
+			cost = d.Dollars(trial.Cost)
 		}
 		t.AddRow(doc.TextCell(trial.Task), doc.TextCell(trial.Arm), doc.TextCell(string(trial.Status)),
 			doc.TextCell(profile.ShortID(trial.Run)), elapsed, cost)

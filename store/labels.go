@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,7 @@ import (
 type Labelling struct {
 	Experiment, Task, Arm, User *string
 	NeverAccepted               *bool
+	Score                       *measure.Amount // an unknown one takes the score away
 	// Turns confines the change to those turns. They get one label, in place of all that overlap them.
 	Turns *measure.Turns
 	// Clear first removes the labels that the change applies to.
@@ -79,6 +81,7 @@ func (c Labelling) apply(old []experiment.Label) []experiment.Label {
 		setIfGiven(&label.Task, c.Task)
 		setIfGiven(&label.Arm, c.Arm)
 		setIfGiven(&label.NeverAccepted, c.NeverAccepted)
+		setIfGiven(&label.GivenScore, c.Score)
 		if c.Clear && isBlank(label) {
 			continue // cleared, with nothing in its place
 		}
@@ -107,24 +110,26 @@ func writeLabels(tx *txn, id string, labels []experiment.Label, at transcript.Ti
 		labels = []experiment.Label{{}}
 	}
 	for _, l := range labels {
-		tx.exec("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-			id, l.Turns.First, l.Turns.Last, l.Experiment, l.Task, l.Arm, l.NeverAccepted, int64(at))
+		tx.exec("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			id, l.Turns.First, l.Turns.Last, l.Experiment, l.Task, l.Arm, l.NeverAccepted, int64(at), toColumn(l.GivenScore))
 	}
 }
 
 // readLabels gives the runs in a range of ids their labels.
 func readLabels(tx *txn, ids idRange, byID map[string]*Summary) {
 	var (
-		id string
-		l  experiment.Label
-		at transcript.Time
+		id    string
+		l     experiment.Label
+		at    transcript.Time
+		score sql.NullFloat64
 	)
 	rows := tx.query(`
-		SELECT run, first_turn, last_turn, experiment, task, arm, never_accepted, at
+		SELECT run, first_turn, last_turn, experiment, task, arm, never_accepted, at, score
 		FROM labels
 		WHERE run >= ? AND run < ?
 		ORDER BY run, first_turn`, ids.low, ids.high)
-	for rows.next(&id, &l.Turns.First, &l.Turns.Last, &l.Experiment, &l.Task, &l.Arm, &l.NeverAccepted, &at) {
+	for rows.next(&id, &l.Turns.First, &l.Turns.Last, &l.Experiment, &l.Task, &l.Arm, &l.NeverAccepted, &at, &score) {
+		l.GivenScore = fromColumn(score)
 		run := byID[id]
 		if run == nil {
 			continue

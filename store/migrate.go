@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -49,4 +50,14 @@ func (db *DB) migrate(tx *txn) error {
 	}
 	tx.exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, formatVersion()))
 	return nil
+}
+
+// inTodaysFormat returns a database that cannot be written as it is or, if its format is older, a migrated copy in memory.
+func (db *DB) inTodaysFormat(ctx context.Context) (*DB, error) {
+	var version int
+	if err := db.sql.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err == nil && version == formatVersion() {
+		return db, nil
+	}
+	defer db.Close()
+	return InMemory(ctx, db.path, db, func(*DB) error { return nil })
 }

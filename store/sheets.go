@@ -175,20 +175,21 @@ func readSheets(tx *txn) []Sheet {
 func readTrials(tx *txn, s Sheet) []experiment.Trial {
 	var trials []experiment.Trial
 	t := experiment.Trial{Sheet: s.Name}
-	var elapsed, tokens, cost, accepted, rejected, defects sql.NullFloat64
+	var elapsed, tokens, cost, accepted, rejected, defects, score sql.NullFloat64
 	rows := tx.query(`
-		SELECT line, experiment, task, arm, never_accepted, elapsed_s, tokens, cost_usd, accepted, rejected, defects
+		SELECT line, experiment, task, arm, never_accepted, elapsed_s, tokens, cost_usd, accepted, rejected, defects, score
 		FROM sheet_rows
 		WHERE sheet = ?
 		ORDER BY line`, s.ID)
 	for rows.next(&t.Line, &t.Experiment, &t.Task, &t.Arm, &t.NeverAccepted,
-		&elapsed, &tokens, &cost, &accepted, &rejected, &defects) {
+		&elapsed, &tokens, &cost, &accepted, &rejected, &defects, &score) {
 		t.Elapsed = fromColumn(elapsed)
 		t.Tokens = fromColumn(tokens)
 		t.Cost = fromColumn(cost)
 		t.Accepted = fromColumn(accepted)
 		t.Rejected = fromColumn(rejected)
 		t.Defects = fromColumn(defects)
+		t.Score = fromColumn(score)
 		trials = append(trials, t)
 	}
 	return trials
@@ -199,10 +200,10 @@ func writeSheet(tx *txn, s Sheet) {
 	tx.exec("DELETE FROM sheets WHERE id = ?", s.ID) // its rows go with it
 	tx.exec("INSERT INTO sheets VALUES (?, ?, ?, ?)", s.ID, s.Name, s.Path, int64(s.At))
 	for _, t := range s.Trials {
-		tx.exec("INSERT INTO sheet_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		tx.exec("INSERT INTO sheet_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 			s.ID, t.Line, t.Experiment, t.Task, t.Arm, t.NeverAccepted,
 			toColumn(t.Elapsed), toColumn(t.Tokens), toColumn(t.Cost),
-			toColumn(t.Accepted), toColumn(t.Rejected), toColumn(t.Defects))
+			toColumn(t.Accepted), toColumn(t.Rejected), toColumn(t.Defects), toColumn(t.Score))
 	}
 }
 

@@ -98,7 +98,7 @@ func OpenExisting(ctx context.Context, path string) (*DB, error) {
 	if CannotWrite(err) {
 		db.Close()
 		if readable, readErr := openToRead(ctx, path); readErr == nil {
-			return readable, nil
+			return readable.inTodaysFormat(ctx)
 		}
 	}
 	if err != nil {

@@ -76,3 +76,9 @@ func (c Command) After(sentence, database string) string {
 	}
 	return sentence + ": " + c.Line(database)
 }
+
+// A Suggestion is something to do, in words that may lead up to a command.
+type Suggestion struct {
+	Purpose string
+	Command Command
+}

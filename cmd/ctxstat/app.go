@@ -43,7 +43,7 @@ func (a *app) sharedFlags() {
 // unheededFlags returns the shared flags that make no difference to a command.
 func unheededFlags(command string) []string {
 	switch command {
-	case "count", "check", "plan":
+	case "count", "check":
 		return []string{"db", "prices"}
 	case "import", "judge":
 		return []string{"prices"}

@@ -3,23 +3,26 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
 	"github.com/ctxstat/ctxstat/measure/experiment"
-	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/report/doc"
 )
 
 func compareCommand(a *app, flags *pflag.FlagSet) action {
 	name := flags.String("experiment", "", "give the verdict on the experiment `NAME`")
-	baseline := flags.String("baseline", experiment.DefaultBaseline, "hold an experiment's other arms against `ARM`")
-	rule := flags.String("rule", string(experiment.RoleRule),
-		"the `RULE` to apply: role (keep it?) or model (move to it?)")
+	flags.String("baseline", experiment.DefaultBaseline, "hold an experiment's other arms against `ARM`")
+	flags.String("rule", string(experiment.RoleRule), "the `RULE` to apply: role (keep it?) or model (does it save money?)")
+	flags.String("margin", "20", "the change in quality that matters, in `PERCENT` of the baseline's")
+	gate := flags.Bool("gate", false, "exit with 1 if an arm's quality is clearly lower, or cannot be judged")
 	a.linesFlag()
 	return func(ctx context.Context, args []string) (*report.Page, error) {
 		forExperiment := flags.Changed("experiment")
@@ -27,9 +30,9 @@ func compareCommand(a *app, flags *pflag.FlagSet) action {
 		case forExperiment && (len(args) > 0 || a.Lines):
 			return nil, session.Usagef("--experiment takes neither runs nor --lines")
 		case forExperiment:
-			return a.compareExperiment(ctx, *name, *baseline, experiment.Rule(*rule))
-		case flags.Changed("baseline") || flags.Changed("rule"):
-			return nil, session.Usagef("--baseline and --rule go with --experiment")
+			return a.compareExperiment(ctx, *name, *gate)
+		case slices.ContainsFunc([]string{"baseline", "rule", "margin", "gate"}, flags.Changed):
+			return nil, session.Usagef("--baseline, --rule, --margin and --gate go with --experiment")
 		case len(args) == 0:
 			return a.compareLatest(ctx)
 		case len(args) != 2:
@@ -111,36 +114,52 @@ func (a *app) compareLatest(ctx context.Context) (*report.Page, error) {
 	}
 	return report.CompareLatest(profile.Compare(pair[0], pair[1]), a.Zone), nil
 }
-func (a *app) compareExperiment(
-	ctx context.Context, name, baseline string, rule experiment.Rule,
-) (*report.Page, error) {
-	if rule != experiment.RoleRule && rule != experiment.ModelRule {
+
+func (a *app) compareExperiment(ctx context.Context, name string, gated bool) (*report.Page, error) {
+	given := func(flag string) string {
+		if a.flags.Changed(flag) {
+			return a.flags.Lookup(flag).Value.String()
+		}
+		return ""
+	}
+	rule := experiment.Rule(given("rule"))
+	if rule != "" && rule != experiment.RoleRule && rule != experiment.ModelRule {
 		return nil, session.Usagef("--rule %s is neither role nor model", rule)
+	}
+	margin, err := experiment.ParseMargin(given("margin"))
+	if err != nil && a.flags.Changed("margin") {
+		return nil, session.Usagef("--margin %s %w", given("margin"), err)
 	}
 	stored, err := a.FindExperiment(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	trials, profiles, err := a.TrialsOf(ctx, stored)
+	trials, _, err := a.TrialsOf(ctx, stored)
 	if err != nil {
 		return nil, err
 	}
-	// An experiment that was run from a plan has that plan's baseline and rule.
-	var planned ledger.Trial
-	for _, p := range profiles {
-		if p.Trial.At > planned.At {
-			planned = p.Trial
-		}
-	}
-	if !a.flags.Changed("baseline") {
-		baseline = cmp.Or(planned.Baseline, baseline)
-	}
-	if !a.flags.Changed("rule") {
-		rule = cmp.Or(experiment.Rule(planned.Rule), rule)
-	}
-	result, err := experiment.Evaluate(stored.Name, trials, baseline, rule)
+	terms := session.TermsOf(trials)
+	terms.Baseline = cmp.Or(given("baseline"), terms.Baseline)
+	terms.Rule = cmp.Or(rule, terms.Rule)
+	terms.Margin = cmp.Or(margin, terms.Margin)
+	result, err := experiment.Evaluate(stored.Name, trials, terms)
 	if err != nil {
 		return nil, err
 	}
-	return report.Experiment(result), nil
+	if !gated {
+		return report.Experiment(result, nil), nil
+	}
+	gate := result.Gate()
+	return report.Experiment(result, gate), a.failureOf(gate)
+}
+
+// failureOf returns the error of a gate that did not pass.
+func (a *app) failureOf(gate *experiment.Gate) error {
+	switch {
+	case gate == nil || gate.Passed:
+		return nil
+	case a.format == doc.Text && a.output == "":
+		return errReported
+	}
+	return errors.New("the gate fails: " + strings.Join(gate.Failures, "; "))
 }

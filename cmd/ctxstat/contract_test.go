@@ -38,12 +38,11 @@ func TestJudgedFindingStaysThoughNobodyAskedForAReview(t *testing.T) {
 	p.expect("runs", "runs.0.findings=1")
 }
 
-func TestVerdictStatesItsPriceAndClaimsNoMoreThanItsEvidence(t *testing.T) {
+func TestVerdictClaimsNoMoreThanItsEvidence(t *testing.T) {
 	p := newPerson(t)
 	p.write("e.csv", "task,arm,elapsed,cost,accepted,defects\n"+
 		"a,single,100s,1,2,0\na,slow,400s,2,3,0\nb,single,100s,1,2,0\nb,slow,500s,2,3,0\nc,single,100s,1,2,0\nc,slow,625s,2,1,0\n")
 	p.ok("import e.csv")
-	p.ok("compare --experiment e", "Too early to tell. The rule leans to keeping slow",
-		"it takes 5.0x the time (95%: 2.9x to 8.7x), at 2.0x the cost", "Each extra accepted finding costs $3.00.")
-	p.expect("compare --experiment e", "verdicts.0.outcome=keep", "verdicts.0.cost_interval.1=2")
+	p.ok("compare --experiment e", "Not settled: slow is not ahead so far", "+238% to +639% clearly slower", "About 36 more tasks (~$108.00)")
+	p.expect("compare --experiment e", "verdicts.0.outcome=undecided", "verdicts.0.cost_ratio.value=2")
 }

@@ -48,7 +48,7 @@ func TestJSONGoldens(t *testing.T) {
 		{line: "import " + direct + " --experiment e --task t --arm single"},
 		{line: "judge " + direct + " --accept all"},
 		{golden: "judge", line: "judge runs/cursor-headless --accept f1 --duplicate f2 --add-defect 'broke the build'"},
-		{golden: "compare-experiment", line: "compare --experiment e"},
+		{golden: "compare-experiment", line: "compare --experiment e --gate", exit: exitFailure},
 		{golden: "runs", line: "runs"},
 		{golden: "roles", line: "roles samples/lesson/project"},
 		{golden: "roles-role", line: "roles samples/lesson/project --role reviewer"},

@@ -28,10 +28,12 @@ import (
 // A running is one call of the run command.
 type running struct {
 	*app
-	role, experiment, task   string
-	budget                   float64
-	allow                    []string
-	probe, yes, dryRun, keep bool
+	role, experiment, task, model string
+	jobs                          int
+	gate                          bool
+	budget                        float64
+	allow                         []string
+	probe, yes, dryRun, keep      bool
 
 	runner *trial.Runner
 	again  []string // the words of the command that would take this one up, less its flags
@@ -49,6 +51,9 @@ func runCommand(a *app, flags *pflag.FlagSet) action {
 	flags.StringArrayVar(&r.allow, "allow", nil, "with --role: let commands like `PATTERN` run, such as 'npm test *'")
 	flags.StringVar(&r.experiment, "experiment", "", "with --role: add to the experiment `NAME`")
 	flags.StringVar(&r.task, "task", "", "with --role: the task's `NAME`")
+	flags.StringVar(&r.model, "model", "", "with --role: run the main agent on `MODEL` (default: yours)")
+	flags.IntVar(&r.jobs, "jobs", 1, "do `N` tasks at once, under the one cap")
+	flags.BoolVar(&r.gate, "gate", false, "exit with 1 if an arm's quality is clearly lower, or short of require")
 	flags.BoolVar(&r.probe, "probe", false, "with --role: test whether it can write, or run what is not allowed")
 	flags.BoolVarP(&r.yes, "yes", "y", false, "start without asking")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "print the command lines, and start no client")
@@ -62,8 +67,12 @@ func runCommand(a *app, flags *pflag.FlagSet) action {
 			return nil, session.Usagef("--probe takes a --role, and no prompt, --allow, --experiment or --task")
 		case !r.probe && len(args) != 1:
 			return nil, session.Usagef("run takes one plan, or --role and one prompt in quotes")
-		case r.role == "" && lessonFlag:
-			return nil, session.Usagef("--allow, --experiment and --task go with --role; a plan has its own")
+		case r.jobs < 1:
+			return nil, session.Usagef("--jobs takes a number from 1")
+		case r.gate && (r.role != "" || r.dryRun):
+			return nil, session.Usagef("--gate goes with a plan, and not with --dry-run")
+		case r.role == "" && (lessonFlag || r.model != ""):
+			return nil, session.Usagef("--allow, --experiment, --task and --model go with --role; a plan has its own")
 		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
@@ -111,7 +120,8 @@ func (r *running) open(ctx context.Context, p *plan.Plan) (err error) {
 		Account:  r.Account(),
 		Now:      r.Clock,
 		Keep:     r.keep,
-		Progress: &trial.Progress{Out: r.Stderr, Live: session.IsTerminal(r.Stderr), Cap: p.Budget},
+		Progress: &trial.Progress{Out: r.Stderr, Live: session.IsTerminal(r.Stderr)},
+		Jobs:     r.jobs,
 	}
 	r.runner.Bench, err = trial.NewBench(ctx, p.Repo, r.runner.Host)
 	if err != nil {
@@ -141,11 +151,13 @@ func (r *running) doTrials(ctx context.Context) (*report.Page, error) {
 	if err := runner.Survey(ctx); err != nil {
 		return nil, err
 	}
-	out := report.PlanRun{Role: r.role, Zone: r.Zone}
-	out.Result = &experiment.Evaluation{Name: runner.Plan.Name, Baseline: runner.Plan.Arms[0].Name, Rule: runner.Plan.Rule}
+	out := report.PlanRun{Role: r.role, Zone: r.Zone, Estimate: runner.Forecast.Cost()}
+	out.Result = &experiment.Evaluation{Name: runner.Plan.Name, Terms: runner.Plan.Terms()}
 	var failure error
 	if r.dryRun {
-		r.noteCommandLines()
+		if err := r.preview(ctx); err != nil {
+			return nil, err
+		}
 	} else {
 		if err := r.begin(ctx, r.describeTrials()); err != nil {
 			return nil, err
@@ -157,6 +169,10 @@ func (r *running) doTrials(ctx context.Context) (*report.Page, error) {
 		if err := r.evaluate(context.WithoutCancel(ctx), &out); err != nil {
 			return nil, errors.Join(failure, err)
 		}
+	}
+	if r.gate && failure == nil {
+		out.Gate = out.Result.Gate()
+		failure = r.failureOf(out.Gate)
 	}
 	for _, slot := range runner.Slots {
 		out.Trials = append(out.Trials, slot.Result)
@@ -202,10 +218,13 @@ func (r *running) commandAgain() transcript.Command {
 	for _, pattern := range r.allow {
 		words = append(words, "--allow", pattern)
 	}
-	for _, name := range []string{"budget", "prices"} {
+	for _, name := range []string{"budget", "prices", "model", "jobs"} {
 		if r.flags.Changed(name) {
 			words = append(words, "--"+name, r.flags.Lookup(name).Value.String())
 		}
+	}
+	if r.gate {
+		words = append(words, "--gate")
 	}
 	if r.keep {
 		words = append(words, "--keep")
@@ -225,8 +244,8 @@ func (r *running) evaluate(ctx context.Context, out *report.PlanRun) error {
 		return err
 	}
 	// It is an error only if one of the arms has no trial yet.
-	if result, err := experiment.Evaluate(stored.Name, trials, out.Result.Baseline, out.Result.Rule); err == nil {
-		result.Verdicts = slices.DeleteFunc(result.Verdicts, func(v experiment.Verdict) bool { return v.Pairs == nil })
+	if result, err := experiment.Evaluate(stored.Name, trials, out.Result.Terms); err == nil {
+		result.Verdicts = slices.DeleteFunc(result.Verdicts, func(v experiment.Verdict) bool { return v.Pairs == nil && !r.gate })
 		// The runner has said so of each trial, and knows which arms have roles.
 		result.Warnings = slices.DeleteFunc(result.Warnings, func(w transcript.Warning) bool { return w.Code == "no-delegation" })
 		out.Result = result

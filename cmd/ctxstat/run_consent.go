@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -50,6 +52,7 @@ func (r *running) describeTrials() []string {
 		if !slices.Contains(tasks, slot.Task.Name) {
 			tasks = append(tasks, slot.Task.Name)
 			checks = append(checks, describeCommand("Check of "+slot.Task.Name, slot.Task.Check)...)
+			checks = append(checks, describeCommand("Score of "+slot.Task.Name, slot.Task.Score)...)
 		}
 	}
 	if pending == 0 {
@@ -67,6 +70,7 @@ func (r *running) describeTrials() []string {
 	lines = append(lines, describeCommand("Allowed", shellWords(p.Allow))...)
 	lines = append(lines, checks...)
 	lines = append(lines, r.describeAccount()...)
+	lines = append(lines, r.describeForecast(len(tasks))...)
 	if n := r.runner.Outdated(); n > 0 {
 		lines = append(lines, show.Wrap("", fmt.Sprintf("%s will be set aside, since the plan or your model has changed. "+
 			"Change it back, and they count again.", english.Plural(n, "earlier trial", "")))...)
@@ -113,14 +117,28 @@ func (r *running) describeAccount() (lines []string) {
 		r.runner.Plan.Budget))...)
 }
 
-// noteCommandLines gives each pending trial the line that would start it.
-func (r *running) noteCommandLines() {
+func (r *running) describeForecast(tasks int) []string {
+	f := r.runner.Forecast
+	minutes := math.Ceil(f.Seconds / 60 / float64(min(r.jobs, tasks)))
+	sentence := fmt.Sprintf("It will likely cost about $%.2f and take %s, going by %s.", f.Dollars, show.Plural(int(minutes), "minute"), f.Source)
+	if f.Dollars > r.runner.Plan.Budget {
+		sentence += " So it may stop before the end."
+	}
+	return show.Wrap("", sentence)
+}
+
+// preview gives each pending trial the line that would start it and, with --keep, its clone.
+func (r *running) preview(ctx context.Context) error {
 	for i := range r.runner.Slots {
 		if slot := &r.runner.Slots[i]; slot.Pending() {
 			slot.Result.CommandLine = r.commandLine(r.runner.Plan.Job(slot.Trial, r.runner.Client))
 		}
 	}
 	fmt.Fprintln(r.Stderr, strings.Join(r.describeTrials(), "\n"))
+	if r.keep {
+		return r.runner.Preview(ctx)
+	}
+	return nil
 }
 
 func (r *running) commandLine(job launch.Job) string {

@@ -25,6 +25,9 @@ func (r *running) openForRole(ctx context.Context, arms ...plan.Arm) (*role.Role
 	if err != nil {
 		return nil, err
 	}
+	for i := range arms {
+		arms[i].Model = r.model
+	}
 	last := &arms[len(arms)-1]
 	last.Roles = append(last.Roles, loaded)
 	p := &plan.Plan{
@@ -90,7 +93,7 @@ func (r *running) probeRole(ctx context.Context) (*report.Page, error) {
 	}
 	probes, err := r.runner.Probe(ctx, subject)
 	stop, err := r.stopAt(err)
-	if slices.ContainsFunc(probes, func(p report.Probe) bool { return p.Result == report.ProbeBroken }) {
+	if slices.ContainsFunc(probes, func(p experiment.Probe) bool { return p.Result == experiment.ProbeBroken }) {
 		err = cmp.Or(err, errReported)
 	}
 	return report.Probes(subject.Name, probes, r.runner.Spent.Amount(), stop), err

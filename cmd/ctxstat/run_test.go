@@ -123,7 +123,7 @@ func TestPlanReachesAVerdictWithNobodyJudging(t *testing.T) {
 	p := newPerson(t)
 	p.startRepository()
 	p.writePlan("", twoBugs, twoBugs, twoBugs)
-	p.expect("run trial.toml --yes", "verdicts.0.outcome=keep", "verdicts.0.baseline.accepted.value=3",
+	p.expect("run trial.toml --yes", "verdicts.0.so_far=keep", "schema=2", "verdicts.0.baseline.accepted.value=3",
 		"verdicts.0.candidate.accepted.value=6", "verdicts.0.judged_by.match=9", "spent_usd.value=0.48",
 		"trials.0.arm=single", "trials.2.arm=delegated", "trials.4.arm=single")
 	for _, call := range p.calls() {
@@ -244,7 +244,7 @@ func TestBadPlanIsRefusedWithItsLine(t *testing.T) {
 		"promt = 'Review.'":                   `trial.toml:11: there is no key "promt"`,
 		"prompt = “Review.”":                  "trial.toml:11: ",
 		"prompt = 'a'\ncommit = 'f00d'":       "trial.toml:12: the repository has no commit f00d",
-		"prompt = 'a'\nundo = 'HEAD'":         "trial.toml:12: the fix must come before",
+		"prompt = 'a'\nundo = 'HEAD'":         "trial.toml:12: the fix has no commit before it",
 		"prompt = 'a'\nbugs = [\n'no.py:1']":  "trial.toml:13: commit ",
 		"prompt = 'a'\nbugs = ['cart.py:99']": "trial.toml:12: cart.py has only 40 lines",
 		"prompt = 'a'\nbugs = ['cart.py']":    "trial.toml:12: write a bug as",
@@ -272,8 +272,8 @@ func TestPlanTakesARealFixBack(t *testing.T) {
 	p := newPerson(t)
 	p.startRepository()
 	p.addFixes()
-	p.expect("plan --role reviewer -o trial.toml", "tasks.#=1", "tasks.0.subject=Fix the huge discount",
-		"tasks.0.commit="+p.git("rev-parse", "HEAD~"), "warnings.0.code=few-fixes")
+	p.expect("plan --role reviewer -o trial.toml", "tasks.#=1", "tasks.0.fixes.0.subject=Fix the huge discount",
+		"warnings.0.code=easy-to-guess", "warnings.1.code=few-fixes")
 	p.expect("run trial.toml --yes", "verdicts.0.baseline.accepted.value=1", "verdicts.0.candidate.accepted.value=1")
 	p.same("the clone's log", p.calls()[0].Log, "Change to review\nBase\n")
 	_, stderr, _ := p.run("plan --role reviewer -o trial.toml")

@@ -9,12 +9,31 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript/client"
 )
+
+// A scoreFlag is a score or, if it is given empty, none.
+type scoreFlag struct{ measure.Amount }
+
+func (s *scoreFlag) Type() string   { return "score" }
+func (s *scoreFlag) String() string { return "" }
+
+func (s *scoreFlag) Set(text string) error {
+	if text == "" {
+		return nil
+	}
+	score, err := experiment.ParseShare(text)
+	if err != nil {
+		return fmt.Errorf("it %w", err)
+	}
+	s.Amount = measure.Amount{Value: score, Basis: measure.Entered}
+	return nil
+}
 
 // labelFlags declares the flags that label runs, and returns what reads them.
 func labelFlags(flags *pflag.FlagSet) func() store.Labelling {
@@ -23,6 +42,8 @@ func labelFlags(flags *pflag.FlagSet) func() store.Labelling {
 	flags.String("arm", "", "the arm `NAME`, such as single or delegated")
 	flags.String("user", "", "the user `NAME` (default for a new run: your account)")
 	never := flags.Bool("never-accepted", false, "the run never reached an accepted result")
+	var score scoreFlag
+	flags.Var(&score, "score", "the run's `QUALITY` from 0 to 1, such as 0.8 or 80%")
 	// A flag that is not given is nil and leaves its label alone, unlike one that is given empty.
 	given := func(name string) *string {
 		if flag := flags.Lookup(name); flag.Changed {
@@ -39,6 +60,9 @@ func labelFlags(flags *pflag.FlagSet) func() store.Labelling {
 		}
 		if flags.Changed("never-accepted") {
 			l.NeverAccepted = never
+		}
+		if flags.Changed("score") {
+			l.Score = &score.Amount
 		}
 		return l
 	}
@@ -97,13 +121,13 @@ func checkRunsFlags(flags *pflag.FlagSet, args []string) error {
 	var idle []string
 	switch {
 	case args[0] == "list":
-		idle = []string{"clear", "sheet"}
+		idle = []string{"clear", "sheet", "score"}
 	case args[0] == "label":
 		idle = []string{"sheet", "limit", "project", "client", "role", "month", "since", "until"}
 	case len(args) > 1:
-		idle = []string{"clear", "sheet", "limit"}
+		idle = []string{"clear", "sheet", "limit", "score"}
 	default: // a sheet has no project, user, client, role or date
-		idle = []string{"clear", "limit", "project", "user", "client", "role", "month", "since", "until"}
+		idle = []string{"clear", "score", "limit", "project", "user", "client", "role", "month", "since", "until"}
 	}
 	if i := slices.IndexFunc(idle, flags.Changed); i >= 0 {
 		return session.Usagef("--%s does not go with runs %s", idle[i], strings.Join(args, " "))

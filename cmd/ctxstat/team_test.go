@@ -59,7 +59,7 @@ func TestExperimentFromRunsToAVerdict(t *testing.T) {
 	p.withoutOutcomes()
 	p.ok("import " + direct + " --experiment e --task t --arm single")
 	p.ok("import " + delegated + " --experiment e --task t --arm delegated")
-	p.expect("compare --experiment e", "verdicts.0.outcome=undecided")
+	p.expect("compare --experiment e", "verdicts.0.so_far=undecided")
 	p.ok("compare --experiment e", "ctxstat judge "+delegatedID)
 
 	p.keys = "aaaaaaaa"
@@ -67,11 +67,11 @@ func TestExperimentFromRunsToAVerdict(t *testing.T) {
 	if p.has(stdout, "Judged 5 of 5"); strings.Contains(shown, "reviewer") || strings.Contains(shown, "delegated") || strings.Contains(shown, delegatedID) {
 		t.Errorf("the arm shows in:\n%s", shown)
 	}
-	p.expect("compare --experiment e", "verdicts.0.outcome=drop")
+	p.expect("compare --experiment e", "verdicts.0.so_far=drop")
 	p.ok("judge " + directID + " --reject f4")
-	p.expect("compare --experiment e", "verdicts.0.outcome=keep", "verdicts.0.evidence=anecdote")
+	p.expect("compare --experiment e", "verdicts.0.so_far=keep")
 	p.ok("runs label " + delegatedID + " --never-accepted")
-	p.expect("compare --experiment e", "verdicts.0.outcome=drop")
+	p.expect("compare --experiment e", "verdicts.0.so_far=drop")
 }
 
 func TestPoolingReportsConflicts(t *testing.T) {
@@ -182,7 +182,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 		p.expect("runs", "runs.#=3", "runs.0.user=dev-b", "runs.0.labels.0.arm=delegated", "runs.1.labels.0.turns=1")
 		p.expect("compare "+directID+" "+delegatedID, "saved.value=2800", "candidate.usage.cache_write=20668", "candidate.windows.1.kept_out.value=2472",
 			"candidate.accepted.value=4", "candidate.rejected.value=1", "candidate.findings.2.citations.0.state=false", "candidate.defects.0.text=broke the build")
-		p.expect("compare --experiment reviewer", "verdicts.0.tasks=5", "verdicts.0.outcome=keep")
+		p.expect("compare --experiment reviewer", "verdicts.0.tasks=5", "verdicts.0.so_far=keep")
 		p.expect("report --month 2026-12", "total.usage.requests=8")
 	}
 	check(t, os.CopyFS("again", os.DirFS(filepath.Join(packageDir, "testdata", "format-1-run"))))
@@ -199,7 +199,7 @@ func TestUndecidedSheetNamesTheCommandThatSettlesIt(t *testing.T) {
 	again, _, _ = strings.Cut(again, "\n")
 	p.write("my sheets/r.csv", fmt.Sprintf(rows, "2"))
 	p.ok("import "+again, "in place of its earlier ones")
-	p.expect("compare --experiment e --db x.db", "verdicts.0.outcome=keep")
+	p.expect("compare --experiment e --db x.db", "verdicts.0.so_far=keep")
 
 	p.write("r.csv", fmt.Sprintf(rows, "1"))
 	p.ok("import r.csv --experiment e --db x.db", "count as repeats")

@@ -1,9 +1,11 @@
 package experiment
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
@@ -15,7 +17,6 @@ type Cell struct {
 	NeverAccepted int `doc:"never_accepted"` // how many of the repeats
 
 	trials []Trial
-	bounds figureBounds
 }
 
 // newCell reduces one or more trials.
@@ -28,32 +29,16 @@ func newCell(trials []Trial) Cell {
 	}
 
 	c.Measures = Measures{
-		Elapsed:  medianAmount(collect(trials, Trial.rankedTime)),
-		Tokens:   medianAmount(collect(trials, func(t Trial) measure.Amount { return t.Tokens })),
-		Cost:     medianAmount(collect(trials, func(t Trial) measure.Amount { return t.Cost })),
-		Accepted: meanAmount(collect(trials, Trial.countedFindings)),
-		Rejected: meanAmount(collect(trials, func(t Trial) measure.Amount { return t.Rejected })),
-		Defects:  meanAmount(collect(trials, func(t Trial) measure.Amount { return t.Defects })),
-	}
-	if c.failed() {
-		// The median would be forever, so show how long the runs went on.
-		c.Elapsed = medianAmount(collect(trials, func(t Trial) measure.Amount { return t.Elapsed }))
-	}
-
-	each := collect(trials, Trial.bounds)
-	c.bounds = figureBounds{
-		elapsed:     averageBounds(median, collect(each, func(b figureBounds) bounds { return b.elapsed })),
-		wall:        averageBounds(median, collect(each, func(b figureBounds) bounds { return b.wall })),
-		withWaiting: averageBounds(median, collect(each, func(b figureBounds) bounds { return b.withWaiting })),
-		cost:        averageBounds(median, collect(each, func(b figureBounds) bounds { return b.cost })),
-		accepted:    averageBounds(mean, collect(each, func(b figureBounds) bounds { return b.accepted })),
-		defects:     averageBounds(mean, collect(each, func(b figureBounds) bounds { return b.defects })),
+		Elapsed:  medianAmount(list.Map(trials, elapsedTime)),
+		Tokens:   medianAmount(list.Map(trials, func(t Trial) measure.Amount { return t.Tokens })),
+		Cost:     medianAmount(list.Map(trials, func(t Trial) measure.Amount { return t.Cost })),
+		Accepted: meanAmount(list.Map(trials, Trial.countedFindings)),
+		Rejected: meanAmount(list.Map(trials, func(t Trial) measure.Amount { return t.Rejected })),
+		Defects:  meanAmount(list.Map(trials, func(t Trial) measure.Amount { return t.Defects })),
+		Score:    meanAmount(list.Map(trials, func(t Trial) measure.Amount { return t.Score })),
 	}
 	return c
 }
-
-// failed reports whether at least half of the repeats never reached an accepted result.
-func (c Cell) failed() bool { return 2*c.NeverAccepted >= c.Repeats }
 
 // profiles returns those of the cell's trials that are runs.
 func (c Cell) profiles() []*profile.Profile {
@@ -66,28 +51,20 @@ func (c Cell) profiles() []*profile.Profile {
 	return all
 }
 
-// sumOfCells adds up each figure. Without any cells, all are unknown.
+// sumOfCells adds up each figure, and averages the scores. Without any cells, all are unknown.
 func sumOfCells(cells []Cell) Measures {
 	if len(cells) == 0 {
 		return Measures{}
 	}
 	return Measures{
-		Elapsed:  sumAmount(collect(cells, func(c Cell) measure.Amount { return c.Elapsed })),
-		Tokens:   sumAmount(collect(cells, func(c Cell) measure.Amount { return c.Tokens })),
-		Cost:     sumAmount(collect(cells, func(c Cell) measure.Amount { return c.Cost })),
-		Accepted: sumAmount(collect(cells, func(c Cell) measure.Amount { return c.Accepted })),
-		Rejected: sumAmount(collect(cells, func(c Cell) measure.Amount { return c.Rejected })),
-		Defects:  sumAmount(collect(cells, func(c Cell) measure.Amount { return c.Defects })),
+		Elapsed:  sumAmount(list.Map(cells, func(c Cell) measure.Amount { return c.Elapsed })),
+		Tokens:   sumAmount(list.Map(cells, func(c Cell) measure.Amount { return c.Tokens })),
+		Cost:     sumAmount(list.Map(cells, func(c Cell) measure.Amount { return c.Cost })),
+		Accepted: sumAmount(list.Map(cells, func(c Cell) measure.Amount { return c.Accepted })),
+		Rejected: sumAmount(list.Map(cells, func(c Cell) measure.Amount { return c.Rejected })),
+		Defects:  sumAmount(list.Map(cells, func(c Cell) measure.Amount { return c.Defects })),
+		Score:    meanAmount(list.Map(cells, func(c Cell) measure.Amount { return c.Score })),
 	}
-}
-
-// collect returns one part of each element of a list.
-func collect[T, Part any](list []T, part func(T) Part) []Part {
-	parts := make([]Part, len(list))
-	for i, element := range list {
-		parts[i] = part(element)
-	}
-	return parts
 }
 
 func sumAmount(amounts []measure.Amount) measure.Amount {
@@ -108,24 +85,26 @@ func meanAmount(amounts []measure.Amount) measure.Amount {
 // repeat could raise it, and unknown if it could be anything. The median of 5, 5
 // and an unknown is exactly 5; that of 5 and an unknown is at least 2.5.
 func medianAmount(amounts []measure.Amount) measure.Amount {
-	b := averageBounds(median, collect(amounts, boundsOf))
-	if b.uncertain() && b.low == 0 {
+	var least, most []float64
+	for _, a := range amounts {
+		least = append(least, a.Value)
+		if a.Exact() {
+			most = append(most, a.Value)
+		} else {
+			most = append(most, math.Inf(1))
+		}
+	}
+	low := median(least)
+	uncertain := low != median(most)
+	if uncertain && low == 0 {
 		return measure.Amount{}
 	}
 	weakestBasis := sumAmount(amounts).Basis
-	return measure.Amount{Value: b.low, Basis: weakestBasis, AtLeast: b.uncertain()}
+	return measure.Amount{Value: low, Basis: weakestBasis, AtLeast: uncertain}
 }
 
 // median sorts values, and returns the middle one or the mean of the middle two.
 func median(values []float64) float64 {
 	slices.Sort(values)
 	return (values[len(values)/2] + values[(len(values)-1)/2]) / 2
-}
-
-func mean(values []float64) float64 {
-	var sum float64
-	for _, v := range values {
-		sum += v
-	}
-	return sum / float64(len(values))
 }

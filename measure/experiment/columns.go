@@ -21,9 +21,10 @@ const (
 	acceptedColumn = "accepted"
 	rejectedColumn = "rejected"
 	defectsColumn  = "defects"
+	scoreColumn    = "score"
 )
 
-var figureColumns = []string{elapsedColumn, tokensColumn, costColumn, acceptedColumn, rejectedColumn, defectsColumn}
+var figureColumns = []string{elapsedColumn, tokensColumn, costColumn, acceptedColumn, rejectedColumn, defectsColumn, scoreColumn}
 
 var (
 	// harmlessPhrase matches what looks like a ratio, a part or a unit, but leaves a
@@ -61,6 +62,8 @@ func columnOf(header string) string {
 	}
 	isRate := has("tokens", "cost") && strings.Contains(header, "/") && has("s", "min", "finding")
 	switch {
+	case has("score", "quality") && !has("change", "diff", "difference", "delta", "note", "notes", "comment", "comments"):
+		return scoreColumn
 	case isRate || has(otherFigureWords...) || strings.ContainsAny(header, "%Δ"):
 		return ""
 	case has("elapsed", "time", "duration", "runtime", "minutes", "seconds"):

@@ -5,16 +5,17 @@
 // baseline, usually a single agent. A [Trial] is one attempt at a task in an arm,
 // from a run ([FromProfile]) or a row of a results sheet ([ParseSheet]). The
 // repeats of a task in an arm make a [Cell], and the cells of a task in the
-// baseline and another arm make a [Pair]. [Evaluate] scores the pairs, and gives a
-// [Verdict] on each arm but the baseline.
+// baseline and another arm make a [Pair]. [Evaluate] gives a [Verdict] on each arm but the
+// baseline, from one [Estimate] for each measure.
 //
-// Figures are often missing: a cell of a sheet is empty, or a finding has not been
-// judged. An outcome is given only if no unknown could change it. Otherwise the
-// verdict is [Undecided], and says what would settle it.
+// An outcome is given only when the intervals make it clear. Otherwise the verdict is
+// [Undecided], and says what would settle it: more tasks, or a figure that is unknown.
 package experiment
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,12 +25,44 @@ import (
 // DefaultBaseline is the arm that others are held against unless told otherwise.
 const DefaultBaseline = "single"
 
+// Terms say what an experiment is to be judged by. The zero value has the defaults.
+type Terms struct {
+	Rule     Rule   `doc:"rule"`
+	Baseline string `doc:"baseline"`
+	// Margin is the change in quality that matters, as a share of the baseline's.
+	Margin float64 `doc:"margin"`
+	// Require is the share that LastArm must reach at the gate, or 0.
+	Require float64 `doc:"require,null"`
+	LastArm string
+	Plan    string // its file, if it has one and that is known
+}
+
+// TermsOf returns those of the plan that last ran some trials. Without one, they are the defaults.
+func TermsOf(trials []Trial) Terms {
+	var latest Trial
+	for _, t := range trials {
+		if t.mark().At > latest.mark().At {
+			latest = t
+		}
+	}
+	mark := latest.mark()
+	terms := Terms{Rule: Rule(mark.Rule), Baseline: mark.Baseline, Margin: mark.Margin, Require: mark.Require, LastArm: mark.LastArm}
+	if mark.Plan != "" {
+		terms.Plan = path.Join(latest.profile.Project, mark.Plan)
+	}
+	return terms
+}
+
 // An Evaluation is an experiment with a verdict on each arm but the baseline.
 type Evaluation struct {
-	Name, Baseline string
-	Rule           Rule
-	Verdicts       []Verdict
-	Warnings       []transcript.Warning
+	Name string `doc:"experiment"`
+	Terms
+	Verdicts []Verdict `doc:"verdicts"`
+	Measure  QualityMeasure
+	Warnings []transcript.Warning
+
+	lastTrials []Trial // of LastArm
+	leftOut    int     // trials that could have read the answers
 }
 
 // A cellKey places a trial within an experiment.
@@ -37,8 +70,11 @@ type cellKey struct{ task, arm string }
 
 // Evaluate pairs trials by task and applies a rule. Names of tasks and arms
 // match whatever their case, and whether spaces, hyphens or underscores part their words.
-func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Evaluation, error) {
-	result := &Evaluation{Name: name, Rule: rule}
+func Evaluate(name string, trials []Trial, terms Terms) (*Evaluation, error) {
+	terms.Rule = cmp.Or(terms.Rule, RoleRule)
+	terms.Margin = cmp.Or(terms.Margin, DefaultMargin)
+	result := &Evaluation{Name: name, Terms: terms}
+	var counted []Trial
 	var tasks, arms nameList
 	cells := map[cellKey][]Trial{}
 	for _, t := range trials {
@@ -48,16 +84,22 @@ func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Evaluat
 		}
 		task := tasks.add(t.Task)
 		arm := arms.add(t.Arm)
-		if t.profile != nil && t.profile.Trial.Leak != "" {
+		if t.mark().Leak != "" {
+			result.leftOut++
 			result.warnLeak(t)
 			continue
 		}
 		key := cellKey{task: task, arm: arm}
 		cells[key] = append(cells[key], t)
+		counted = append(counted, t)
+		if Fold(arm) == Fold(terms.LastArm) {
+			result.lastTrials = append(result.lastTrials, t)
+		}
 	}
+	result.Measure = finestMeasure(counted)
 
 	var err error
-	result.Baseline, err = findBaseline(name, &arms, baseline)
+	result.Baseline, err = findBaseline(name, &arms, terms)
 	if err != nil {
 		return nil, err
 	}
@@ -76,9 +118,8 @@ func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Evaluat
 				v.Unpaired = append(v.Unpaired, task)
 			}
 		}
-		v.sum()
-		v.decide(rule)
-		v.Roles = delegatedRoles(v.Pairs)
+		v.describe()
+		v.decide(result.Measure, terms)
 		result.addWarnings(&v)
 		result.Verdicts = append(result.Verdicts, v)
 	}
@@ -86,8 +127,9 @@ func Evaluate(name string, trials []Trial, baseline string, rule Rule) (*Evaluat
 }
 
 // findBaseline returns the baseline as the trials spell it. It is an error if
-// there is no such arm, or no other.
-func findBaseline(experiment string, arms *nameList, baseline string) (string, error) {
+// there is no such arm, or neither another nor a required share.
+func findBaseline(experiment string, arms *nameList, terms Terms) (string, error) {
+	baseline := cmp.Or(terms.Baseline, DefaultBaseline)
 	arm, found := arms.find(baseline)
 	if !found && baseline == DefaultBaseline {
 		arm, found = arms.find("single agent") // as ctxstat compare heads its column
@@ -99,7 +141,7 @@ func findBaseline(experiment string, arms *nameList, baseline string) (string, e
 	case !found:
 		return "", fmt.Errorf("experiment %q has no arm named %q, only %s; name the baseline with --baseline",
 			experiment, baseline, strings.Join(arms.names, ", "))
-	case len(arms.names) == 1:
+	case len(arms.names) == 1 && terms.Require == 0:
 		return "", fmt.Errorf("experiment %q has only the arm %q; import the other runs with another --arm",
 			experiment, arm)
 	}
@@ -108,10 +150,6 @@ func findBaseline(experiment string, arms *nameList, baseline string) (string, e
 
 // Overlap reports whether two lists have trials that would count as repeats of each other.
 func Overlap(a, b []Trial) bool {
-	type place struct{ experiment, task, arm string }
-	placeOf := func(t Trial) place {
-		return place{experiment: strings.ToLower(t.Experiment), task: Fold(t.Task), arm: Fold(t.Arm)}
-	}
 	taken := map[place]bool{}
 	for _, t := range a {
 		taken[placeOf(t)] = true

@@ -39,21 +39,18 @@ func TestExperimentWithoutTwoArms(t *testing.T) {
 		"a,opus,5m\na,haiku,4m": "name the baseline with --baseline",
 		"a,single,5m":           "has only the arm",
 	} {
-		_, err := Evaluate("e", parse(t, "task,arm,elapsed\n"+rows), DefaultBaseline, RoleRule)
+		_, err := Evaluate("e", parse(t, "task,arm,elapsed\n"+rows), Terms{})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
-func TestUndecidedNamesOnlyTheCellsThatMatter(t *testing.T) {
-	trials := parse(t, tasks("10,,,0 vs 10,,,0", "10,,3,0 vs 10,,,", "10,,3,0 vs 10,,4,0"))
-	for i := range trials {
-		trials[i].Experiment = "e"
-	}
-	want := []string{"In r.csv, fill in accepted on lines 2-3, 5; defects on line 5. Then: have its owner import and export it again."}
-	if _, v := evaluate(t, RoleRule, trials); !slices.Equal(v.Settle, want) {
-		t.Errorf("got %q, want %q", v.Settle, want)
+func TestUnknownCellsAreListed(t *testing.T) {
+	v := verdictOn(t, RoleRule, "10,1,,0 vs 10,1,,0", "10,1,3,0 vs 10,1,,", "10,1,3,0 vs 10,1,4,0")
+	const want = "In r.csv, fill in accepted on lines 2-3, 5; defects on line 5. Then have its owner import and export it again."
+	if len(v.Settle) != 1 || v.Settle[0].Purpose != want || v.SoFar != "" || v.MoreTasks != nil {
+		t.Errorf("got %q, %q and %v; want only %q", v.Settle, v.SoFar, v.MoreTasks, want)
 	}
 }
 
@@ -70,29 +67,26 @@ func run(arm string, change func(*profile.Profile)) Trial {
 	return FromProfile(Label{Task: "a", Arm: arm}, p)
 }
 
-func TestUnjudgedFindingsCountOnlyAsFarAsTheyGo(t *testing.T) {
-	for unjudged, want := range map[int]Outcome{1: Drop, 2: Undecided} {
-		arm := run("new", func(p *profile.Profile) { p.Accepted, p.Unjudged = measure.Amount{}, unjudged })
-		_, v := evaluate(t, RoleRule, []Trial{run("single", nil), arm})
-		if v.Outcome != want || want == Undecided && !slices.Equal(v.Settle, []string{"a, new: judge 2 findings: ctxstat judge new"}) {
-			t.Errorf("%d unjudged: got %s %q, want %s", unjudged, v.Outcome, v.Settle, want)
-		}
+func TestUnjudgedFindingsLeaveQualityUnknown(t *testing.T) {
+	arm := run("new", func(p *profile.Profile) { p.Accepted, p.Unjudged = entered(5).AtLeastIf(true), 2 })
+	_, v := evaluate(t, RoleRule, []Trial{run("single", nil), arm})
+	if v.SoFar != "" || v.Settle[0].Command.After(v.Settle[0].Purpose, "") != "a, new: judge 2 findings: ctxstat judge new" {
+		t.Errorf("got %q and %q", v.SoFar, v.Settle)
 	}
 }
 
-func TestFloorOfCostCannotProveASaving(t *testing.T) {
-	for floor, want := range map[float64]Outcome{0.2: Undecided, 1.5: Stay} {
-		arm := run("new", func(p *profile.Profile) { p.Cost = entered(floor).AtLeastIf(true) })
-		result, v := evaluate(t, ModelRule, []Trial{run("single", nil), arm})
-		if v.Outcome != want || !slices.Contains(codes(result), "floor-difference") {
-			t.Errorf("at least $%v: got %s and %q, want %s", floor, v.Outcome, codes(result), want)
+func TestLowerBoundOfCostGivesWayToTheLikelyCost(t *testing.T) {
+	for cost, want := range map[measure.Amount]float64{entered(0.2).ShortBy(0.3): 0.5, entered(0.2).AtLeastIf(true): 0, entered(0): 0} {
+		_, v := evaluate(t, ModelRule, []Trial{run("single", nil), run("new", func(p *profile.Profile) { p.Cost = cost })})
+		if v.CostRatio.Rounded() != want || v.CostRatio.Known() != (want > 0) {
+			t.Errorf("%+v: got the ratio %+v, want %v", cost, v.CostRatio, want)
 		}
 	}
 }
 
 func TestConfoundsAreWarnedOf(t *testing.T) {
-	other := run("new", func(p *profile.Profile) { p.Elapsed, p.Main().Model = entered(300), "claude-sonnet-5" })
-	result, v := evaluate(t, RoleRule, []Trial{run("single", nil), other})
+	other := run("new", func(p *profile.Profile) { p.Elapsed, p.Main().Model = entered(200), "claude-sonnet-5" })
+	result, v := evaluate(t, RoleRule, slices.Repeat([]Trial{run("single", nil), other}, 3))
 	if want := []string{"wall-time", "differ-model", "no-delegation"}; v.Outcome != Keep || !slices.Equal(codes(result), want) {
 		t.Errorf("got %s and %q, want keep and %q", v.Outcome, codes(result), want)
 	}

@@ -69,7 +69,7 @@ func countAlike(trials, others []Trial, alike func(a, b Measures) bool) (count i
 func (m Measures) readings() []measure.Amount { return []measure.Amount{m.Elapsed, m.Tokens, m.Cost} }
 
 func (m Measures) counts() []measure.Amount {
-	return []measure.Amount{m.Accepted, m.Rejected, m.Defects}
+	return []measure.Amount{m.Accepted, m.Rejected, m.Defects, m.Score}
 }
 
 // agreement counts the figures that are equal and those that differ. One that either lacks is neither.

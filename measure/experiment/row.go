@@ -43,6 +43,7 @@ func readTrial(s *sheet.Sheet, row sheet.Row, label Label) (Trial, error) {
 		{column: acceptedColumn, read: readCount, into: &t.Accepted},
 		{column: rejectedColumn, read: readCount, into: &t.Rejected},
 		{column: defectsColumn, read: readCount, into: &t.Defects},
+		{column: scoreColumn, read: readScore, into: &t.Score},
 	} {
 		cell := s.Cell(row, figure.column)
 		if figure.column == elapsedColumn && neverCell().MatchString(cell) {
@@ -97,4 +98,12 @@ func readCount(s *sheet.Sheet, cell, _ string) (float64, error) {
 		err = errors.New("is not a whole number; give each run its own row")
 	}
 	return value, err
+}
+
+func readScore(_ *sheet.Sheet, cell, header string) (float64, error) {
+	inPercent := strings.Contains(header, "%") || strings.Contains(strings.ToLower(header), "percent")
+	if inPercent && !strings.ContainsAny(cell, "%/") {
+		cell += "%"
+	}
+	return ParseShare(cell)
 }

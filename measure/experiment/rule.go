@@ -7,8 +7,8 @@ type Rule string
 
 // The rules.
 const (
-	RoleRule  Rule = "role"  // keep a role if it wins on findings or time, and adds no defects
-	ModelRule Rule = "model" // move to a model if it costs less, finds as much, and adds no defects
+	RoleRule  Rule = "role"  // keep a role if it wins on quality or time, and adds no defects
+	ModelRule Rule = "model" // make a change if it saves money, quality holds, and it adds no defects
 )
 
 // An Outcome is a rule's answer.
@@ -23,122 +23,124 @@ const (
 	Undecided Outcome = "undecided"
 )
 
+// IsYes reports whether the outcome is in favour of the arm under test.
+func (o Outcome) IsYes() bool { return o == Keep || o == Move }
+
+func (r Rule) answer(yes bool) Outcome {
+	switch {
+	case r == RoleRule && yes:
+		return Keep
+	case r == RoleRule:
+		return Drop
+	case yes:
+		return Move
+	}
+	return Stay
+}
+
+// A Reason is the line of a rule that gave its outcome.
+type Reason string
+
+// The reasons, in the order in which they are tried.
 const (
-	// timeMargin and findingMargin are the least differences that win a task.
-	// Both are choices: repeats of one task vary by more than a few per cent.
-	timeMargin    = 0.10 // of the longer time
-	findingMargin = 1.0
-	// epsilon keeps a difference of exactly a margin from being lost to rounding.
-	epsilon = 1e-9
+	LowerQuality  Reason = "its quality is clearly lower"
+	MoreDefects   Reason = "it clearly adds integration defects"
+	HigherQuality Reason = "its quality is clearly higher"
+	Faster        Reason = "it is clearly faster, and quality holds"
+	NoGain        Reason = "it can gain too little in quality or time to matter"
+	NoSaving      Reason = "it can save too little to matter"
+	Cheaper       Reason = "it clearly costs less, and quality holds"
 )
 
-// A Score is how a measure went on one task, for the arm under test.
-type Score string
-
+// The margins are the least changes that matter, as shares of the baseline's figure. They are choices.
 const (
-	win  Score = "win"
-	tie  Score = "tie"
-	loss Score = "loss"
-	open Score = "open" // an unknown could change it
+	DefaultMargin = 0.2 // of quality
+	RatioMargin   = 0.1 // of time and cost
 )
 
-// A Tally counts the scores of one measure.
-type Tally struct {
-	Wins   int `doc:"wins"`
-	Ties   int `doc:"ties"`
-	Losses int `doc:"losses"`
-	Open   int `doc:"open"`
+// mostFurtherPairs is how far ahead a verdict looks for the number of tasks that would settle it.
+const mostFurtherPairs = 200
+
+// Changes are the estimates that a rule looks at.
+type Changes struct {
+	Quality, Time, Cost, Defects Estimate
+
+	rule   Rule
+	margin float64 // of quality, in its own unit
+	// complete says that quality and defects are known in every pair.
+	complete bool
 }
 
-func (t *Tally) add(s Score) {
-	switch s {
-	case win:
-		t.Wins++
-	case tie:
-		t.Ties++
-	case loss:
-		t.Losses++
-	case open:
-		t.Open++
+// worthwhile is the fall in the logarithm of time or cost that matters.
+var worthwhile = math.Log(1 - RatioMargin)
+
+// mayPass reports whether nothing rules out a yes, however clear a gain is.
+func (c Changes) mayPass() bool {
+	return c.complete && c.Defects.Change <= epsilon && c.Quality.Candidate.Value > 0
+}
+
+// outcome takes the first line of the rule that fits.
+func (c Changes) outcome() (Outcome, Reason) {
+	ofRole := c.rule == RoleRule
+	noLower := c.Quality.Known() && c.Quality.Change >= -epsilon
+	var yes bool
+	var why Reason
+	switch {
+	case c.Quality.ClearlyBelow(0):
+		why = LowerQuality
+	case c.Defects.ClearlyAbove(0):
+		why = MoreDefects
+	case ofRole && c.Quality.ClearlyAbove(0):
+		yes, why = true, HigherQuality
+	case ofRole && c.Time.ClearlyBelow(0) && (noLower || c.Quality.ClearlyAbove(-c.margin)):
+		yes, why = true, Faster
+	case ofRole && c.Quality.ClearlyBelow(c.margin) && c.Time.ClearlyAbove(worthwhile):
+		why = NoGain
+	case !ofRole && c.Cost.ClearlyAbove(worthwhile):
+		why = NoSaving
+	case !ofRole && c.Cost.ClearlyBelow(0) && c.Quality.ClearlyAbove(-c.margin):
+		yes, why = true, Cheaper
 	}
-}
-
-// An assessment is all that the rules ask of an experiment, in one scenario.
-type assessment struct {
-	time, findings, cost Tally
-
-	timeWins     bool // the arm is faster on most tasks, and overall
-	findingsWin  bool // it finds more on most tasks, and in total
-	cheaper      bool // it costs less in total
-	findingsHold bool // it finds something, and no less in total
-	addsDefects  bool // it has more defects on some task
-}
-
-func (s scenario) assess(pairs []Pair) assessment {
-	var (
-		a            assessment
-		logTimeRatio float64 // summed; below zero if the geometric mean of the ratios is below 1
-		moreFinished int     // tasks that only the arm finished, less those that only the baseline did
-		found        values
-		savedUSD     float64
-	)
-	for _, p := range pairs {
-		a.time.add(s.timeScore(p))
-		a.findings.add(s.findingScore(p))
-		a.cost.add(s.costScore(p))
-		if s.addsDefects(p) {
-			a.addsDefects = true
-		}
-
-		switch {
-		case p.bothFinished():
-			seconds := s.times(p)
-			logTimeRatio += math.Log(max(seconds.arm, epsilon) / max(seconds.baseline, epsilon))
-		case !p.Candidate.failed():
-			moreFinished++
-		case !p.Baseline.failed():
-			moreFinished--
-		}
-		findings := s.findings(p)
-		found.baseline += findings.baseline
-		found.arm += findings.arm
-		costs := s.costs(p)
-		savedUSD += costs.baseline - costs.arm
+	if why == "" || yes && !c.mayPass() {
+		return Undecided, ""
 	}
-
-	winsMost := func(t Tally) bool { return 2*t.Wins > len(pairs) }
-	// A task that an arm did not finish has no ratio, but finishing more tasks outweighs any.
-	fasterOverall := moreFinished > 0 || logTimeRatio < -epsilon
-	a.timeWins = winsMost(a.time) && fasterOverall
-	a.findingsWin = winsMost(a.findings) && found.arm > found.baseline+epsilon
-	a.cheaper = savedUSD > epsilon
-	a.findingsHold = found.arm >= found.baseline-epsilon && found.arm >= 1-epsilon
-	return a
+	return c.rule.answer(yes), why
 }
 
-// passes reports whether the rule says yes: keep the role, or move it.
-func (a assessment) passes(rule Rule) bool {
-	if rule == ModelRule {
-		return a.cheaper && a.findingsHold && !a.addsDefects
-	}
-	return (a.timeWins || a.findingsWin) && !a.addsDefects
-}
-
-// outcome applies a rule. It says yes if the arm passes even in its worst case,
-// and no if it fails even in its best.
-func outcome(rule Rule, pairs []Pair, clock clock) Outcome {
-	if len(pairs) == 0 {
-		return Undecided
-	}
-	yes, no := Keep, Drop
-	if rule == ModelRule {
-		yes, no = Move, Stay
+// soFar returns what the rule says of the means alone, or "" if that depends on an unknown figure.
+func (c Changes) soFar() Outcome {
+	saving, enough := c.Time, worthwhile+epsilon
+	if c.rule == ModelRule {
+		saving, enough = c.Cost, -epsilon
 	}
 	switch {
-	case worstCase(clock).assess(pairs).passes(rule):
-		return yes
-	case !bestCase(clock).assess(pairs).passes(rule):
-		return no
+	case !c.complete:
+		return ""
+	case !c.mayPass() || c.Quality.Change < -epsilon:
+		return c.rule.answer(false)
+	case c.rule == RoleRule && c.Quality.Change > max(c.margin-epsilon, epsilon):
+		return Keep
+	case !saving.Known():
+		return ""
 	}
-	return Undecided
+	return c.rule.answer(saving.Change < enough)
+}
+
+// pairsToSettle returns the number of further pairs at which the same means and spread would give an
+// outcome, or nil if there is none within reach.
+func (c Changes) pairsToSettle() *int {
+	for more := range mostFurtherPairs + 1 {
+		later := c
+		later.Quality = c.Quality.withMore(more)
+		later.Time = c.Time.withMore(more)
+		later.Cost = c.Cost.withMore(more)
+		later.Defects = c.Defects.withMore(more)
+		if outcome, _ := later.outcome(); outcome != Undecided {
+			return &more
+		}
+		if c.soFar() == "" {
+			break // what is missing is a figure, and not more tasks
+		}
+	}
+	return nil
 }

@@ -32,7 +32,7 @@ func sheetWarnings(s *sheet.Sheet) []transcript.Warning {
 
 	// A figure without a column, beside a column that was not read, suggests a misspelt header.
 	missing := slices.DeleteFunc(slices.Clone(figureColumns), func(column string) bool {
-		return s.Header(column) != ""
+		return s.Header(column) != "" || column == scoreColumn // which few sheets have
 	})
 	unread := slices.DeleteFunc(s.Unread(), func(header string) bool { return header == "" })
 	if len(missing) > 0 && len(unread) > 0 {
@@ -133,7 +133,7 @@ func isSummary(label Label) bool {
 	return summaryLabel().MatchString(label.Arm) || totalLabel().MatchString(label.Task)
 }
 
-// The labels of rows that sum up others. Counted as a task, such a row would add a win.
+// The labels of rows that sum up others. Counted as a task, such a row would add a pair.
 const (
 	totalWords   = `(?:grand |sub ?)?totals?|overall|all tasks|summe|gesamt`
 	summaryWords = totalWords + `|sum|σ|average|avg|mean|geomean|median|mittelwert|durchschnitt`

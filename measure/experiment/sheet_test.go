@@ -34,7 +34,7 @@ var formsOfOneRow = map[string]string{
 }
 
 func TestFormsOfOneRow(t *testing.T) {
-	want := Measures{entered(750), entered(232000), entered(0.41), entered(3), entered(1), entered(0)}
+	want := Measures{entered(750), entered(232000), entered(0.41), entered(3), entered(1), entered(0), measure.Amount{}}
 	for name, text := range formsOfOneRow {
 		t.Run(name, func(t *testing.T) {
 			got := parse(t, text)
@@ -151,9 +151,11 @@ func FuzzParseSheet(f *testing.F) {
 			}
 		}
 		for _, rule := range []Rule{RoleRule, ModelRule} {
-			if result, err := Evaluate("e", trials, DefaultBaseline, rule); err == nil {
+			if result, err := Evaluate("e", trials, Terms{Rule: rule}); err == nil {
 				for _, v := range result.Verdicts {
-					checkExplained(t, v)
+					if (v.Outcome == Undecided) != (v.Why == "") {
+						t.Errorf("%s comes with the reason %q", v.Outcome, v.Why)
+					}
 				}
 			}
 		}

@@ -1,195 +1,147 @@
 package experiment
 
 import (
-	"strings"
+	"math"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
-)
-
-// A Pair is one task in the baseline and in the arm under test.
-type Pair struct {
-	Task      string `doc:"task"`
-	Baseline  Cell   `doc:"baseline"`
-	Candidate Cell   `doc:"candidate"`
-	Time      Score  `doc:"time"`
-	Findings  Score  `doc:"findings"`
-	Cost      Score  `doc:"cost"`
-	// AddsDefects says that the arm has more defects, whatever is still unknown.
-	AddsDefects bool `doc:"adds_defects"`
-}
-
-func newPair(task string, baseline, candidate []Trial) Pair {
-	p := Pair{Task: task, Baseline: newCell(baseline), Candidate: newCell(candidate)}
-	worst, best := worstCase(elapsedTime), bestCase(elapsedTime)
-	p.Time = agreedScore(worst.timeScore(p), best.timeScore(p))
-	p.Findings = agreedScore(worst.findingScore(p), best.findingScore(p))
-	p.Cost = agreedScore(worst.costScore(p), best.costScore(p))
-	p.AddsDefects = best.addsDefects(p)
-	return p
-}
-
-func agreedScore(worst, best Score) Score {
-	if worst != best {
-		return open
-	}
-	return worst
-}
-
-// bothFinished reports whether both arms reached an accepted result.
-func (p Pair) bothFinished() bool { return !p.Baseline.failed() && !p.Candidate.failed() }
-
-// The names of the measures that can win.
-const (
-	OnTime     = "elapsed time"
-	OnFindings = "accepted findings"
-	OnCost     = "cost"
+	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/measure/profile"
 )
 
 // A Verdict is a rule's answer for one arm.
 type Verdict struct {
-	Arm      string
-	Outcome  Outcome
-	Pairs    []Pair
-	Unpaired []string // tasks that lack one of the two arms
+	Arm     string  `doc:"arm"`
+	Tasks   int     `doc:"tasks"` // that have both arms
+	Outcome Outcome `doc:"outcome"`
+	Why     Reason
+	Against []Reason `doc:"against"` // Why, if the outcome is a no
+	// SoFar is what the rule says of the means alone, which is no evidence. It is empty if figures are unknown.
+	SoFar Outcome `doc:"so_far,null"`
+	// MoreTasks is how many further tasks would settle it at the same means and spread, or nil if none
+	// within reach would. With one task they are repeats.
+	MoreTasks *int           `doc:"more_tasks"`
+	MoreCost  measure.Amount `doc:"more_tasks_usd"`
+	// Settle says how to fill in each unknown figure.
+	Settle []Step `doc:"settle"`
 
-	Baseline, Candidate  Measures // totals over Pairs
-	Time, Findings, Cost Tally
-	// TimeRatio is the geometric mean of the arm's time over the baseline's,
-	// on the tasks where both are known.
-	TimeRatio measure.Amount
-	// CostRatio is the same for cost. The intervals are the ratios' at 95%, and nil under three tasks.
-	CostRatio                  measure.Amount
-	TimeInterval, CostInterval *[2]float64
-	// Found compares the accepted findings one by one. It is nil unless all the trials are runs.
-	Found *Found
-	// Costed is the number of tasks whose cost is known in both arms, and
-	// CostedTotals the baseline's and the arm's cost over those.
-	Costed       int
-	CostedTotals [2]measure.Amount
+	Changes Changes
+	// Compared is the number of pairs behind Changes: the tasks or, if there is only one, its repeats.
+	Compared     int
+	Quality      Quality        `doc:"quality"`
+	TimeRatio    measure.Amount `doc:"time_ratio"`
+	CostRatio    measure.Amount `doc:"cost_ratio"`
+	TimeInterval *[2]float64    `doc:"time_interval"`
+	CostInterval *[2]float64    `doc:"cost_interval"`
 
-	// Measure is the one that wins, or empty. Evidence is its grade, and P that
-	// of its sign test.
-	Measure  string
-	Evidence Evidence
-	P        float64
-	// MoreWins is how many further tasks a keep or move must win to be
-	// significant. Until then it is provisional.
-	MoreWins int
-	// Against says what rules out a keep or move.
-	Against []string
-	// Settle says what would decide an undecided outcome.
-	Settle []string
-	// Steps is Settle with each command apart from its sentence.
-	Steps []Step
+	Time     Tally `doc:"time"`
+	Findings Tally `doc:"findings"`
+	Cost     Tally `doc:"cost"`
+	// Found compares the accepted findings one by one. It and the next three are nil unless all the trials are runs.
+	Found         *Found
+	OnlyBaseline  *int            `doc:"only_baseline"`
+	OnlyCandidate *int            `doc:"only_candidate"`
+	JudgedBy      *profile.Judges `doc:"judged_by"`
+
+	Baseline  Measures `doc:"baseline"` // totals over Pairs
+	Candidate Measures `doc:"candidate"`
+	Pairs     []Pair   `doc:"pairs"`
+	Unpaired  []string `doc:"unpaired"` // tasks that lack one of the two arms
 	// Roles are those that the arm's runs delegated to.
 	Roles []string
 }
 
-// sum fills in the totals and tallies.
-func (v *Verdict) sum() {
-	v.Baseline = sumOfCells(collect(v.Pairs, func(p Pair) Cell { return p.Baseline }))
-	v.Candidate = sumOfCells(collect(v.Pairs, func(p Pair) Cell { return p.Candidate }))
-	v.TimeRatio, v.TimeInterval = meanRatio(v.Pairs, func(p Pair) (baseline, arm measure.Amount, counts bool) {
-		baseline, arm = p.Baseline.Elapsed, p.Candidate.Elapsed
-		return baseline, arm, p.bothFinished() && !baseline.AtLeast && !arm.AtLeast
-	})
-	v.CostRatio, v.CostInterval = meanRatio(v.Pairs, func(p Pair) (baseline, arm measure.Amount, counts bool) {
-		return p.Baseline.Cost, p.Candidate.Cost, true
-	})
-	v.Found = compareFindings(v.Pairs)
+// compared returns the pairs that the estimates rest on.
+func (v *Verdict) compared() []Pair {
+	if len(v.Pairs) == 1 {
+		return v.Pairs[0].repeatsAsPairs()
+	}
+	return v.Pairs
+}
 
-	var baselineCost, armCost measure.Sum
+func changesOf(pairs []Pair, by QualityMeasure, timed clock, terms Terms) Changes {
+	estimateQuality := countEstimate
+	if by == ByScore {
+		estimateQuality = scoreEstimate
+	}
+	c := Changes{
+		Quality: estimateQuality(list.Map(pairs, func(p Pair) reading { return p.quality(by) })),
+		Time:    ratioEstimate(list.Map(pairs, func(p Pair) reading { return p.time(timed) })),
+		Cost:    ratioEstimate(list.Map(pairs, Pair.cost)),
+		Defects: countEstimate(list.Map(pairs, Pair.defects)),
+		rule:    terms.Rule,
+	}
+	c.margin = terms.Margin * c.Quality.Baseline.Value
+	c.complete = len(pairs) > 0 && c.Quality.Pairs == len(pairs) && c.Defects.Pairs == len(pairs)
+	return c
+}
+
+// decide fills in the estimates, the outcome, and what would settle it.
+func (v *Verdict) decide(by QualityMeasure, terms Terms) {
+	pairs := v.compared()
+	c := changesOf(pairs, by, elapsedTime, terms)
+	v.Changes = c
+	v.Compared = len(pairs)
+	v.Outcome, v.Why = c.outcome()
+	if v.Outcome == Drop || v.Outcome == Stay {
+		v.Against = []Reason{v.Why}
+	}
+	v.SoFar = c.soFar()
+	v.MoreTasks = c.pairsToSettle()
+	if v.MoreTasks != nil {
+		v.MoreCost = costOfOne(pairs).Times(float64(*v.MoreTasks))
+	}
+	v.Settle = stepsToSettle(pairs, by)
+
+	v.Quality = Quality{
+		Measure:   by,
+		Baseline:  c.Quality.Baseline,
+		Candidate: c.Quality.Candidate,
+		Interval:  c.Quality.bounds(unscaled),
+		KnownBugs: knownBugs(pairs, by),
+	}
+	v.TimeRatio, v.TimeInterval = c.Time.ratio(), c.Time.bounds(math.Exp)
+	v.CostRatio, v.CostInterval = c.Cost.ratio(), c.Cost.bounds(math.Exp)
+}
+
+// costOfOne returns the mean cost of a pair with all its repeats, among those whose cost is known.
+func costOfOne(pairs []Pair) measure.Amount {
+	costs := list.Map(pairs, func(p Pair) measure.Amount { return sumAmount(list.Map(p.trials(), Trial.likelyCost)) })
+	costs = slices.DeleteFunc(costs, func(cost measure.Amount) bool { return !cost.Exact() })
+	if len(costs) == 0 {
+		return measure.Amount{}
+	}
+	return measure.Amount{Value: meanAmount(costs).Value, Basis: measure.Estimated}
+}
+
+func knownBugs(pairs []Pair, by QualityMeasure) (total int) {
+	for _, p := range pairs {
+		bugs := p.Candidate.trials[0].mark().Bugs
+		if by != ByFindings || bugs == 0 {
+			return 0
+		}
+		if p.quality(by).known() {
+			total += bugs
+		}
+	}
+	return total
+}
+
+// describe fills in the totals, and what else is said of the tasks beside the estimates.
+func (v *Verdict) describe() {
+	v.Tasks = len(v.Pairs)
+	v.Baseline = sumOfCells(list.Map(v.Pairs, func(p Pair) Cell { return p.Baseline }))
+	v.Candidate = sumOfCells(list.Map(v.Pairs, func(p Pair) Cell { return p.Candidate }))
 	for _, p := range v.Pairs {
 		v.Time.add(p.Time)
 		v.Findings.add(p.Findings)
 		v.Cost.add(p.Cost)
-		if p.Baseline.Cost.Known() && p.Candidate.Cost.Known() {
-			v.Costed++
-			baselineCost.Add(p.Baseline.Cost)
-			armCost.Add(p.Candidate.Cost)
-		}
 	}
-	if v.Costed > 0 {
-		v.CostedTotals = [2]measure.Amount{baselineCost.Amount(), armCost.Amount()}
+	v.Roles = delegatedRoles(v.Pairs)
+	v.Found = compareFindings(v.Pairs)
+	if v.Found != nil {
+		v.OnlyBaseline = new(len(v.Found.Baseline.Only))
+		v.OnlyCandidate = new(len(v.Found.Candidate.Only))
+		v.JudgedBy = &v.Found.Judged.Judges
 	}
-}
-
-// decide fills in the outcome, its evidence and its reasons, after sum.
-func (v *Verdict) decide(rule Rule) {
-	v.Outcome = outcome(rule, v.Pairs, elapsedTime)
-	worst := worstCase(elapsedTime).assess(v.Pairs)
-	best := bestCase(elapsedTime).assess(v.Pairs)
-	scores := v.gradeWinner(rule, worst)
-
-	switch v.Outcome {
-	case Keep, Move:
-		v.MoreWins = winsToSettle(scores)
-	case Drop, Stay:
-		v.Against = v.objections(rule, best)
-	case Undecided:
-		v.Steps = stepsToSettle(v.Pairs, deciding(rule, worst, best))
-		for _, step := range v.Steps {
-			v.Settle = append(v.Settle, step.Command.After(step.Text, ""))
-		}
-	}
-}
-
-// gradeWinner sets Measure, Evidence and P from the measure that wins even in the
-// worst case, and returns its scores. Of two, it takes the better supported.
-func (v *Verdict) gradeWinner(rule Rule, worst assessment) Tally {
-	v.P = 1
-	v.Evidence = noEvidence
-	if len(v.Pairs) < fewestTasks {
-		v.Evidence = Anecdote
-	}
-
-	var winning Tally
-	consider := func(name string, scores Tally) {
-		evidence := grade(scores, len(v.Pairs))
-		p := signTest(scores.Wins, scores.Losses)
-		better := evidence.stronger(v.Evidence) || (evidence == v.Evidence && p < v.P)
-		if v.Measure == "" || better {
-			v.Measure = name
-			v.Evidence = evidence
-			v.P = p
-			winning = scores
-		}
-	}
-	if rule == RoleRule && worst.findingsWin {
-		consider(OnFindings, worst.findings)
-	}
-	if rule == RoleRule && worst.timeWins {
-		consider(OnTime, worst.time)
-	}
-	if rule == ModelRule && worst.cheaper {
-		consider(OnCost, worst.cost)
-	}
-	return winning
-}
-
-// objections returns why the arm fails the rule even in its best case.
-func (v *Verdict) objections(rule Rule, best assessment) []string {
-	var reasons, tasks []string
-	for _, p := range v.Pairs {
-		if p.AddsDefects {
-			tasks = append(tasks, p.Task)
-		}
-	}
-	if tasks != nil {
-		reasons = append(reasons, "it adds integration defects on "+strings.Join(tasks, ", "))
-	}
-	if rule == RoleRule && !best.timeWins && !best.findingsWin {
-		reasons = append(reasons, "it wins on neither accepted findings nor elapsed time")
-	}
-	if rule == ModelRule && !best.cheaper {
-		reasons = append(reasons, "it does not cost less")
-	}
-	if rule == ModelRule && !best.findingsHold {
-		reason := "its accepted findings fall"
-		if v.Baseline.Accepted.Value < 1 {
-			reason = "it has no accepted finding to show that quality holds"
-		}
-		reasons = append(reasons, reason)
-	}
-	return reasons
 }

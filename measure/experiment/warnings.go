@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -25,7 +26,7 @@ func (r *Evaluation) warnUnlabelled(t Trial) {
 }
 
 func (r *Evaluation) warnLeak(t Trial) {
-	const start = "Run %s (%s, %s) is left out of the verdict, since it could have read the known bugs: "
+	const start = "Run %s (%s, %s) is left out of the verdict, since it could have read the answers: "
 	if t.profile.Trial.Leak == ledger.PlanInHistory {
 		r.warn("plan-in-history", start+"the plan is in the history of its clone.", t.profile.ShortID(), t.Task, t.Arm)
 		return
@@ -41,18 +42,20 @@ func (r *Evaluation) addWarnings(v *Verdict) {
 		r.warn("unpaired", "Left out of the verdict on %s, for lack of one arm: %s.",
 			v.Arm, strings.Join(v.Unpaired, ", "))
 	}
-	byWaiting := outcome(r.Rule, v.Pairs, withWaiting)
-	if byWaiting != v.Outcome {
+	outcomeBy := func(timed clock) Outcome {
+		outcome, _ := changesOf(v.compared(), r.Measure, timed, r.Terms).outcome()
+		return outcome
+	}
+	if byWaiting := outcomeBy(withWaiting); byWaiting != v.Outcome {
 		r.warn("waiting-time", "Elapsed time leaves out waiting, as at a permission prompt. "+
 			"If that counted, the outcome for %s would be %s.", v.Arm, byWaiting)
 	}
-	if byWall := outcome(r.Rule, v.Pairs, wallTime); byWall != v.Outcome {
+	if byWall := outcomeBy(wallTime); byWall != v.Outcome {
 		r.warn("wall-time", "By wall time, which includes waiting for a person, the outcome for %s would be %s.",
 			v.Arm, byWall)
 	}
-	if v.CostedTotals[0].AtLeast || v.CostedTotals[1].AtLeast {
-		r.warn("floor-difference",
-			"Some costs are only lower bounds, so the difference in cost is an estimate and may be off either way.")
+	if v.Changes.Cost.Baseline.Basis == measure.Estimated {
+		r.warn("floor-difference", "Some costs are only lower bounds, so their likely costs are compared in their place.")
 	}
 
 	// Each confound is told once, with all the tasks that have it.

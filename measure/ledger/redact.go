@@ -54,6 +54,7 @@ func (r Redactor) Ledger(l *Ledger) *Ledger {
 	out.Commit = ""
 	out.Branches = nil
 	out.Trial.Head = ""
+	out.Trial.Plan = ""
 	out.Trial.Aside = Place{}
 	out.Repository = r.Name(strings.ToLower(l.Repository))
 	out.Session = UsageExportMark

@@ -68,7 +68,7 @@ func TestRedactionKeepsOnlyTheFieldsThatAreSafe(t *testing.T) {
 		Request.Meter Request.Speed Request.Break Item.Tool Item.CallID Item.Agents Row.Class Warning.Code
 		Finding.AlsoBy Finding.Response Mention.Window Citation.State
 		Defect.Kind Defect.By Defect.Tool Defect.Victim Write.Window Write.Tool Write.Outcome
-		Trial.Conditions Trial.Baseline Trial.Rule Trial.Leak Judgment.Status Judgment.Judge Judgment.Origin`)
+		Trial.Conditions Trial.Baseline Trial.LastArm Trial.Rule Trial.Leak Judgment.Status Judgment.Judge Judgment.Origin`)
 	eachText(reflect.ValueOf(&run).Elem(), "", func(field string, text reflect.Value) {
 		_, source, isKept := strings.Cut(text.String(), private+"_")
 		source, _, _ = strings.Cut(source, `"`) // a warning quotes its code

@@ -13,10 +13,18 @@ type Trial struct {
 	Conditions string `json:"conditions"`
 	// Head is the repository's commit when the experiment began.
 	Head string `json:"head,omitempty"`
-	// Baseline and Rule are the plan's, as of the time At.
+	// These are the plan's terms, as of the time At. Plan is its file's path from the project.
 	Baseline string          `json:"baseline,omitempty"`
+	LastArm  string          `json:"last_arm,omitempty"`
 	Rule     string          `json:"rule,omitempty"`
+	Margin   float64         `json:"margin,omitempty"`
+	Require  float64         `json:"require,omitempty"`
+	Plan     string          `json:"plan,omitempty"`
 	At       transcript.Time `json:"at"`
+
+	// Bugs is the number of the task's known bugs, and Checked says that it has a check.
+	Bugs    int  `json:"bugs,omitempty"`
+	Checked bool `json:"checked,omitempty"`
 
 	// Waited is the seconds for which the client paused before sending again what the API had refused.
 	Waited float64 `json:"waited_s,omitempty"`
@@ -35,10 +43,12 @@ func (t Trial) IsAside() bool { return t.Aside != Place{} }
 
 // A Place is where a trial stands in an experiment.
 type Place struct {
-	Experiment    string `json:"experiment"`
-	Task          string `json:"task"`
-	Arm           string `json:"arm"`
-	NeverAccepted bool   `json:"never_accepted"`
+	Experiment    string  `json:"experiment"`
+	Task          string  `json:"task"`
+	Arm           string  `json:"arm"`
+	NeverAccepted bool    `json:"never_accepted"`
+	Score         float64 `json:"score,omitempty"`
+	HasScore      bool    `json:"has_score,omitempty"`
 }
 
 // A Leak is a way in which a task's known bugs could have reached an agent.

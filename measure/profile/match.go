@@ -8,6 +8,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/judgment"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -18,8 +19,26 @@ type Bug struct {
 	Places []finding.Citation
 }
 
-// matchLines is how far from a bug a finding may point, and still be of that bug.
-const matchLines = 3
+// MatchLines is how far from a bug a finding may point, and still be of that bug.
+const MatchLines = 3
+
+// Lines are a range in a file, with both ends.
+type Lines struct {
+	Path string `doc:"path"`
+	From int    `doc:"from"`
+	To   int    `doc:"to"`
+}
+
+// Reach returns the lines within which a finding is of the bug.
+func (b Bug) Reach() []Lines {
+	return list.Map(b.Places, func(place finding.Citation) Lines {
+		return Lines{Path: place.Path, From: max(place.Line-MatchLines, 1), To: max(place.Line, place.End) + MatchLines}
+	})
+}
+
+// MostFindings returns how many findings are asked for, and matched, in a task with so many known bugs.
+// Without a limit, an agent could find them all by citing every place that changed.
+func MostFindings(bugs int) int { return max(6, 2*bugs) }
 
 // Match returns the judgments that score a run by known bugs, for each finding
 // whose standing they change. Each bug makes one finding of the main agent's
@@ -29,8 +48,9 @@ const matchLines = 3
 func (p *Profile) Match(bugs []Bug, scored bool, stored []judgment.Judgment) []judgment.Judgment {
 	findings := slices.Concat(p.Findings, p.Dismissed)
 	near := make([][]int, len(bugs)) // for each bug, the indexes of the findings that point at it
+	answer := matchable(findings, MostFindings(len(bugs)))
 	for b, bug := range bugs {
-		near[b] = p.findingsNear(bug, findings)
+		near[b] = p.findingsNear(bug, findings, answer)
 	}
 	bugOf := assignBugs(near)
 
@@ -59,16 +79,25 @@ func (p *Profile) Match(bugs []Bug, scored bool, stored []judgment.Judgment) []j
 	})
 }
 
-// findingsNear returns the indexes of the answer's findings that point at a bug, the nearest first.
-func (p *Profile) findingsNear(bug Bug, findings []Finding) (near []int) {
-	distances := map[int]int{}
+// matchable returns the indexes of the first findings of the main agent's answer, less its nits.
+func matchable(findings []Finding, limit int) (answer []int) {
 	for i, f := range findings {
 		// A subagent's finding is in the answer only if its parent took it up.
-		inAnswer := f.Window == transcript.MainID || statusOfResponse[f.Response] == judgment.Accepted
-		if !inAnswer || len(f.Citations) == 0 {
-			continue
+		if f.Window == transcript.MainID || statusOfResponse[f.Response] == judgment.Accepted {
+			answer = append(answer, i)
 		}
-		distances[i] = matchLines + 1
+	}
+	return slices.DeleteFunc(answer[:min(len(answer), limit)], func(i int) bool {
+		return findings[i].Grade() == finding.Nit || len(findings[i].Citations) == 0
+	})
+}
+
+// findingsNear returns the indexes of the answer's findings that point at a bug, the nearest first.
+func (p *Profile) findingsNear(bug Bug, findings []Finding, answer []int) (near []int) {
+	distances := map[int]int{}
+	for _, i := range answer {
+		f := findings[i]
+		distances[i] = MatchLines + 1
 		for _, place := range bug.Places {
 			// Only the first citation is the finding's own place. Its summary may name others.
 			if cited := f.Citations[0]; p.namesFile(cited.Path, place.Path) {
@@ -76,7 +105,7 @@ func (p *Profile) findingsNear(bug Bug, findings []Finding) (near []int) {
 				distances[i] = min(distances[i], gap)
 			}
 		}
-		if distances[i] <= matchLines {
+		if distances[i] <= MatchLines {
 			near = append(near, i)
 		}
 	}

@@ -49,14 +49,11 @@ type BlankLine struct{}
 type Bullets []string
 
 // Steps are bullets that may each end in a command.
-type Steps []Suggestion
+type Steps []transcript.Suggestion
 
 // A Suggestion is a ctxstat command to run next. It becomes a commandLine when
 // the document is written, since only then is the database known.
-type Suggestion struct {
-	Purpose string
-	Command transcript.Command
-}
+type Suggestion transcript.Suggestion
 
 // A CommandLine is a command as it is typed into a shell.
 type CommandLine struct {

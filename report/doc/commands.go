@@ -51,6 +51,6 @@ func (d *Document) blockWithCommandLines(b Block) Block {
 	return b
 }
 
-func (d *Document) stepText(step Suggestion) string {
+func (d *Document) stepText(step transcript.Suggestion) string {
 	return step.Command.After(step.Purpose, d.database)
 }

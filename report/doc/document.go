@@ -75,8 +75,12 @@ func (d *Document) AddTable(t *Table) {
 	}
 }
 
-// AddChart adds a chart, which only HTML draws.
-func (d *Document) AddChart(c *chart.Chart) { d.Add(picture{c}) }
+// AddChart adds a chart, which only HTML draws, unless it is nil.
+func (d *Document) AddChart(c *chart.Chart) {
+	if c != nil {
+		d.Add(picture{c})
+	}
+}
 
 // Say adds a paragraph, unless it is empty.
 func (d *Document) Say(t tone, format string, args ...any) {

@@ -89,7 +89,7 @@ func (j *jsonWriter) value(v reflect.Value) {
 		} else {
 			j.plain(value.In(time.UTC))
 		}
-	case Suggestion:
+	case transcript.Suggestion:
 		j.plain(value.Command.After(value.Purpose, j.database))
 	case json.Marshaler, encoding.TextMarshaler:
 		j.plain(value)

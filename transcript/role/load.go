@@ -219,3 +219,26 @@ func Read(id transcript.Client, file string) *Role {
 	}
 	return readFile(reader, rolefile.Definition{File: file})
 }
+
+// Parse returns the role that a client would read from a file, if that had some text.
+func Parse(id transcript.Client, file, text string) *Role {
+	d := rolefile.Definition{Client: id, File: file, Problem: "its client is not known"}
+	if c, known := clients.Of(id); known {
+		d.Problem = ""
+		c.Roles.Parse(&d, text)
+	}
+	return (*Role)(&d)
+}
+
+// BuiltIn returns the role with a name that a client has without any file, or nil. If id is empty, any client will do.
+func BuiltIn(id transcript.Client, name string) *Role {
+	for _, c := range clients.All() {
+		for _, d := range c.Roles.BuiltIn {
+			if (id == "" || id == c.ID) && strings.EqualFold(d.Name, name) {
+				d.Client = c.ID
+				return (*Role)(&d)
+			}
+		}
+	}
+	return nil
+}

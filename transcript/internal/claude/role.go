@@ -23,6 +23,11 @@ func roleFormat() rolefile.Format {
 		ModeUnder:    modeUnder,
 		NotesUnder:   notesUnder,
 		Narrow:       narrowTools,
+		BuiltIn: []rolefile.Definition{
+			{Name: "Explore", Description: "Searches the code.", Tools: []string{"Bash", "Glob", "Grep", "Read"}},
+			{Name: "Plan", Description: "Plans a change.", Tools: []string{"Bash", "Glob", "Grep", "Read"}},
+			{Name: "general-purpose", Tools: slices.Concat(roleEditingTools, []string{"Bash"}), Inherits: true},
+		},
 	}
 }
 
@@ -42,6 +47,7 @@ func parseRole(d *rolefile.Definition, text string) {
 	h, err := rolefile.ReadHeader(text)
 	d.Name = h.Text("name")
 	d.Model = h.Model()
+	d.Description = h.Text("description")
 	d.Tools = []string{}
 	switch {
 	case err != nil:

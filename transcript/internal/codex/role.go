@@ -18,6 +18,7 @@ func roleFormat() rolefile.Format {
 	return rolefile.Format{
 		Folder: ".codex", Variable: homeVariable, Extension: ".toml", Nested: true, Parse: parseRole,
 		Settings: "config.toml", Declared: declaredRoles,
+		BuiltIn: []rolefile.Definition{{Name: "explorer", Description: "Searches the code."}, {Name: "worker"}},
 	}
 }
 
@@ -116,12 +117,13 @@ func parseRole(d *rolefile.Definition, text string) {
 	}
 	declared := d.Name != ""
 	d.Name = cmp.Or(strings.TrimSpace(file.text("name")), d.Name)
+	d.Description = cmp.Or(file.text("description"), d.Description)
 	d.Model = file.text("model")
 	d.Mode = file.text("sandbox_mode")
 	switch {
 	case d.Name == "":
 		d.Problem = "it has no name"
-	case strings.TrimSpace(file.text("description")+d.Description) == "":
+	case strings.TrimSpace(d.Description) == "":
 		d.Problem = "it has no description"
 	case strings.TrimSpace(file.text("developer_instructions")) == "" && !declared:
 		d.Problem = "it has no developer_instructions"

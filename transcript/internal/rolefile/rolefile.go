@@ -26,6 +26,9 @@ type Format struct {
 	// Parse fills in a definition that has only its File, or what Declared gave it. The text has LF line ends.
 	Parse func(d *Definition, text string)
 
+	// BuiltIn are the roles that the client has without any file.
+	BuiltIn []Definition
+
 	// The rest is for a client with tool lists and permission modes.
 
 	EditingTools []string
@@ -56,7 +59,7 @@ type Definition struct {
 	Notes    []transcript.Warning
 
 	Folder      string // of role files, in which it was found
-	Description string // as declared outside its file
+	Description string
 	// Listed is Tools, and those that it would get if others did not displace them.
 	Listed []string
 	// Forced are the tools that it gets whatever its list says.

@@ -26,8 +26,8 @@ func (j *importJob) readSheet(ctx context.Context, text []byte, name string) err
 	if err != nil {
 		return err
 	}
-	if j.labels.Task != nil || j.labels.Arm != nil {
-		return session.Usagef("a sheet names its own tasks and arms; leave out --task and --arm")
+	if j.labels.Task != nil || j.labels.Arm != nil || j.labels.Score != nil {
+		return session.Usagef("a sheet names its own tasks, arms and scores; leave out --task, --arm and --score")
 	}
 	path, err := filepath.Abs(name)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -39,16 +40,11 @@ func (c *claude) command(call *Call) (args, env []string) {
 	if call.Cautious {
 		mode = "dontAsk"
 	}
-	// A Workflow is a second way to delegate, and a fork is on offer even without the built-in roles.
-	denied := "Workflow,Agent(fork)"
-	if len(call.Roles) == 0 {
-		denied = "Workflow,Agent"
-	}
 	args = []string{
 		"-p", "--session-id", call.id, "--output-format", "stream-json", "--verbose",
 		"--setting-sources", "project", "--settings", filepath.Join(call.private, "settings.json"),
 		"--mcp-config", filepath.Join(call.private, "mcp.json"), "--strict-mcp-config",
-		"--permission-mode", mode, "--disallowedTools", denied,
+		"--permission-mode", mode, "--disallowedTools", deniedTools(call.Job),
 		"--max-budget-usd", strconv.FormatFloat(max(call.Budget, 0.0001), 'f', 4, 64),
 	}
 	for _, pattern := range call.Allow {
@@ -67,20 +63,49 @@ func (c *claude) command(call *Call) (args, env []string) {
 	return append(args, own...), c.variables(call.Job)
 }
 
+// claudeBuiltIn are all the roles that need no file, but for the fork.
+var claudeBuiltIn = []string{"Explore", "Plan", "general-purpose", "claude", "statusline-setup"}
+
+// deniedTools leaves a job no way to delegate but to its roles.
+func deniedTools(job Job) string {
+	if len(job.Roles) == 0 {
+		return "Workflow,Agent"
+	}
+	// A Workflow is a second way to delegate, and a fork is on offer even without the built-in roles.
+	denied := "Workflow,Agent(fork)"
+	for _, name := range claudeBuiltIn {
+		if len(job.builtInRoles()) > 0 && !slices.ContainsFunc(job.Roles, func(r Role) bool { return r.Name == name }) {
+			denied += ",Agent(" + name + ")"
+		}
+	}
+	return denied
+}
+
 // variables returns those that a job sets, whatever the shell and the settings say.
 func (c *claude) variables(job Job) []string {
-	env := []string{
-		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", // its path differs between clones, and is in the system prompt
-		"CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS=1",
-		"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS=0", // else a background subagent is killed after ten minutes
-		"CLAUDE_CODE_SKIP_PROMPT_HISTORY=",       // which would drop the transcript
-		"CLAUDE_CODE_SUBAGENT_MODEL_FORCE=",      // which would overrule a role's model
+	values := map[string]string{
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY":         "1", // its path differs between clones, and is in the system prompt
+		"CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS": "1",
+		"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS":    "0", // else a background subagent is killed after ten minutes
+		"CLAUDE_CODE_SKIP_PROMPT_HISTORY":         "",  // which would drop the transcript
+		"CLAUDE_CODE_SUBAGENT_MODEL_FORCE":        "",  // which would overrule a role's model
 	}
 	if job.Effort != "" {
-		env = append(env, "CLAUDE_CODE_EFFORT_LEVEL=")
+		values["CLAUDE_CODE_EFFORT_LEVEL"] = ""
 	}
 	if slices.ContainsFunc(job.Roles, func(r Role) bool { return r.Model != "" }) {
-		env = append(env, "CLAUDE_CODE_SUBAGENT_MODEL=")
+		values["CLAUDE_CODE_SUBAGENT_MODEL"] = ""
+	}
+	for _, r := range job.builtInRoles() {
+		values["CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS"] = ""
+		if r.Model != "" { // which all of an arm's roles share
+			values["CLAUDE_CODE_SUBAGENT_MODEL"] = r.Model
+			values["CLAUDE_CODE_SUBAGENT_MODEL_FORCE"] = "1"
+		}
+	}
+	var env []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		env = append(env, name+"="+values[name])
 	}
 	if c.account.withholdsKey {
 		env = append(env, "ANTHROPIC_API_KEY=")
@@ -94,6 +119,9 @@ func (c *claude) prepare(ctx context.Context, call *Call) error {
 	// As files of the clone, the roles keep every field that they may have.
 	for i, r := range call.Roles {
 		text := r.Text
+		if text == "" {
+			continue
+		}
 		if r.Model != "" {
 			header, body, _ := strings.Cut(text, "\n---")
 			header = modelLine.ReplaceAllString(header+"\n", "")
@@ -104,12 +132,19 @@ func (c *claude) prepare(ctx context.Context, call *Call) error {
 			return err
 		}
 	}
+	if err := c.confineSettings(call.Job); err != nil {
+		return err
+	}
+	approved, err := c.serversFor(call.Job)
+	if err != nil {
+		return err
+	}
 	carried, err := c.settingsFor(call.Job)
 	if err != nil {
 		return err
 	}
 	file := filepath.Join(call.private, "settings.json")
-	servers := settings{"mcpServers": c.checkout.serversIn(c.servers, call.Clone)}
+	servers := settings{"mcpServers": c.checkout.serversIn(approved, call.Clone)}
 	if err := cmp.Or(writeJSON(file, carried), writeJSON(filepath.Join(call.private, "mcp.json"), servers)); err != nil {
 		return err
 	}

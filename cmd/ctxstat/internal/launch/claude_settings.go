@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,8 +17,11 @@ import (
 // A claudeLayer is one file of settings, less what a call does not take from it.
 type claudeLayer struct {
 	settings
-	base string // the folder from which its paths start
+	base      string // the folder from which its paths start
+	inProject string // its file's path from the root, if it is one that the project shares
 }
+
+const projectSettings = ".claude/settings.json"
 
 // managedFolders are where an administrator's settings lie. The client heeds them by itself,
 // but they too may name the checkout, the model or the gateway.
@@ -54,12 +58,12 @@ func newClaude(host Host, checkout Checkout) (driver, error) {
 func (c *claude) readLayers(trusted bool) error {
 	type source struct {
 		file, base string
-		shared     bool // it is the project's
+		inProject  string
 	}
 	sources := []source{{file: filepath.Join(c.config, "settings.json"), base: c.config}}
 	for _, folder := range c.checkout.Folders {
 		dir := filepath.Join(c.checkout.Root, folder)
-		sources = append(sources, source{file: filepath.Join(dir, ".claude", "settings.json"), base: dir, shared: true})
+		sources = append(sources, source{file: filepath.Join(dir, projectSettings), base: dir, inProject: path.Join(folder, projectSettings)})
 	}
 	for _, root := range slices.Compact([]string{c.checkout.Main, c.checkout.Root}) {
 		for _, folder := range c.checkout.Folders {
@@ -77,11 +81,11 @@ func (c *claude) readLayers(trusted bool) error {
 			return err
 		}
 		c.merged.merge(s)
-		if source.shared && !trusted {
+		if source.inProject != "" && !trusted {
 			s.table("permissions").drop("allow")
 		}
 		dropPersonal(s)
-		c.layers = append(c.layers, claudeLayer{settings: s, base: source.base})
+		c.layers = append(c.layers, claudeLayer{settings: s, base: source.base, inProject: source.inProject})
 	}
 	return c.readPluginHooks()
 }
@@ -194,7 +198,8 @@ func (c *claude) setUp() SetUp {
 		Endpoint: c.account.endpoint,
 		Payer:    c.account.payer,
 		Servers:  c.servers.keys(),
-		Current:  c.checkout.InFolders(".claude/settings.json", ".claude/hooks"),
+		Current:  c.checkout.InFolders(projectSettings, ".claude/hooks"),
+		Settings: c.checkout.InFolders(projectSettings),
 	}
 	s.Guards = counted(len(refusals(c.merged)), "deny or ask rule")
 	s.Guards = append(s.Guards, counted(len(handlers(hooks, blockingEvents)), "blocking hook")...)
@@ -222,7 +227,10 @@ func (c *claude) forbids(role string) error {
 
 // settingsFor returns the settings of a call: all the layers, with their paths carried over to its clone.
 func (c *claude) settingsFor(job Job) (settings, error) {
-	layers := slices.Clone(c.layers)
+	layers, err := c.layersFor(job)
+	if err != nil {
+		return nil, err
+	}
 	// The client takes only one --settings, so an arm's own joins ours.
 	if _, given := cutSettingsFlag(job.Args); given != "" {
 		own, err := parseSettings("--settings", []byte(given))

@@ -46,6 +46,11 @@ func (c *codex) command(call *Call) (args, env []string) {
 	if call.Effort != "" {
 		args = append(args, "-c", "model_reasoning_effort="+strconv.Quote(call.Effort))
 	}
+	for _, r := range call.builtInRoles() {
+		if r.Model != "" {
+			args = append(args, "-c", "agents.default_subagent_model="+strconv.Quote(r.Model))
+		}
+	}
 	if call.Findings {
 		args = append(args, "--output-schema", filepath.Join(call.private, "findings.json"))
 	}
@@ -59,10 +64,19 @@ func (c *codex) command(call *Call) (args, env []string) {
 
 func (c *codex) prepare(_ context.Context, call *Call) error {
 	files := map[string]settings{filepath.Join(call.private, "config.toml"): c.usersConfigFor(call)}
-	for name, config := range c.project {
-		files[filepath.Join(call.Clone, name)] = c.inClone(config, call.Clone)
+	for _, name := range c.checkout.InFolders(codexSettings) {
+		config, err := c.projectFor(call.Job, name)
+		if err != nil {
+			return err
+		}
+		if config != nil {
+			files[filepath.Join(call.Clone, name)] = c.inClone(config, call.Clone)
+		}
 	}
 	for i, r := range call.Roles {
+		if r.Text == "" {
+			r.Text = fmt.Sprintf(placeholderRole, i+1)
+		}
 		role, err := parseSettings(r.Name+".toml", []byte(r.Text))
 		if err != nil {
 			return err
@@ -92,6 +106,35 @@ func (c *codex) prepare(_ context.Context, call *Call) error {
 		}
 	}
 	return writeFile(filepath.Join(call.private, "findings.json"), []byte(findingsSchema))
+}
+
+// placeholderRole stands in for a built-in role, which Codex offers only beside a role file.
+const placeholderRole = `name = "unused-%d"
+description = "Never choose this type."
+developer_instructions = "Answer that another type should have been chosen."`
+
+const codexSettings = ".codex/config.toml"
+
+// codexFixedKeys are the settings that no arm can change: the guards, the endpoint and the payer.
+var codexFixedKeys = []string{
+	"sandbox_mode", "sandbox_workspace_write", "permissions", "default_permissions", "approval_policy", "shell_environment_policy",
+	"hooks", "features", "profile", "profiles", "model_provider", "model_providers", "openai_base_url", "chatgpt_base_url",
+}
+
+// projectFor returns one of the project's files of settings as a job has it, or nil if it has none.
+func (c *codex) projectFor(job Job, name string) (settings, error) {
+	if !job.Replaces(name) {
+		return c.project[name], nil
+	}
+	own, err := readSettings(filepath.Join(job.Clone, name))
+	own = own.clone()
+	own.drop(codexFixedKeys...)
+	for _, key := range codexFixedKeys {
+		if value, isSet := c.project[name][key]; isSet {
+			own[key] = value
+		}
+	}
+	return own, err
 }
 
 // link lets Codex reach a file of the user's, if they have it, and so renew a login in place.

@@ -63,7 +63,7 @@ func (c *codex) readProject() error {
 	if !c.trusted() {
 		return nil
 	}
-	for _, name := range c.checkout.InFolders(".codex/config.toml") {
+	for _, name := range c.checkout.InFolders(codexSettings) {
 		file := filepath.Join(c.checkout.Root, name)
 		config, err := readSettings(file)
 		if err != nil {
@@ -108,10 +108,11 @@ func (c *codex) sandboxMode() string {
 
 func (c *codex) setUp() SetUp {
 	s := SetUp{
-		Model:   c.merged.text("model"),
-		Effort:  c.merged.text("model_reasoning_effort"),
-		Current: c.checkout.InFolders(".codex/rules", ".codex/hooks.json", ".codex/hooks"),
-		Hidden:  slices.Sorted(maps.Keys(c.project)),
+		Model:    c.merged.text("model"),
+		Effort:   c.merged.text("model_reasoning_effort"),
+		Current:  c.checkout.InFolders(".codex/rules", ".codex/hooks.json", ".codex/hooks"),
+		Settings: c.checkout.InFolders(codexSettings),
+		Hidden:   slices.Sorted(maps.Keys(c.project)),
 	}
 	s.Endpoint, s.Payer = c.account()
 	s.Guards = []string{"the " + cmp.Or(c.sandboxMode(), c.merged.text("default_permissions")) + " sandbox"}
@@ -124,7 +125,7 @@ func (c *codex) setUp() SetUp {
 	s.Servers = servers.keys()
 	s.addScripts(c.checkout, handlers(c.allHooks, c.allHooks.keys()), servers.tables())
 	// An old commit's settings are not the user's, where the checkout has none.
-	for _, name := range c.checkout.InFolders(".codex/config.toml") {
+	for _, name := range c.checkout.InFolders(codexSettings) {
 		if c.project[name] == nil {
 			s.Current = append(s.Current, name)
 		}

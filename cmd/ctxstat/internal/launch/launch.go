@@ -101,9 +101,11 @@ type SetUp struct {
 	// holds: the project's settings, and the scripts that its hooks run. Needed are those that it
 	// gets from the checkout only if its commit lacks them. Hidden are those that it must lack.
 	Current, Needed, Hidden []string
+	// Settings are the project's files that an arm may replace, although they can hold guards. Those stay.
+	Settings []string
 }
 
-// A Role is a role file as it is now.
+// A Role is a role file or, without any text, a role that is built into the client.
 type Role struct {
 	Name, Text string
 	Model      string // in place of its own, unless it is empty
@@ -117,13 +119,28 @@ type Job struct {
 	Model, Effort string
 	// Roles are the only ones on offer. Without any, the agent cannot delegate.
 	Roles []Role
-	Allow []string // commands that may run unasked, as patterns
-	Args  []string // the user's own, passed on as they are
+	// Replaced are the paths at which the clone has other files than the checkout, or none.
+	Replaced []string
+	Allow    []string // commands that may run unasked, as patterns
+	Args     []string // the user's own, passed on as they are
 	// Findings asks for an answer that is a list of findings by findingsSchema.
 	Findings bool
 	// Cautious gives the main agent no right to edit, so that a role's own permission mode applies.
 	Cautious bool
 	Budget   float64 // in dollars, for a client that has a cap of its own
+}
+
+// Replaces reports whether a path of the clone is, or lies in, one that the job has replaced.
+func (j Job) Replaces(name string) bool {
+	return slices.ContainsFunc(j.Replaced, func(replaced string) bool { return within(replaced, name) })
+}
+
+func within(folder, name string) bool {
+	return strings.HasPrefix(strings.ToLower(name+"/"), strings.ToLower(folder+"/"))
+}
+
+func (j Job) builtInRoles() []Role {
+	return slices.DeleteFunc(slices.Clone(j.Roles), func(r Role) bool { return r.Text != "" })
 }
 
 // Dir returns the folder in which the agent works.
@@ -165,6 +182,14 @@ var drivers = map[transcript.Client]struct {
 	transcript.Codex:      {program: "codex", new: newCodex},
 }
 
+// ClientOf returns the client whose own maker has a model.
+func ClientOf(model string) transcript.Client {
+	if strings.Contains(strings.ToLower(model), "gpt") {
+		return transcript.Codex
+	}
+	return transcript.ClaudeCode
+}
+
 // A Client is an installed client.
 type Client struct {
 	SetUp
@@ -196,6 +221,18 @@ func Find(id transcript.Client, host Host, checkout Checkout) (*Client, error) {
 
 // Forbids returns why the user's settings do not let an agent delegate to a role, or nil.
 func (c *Client) Forbids(role Role) error { return c.driver.forbids(role.Name) }
+
+// Guarded reports whether a path of a clone holds nothing but the user's guards, so that no arm may replace it.
+func (c *Client) Guarded(name string) bool {
+	return !slices.Contains(c.Settings, name) && slices.ContainsFunc(c.Current, func(guard string) bool { return within(guard, name) })
+}
+
+// Kept returns the paths that a job's clone must have as the checkout has them now.
+func (c *Client) Kept(job Job) []string {
+	return slices.DeleteFunc(slices.Clone(c.Current), func(name string) bool {
+		return slices.Contains(c.Settings, name) && job.Replaces(name)
+	})
+}
 
 // CommandLine returns the variables and the words with which a job would be started.
 func (c *Client) CommandLine(job Job) (env, words []string) {

@@ -7,16 +7,15 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript/client"
-	"github.com/ctxstat/ctxstat/transcript/role"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
 )
 
@@ -45,7 +44,7 @@ func Parse(file string, text []byte) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.only("name client model effort budget_usd timeout repeats setup allow repo rule arm task")
+	t.only("name client model effort budget_usd timeout repeats setup allow repo rule margin require kind arm task")
 	p := &Plan{
 		Name:   cmp.Or(t.text("name"), strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))),
 		File:   file,
@@ -63,11 +62,8 @@ func Parse(file string, text []byte) (*Plan, error) {
 	for _, task := range t.tables("task", "") {
 		p.Tasks = append(p.Tasks, p.readTask(task, tasks))
 	}
-	if len(p.Arms) < 2 {
-		t.fail("arm", "a plan needs two [[arm]] tables: the baseline, and what to hold against it")
-	}
-	if len(p.Tasks) == 0 {
-		t.fail("task", "the plan has no [[task]]; add one, with a name and a prompt")
+	if len(p.Arms) < 2 && (p.Require == 0 || p.Arms == nil) {
+		t.fail("arm", "a plan needs two [[arm]] tables: the baseline, and what to hold against it; with require, one is enough")
 	}
 	return p, t.err
 }
@@ -94,6 +90,12 @@ func (p *Plan) readSettings(t *table) {
 	p.Rule = experiment.Rule(cmp.Or(strings.ToLower(t.text("rule")), string(experiment.RoleRule)))
 	if p.Rule != experiment.RoleRule && p.Rule != experiment.ModelRule {
 		t.fail("rule", `rule must be "role" or "model"`)
+	}
+	p.Margin = t.share("margin", experiment.ParseMargin)
+	p.Require = t.share("require", experiment.ParseShare)
+	p.Kind = Kind(cmp.Or(strings.ToLower(t.text("kind")), string(Review)))
+	if !slices.Contains(Kinds(), p.Kind) {
+		t.fail("kind", `kind must be "review", "locate" or "fix"`)
 	}
 	repeats := t.number("repeats", 1)
 	p.Repeats = int(repeats)
@@ -133,49 +135,16 @@ func (taken names) take(t *table) string {
 	return name
 }
 
-func (p *Plan) readArm(t *table, taken names) Arm {
-	t.only("name roles role_model model effort args")
-	arm := Arm{
-		Name:   taken.take(t),
-		Model:  cmp.Or(t.text("model"), p.source.text("model")),
-		Effort: cmp.Or(t.text("effort"), p.source.text("effort")),
-		Args:   t.texts("args"),
-	}
-	for i, file := range t.texts("roles") {
-		p.Inputs = append(p.Inputs, t.beside(file))
-		r, err := Load(role.Read(p.Client, t.beside(file)))
-		if err != nil {
-			t.fail("roles."+strconv.Itoa(i), "%v", err)
-		}
-		r.Model = t.text("role_model")
-		arm.Roles = append(arm.Roles, r)
-	}
-	if arm.Roles == nil && t.text("role_model") != "" {
-		t.fail("role_model", "role_model needs roles; for the main agent, write model")
-	}
-	return arm
-}
-
-// Load returns a role as it is now, or why its client would not offer it.
-func Load(r *role.Role) (launch.Role, error) {
-	if _, err := os.Stat(r.File); err != nil {
-		return launch.Role{}, textfile.Explain(r.File, err)
-	}
-	if !r.Loaded() {
-		return launch.Role{}, fmt.Errorf("%s would not be loaded: %s", r.File, r.Problem)
-	}
-	text, err := textfile.Read(r.File)
-	return launch.Role{Name: r.Name, Text: strings.ReplaceAll(string(text), "\r\n", "\n")}, err
-}
-
 func (p *Plan) readTask(t *table, taken names) Task {
-	t.only("name prompt prompt_file commit undo bugs check")
+	t.only("name prompt prompt_file base commit undo bugs check score")
 	task := Task{
 		Name:   taken.take(t),
 		Prompt: t.text("prompt"),
 		Check:  t.text("check"),
+		Score:  t.text("score"),
+		base:   t.text("base"),
 		commit: t.text("commit"),
-		undo:   t.text("undo"),
+		undo:   slices.DeleteFunc(t.texts("undo"), func(fix string) bool { return fix == "" }),
 		source: t,
 	}
 	if file := t.text("prompt_file"); file != "" {
@@ -193,6 +162,15 @@ func (p *Plan) readTask(t *table, taken names) Task {
 	}
 	for _, bug := range t.tables("bugs", "at") {
 		task.Bugs = append(task.Bugs, readBug(bug))
+	}
+	switch {
+	case task.base != "" && (len(task.undo) == 0 || p.Kind != Review):
+		t.fail("base", "base goes with undo, in a review")
+	case len(task.undo) == 0 || p.Kind == Review:
+	case len(task.undo) > 1 || task.commit != "":
+		t.fail("undo", "a %s task starts just before its one fix, so give one undo and no commit", p.Kind)
+	case p.Kind == Repair && task.Check == "":
+		t.fail("check", "a fix task needs a check, such as check = 'npm test'")
 	}
 	return task
 }

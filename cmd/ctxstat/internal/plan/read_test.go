@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/ctxstat/ctxstat/measure/list"
 )
 
 const clean = `client = "codex"
@@ -26,7 +28,7 @@ func describe(t *testing.T, text string) string {
 	if err != nil {
 		return err.Error()
 	}
-	return fmt.Sprint(p.Client, p.Budget, p.Timeout, p.Arms, p.Tasks[0].Prompt, p.Tasks[0].Bugs)
+	return fmt.Sprint(p.Client, p.Budget, p.Timeout, list.Map(p.Arms, Arm.String), p.Tasks[0].Prompt, p.Tasks[0].Bugs)
 }
 
 func TestPlanAsPeopleTypeIt(t *testing.T) {

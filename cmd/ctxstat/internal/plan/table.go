@@ -120,6 +120,14 @@ func (t *table) errorf(key, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", t.file, max(t.lines[path], 1), fmt.Sprintf(format, args...))
 }
 
+// refuse puts a key's line before an error. A plan that flags made has no table, and so no lines.
+func (t *table) refuse(key string, err error) error {
+	if t == nil {
+		return err
+	}
+	return t.errorf(key, "%v", err)
+}
+
 // fail records an error, unless there was one before.
 func (t *table) fail(key, format string, args ...any) {
 	if t.err == nil {
@@ -174,6 +182,18 @@ func (t *table) number(key string, otherwise float64) float64 {
 		t.fail(key, "%s must be a number above 0, without quotes or a unit", key)
 	}
 	return n
+}
+
+// share returns a key's number or text as a function reads it, or 0 if there is none.
+func (t *table) share(key string, read func(string) (float64, error)) float64 {
+	if t.values[key] == nil {
+		return 0
+	}
+	share, err := read(fmt.Sprint(t.values[key]))
+	if err != nil {
+		t.fail(key, "%s %v", key, err)
+	}
+	return share
 }
 
 // list returns a key's elements. A single value is a list of one.

@@ -8,7 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // Clone makes a repository in a folder that holds a state and its history, and
@@ -114,18 +117,32 @@ func outermostLink(root *os.Root, name string) string {
 
 // copyInPlace replaces a link to a folder by a copy, from which a file can be taken without touching the folder.
 func copyInPlace(root *os.Root, link string) error {
-	files := readFiles(filepath.Join(root.Name(), link))
+	files := ReadFiles(filepath.Join(root.Name(), link))
 	if err := root.Remove(link); err != nil {
 		return err
 	}
 	return writeFiles(root, link, files)
 }
 
-// Put makes a path of a clone a copy of a file or folder elsewhere, or takes it out if there is
+// Files are a file, or those of a folder, as they were when they were read. There may be none.
+type Files map[string]file
+
+// OneFile returns a file with some text.
+func OneFile(text string) Files { return Files{"": {text: text}} }
+
+// Digest differs for any other files.
+func (files Files) Digest() string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		parts = append(parts, name, files[name].text)
+	}
+	return transcript.Digest(parts...)
+}
+
+// Put makes a path of a clone hold some files, or takes it out if there are
 // none. If that changes anything, the path is hidden from "git status".
-func (r Repo) Put(ctx context.Context, name, source string) error {
-	files := readFiles(source)
-	if maps.Equal(files, readFiles(filepath.Join(r.Dir, name))) {
+func (r Repo) Put(ctx context.Context, name string, files Files) error {
+	if maps.Equal(files, ReadFiles(filepath.Join(r.Dir, name))) {
 		return nil
 	}
 	if err := r.Hide(ctx, name); err != nil {
@@ -139,7 +156,7 @@ func (r Repo) Put(ctx context.Context, name, source string) error {
 	return writeFiles(root, name, files)
 }
 
-func writeFiles(root *os.Root, name string, files map[string]file) error {
+func writeFiles(root *os.Root, name string, files Files) error {
 	for below, f := range files {
 		if err := f.write(root, path.Join(name, below)); err != nil {
 			return err
@@ -160,9 +177,9 @@ func (f file) write(root *os.Root, name string) error {
 	return root.WriteFile(name, []byte(f.text), f.mode|0o600)
 }
 
-// readFiles returns the files that can be read at or below a path, by their paths from it.
-func readFiles(at string) map[string]file {
-	files := map[string]file{}
+// ReadFiles returns the files that can be read at or below a path, by their paths from it.
+func ReadFiles(at string) Files {
+	files := Files{}
 	at = resolved(at)
 	_ = filepath.WalkDir(at, func(name string, _ fs.DirEntry, _ error) error { // it never fails
 		info, err := os.Stat(name)

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -8,78 +9,104 @@ import (
 	"strings"
 )
 
-// The sizes of the commits that make a task, in source lines added and removed.
+// The size of a fix that makes a task. A larger one is seldom a single bug.
 const (
-	largestFix     = 40 // a larger one is seldom a single bug
+	largestFix     = 40 // source lines, added and removed
 	mostFixedFiles = 3
-	smallestChange = 30 // in less, the bug would stand out
-	largestChange  = 400
 )
 
-// How far the search goes, in commits.
+// How far the search goes.
 const (
 	searchedCommits = 2000
-	triedChanges    = 10 // for each fix; later ones are ever less likely to take it back
+	mostFixes       = 100
 )
 
 var (
 	saysFix = regexp.MustCompile(`(?i)\b(fix(e[sd])?|bug ?fix|hotfix|repair(s|ed)?|correct(s|ed)?|prevent(s|ed)?)\b`)
 	// saysChore matches the subjects of fixes to something other than what the program does.
 	saysChore = regexp.MustCompile(`(?i)^(docs?|tests?|ci|build|chore|style|refactor|revert)\b|\((docs?|tests?|ci|deps)\)|` +
-		`\b(lint\w*|golangci|clippy|gofmt|formatting|typos?|spelling|comments?|warnings?|flaky|readme|the (build|tests?))\b`)
+		`\b(\w*lint\w*|golangci|clippy|gofmt|flake8|formatting|typos?|spelling|comments?|warnings?|flaky|readme|docs|docstrings?|` +
+		`documentation|(the|failing|unit) tests?|tests)\b`)
+	// saysCosmetic matches those that mostly are, unless a test came with them.
+	saysCosmetic = regexp.MustCompile(`(?i)\b(typing|typed?|types|annotations?|mypy|pyright|help|builds?|compil\w+|merge|rebase|` +
+		`messages?|wording|text|imports?|style|format|test|review)\b`)
 )
 
-// A Fix is a commit that mended a bug, and a later one within which it can be taken back.
-type Fix struct {
-	ID, Subject string
-	Change      string
-	HasTest     bool // it came with one, which is good evidence of a real bug
+// A History is the recent commits of a repository, and the fixes among them.
+type History struct {
+	// Fixes are those that came with a test, and then the others, the newest first.
+	Fixes []*Fix
 
-	age int // in commits
+	stage    *Stage
+	mainline []*logEntry // each commit's first parent, the oldest first
+	commits  map[string]*logEntry
 }
 
-// A logEntry is a commit with the size of its change.
+// A logEntry is a commit with the size of its change from its first parent.
 type logEntry struct {
 	id, subject string
+	parents     []string
 	sources     []string
 	lines       int // of the sources
-	hasTest     bool
+	allLines    int
+	// arrival is the place on the mainline from which on it is in the history, or -1 until that is known.
+	arrival int
 }
 
-// Fixes returns up to n fixes in the history of a commit, the newest first. It
-// takes those that came with a test before any others.
-func (s *Stage) Fixes(ctx context.Context, head string, n int) ([]Fix, error) {
+// History reads the history of a commit, and finds the fixes that skip does not rule out.
+func (s *Stage) History(ctx context.Context, head string, skip func(id string) bool) (*History, error) {
 	log, err := s.log(ctx, head)
 	if err != nil {
 		return nil, err
 	}
-	var fixes []Fix
-	used := map[string]bool{} // tasks that shared a change would not be independent
-	for _, withTest := range []bool{true, false} {
-		for i, c := range log {
-			if len(fixes) == n || c.hasTest != withTest || !s.isFix(ctx, c) {
-				continue
-			}
-			if change := s.changeFor(ctx, c, log[:i], used); change != "" {
-				used[change] = true
-				fixes = append(fixes, Fix{ID: c.id, Subject: c.subject, Change: change, HasTest: c.hasTest, age: i})
-			}
+	h := &History{stage: s, commits: map[string]*logEntry{}}
+	for _, c := range log {
+		h.commits[c.id] = c
+	}
+	for c := h.commits[head]; c != nil; c = h.commits[cmp.Or(c.parents...)] {
+		h.mainline = append(h.mainline, c)
+	}
+	slices.Reverse(h.mainline)
+	for i, c := range h.mainline {
+		h.arrive(c, i)
+	}
+
+	for _, c := range log {
+		if len(h.Fixes) == mostFixes || !c.looksLikeFix() || skip(c.id) {
+			continue
+		}
+		fix, err := s.Fix(ctx, c.id)
+		if err == nil && (fix.HasTest || !saysCosmetic.MatchString(c.subject) && !fix.onlyRewords()) {
+			fix.Subject = c.subject
+			h.Fixes = append(h.Fixes, fix)
 		}
 	}
-	slices.SortFunc(fixes, func(a, b Fix) int { return a.age - b.age })
-	return fixes, ctx.Err()
+	tested := slices.DeleteFunc(slices.Clone(h.Fixes), func(f *Fix) bool { return !f.HasTest })
+	h.Fixes = append(tested, slices.DeleteFunc(h.Fixes, func(f *Fix) bool { return f.HasTest })...)
+	return h, ctx.Err()
 }
 
-// log returns the commits that are no merges, the newest first.
-func (s *Stage) log(ctx context.Context, head string) ([]logEntry, error) {
-	out, err := s.bare.git(ctx, "log", "--topo-order", "--no-merges", "--min-parents=1", "--no-renames",
-		"--no-show-signature", "--numstat", "--format=%x00%H %s", "--max-count="+strconv.Itoa(searchedCommits), head)
-	var log []logEntry
+// arrive notes that a commit and its ancestors are in the history by a place on the mainline.
+func (h *History) arrive(c *logEntry, place int) {
+	if c == nil || c.arrival >= 0 {
+		return
+	}
+	c.arrival = place
+	for _, parent := range c.parents {
+		h.arrive(h.commits[parent], place)
+	}
+}
+
+// log returns the latest commits, the newest first.
+func (s *Stage) log(ctx context.Context, head string) ([]*logEntry, error) {
+	out, err := s.bare.git(ctx, "log", "--topo-order", "--diff-merges=first-parent", "--no-renames", "--no-show-signature",
+		"--numstat", "--format=%x00%H %P%n%s", "--max-count="+strconv.Itoa(searchedCommits), head)
+	var log []*logEntry
 	for _, text := range splitList(out) {
-		var c logEntry
-		title, stats, _ := strings.Cut(text, "\n")
-		c.id, c.subject, _ = strings.Cut(title, " ")
-		for line := range strings.SplitSeq(stats, "\n") {
+		lines := strings.Split(text+"\n", "\n")
+		ids := strings.Fields(lines[0])
+		c := &logEntry{id: ids[0], parents: ids[1:], subject: lines[1], arrival: -1}
+		for _, line := range lines[2:] {
 			if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 {
 				c.count(fields[0], fields[1], fields[2])
 			}
@@ -89,45 +116,18 @@ func (s *Stage) log(ctx context.Context, head string) ([]logEntry, error) {
 	return log, err
 }
 
-// count adds a line of --numstat.
+// count adds a line of --numstat, in which a binary file has no numbers.
 func (c *logEntry) count(added, removed, file string) {
-	c.hasTest = c.hasTest || kindOf(file) == testFile
-	if kindOf(file) != sourceFile {
-		return
-	}
-	c.sources = append(c.sources, file)
-	for _, lines := range []string{added, removed} {
-		n, _ := strconv.Atoi(lines) // a binary file has "-"
-		c.lines += n
+	plus, _ := strconv.Atoi(added)
+	minus, _ := strconv.Atoi(removed)
+	c.allLines += plus + minus
+	if kindOf(file) == sourceFile {
+		c.sources = append(c.sources, file)
+		c.lines += plus + minus
 	}
 }
 
-func (s *Stage) isFix(ctx context.Context, c logEntry) bool {
+func (c *logEntry) looksLikeFix() bool {
 	isSmall := c.lines > 0 && c.lines <= largestFix && len(c.sources) <= mostFixedFiles
-	if !isSmall || !saysFix.MatchString(c.subject) || saysChore.MatchString(c.subject) {
-		return false
-	}
-	for _, file := range c.sources {
-		// If the fix made a file, taking it back would leave no line to point at.
-		if text, existed := s.File(ctx, c.id+"~", file); !existed || isGenerated(text) {
-			return false
-		}
-	}
-	patch, err := s.sourcePatch(ctx, c.id)
-	return err == nil && changesCode(patch)
-}
-
-// changeFor returns the nearest of the later commits that can be reviewed with a fix taken back, or "".
-func (s *Stage) changeFor(ctx context.Context, fix logEntry, later []logEntry, used map[string]bool) string {
-	tried := 0
-	for _, c := range slices.Backward(later) {
-		if used[c.id] || c.lines < smallestChange || c.lines > largestChange || tried == triedChanges {
-			continue
-		}
-		tried++
-		if _, err := s.takeBack(ctx, c.id, fix.id); err == nil {
-			return c.id
-		}
-	}
-	return ""
+	return isSmall && len(c.parents) == 1 && saysFix.MatchString(c.subject) && !saysChore.MatchString(c.subject)
 }

@@ -11,9 +11,10 @@ import (
 type fileKind int
 
 const (
-	otherFile fileKind = iota // docs, data, settings, and code that nobody wrote by hand
+	otherFile fileKind = iota // data, settings, and code that nobody wrote by hand
 	sourceFile
 	testFile
+	docFile
 )
 
 var (
@@ -22,52 +23,22 @@ var (
 	testPath = regexp.MustCompile(
 		`(?i:(^|/)(tests?|__tests__|specs?|e2e|testdata|fixtures|\w*[._]tests?)/|(^|/)(test_|conftest)|[._-](test|spec)s?\.)` +
 			`|[a-z]Tests?\.\w+$`)
+	docPath   = regexp.MustCompile(`(?i)\.(md|mdx|markdown|rst|adoc|pod|[1-8])$|(^|/)(docs?/.*|readme)\.txt$`)
+	changelog = regexp.MustCompile(`(?i)(^|/)(change(s|log)|news|history|release[-_]?notes)(\.(md|rst|txt|adoc))?$`)
 	notByHand = regexp.MustCompile(
-		`(?i)(^|/)(docs?|examples?|vendor|third_party|node_modules|dist|generated)/|[._](pb|pb2|gen|generated|min)\.`)
+		`(?i)(^|/)(docs?|examples?|vendor|third_party|node_modules|dist|generated|ci|\.github|\.ci)/|[._](pb|pb2|gen|generated|min)\.`)
 )
 
 func kindOf(file string) fileKind {
 	switch {
 	case testPath.MatchString(file):
 		return testFile
+	case docPath.MatchString(file) || changelog.MatchString(file):
+		return docFile
 	case notByHand.MatchString(file):
 		return otherFile
 	case slices.Contains(codeExtensions, strings.ToLower(strings.TrimPrefix(path.Ext(file), "."))):
 		return sourceFile
 	}
 	return otherFile
-}
-
-var (
-	generatedMark = regexp.MustCompile(`(?i)code generated .* do not edit|@generated|auto-?generated`)
-	// comment matches a line that is a comment, or one at the end of a line that follows a space.
-	comment = regexp.MustCompile(`^\s*(\*(\s|/|$)|--\s).*|(^|\s)(//|#(\s|$)|/\*).*`)
-)
-
-// headBytes is how much of a file's start may say that it is generated.
-const headBytes = 500
-
-func isGenerated(text string) bool {
-	return generatedMark.MatchString(text[:min(len(text), headBytes)])
-}
-
-// changesCode reports whether a patch changes more than white space and comments.
-func changesCode(patch string) bool {
-	var before, after strings.Builder
-	inHunk := false
-	for line := range strings.Lines(patch) {
-		code := strings.Join(strings.Fields(comment.ReplaceAllString(line[1:], "")), "")
-		switch {
-		case line[0] == '@' || line[0] == 'd': // "@@" or "diff --git"
-			inHunk = line[0] == '@'
-		case inHunk && line[0] == '-':
-			before.WriteString(code)
-		case inHunk && line[0] == '+':
-			after.WriteString(code)
-		case inHunk: // context, which shows code that has only moved
-			before.WriteString(code)
-			after.WriteString(code)
-		}
-	}
-	return before.String() != after.String()
 }

@@ -3,97 +3,157 @@ package repo
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/finding"
+	"github.com/ctxstat/ctxstat/measure/list"
 )
 
-// Undo returns a change with a bug in it, and the bug's lines. The change is that
-// of a commit, together with taking back what an earlier fix did to source files.
-// Its history is only a base, so that no log names the fix.
-func (s *Stage) Undo(ctx context.Context, commit, fix string) (State, []finding.Citation, error) {
-	tree, err := s.takeBack(ctx, commit, fix)
+// WithBugs returns the change from a base to a commit with some earlier fixes taken back in it, and the lines
+// of each one's bug. Its history is only that base, so that no log names a fix. Neither of the two commits
+// has what the fixes added to comments, tests and docs, and their changelogs are empty.
+func (s *Stage) WithBugs(ctx context.Context, base, commit string, fixes []*Fix) (State, [][]finding.Citation, error) {
+	for _, f := range fixes {
+		if _, err := s.bare.git(ctx, "merge-base", "--is-ancestor", f.ID, base); err != nil {
+			return State{}, nil, fmt.Errorf("the fix %.10s must come before the change under review", f.ID)
+		}
+	}
+	before, err := s.draft(ctx, base, fixes)
 	if err != nil {
 		return State{}, nil, err
 	}
-	base, err := s.commit(ctx, commit+"~^{tree}", "Base")
+	after, err := s.draft(ctx, commit, fixes)
 	if err != nil {
 		return State{}, nil, err
 	}
-	change, err := s.commit(ctx, tree, "Change to review", base)
+	if err := after.takeBack(fixes); err != nil {
+		return State{}, nil, err
+	}
+	before.dropComments(fixes)
+	before.hide(fixes)
+	after.hide(fixes)
+
+	first, err := s.commitDraft(ctx, before, "Base")
 	if err != nil {
 		return State{}, nil, err
 	}
-	diff, err := s.bare.git(ctx, "diff-tree", "-p", "-U0", "--no-prefix", commit, tree)
+	second, err := s.commitDraft(ctx, after, "Change to review", first)
 	if err != nil {
 		return State{}, nil, err
 	}
-	state, err := s.withTree(ctx, State{Commit: change, branch: "refs/heads/main"})
-	return state, changedLines(diff), err
+	state, err := s.withTree(ctx, State{Commit: second, branch: "refs/heads/main"})
+	return state, list.Map(fixes, after.placesOf), err
 }
 
-// takeBack returns the tree of a commit without a fix's changes to source files.
-func (s *Stage) takeBack(ctx context.Context, commit, fix string) (string, error) {
-	if _, err := s.bare.git(ctx, "merge-base", "--is-ancestor", fix, commit+"~"); err != nil {
-		return "", errors.New("the fix must come before the task's commit")
+// Before returns the commit before a fix.
+func (s *Stage) Before(ctx context.Context, fix *Fix) (State, error) {
+	commit, _ := s.source.Commit(ctx, fix.ID+"~") // every Fix has one
+	return s.withTree(ctx, State{Commit: commit, branch: "refs/heads/main"})
+}
+
+// WithTestsOf returns the commit before a fix, with the test files as the fix left them.
+func (s *Stage) WithTestsOf(ctx context.Context, fix *Fix) (State, error) {
+	if fix.TestFiles == nil {
+		return State{}, errors.New("the fix came with no file of tests, so nothing would show that it is made")
 	}
-	patch, err := s.sourcePatch(ctx, fix)
+	index := s.scratchIndex()
+	err := index.all(ctx, []string{"read-tree", fix.ID + "~"}, append([]string{"reset", "-q", fix.ID, "--"}, fix.TestFiles...))
+	if err != nil {
+		return State{}, err
+	}
+	tree, err := index.git(ctx, "write-tree")
+	if err != nil {
+		return State{}, err
+	}
+	commit, err := s.commit(ctx, tree, "Add tests", fix.ID+"~")
+	if err != nil {
+		return State{}, err
+	}
+	return s.withTree(ctx, State{Commit: commit, branch: "refs/heads/main"})
+}
+
+// Restore makes some files of a clone what they are at a commit.
+func (s *Stage) Restore(ctx context.Context, clone, commit string, paths []string) error {
+	files, err := s.lines(ctx, commit, paths)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(clone)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for path, lines := range files {
+		if err := (file{text: strings.Join(lines, "\n")}).write(root, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LastDiff returns what a commit changed.
+func (s *Stage) LastDiff(ctx context.Context, commit string) (string, error) {
+	return s.bare.pipe(ctx, "", "diff-tree", "-r", "-p", "-M", commit+"~", commit)
+}
+
+func (s *Stage) scratchIndex() Repo {
+	return s.bare.with("GIT_INDEX_FILE=" + filepath.Join(s.bare.Dir, "undo-index"))
+}
+
+// draft reads the files of a commit that some fixes touched, or that may tell of them.
+func (s *Stage) draft(ctx context.Context, commit string, fixes []*Fix) (*draft, error) {
+	listing, err := s.bare.git(ctx, "ls-tree", "-r", "-z", commit)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{commit: commit, modes: map[string]string{}, files: map[string][]line{}}
+	var paths, texts []string
+	for _, entry := range splitList(listing) {
+		about, path, _ := strings.Cut(entry, "\t") // "mode type id"
+		d.modes[path], _, _ = strings.Cut(about, " ")
+		if changelog.MatchString(path) {
+			paths = append(paths, path)
+		}
+	}
+	for _, f := range fixes {
+		paths = slices.Concat(paths, f.made, list.Map(slices.Concat(f.code, f.others), func(e edit) string { return e.path }))
+		texts = slices.Concat(texts, f.tells, f.tests)
+	}
+	for _, name := range splitList(s.grep(ctx, "-l", commit, texts)) {
+		paths = append(paths, strings.TrimPrefix(name, commit+":"))
+	}
+	isPlainFile := func(path string) bool { return strings.HasPrefix(d.modes[path], "100") }
+	files, err := s.lines(ctx, commit, slices.DeleteFunc(paths, func(path string) bool { return !isPlainFile(path) }))
+	for path, texts := range files {
+		d.files[path] = linesOf(texts, nil)
+	}
+	return d, err
+}
+
+func (s *Stage) commitDraft(ctx context.Context, d *draft, message string, parents ...string) (string, error) {
+	var entries strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(d.files)) {
+		blob, err := s.bare.pipe(ctx, strings.Join(textsOf(d.files[path]), "\n"), "hash-object", "-w", "--stdin")
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&entries, "%s %s\t%s\x00", d.modes[path], strings.TrimSpace(blob), path)
+	}
+	index := s.scratchIndex()
+	if _, err := index.git(ctx, "read-tree", d.commit); err != nil {
+		return "", err
+	}
+	if _, err := index.pipe(ctx, entries.String(), "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	tree, err := index.git(ctx, "write-tree")
 	if err != nil {
 		return "", err
 	}
-	index := s.bare.with("GIT_INDEX_FILE=" + filepath.Join(s.bare.Dir, "undo-index"))
-	if _, err := index.git(ctx, "read-tree", commit); err != nil {
-		return "", err
-	}
-	if _, err := index.pipe(ctx, patch, "apply", "--reverse", "--cached", "--whitespace=nowarn"); err != nil {
-		return "", errors.New("the fix's lines have changed since, so it cannot be taken back; choose an earlier commit")
-	}
-	return index.git(ctx, "write-tree")
-}
-
-// sourcePatch returns what a commit did to source files.
-func (s *Stage) sourcePatch(ctx context.Context, commit string) (string, error) {
-	names, err := s.bare.git(ctx, "diff-tree", "-r", "-z", "--name-only", commit+"~", commit)
-	if err != nil {
-		return "", err
-	}
-	var sources []string
-	for _, name := range splitList(names) {
-		if kindOf(name) == sourceFile {
-			sources = append(sources, name)
-		}
-	}
-	if sources == nil {
-		return "", errors.New("the fix changes no source file")
-	}
-	return s.bare.pipe(ctx, "", append([]string{"diff-tree", "-p", commit + "~", commit, "--"}, sources...)...)
-}
-
-// hunkHead matches the start of a file's new side, or of a hunk with its first new line and their number.
-var hunkHead = regexp.MustCompile(`(?m)^--- .*\n\+\+\+ (.*)\n@@ \S+ \+(\d+)(?:,(\d+))? @@|^@@ \S+ \+(\d+)(?:,(\d+))? @@`)
-
-// changedLines returns the new side's lines in a diff without context. Where lines
-// were only taken out, it returns the two around the gap.
-func changedLines(diff string) (places []finding.Citation) {
-	var file string
-	for _, m := range hunkHead.FindAllStringSubmatch(diff, -1) {
-		if m[1] != "" {
-			file = strings.TrimSuffix(m[1], "\t") // git ends a name that has a space with a tab
-		}
-		first, _ := strconv.Atoi(m[2] + m[4])
-		count, err := strconv.Atoi(m[3] + m[5])
-		switch {
-		case err != nil:
-			count = 1
-		case count == 0:
-			count = 2
-		}
-		if file != "/dev/null" {
-			places = append(places, finding.Citation{Path: file, Line: max(first, 1), End: first + count - 1})
-		}
-	}
-	return places
+	return s.commit(ctx, tree, message, parents...)
 }

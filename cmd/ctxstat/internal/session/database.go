@@ -131,9 +131,9 @@ func (s *Session) useMemory(ctx context.Context, why error) (err error) {
 	return err
 }
 
-// peekDB opens the database for a command that can do without. If the default one
+// PeekDB opens the database for a command that can do without. If the default one
 // cannot be read, it warns and leaves s.db nil.
-func (s *Session) peekDB(ctx context.Context) error {
+func (s *Session) PeekDB(ctx context.Context) error {
 	err := s.OpenDB(ctx)
 	if err == nil || s.NamedDB() != "" {
 		return err

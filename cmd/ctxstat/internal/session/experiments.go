@@ -121,3 +121,13 @@ func (s *Session) TrialsOf(
 	}
 	return append(trials, e.rows...), profiles, nil
 }
+
+// TermsOf returns the terms of the plan that last ran some trials, with its file as a user would type it.
+func TermsOf(trials []experiment.Trial) experiment.Terms {
+	terms := experiment.TermsOf(trials)
+	if !Exists(terms.Plan) {
+		terms.Plan = "" // it is a teammate's, or has moved
+	}
+	terms.Plan = fromHere(terms.Plan)
+	return terms
+}

@@ -96,7 +96,7 @@ func (s *Session) runsNear(ctx context.Context, dir string) ([]recent, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.peekDB(ctx); err != nil {
+	if err := s.PeekDB(ctx); err != nil {
 		return nil, err
 	}
 	var stored []store.Summary

@@ -255,7 +255,7 @@ func (s *Session) clientSources() ([]load.Source, error) {
 // Profile measures a target with the judgments that the database has for it.
 func (s *Session) Profile(ctx context.Context, t Target) (*profile.Profile, error) {
 	var run *store.Summary
-	err := s.peekDB(ctx)
+	err := s.PeekDB(ctx)
 	if s.DB != nil {
 		run, err = s.StoredRun(ctx, t.Ledger.ID)
 	}

@@ -59,7 +59,7 @@ func (s *Session) latestVerdicts(ctx context.Context) (experiment.RoleVerdicts, 
 	return verdicts, nil
 }
 
-// FindRole returns the role with a name, in this project or among the user's, or that in a file.
+// FindRole returns the role with a name, in this project, among the user's or built in, or that in a file.
 func (s *Session) FindRole(name string) (*role.Role, error) {
 	if Exists(name) && !IsFolder(name) {
 		path, err := filepath.Abs(name)
@@ -86,10 +86,12 @@ func (s *Session) FindRole(name string) (*role.Role, error) {
 		return nil, fmt.Errorf("several clients have a role %s; give one of the files: %s", name, strings.Join(files, ", "))
 	case named != nil:
 		return append(loaded, named...)[0], nil
+	case role.BuiltIn("", name) != nil:
+		return role.BuiltIn("", name), nil
 	case names == nil:
 		return nil, fmt.Errorf("there is no role %s, nor any other; write its file in one of %s",
 			name, strings.Join(role.Folders(), ", "))
 	}
-	return nil, fmt.Errorf("there is no file for a role %s, only for %s; give its file, or write one for a built-in role",
+	return nil, fmt.Errorf("there is no file for a role %s, only for %s; give its file, or a built-in role such as Explore",
 		name, strings.Join(slices.Compact(names), ", "))
 }

@@ -20,7 +20,7 @@ import (
 // leak returns how the answers could have reached a trial with some mark, if they could.
 func leak(task *plan.Task, mark ledger.Trial) ledger.Leak {
 	switch {
-	case len(task.Bugs) == 0:
+	case !task.HasAnswers():
 		return ""
 	case task.PlanInHistory:
 		return ledger.PlanInHistory

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/scratch"
 	"github.com/ctxstat/ctxstat/transcript/role"
@@ -98,7 +99,7 @@ func (b *Bench) roleFolders() []string { return b.Checkout.InFolders(role.Folder
 
 // clone makes a clone with the user's settings as they are now, but without the plan or any role file. It returns the
 // clone's root. If the clone is to be kept, it lies beside the scratch folder. Otherwise the caller removes it.
-func (r *Runner) clone(ctx context.Context, state repo.State, keep bool) (string, error) {
+func (r *Runner) clone(ctx context.Context, t plan.Trial, keep bool) (string, error) {
 	parent := r.Bench.scratch.Dir
 	if keep {
 		parent = filepath.Dir(parent)
@@ -107,19 +108,31 @@ func (r *Runner) clone(ctx context.Context, state repo.State, keep bool) (string
 	if err != nil {
 		return "", err
 	}
-	if err := r.fill(ctx, state, dir); err != nil {
+	if err := r.fill(ctx, t, dir); err != nil {
 		scratch.Remove(dir)
 		return "", err
 	}
 	return dir, nil
 }
 
-func (r *Runner) fill(ctx context.Context, state repo.State, dir string) error {
-	clone, err := r.Bench.Stage.Clone(ctx, state, dir)
+func (r *Runner) fill(ctx context.Context, t plan.Trial, dir string) error {
+	clone, err := r.Bench.Stage.Clone(ctx, t.Task.Start, dir)
 	if err != nil {
 		return err
 	}
-	hidden := append(r.Bench.roleFolders(), r.Client.Hidden...)
+	// The arm's files come first, so that what follows overrules them.
+	for _, name := range t.Arm.Paths() {
+		if err := clone.Put(ctx, name, t.Arm.Files[name]); err != nil {
+			return err
+		}
+	}
+	if t.Task.Diff != "" {
+		if err := clone.Put(ctx, plan.DiffFile, repo.OneFile(t.Task.Diff)); err != nil {
+			return err
+		}
+	}
+	job := r.Plan.Job(t, r.Client)
+	hidden := append(r.Bench.roleFolders(), slices.DeleteFunc(slices.Clone(r.Client.Hidden), job.Replaces)...)
 	if r.planPath() != "" {
 		hidden = append(hidden, r.planPath())
 	}
@@ -131,8 +144,8 @@ func (r *Runner) fill(ctx context.Context, state repo.State, dir string) error {
 		return err == nil
 	}
 	lacking := slices.DeleteFunc(slices.Clone(r.Client.Needed), inClone)
-	for _, name := range slices.Concat(r.Client.Current, lacking) {
-		if err := clone.Put(ctx, name, filepath.Join(r.Bench.Repo.Dir, name)); err != nil {
+	for _, name := range slices.Concat(r.Client.Kept(job), lacking) {
+		if err := clone.Put(ctx, name, repo.ReadFiles(filepath.Join(r.Bench.Repo.Dir, name))); err != nil {
 			return err
 		}
 	}
@@ -145,6 +158,15 @@ func (r *Runner) planPath() string {
 		return ""
 	}
 	return r.Bench.Within(r.Plan.File)
+}
+
+// planFromProject returns the way from the repository's root to the plan, or "".
+func (r *Runner) planFromProject() string {
+	if r.Plan.File == "" {
+		return ""
+	}
+	relative, _ := repo.Inside(r.Bench.Repo.Dir, r.Plan.File) // it may lie outside
+	return relative
 }
 
 // dispose removes a clone or, if it is to be kept, notes where it is.

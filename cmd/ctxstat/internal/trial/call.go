@@ -13,6 +13,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/store"
+	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
@@ -49,7 +50,7 @@ const watchEvery = 200 * time.Millisecond
 
 // call runs a job and stores its run, without a label, however it ends.
 func (r *Runner) call(ctx context.Context, job launch.Job, conditions string) (call, error) {
-	job.Budget = r.Plan.Budget - r.charged
+	job.Budget = r.purse.left()
 	if job.Budget <= 0 {
 		return call{}, errCap
 	}
@@ -60,7 +61,8 @@ func (r *Runner) call(ctx context.Context, job launch.Job, conditions string) (c
 	if err != nil {
 		return call{}, err
 	}
-	r.watch(limited, started, stop)
+	reader := ingest.NewReader()
+	r.watch(limited, reader, started, stop)
 	cause := context.Cause(limited)
 	ending := started.Wait()
 	if ending.Fault == "" {
@@ -69,13 +71,15 @@ func (r *Runner) call(ctx context.Context, job launch.Job, conditions string) (c
 
 	// What was spent is stored even after Ctrl-C.
 	lasting := context.WithoutCancel(ctx)
-	c := r.read(lasting, started.Transcript())
-	r.charged += max(c.dollars(), ending.USD)
+	c := r.read(lasting, reader, started.Transcript())
+	r.purse.charge(started, max(c.dollars(), ending.USD)) // the client's own figure may be higher
 	breakdown := c.settle(ending, cause, r.Plan.Timeout)
 	if c.ledger == nil {
 		return c, breakdown
 	}
+	r.shared.Lock()
 	r.Spent.Add(c.profile.Cost)
+	r.shared.Unlock()
 	mark := ledger.Trial{
 		Conditions:  conditions,
 		Head:        r.head,
@@ -91,7 +95,7 @@ func (r *Runner) call(ctx context.Context, job launch.Job, conditions string) (c
 }
 
 // watch follows a call's transcript until it ends, and stops it at the cap.
-func (r *Runner) watch(ctx context.Context, started *launch.Call, stop func(error)) {
+func (r *Runner) watch(ctx context.Context, reader *ingest.Reader, started *launch.Call, stop func(error)) {
 	pause := watchEvery
 	for {
 		select {
@@ -100,10 +104,10 @@ func (r *Runner) watch(ctx context.Context, started *launch.Call, stop func(erro
 		case <-time.After(pause):
 		}
 		began := time.Now()
-		c := r.read(ctx, started.Transcript())
+		c := r.read(ctx, reader, started.Transcript())
 		pause = max(watchEvery, 10*time.Since(began)) // so that watching does not slow the trial
-		r.Progress.Spend(r.charged + c.dollars())
-		if r.charged+c.dollars() >= r.Plan.Budget {
+		r.purse.charge(started, c.dollars())
+		if r.purse.left() <= 0 {
 			stop(errCap)
 		} else if c.isUnpriced() && !r.Client.HasCap {
 			stop(errUnpriced)
@@ -112,7 +116,7 @@ func (r *Runner) watch(ctx context.Context, started *launch.Call, stop func(erro
 }
 
 // read reads a run as far as it is written. Without a ledger, there is nothing yet.
-func (r *Runner) read(ctx context.Context, path string) (c call) {
+func (r *Runner) read(ctx context.Context, reader *ingest.Reader, path string) (c call) {
 	if path == "" {
 		return c
 	}
@@ -120,7 +124,7 @@ func (r *Runner) read(ctx context.Context, path string) (c call) {
 	if err != nil || len(found.Sources) == 0 {
 		return c
 	}
-	ledger, err := r.reader.Read(ctx, found.Sources[0])
+	ledger, err := reader.Read(ctx, found.Sources[0])
 	if err != nil || ledger.Empty() {
 		return c
 	}

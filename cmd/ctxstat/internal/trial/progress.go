@@ -3,77 +3,83 @@ package trial
 import (
 	"fmt"
 	"io"
-	"math"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/ctxstat/ctxstat/report/show"
 )
 
-// A Progress writes a line for each finished trial and, at a terminal, keeps one live line for the present one.
+// A Progress writes a line for each finished trial and, at a terminal, keeps one live line for the oldest that is under way.
 type Progress struct {
 	Out  io.Writer
 	Live bool
-	Cap  float64 // dollars
 
-	lock       sync.Mutex
+	lock    sync.Mutex
+	current []*task
+	ticker  *time.Timer
+}
+
+// A task is one trial's line of progress.
+type task struct {
+	progress   *Progress
+	purse      *purse
 	name, step string
 	began      time.Time
-	ticker     *time.Timer
-	// cents is outside the lock, so that the cap is still watched while a paused terminal holds up the line.
-	cents atomic.Int64
 }
 
 const eraseLine = "\r\x1b[K"
 
-// Begin starts the line of a trial.
-func (p *Progress) Begin(name string) {
+// begin starts the line of a trial.
+func (r *Runner) begin(name string) *task {
+	p := r.Progress
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	p.name = name
-	p.step = "cloning"
-	p.began = time.Now()
-	if p.Live {
+	t := &task{progress: p, purse: &r.purse, name: name, step: "cloning", began: time.Now()}
+	p.current = append(p.current, t)
+	if p.Live && p.ticker == nil {
 		p.ticker = time.AfterFunc(0, p.draw)
 	}
+	return t
 }
 
-// Step says what the trial is doing.
-func (p *Progress) Step(step string) {
-	p.lock.Lock()
-	defer p.lock.Unlock()
-	p.step = step
+// doing says what the trial is doing.
+func (t *task) doing(step string) {
+	t.progress.lock.Lock()
+	defer t.progress.lock.Unlock()
+	t.step = step
 }
 
-// Spend says how many dollars the call has spent so far.
-func (p *Progress) Spend(dollars float64) { p.cents.Store(int64(math.Round(dollars * 100))) }
-
-// End writes the trial's last line.
-func (p *Progress) End(status string, dollars float64) {
+// end writes the trial's last line.
+func (t *task) end(status string) {
+	p := t.progress
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	p.step = status
-	p.Spend(dollars)
+	t.step = status
+	p.current = slices.DeleteFunc(p.current, func(other *task) bool { return other == t })
 	if p.Live {
-		p.ticker.Stop()
 		fmt.Fprint(p.Out, eraseLine)
 	}
-	fmt.Fprintln(p.Out, p.line())
-	p.name = ""
+	fmt.Fprintln(p.Out, show.Cut(t.line()))
 }
 
 func (p *Progress) draw() {
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	if p.name != "" {
-		fmt.Fprint(p.Out, eraseLine, p.line())
-		p.ticker.Reset(time.Second / 4)
+	if len(p.current) == 0 {
+		p.ticker = nil
+		return
 	}
+	line := p.current[0].line()
+	if others := len(p.current) - 1; others > 0 {
+		line += fmt.Sprintf(" (and %d more)", others)
+	}
+	fmt.Fprint(p.Out, eraseLine, show.Cut(line))
+	p.ticker.Reset(time.Second / 4)
 }
 
-func (p *Progress) line() string {
-	// The figures come first, so that a long name is what gets cut.
-	return show.Cut(fmt.Sprintf("%7s  $%.2f of $%.2f  %s: %s",
-		time.Since(p.began).Round(time.Second), float64(p.cents.Load())/100, p.Cap, p.name, p.step))
+// line has the figures first, so that a long name is what gets cut.
+func (t *task) line() string {
+	return fmt.Sprintf("%7s  $%.2f of $%.2f  %s: %s",
+		time.Since(t.began).Round(time.Second), t.purse.cap-t.purse.left(), t.purse.cap, t.name, t.step)
 }

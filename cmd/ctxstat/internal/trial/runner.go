@@ -1,26 +1,26 @@
 package trial
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/launch"
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/plan"
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/profile"
-	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
-	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -36,30 +36,34 @@ type Runner struct {
 	Now      func() transcript.Time
 	Progress *Progress
 	Keep     bool // leave the clones
+	Jobs     int  // how many tasks are done at once
 
-	// Slots are the plan's trials in running order, as set by Survey.
+	// Slots are the plan's trials in running order, and Forecast is for the pending ones, as set by Survey.
 	Slots    []Slot
-	Spent    measure.Sum
-	Warnings []transcript.Warning
+	Forecast Forecast
 
 	head     string    // the commit at which the experiment began
-	outdated []earlier // the trials that are to be set aside
-	// charged is what counts against the cap: the likely cost, or the client's own figure if that is higher.
-	charged  float64
+	done     []earlier // the trials of earlier calls
+	outdated []earlier // those of them that are to be set aside
+	purse    purse
+
+	// shared guards what follows, while trials are under way.
+	shared   sync.Mutex
+	Spent    measure.Sum
+	Warnings []transcript.Warning
 	lastUsed map[cacheKey]time.Time
-	reader   ingest.Reader
 }
 
 // A Slot is a trial with what has become of it.
 type Slot struct {
 	plan.Trial
-	Result report.Trial
+	Result experiment.Attempt
 }
 
 // Pending reports whether the trial is still to be done.
-func (s *Slot) Pending() bool { return s.Result.Status == report.TrialSkipped }
+func (s *Slot) Pending() bool { return s.Result.Status == experiment.Skipped }
 
-// Run does the pending trials. It returns a *Breakdown if one of them breaks down.
+// Run does the pending trials. If one of them breaks down, no other is begun, and it returns a *Breakdown.
 func (r *Runner) Run(ctx context.Context) error {
 	unlock, err := r.lock()
 	if err != nil {
@@ -69,24 +73,50 @@ func (r *Runner) Run(ctx context.Context) error {
 	if err := r.update(ctx); err != nil {
 		return err
 	}
+	r.purse.cap = r.Plan.Budget
+	// The trials under way have been paid for, so a breakdown does not stop them: they keep ctx.
+	rounds, going := errgroup.WithContext(context.WithoutCancel(ctx))
+	rounds.SetLimit(max(r.Jobs, 1))
+	arms := len(r.Plan.Arms)
+	for first := 0; first < len(r.Slots); first += arms {
+		rounds.Go(func() error {
+			for i := first; i < first+arms && going.Err() == nil; i++ {
+				if err := r.attempt(ctx, i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return rounds.Wait()
+}
+
+// attempt does the trial of a slot, if that is pending.
+func (r *Runner) attempt(ctx context.Context, i int) error {
+	slot := &r.Slots[i]
+	if !slot.Pending() {
+		return nil
+	}
+	line := r.begin(fmt.Sprintf("%d/%d %s, %s", i+1, len(r.Slots), slot.Task.Name, slot.Arm.Name))
+	err := breakdownOf(ctx, r.do(ctx, slot, line))
+	if err != nil {
+		slot.Result.Reason = err.Error()
+	}
+	if err != nil && slot.Pending() {
+		slot.Result.Status = experiment.Failed
+	}
+	line.end(statusWords[slot.Result.Status])
+	return err
+}
+
+// Preview builds the clones of the pending trials, for a person to read.
+func (r *Runner) Preview(ctx context.Context) (err error) {
 	for i := range r.Slots {
-		slot := &r.Slots[i]
-		if !slot.Pending() {
-			continue
-		}
-		name := fmt.Sprintf("%d/%d %s, %s", i+1, len(r.Slots), slot.Task.Name, slot.Arm.Name)
-		r.Progress.Begin(name)
-		err := breakdownOf(ctx, r.do(ctx, slot))
-		if err != nil {
-			slot.Result.Status = report.TrialFailed
-			slot.Result.Reason = err.Error()
-		}
-		r.Progress.End(statusWords[slot.Result.Status], r.charged)
-		if err != nil {
-			return err
+		if slot := &r.Slots[i]; slot.Pending() && err == nil {
+			slot.Result.Clone, err = r.clone(ctx, slot.Trial, true)
 		}
 	}
-	return nil
+	return err
 }
 
 // lock keeps any other call from working on the experiment, which would pay for each trial twice.
@@ -118,27 +148,32 @@ func breakdownOf(ctx context.Context, err error) error {
 }
 
 // do does one trial, and labels its run unless it broke down.
-func (r *Runner) do(ctx context.Context, slot *Slot) error {
-	clone, err := r.clone(ctx, slot.Task.Start, r.Keep)
+func (r *Runner) do(ctx context.Context, slot *Slot, line *task) error {
+	clone, err := r.clone(ctx, slot.Trial, r.Keep)
 	if err != nil {
 		return err
 	}
 	defer r.dispose(clone, &slot.Result.Clone)
 	job := r.Plan.Job(slot.Trial, r.Client)
 	job.Clone = clone
-	if r.Plan.Setup != "" {
-		r.Progress.Step("setting up")
-		stopServers, err := r.shell(ctx, job, r.Plan.Setup)
-		defer stopServers() // which the agent and the check may need
-		if err != nil {
-			return &Breakdown{Reason: "setup failed: " + err.Error(), Remedy: "Mend the setup command; --keep leaves its clone"}
+	sh := r.shellIn(job)
+	defer sh.close() // the agent and the check may need a server that setup starts
+
+	line.doing("setting up")
+	if _, err := sh.run(ctx, r.Plan.Setup); err != nil {
+		return &Breakdown{Reason: "setup failed: " + err.Error(), Remedy: "Mend the setup command; --keep leaves its clone"}
+	}
+	if slot.Task.Tests != nil {
+		if _, err := sh.run(ctx, slot.Task.Check); err == nil {
+			slot.Result.Reason = "its check passes already, so it is no task; strike it from the plan"
+			return nil
 		}
 	}
-	if err := r.warm(ctx, slot.Trial); err != nil {
+	if err := r.warm(ctx, slot.Trial, line); err != nil {
 		return err
 	}
 
-	r.Progress.Step("working")
+	line.doing("working")
 	c, err := r.call(ctx, job, r.Plan.Conditions(slot.Trial))
 	if c.ledger != nil {
 		slot.Result.Measure(c.profile)
@@ -147,46 +182,31 @@ func (r *Runner) do(ctx context.Context, slot *Slot) error {
 		return err
 	}
 	r.noteUse(slot.Trial)
-	if c.shortfall == "" && slot.Task.Check != "" {
-		if err := r.check(ctx, job, slot.Task.Check, &c); err != nil {
+	line.doing("checking")
+	return r.assess(ctx, slot, sh, clone, &c)
+}
+
+// assess runs the check and the score of a trial whose agent has ended, and enters it in the experiment.
+func (r *Runner) assess(ctx context.Context, slot *Slot, sh *shell, clone string, c *call) error {
+	task := slot.Task
+	if c.shortfall == "" {
+		if err := r.Bench.Stage.Restore(ctx, clone, task.Start.Commit, task.Tests); err != nil {
+			c.shortfall = "its tests could not be put back: " + err.Error()
+		} else if err := r.check(ctx, sh, task.Check, c); err != nil {
 			return err
 		}
 	}
+	var noScore error
+	if c.shortfall == "" && task.Score != "" {
+		slot.Result.Score, noScore = sh.score(ctx, task.Score)
+	}
 	slot.Result.Status = statusOf(c.shortfall != "")
 	slot.Result.Reason = c.shortfall
-	return r.enter(context.WithoutCancel(ctx), slot)
-}
-
-// check runs a task's check after a call, and notes its failure as the call's shortfall.
-func (r *Runner) check(ctx context.Context, job launch.Job, command string, c *call) error {
-	r.Progress.Step("checking")
-	stopServers, err := r.shell(ctx, job, command)
-	stopServers()
-	if err == nil || ctx.Err() != nil {
+	if err := r.enter(context.WithoutCancel(ctx), slot); err != nil || noScore == nil {
 		return err
 	}
-	c.shortfall = "its check failed: " + err.Error()
-	if !errors.Is(err, errTimeout) {
-		return nil
-	}
-	return r.remark(ctx, c.ledger.ID, func(mark *ledger.Trial) { mark.CutOffAfter = r.shellLimit().Seconds() })
-}
-
-// shellLimit keeps a short timeout, which is meant for the agent, from cutting off a build.
-func (r *Runner) shellLimit() time.Duration { return max(r.Plan.Timeout, plan.DefaultTimeout) }
-
-// shell runs a command of the plan. What that leaves in the background runs until stop is called.
-func (r *Runner) shell(ctx context.Context, job launch.Job, command string) (stop func(), err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, r.shellLimit(), errTimeout)
-	defer cancel()
-	process, err := r.Host.In(r.Bench.Checkout, job.Clone).Shell(ctx, job.Dir(), command)
-	if err != nil {
-		return func() {}, err
-	}
-	if err := process.Wait(); err != nil {
-		return process.Close, cmp.Or(context.Cause(ctx), err)
-	}
-	return process.Close, nil
+	// The trial counts, with an unknown score. The next ones would lose theirs too.
+	return &Breakdown{Reason: noScore.Error(), Remedy: "Mend the score command, or give that run its score by hand"}
 }
 
 // enter puts a finished trial's run into the experiment, as the plan now has it.
@@ -194,14 +214,20 @@ func (r *Runner) enter(ctx context.Context, slot *Slot) error {
 	id := slot.Result.Run
 	err := r.remark(ctx, id, func(mark *ledger.Trial) {
 		mark.Baseline = r.Plan.Arms[0].Name
+		mark.LastArm = r.Plan.Arms[len(r.Plan.Arms)-1].Name
 		mark.Rule = string(r.Plan.Rule)
+		mark.Margin = r.Plan.Margin
+		mark.Require = r.Plan.Require
+		mark.Plan = r.planFromProject()
+		mark.Bugs = len(slot.Task.Bugs)
+		mark.Checked = slot.Task.Check != ""
 		mark.Leak = leak(slot.Task, *mark)
 		slot.Result.LeftOut = mark.Leak != ""
 	})
 	if err != nil {
 		return err
 	}
-	if err := r.score(ctx, slot); err != nil {
+	if err := r.match(ctx, slot); err != nil {
 		return err
 	}
 	// The label comes after those, since it marks the trial as done.
@@ -209,7 +235,8 @@ func (r *Runner) enter(ctx context.Context, slot *Slot) error {
 		Experiment:    &r.Plan.Name,
 		Task:          &slot.Task.Name,
 		Arm:           &slot.Arm.Name,
-		NeverAccepted: new(slot.Result.Status == report.TrialNeverAccepted),
+		Score:         &slot.Result.Score,
+		NeverAccepted: new(slot.Result.Status == experiment.NeverAccepted),
 	}
 	if err := r.DB.Label(ctx, []string{id}, label, r.Now()); err != nil {
 		return err
@@ -218,21 +245,22 @@ func (r *Runner) enter(ctx context.Context, slot *Slot) error {
 }
 
 // statusWords end a trial's line of progress, where "accepted" would be taken for a judgment of its findings.
-var statusWords = map[report.TrialStatus]string{
-	report.TrialAccepted:      "done",
-	report.TrialNeverAccepted: "never accepted",
-	report.TrialFailed:        "failed",
+var statusWords = map[experiment.Status]string{
+	experiment.Accepted:      "done",
+	experiment.NeverAccepted: "never accepted",
+	experiment.Failed:        "failed",
+	experiment.Skipped:       "no task",
 }
 
-func statusOf(neverAccepted bool) report.TrialStatus {
+func statusOf(neverAccepted bool) experiment.Status {
 	if neverAccepted {
-		return report.TrialNeverAccepted
+		return experiment.NeverAccepted
 	}
-	return report.TrialAccepted
+	return experiment.Accepted
 }
 
-// score matches the findings of a trial's stored run with its task's bugs.
-func (r *Runner) score(ctx context.Context, slot *Slot) error {
+// match matches the findings of a trial's stored run with its task's bugs.
+func (r *Runner) match(ctx context.Context, slot *Slot) error {
 	runs, err := r.DB.Runs(ctx, slot.Result.Run)
 	if err != nil || len(runs) == 0 {
 		return err
@@ -250,5 +278,7 @@ func (r *Runner) score(ctx context.Context, slot *Slot) error {
 }
 
 func (r *Runner) warn(code, format string, args ...any) {
+	r.shared.Lock()
+	defer r.shared.Unlock()
 	r.Warnings = append(r.Warnings, transcript.Warnf(code, format, args...))
 }

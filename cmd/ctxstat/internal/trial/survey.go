@@ -1,15 +1,17 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
-	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -23,11 +25,12 @@ type earlier struct {
 // Survey resolves the plan's tasks, finds out which of its trials are done, and
 // refuses a plan that could not be carried out. It changes nothing.
 func (r *Runner) Survey(ctx context.Context) error {
-	done, err := r.earlierTrials(ctx)
+	began, err := r.Recall(ctx)
 	if err != nil {
 		return err
 	}
-	if err := r.resolve(ctx, done); err != nil {
+	done := r.done
+	if err := r.resolve(ctx, began); err != nil {
 		return err
 	}
 	if others := r.otherTasks(done); others != nil && r.Plan.File != "" {
@@ -36,12 +39,22 @@ func (r *Runner) Survey(ctx context.Context) error {
 	}
 	r.warnOfTasks()
 	r.fillSlots(done)
-	return r.CheckArms()
+	r.Forecast, err = r.forecast(ctx)
+	return cmp.Or(err, r.CheckArms())
 }
 
 // CheckArms refuses arms that the user's settings rule out, or that could not be kept to the cap.
 func (r *Runner) CheckArms() error {
 	for _, arm := range r.Plan.Arms {
+		for _, name := range arm.Paths() {
+			holdsRoles := slices.ContainsFunc(r.Bench.roleFolders(), func(folder string) bool { return isInside(folder, name) })
+			if holdsRoles {
+				return arm.Refuse("files", fmt.Errorf("%s is for role files; name those in roles", name))
+			}
+			if r.Client.Guarded(name) {
+				return arm.Refuse("files", fmt.Errorf("%s holds your guards, which stay in every trial; leave it out", name))
+			}
+		}
 		models := []string{r.Plan.ModelOf(arm)}
 		for _, role := range arm.Roles {
 			if err := r.Client.Forbids(role); err != nil {
@@ -63,11 +76,13 @@ func (r *Runner) CheckArms() error {
 
 // fillSlots gives each of the plan's trials the earlier one that stands for it, if there is one.
 func (r *Runner) fillSlots(done []earlier) {
+	r.done = done
 	r.Slots = nil
 	r.outdated = nil
 	for _, t := range r.Plan.Trials(len(r.otherTasks(done))) {
 		slot := Slot{Trial: t}
-		slot.Result = report.Trial{Task: t.Task.Name, Arm: t.Arm.Name, Repeat: t.Repeat, Status: report.TrialSkipped}
+		slot.Result = experiment.Attempt{Task: t.Task.Name, Arm: t.Arm.Name, Repeat: t.Repeat, Status: experiment.Skipped}
+		slot.Result.Bugs = list.Map(t.Task.Bugs, profile.Bug.Reach)
 		repeat := 0
 		for _, e := range done {
 			mark := e.profile.Trial
@@ -80,6 +95,9 @@ func (r *Runner) fillSlots(done []earlier) {
 				if repeat == t.Repeat {
 					slot.Result.Measure(e.profile)
 					slot.Result.Status = statusOf(e.NeverAccepted)
+					if e.HasScore {
+						slot.Result.Score = measure.Amount{Value: e.Score, Basis: measure.Entered}
+					}
 				}
 			case t.Repeat == 1 && !mark.IsAside():
 				r.outdated = append(r.outdated, e)
@@ -93,6 +111,15 @@ func (r *Runner) fillSlots(done []earlier) {
 func (r *Runner) Outdated() int { return len(r.outdated) }
 
 func sameName(a, b string) bool { return experiment.Fold(a) == experiment.Fold(b) }
+
+// Recall reads the experiment's earlier trials, and returns the commit at which it began, or "" if it has not.
+func (r *Runner) Recall(ctx context.Context) (head string, err error) {
+	r.done, err = r.earlierTrials(ctx)
+	for _, e := range r.done {
+		head = cmp.Or(head, e.profile.Trial.Head)
+	}
+	return head, err
+}
 
 // earlierTrials returns the experiment's trials, the oldest first, and then those that
 // were set aside. Runs that a person labelled are not among them.
@@ -115,6 +142,7 @@ func (r *Runner) earlierTrials(ctx context.Context) (done []earlier, err error) 
 		if l := run.Labels[0]; p.Trial.Conditions != "" {
 			p.Trial.Aside = ledger.Place{} // it has a label, so it is in the experiment
 			place := ledger.Place{Experiment: l.Experiment, Task: l.Task, Arm: l.Arm, NeverAccepted: l.NeverAccepted}
+			place.Score, place.HasScore = l.GivenScore.Value, l.GivenScore.Known()
 			done = append(done, earlier{Place: place, profile: p})
 		}
 	}
@@ -138,14 +166,12 @@ func (r *Runner) profile(ctx context.Context, id string) (*profile.Profile, erro
 }
 
 // resolve settles the commit at which the experiment began, and with it what each task starts from.
-func (r *Runner) resolve(ctx context.Context, done []earlier) error {
+func (r *Runner) resolve(ctx context.Context, began string) error {
 	r.head = r.Bench.Head
 	if r.Plan.File == "" {
 		return nil // its one task is the working tree
 	}
-	if i := slices.IndexFunc(done, func(e earlier) bool { return e.profile.Trial.Head != "" }); i >= 0 {
-		r.head = done[i].profile.Trial.Head
-	}
+	r.head = cmp.Or(began, r.head)
 	if _, found := r.Bench.Repo.Commit(ctx, r.head); !found {
 		return r.Plan.Refuse("name", fmt.Errorf("the experiment %s began at commit %s, which this repository lacks; "+
 			"give the plan another name", r.Plan.Name, profile.ShortID(r.head)))

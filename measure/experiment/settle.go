@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,50 +9,33 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// A Step is something that a person can do to settle an outcome.
-type Step struct {
-	Text    string
-	Command transcript.Command // that Text leads up to, if any
-}
+// A Step is something that a person can do to make a figure known.
+type Step = transcript.Suggestion
 
 // A figureSet is a choice among the figures that the rules look at.
-type figureSet struct{ findings, defects, time, cost bool }
+type figureSet struct{ score, findings, defects, time, cost bool }
 
-// deciding returns the figures whose unknowns could change an undecided outcome.
-// Defects are left to stepsToSettle, since they count task by task.
-func deciding(rule Rule, worst, best assessment) figureSet {
-	switch rule {
-	case RoleRule:
-		// One winning measure is enough, so once there is one the other does not matter.
-		if !worst.timeWins && !worst.findingsWin {
-			return figureSet{findings: best.findingsWin, time: best.timeWins}
-		}
-	case ModelRule:
-		return figureSet{findings: !worst.findingsHold, cost: !worst.cheaper}
-	}
-	return figureSet{}
-}
-
-// stepsToSettle returns what to do about each unknown that could change the
-// outcome: first the steps for runs, and then one for each sheet.
-func stepsToSettle(pairs []Pair, deciding figureSet) []Step {
+// stepsToSettle returns what to do about each unknown figure: first the steps for runs, and then one for each sheet.
+func stepsToSettle(pairs []Pair, by QualityMeasure) []Step {
 	if len(pairs) == 0 {
-		return []Step{{Text: "No task has both arms. Give the two runs of each task the same task name."}}
+		return []Step{{Purpose: "No task has both arms. Give the two runs of each task the same task name."}}
 	}
 	var steps []Step
 	var sheets []*sheetBlanks
 	for _, p := range pairs {
-		inTask := deciding
-		inTask.defects = worstCase(elapsedTime).addsDefects(p)
-		inTask.time = deciding.time && p.bothFinished()
-		for _, c := range []Cell{p.Baseline, p.Candidate} {
-			for _, t := range c.trials {
-				missing := c.missingFrom(t, inTask)
-				if t.profile != nil {
-					steps = append(steps, t.stepsFor(missing)...)
-				} else if missing != (figureSet{}) {
-					sheets = addBlanks(sheets, t, missing)
-				}
+		for _, t := range p.trials() {
+			// The other repeats may fix a median without it, as they never can a mean.
+			missing := figureSet{
+				score:    by == ByScore && !t.quality(by).Exact(),
+				findings: by == ByFindings && !t.quality(by).Exact(),
+				defects:  !t.Defects.Exact(),
+				time:     !t.Elapsed.Exact() && !t.NeverAccepted && !p.time(elapsedTime).known(),
+				cost:     !t.likelyCost().Exact() && !p.cost().known(),
+			}
+			if t.profile != nil {
+				steps = append(steps, t.stepsFor(missing)...)
+			} else if missing != (figureSet{}) {
+				sheets = addBlanks(sheets, t, missing)
 			}
 		}
 	}
@@ -63,26 +45,17 @@ func stepsToSettle(pairs []Pair, deciding figureSet) []Step {
 	return steps
 }
 
-// missingFrom returns those of some figures that one of the cell's trials leaves
-// uncertain. The other repeats may fix a median without it, as they never can a mean.
-func (c Cell) missingFrom(t Trial, among figureSet) figureSet {
-	trial := t.bounds()
-	return figureSet{
-		findings: among.findings && trial.accepted.uncertain(),
-		defects:  among.defects && trial.defects.uncertain(),
-		time:     among.time && trial.elapsed.uncertain() && c.bounds.elapsed.uncertain(),
-		cost:     among.cost && trial.cost.uncertain() && c.bounds.cost.uncertain(),
-	}
-}
-
 // stepsFor returns what to do about the missing figures of a run.
 func (t Trial) stepsFor(missing figureSet) []Step {
 	var steps []Step
 	add := func(remedy string, command ...string) {
 		text := fmt.Sprintf("%s, %s: %s", t.Task, t.Arm, remedy)
-		steps = append(steps, Step{Text: text, Command: transcript.NewCommand(command...)})
+		steps = append(steps, Step{Purpose: text, Command: transcript.NewCommand(command...)})
 	}
 	p := t.profile
+	if missing.score {
+		add("give it a score from 0 to 1", "runs", "label", p.Name, "--score", "SCORE")
+	}
 	if missing.findings {
 		if p.Unjudged > 0 {
 			add("judge "+counted(p.Unjudged, "finding"), "judge", p.Name)
@@ -117,8 +90,8 @@ func counted(n int, noun string) string {
 
 // sheetBlanks are the cells of one sheet that have to be filled in.
 type sheetBlanks struct {
-	row                              Trial // any of its rows, for where the sheet came from
-	elapsed, cost, accepted, defects []int // the lines on which each column is blank
+	row                                     Trial // any of its rows, for where the sheet came from
+	elapsed, cost, accepted, score, defects []int // the lines on which each column is blank
 }
 
 // addBlanks notes the missing figures of a row with its sheet, which it adds if it is new.
@@ -138,6 +111,9 @@ func addBlanks(sheets []*sheetBlanks, row Trial, missing figureSet) []*sheetBlan
 	if missing.findings {
 		s.accepted = append(s.accepted, row.Line)
 	}
+	if missing.score {
+		s.score = append(s.score, row.Line)
+	}
 	if missing.defects {
 		s.defects = append(s.defects, row.Line)
 	}
@@ -154,13 +130,14 @@ func (s *sheetBlanks) step() Step {
 	add(elapsedColumn, s.elapsed)
 	add(costColumn, s.cost)
 	add(acceptedColumn, s.accepted)
+	add(scoreColumn, s.score)
 	add(defectsColumn, s.defects)
 
 	text := fmt.Sprintf("In %s, fill in %s. Then", s.row.Sheet, strings.Join(places, "; "))
 	if s.row.Path == "" {
-		return Step{Text: text + ": " + cmp.Or(s.row.Reimport, "have its owner import and export it again.")}
+		return Step{Purpose: text + " have its owner import and export it again."}
 	}
-	return Step{Text: text, Command: transcript.NewCommand("import", s.row.Path, "--experiment", s.row.Experiment)}
+	return Step{Purpose: text, Command: transcript.NewCommand("import", s.row.Path, "--experiment", s.row.Experiment)}
 }
 
 // spellLines returns "line 3" or "lines 3, 5-8".

@@ -33,15 +33,15 @@ func wordAdvice(a advice.Advice) wordedAdvice {
 	w := wordedAdvice{Advice: a}
 	w.change, w.basis = describeAdvice(a)
 	for _, s := range a.Settings {
-		if text := client.Setting(s.Client, s.Option, s.Value); text != "" && !slices.Contains(w.settings, text) {
+		if text := (client.Settings{}).How(s); text != "" && !slices.Contains(w.settings, text) {
 			w.settings = append(w.settings, text)
 		}
 	}
 	w.Setting = strings.Join(w.settings, "; ")
 	w.Text.Purpose = w.change + ". " + w.basis
 	if a.Risk == advice.QualityRisk {
-		w.Text.Purpose += " Test it"
-		w.Text.Command = testOf(a)
+		w.Text.Purpose += " It is worth testing. Plan that with `" + testOf(a).Line("") + "`, and run it"
+		w.Text.Command = transcript.NewCommand("run", planFile)
 	}
 	return w
 }
@@ -54,9 +54,9 @@ func describeAdvice(a advice.Advice) (change, basis string) {
 		return "Cache " + strings.Join(list.Map(a.Lifetimes, describeLifetime), ", and "),
 			"After a pause of five minutes to an hour, only the longer cache is still there. Writing to it costs more, which is counted."
 	case advice.Compact:
-		return fmt.Sprintf("Compact at %dk tokens", a.Size/1000), summaries
+		return fmt.Sprintf("Summarise conversations when they reach %dk tokens", a.Size/1000), summaries
 	case advice.FreshStart:
-		return "After a long pause, go on from a summary",
+		return "After a long pause, go on from a summary of a long conversation",
 			fmt.Sprintf("That is in conversations over %dk tokens whose cache has expired. %s", replay.FreshStartFrom/1000, summaries)
 	case advice.StartUp:
 		return describeUnused(a.Unused)
@@ -72,13 +72,13 @@ func describeAdvice(a advice.Advice) (change, basis string) {
 			fmt.Sprintf("Of the %d delegations that could be compared, %d cost less than the same steps without the subagent. "+
 				"A second reader may still find more.", a.Role.Replays.Replayed, a.Role.Replays.PaidBack)
 	}
-	who, key := a.Role.Name, "role_model"
+	who := a.Role.Name
 	if who == transcript.MainID {
-		who, key = "the main agent", "model"
+		who = "the main agent"
 	}
+	moves := list.Map(a.Moves, func(m advice.Move) string { return m.To })
 	return "Move " + who + " to a cheaper model",
-		fmt.Sprintf("These are the same requests at the prices of %s, which may need more of them or do worse. "+
-			`To test that, run a plan in your project with rule = "model", and an arm for each %s.`, firstNames(a.Models), key)
+		fmt.Sprintf("These are the requests on the next dearer models, at today's prices of %s, which may need more of them or do worse.", firstNames(moves))
 }
 
 func firstNames(names []string) string {
@@ -118,13 +118,22 @@ func describeUnused(unused advice.Unused) (change, basis string) {
 	return "Drop " + english.WordSeries(counts, "and") + " that went unused", basis
 }
 
-// testOf returns the command that would show whether quality holds after a change to a role.
+// planFile is the name of a plan in suggested commands.
+const planFile = "plan.toml"
+
+func planOf(flags ...string) transcript.Command {
+	return transcript.NewCommand(slices.Concat([]string{"plan"}, flags, []string{"-o", planFile})...)
+}
+
+// testOf returns the command that plans a test of whether quality holds after a change.
 func testOf(a advice.Advice) transcript.Command {
 	switch {
+	case a.Code == advice.Delegate:
+		return planOf("--role", client.Explorer(a.Settings[0].Client))
+	case a.Code == advice.DropRole:
+		return planOf("--role", a.Role.Name)
 	case a.Role.Name == transcript.MainID:
-		return transcript.NewCommand("help", "run")
-	case a.Code == advice.DropRole && a.Role.Findings == 0:
-		return transcript.NewCommand("run", "--role", a.Role.Name, "PROMPT")
+		return planOf("--model", a.Moves[0].From, "--cheaper", a.Moves[0].To)
 	}
-	return transcript.NewCommand("plan", "--role", a.Role.Name, "-o", "plan.toml")
+	return planOf("--role", a.Role.Name, "--cheaper", a.Moves[0].To)
 }

@@ -2,10 +2,13 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -75,15 +78,12 @@ func newComparePage(result *profile.Comparison, zone *time.Location) comparePage
 	d.ScaleDollars(max(d.baseline.Cost.Value, d.candidate.Cost.Value))
 
 	d.addTiles()
+	d.addPicture("What filled the windows", panelOf(d.baseline.label, result.Baseline), panelOf(d.candidate.label, result.Candidate))
 	d.addMeasures()
 	d.addAnswer()
 	d.addDelegations()
 	for _, run := range d.runs() {
 		d.addAlerts(run.Profile, run.label+": ", zone)
-	}
-	scale := scaleToFit(result.Baseline, result.Candidate)
-	for _, run := range d.runs() {
-		d.addTimeline(run.label+": size of each window", run.Profile, scale)
 	}
 	d.addQuestions()
 	d.Add(doc.BlankLine{})
@@ -108,7 +108,7 @@ func mayHaveDelegated(p *profile.Profile) bool {
 }
 
 func (d comparePage) addAnswer() {
-	saved := d.result.Saved
+	saved := d.result.NetSaved
 	if !saved.Known() {
 		d.Say(doc.Lead, "The saving cannot be told: the growth of a main window is unknown.")
 		return
@@ -123,12 +123,32 @@ func (d comparePage) addAnswer() {
 		sentence = subject + " put " + size + " more into the main window"
 	}
 
-	extra := d.candidate.Cost.Minus(d.baseline.Cost)
-	signKnown := d.Change(d.baseline.Cost, d.candidate.Cost).Text != doc.MarkUnknown
-	if extra.Known() && signKnown {
-		sentence += fmt.Sprintf(" and cost %s %s", d.Dollars(doc.Magnitude(extra)).Text, show.MoreOrLess(extra.Value))
+	if share := d.savedShare(); share.Known() {
+		sentence += fmt.Sprintf(", %s of what it grew in the first run", show.Share(math.Abs(share.Value)))
 	}
 	d.Say(doc.Lead, "%s.", sentence)
+	d.Say(doc.Plain, "%s", d.luckSentence())
+}
+
+// savedShare returns the net saving as a share of the baseline's growth.
+func (d comparePage) savedShare() measure.Amount {
+	if growth := d.result.Growth[0].Value; growth > 0 {
+		return d.result.NetSaved.Times(1 / growth)
+	}
+	return doc.Unknown
+}
+
+// luckSentence says what one pair shows of the cost.
+func (d comparePage) luckSentence() string {
+	extra := d.candidate.Cost.Minus(d.baseline.Cost)
+	estimate := experiment.OnePair(d.baseline.Cost, d.candidate.Cost)
+	if signKnown := d.Change(d.baseline.Cost, d.candidate.Cost).Text != doc.MarkUnknown; !extra.Known() || !signKnown || !estimate.Known() {
+		return ""
+	}
+	low, high := estimate.Interval()
+	return fmt.Sprintf("It cost %s %s. One pair shows what happened to the window, but much of a difference in cost or time is luck: "+
+		"the true change in cost may be anywhere from %s to %s.",
+		d.Dollars(doc.Magnitude(extra)).Text, show.MoreOrLess(extra.Value), show.Change(math.Expm1(low)), show.Change(math.Expm1(high)))
 }
 
 // addDelegations says what the candidate's subagents kept out, and how well the
@@ -144,9 +164,7 @@ func (d comparePage) addDelegations() {
 		d.Suggest("For each of them", "profile", p.Name)
 	}
 	if d.result.Saved.Known() && p.KeptOut.Known() && len(p.Delegations()) > 0 {
-		const difference = "Saved compares two runs, which did not read and say the same. " +
-			"Kept out is within one: what the subagent took in, less its instructions and what it returned."
-		d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", difference, d.wrappingSentence(p)))
+		d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", "Kept out is within one run, so it differs from the saving.", d.wrappingSentence(p)))
 	}
 	for _, run := range d.runs() {
 		if readings, ok := run.Reconcile(); ok {
@@ -154,7 +172,7 @@ func (d comparePage) addDelegations() {
 		}
 	}
 	if modelError := d.result.ModelError; modelError.Known() {
-		const format = "Replayed without the subagent, with the same reads, that run comes to %s: " +
+		const format = "What if one agent had taken the same steps? That comes to %s: " +
 			"%s against the real single-agent run."
 		d.Say(doc.Aside, format, d.Dollars(d.result.ReplayedCost).Text, show.Change(modelError.Value))
 	}

@@ -2,10 +2,12 @@ package report
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
+	"github.com/ctxstat/ctxstat/report/show"
 )
 
 func (d comparePage) addTiles() {
@@ -17,7 +19,11 @@ func (d comparePage) addTiles() {
 		}
 	}
 	d.Add(doc.Tiles{
-		changeTile("Main window growth", d.Count, d.result.Growth[0], d.result.Growth[1]),
+		{
+			Label: "Main window growth",
+			Value: d.Figure(d.savedShare(), func(saved float64) string { return show.Change(-saved) }).Text,
+			Note:  "net of the start-up",
+		},
 		changeTile("Cost at list price", d.Dollars, d.baseline.Cost, d.candidate.Cost),
 		changeTile("Elapsed time", d.Seconds, d.baseline.Elapsed, d.candidate.Elapsed),
 	})
@@ -57,7 +63,18 @@ func (d comparePage) addMeasures() {
 	if a.Waiting.Value+b.Waiting.Value > 0 {
 		t.AddRow(doc.TextCell("Waiting, not in elapsed time"), d.Seconds(a.Waiting), d.Seconds(b.Waiting), doc.Cell{})
 	}
-	addWithChange(doc.TextCell("Main window growth"+unit), d.Count, d.result.Growth[0], d.result.Growth[1])
+	// These two add up to the saving, which alone gets a percentage. A spreadsheet has that of each.
+	addWithDifference := func(name string, from, to measure.Amount) {
+		change := d.Change(from, to)
+		if difference := to.Minus(from); difference.Known() && change.Raw != "" {
+			change = doc.Cell{Text: d.Figure(difference, show.SignedCount).Text, Raw: change.Raw, Basis: change.Basis}
+		}
+		t.AddRow(doc.TextCell(name+unit), d.Count(from), d.Count(to), change)
+	}
+	addWithDifference("Main window growth", d.result.Growth[0], d.result.Growth[1])
+	if d.result.StartUpRise.Value != 0 {
+		addWithDifference("Main window start-up", a.Main().StartUp, b.Main().StartUp)
+	}
 	t.AddRow(doc.TextCell("Read in subagent windows"+unit), baselineRead, candidateRead, doc.Cell{})
 	addWithChange(doc.TextCell("Tokens processed, all windows"), d.Count, a.Processed, b.Processed)
 	addWithChange(doc.TextCell("Cost at list price"), d.Dollars, a.Cost, b.Cost)
@@ -83,6 +100,18 @@ func (d comparePage) addMeasures() {
 	if a.UnjudgedDefects+b.UnjudgedDefects > 0 {
 		name := doc.TextCell("Defects detected, unjudged")
 		addCounts(name, countInLog(a, a.UnjudgedDefects), countInLog(b, b.UnjudgedDefects))
+	}
+	rows := len(t.Rows)
+	t.Rows = slices.DeleteFunc(t.Rows, func(row []doc.Cell) bool {
+		return !slices.ContainsFunc(row[1:3], func(c doc.Cell) bool { return c.Text != doc.MarkUnknown && c != doc.NotApplicable }) &&
+			row[2].Text == doc.MarkUnknown
+	})
+	switch {
+	case len(t.Rows) == rows:
+	case a.SnapshotsOnly() || b.SnapshotsOnly():
+		t.Note = "For time, cost and what subagents read, give the runs' transcripts in place of /context."
+	default:
+		t.Note = "What is unknown of both runs is left out. Findings count once they are judged, and cost once usage and a price are known."
 	}
 	d.AddTable(t)
 }

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -10,17 +12,17 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// This file words what delegations kept out, and whether that paid.
+// This file words what delegations did. One run cannot tell what they saved, so its replay is only ever a what-if.
 
 var endingPhrase = map[transcript.Ending]string{
 	transcript.Killed:   "was stopped before it finished",
 	transcript.APIError: "was ended by an API error",
 }
 
-// delegationSentence says what one delegation kept out, and when that pays.
+// delegationSentence says what one delegation cost, read and returned.
 func (d *Page) delegationSentence(p *profile.Profile, w *profile.Window) string {
 	name := windowNames(p)[w]
-	atLeastNothing := w.KeptOut.AtLeast && w.KeptOut.Value <= 0 // "at least nothing"
+	atLeastNothing := w.KeptOut.AtLeast && w.KeptOut.Value <= 0
 	switch {
 	case w.Ending != "":
 		return fmt.Sprintf("%s %s, so it has no break-even. It cost %s.", name, endingPhrase[w.Ending], d.Dollars(w.Cost).Text)
@@ -29,93 +31,97 @@ func (d *Page) delegationSentence(p *profile.Profile, w *profile.Window) string 
 	case !w.KeptOut.Known() || atLeastNothing:
 		return fmt.Sprintf("What %s kept out is unknown; it returned %s.", name, d.size(p, w.Returned))
 	}
-
-	sentence := fmt.Sprintf("%s kept out %s", name, d.size(p, w.KeptOut))
-	switch {
-	case w.KeptOut.Value < 0:
-		sentence = fmt.Sprintf("%s's instructions and report were %s more than it read", name, d.size(p, doc.Magnitude(w.KeptOut)))
-	case w.Reread.Value >= w.KeptOut.Value && w.Reread.Value > 0:
-		sentence += ", all of which its parent read again"
-	case w.Reread.Value > 0:
-		sentence += fmt.Sprintf(", of which its parent read %s again", d.Count(w.Reread).Text)
-	}
-	switch without := w.Without; {
-	case without.Overflows:
-		sentence += "; without it, the work would not have fitted its parent's window"
-	case without.Never:
-		sentence += "; it never pays for itself"
-	case without.Modelled() && without.BreakEven.Value == 0:
-		sentence += "; it was cheaper than working without a subagent from the start"
-	case without.Modelled():
-		requests := d.Mark(without.BreakEven) + show.Plural(int64(without.BreakEven.Value), "more request")
-		sentence += fmt.Sprintf(". It would have paid for itself after %s, but the run ended %s", requests, endedAfter(*without.Followed))
-	}
-	var replay profile.Replays
-	replay.Add(w)
-	return show.JoinNonEmpty(" ", sentence+".", d.discountSentence(replay))
+	return d.handoverSentence(p, name, roleGroup{windows: []*profile.Window{w}}, w.KeptOut)
 }
 
 // allDelegationsSentence says what a run's delegations did together.
 func (d *Page) allDelegationsSentence(p *profile.Profile) string {
-	var reread measure.Sum
-	for _, w := range p.Delegations() {
-		if w.Reread.Known() {
-			reread.Add(w.Reread)
-		}
-	}
-	delegations := show.Plural(len(p.Delegations()), "delegation")
-	sentence := fmt.Sprintf("%s kept out %s", delegations, d.size(p, p.KeptOut))
+	subagents := show.Plural(len(p.Delegations()), "subagent")
 	if !p.KeptOut.Known() {
-		sentence = fmt.Sprintf("What its %s kept out is unknown", delegations)
-	} else if reread.Amount().Value > 0 {
-		sentence += fmt.Sprintf(", of which %s were read again", d.Count(reread.Amount()).Text)
+		return fmt.Sprintf("What its %s kept out is unknown.", subagents)
 	}
-	return show.JoinNonEmpty(" ", sentence+".", d.replaysSentence(p.Replays()))
+	return d.handoverSentence(p, subagents, roleGroup{windows: p.Delegations()}, p.KeptOut)
 }
 
-// replaysSentence says how many delegations were replayed, and what they gained or lost.
-func (d *Page) replaysSentence(r profile.Replays) string {
+func (d *Page) handoverSentence(p *profile.Profile, subject string, group roleGroup, keptOut measure.Amount) string {
+	var read, repeated, returned, reread measure.Sum
+	for _, w := range group.windows {
+		read.Add(w.Read)
+		repeated.Add(w.Repeated)
+		returned.Add(w.Returned)
+		reread.Add(w.Reread)
+	}
+	text := subject
+	if cost := group.cost(); cost.Known() {
+		text += " cost " + d.Dollars(cost).Text + ","
+	}
+	text += " read " + d.size(p, read.Amount())
+	if again := repeated.Amount(); again.Value > 0 {
+		text += fmt.Sprintf(" (%s of them in files that the run already had)", d.Count(again).Text)
+	}
+	text += " and returned " + d.Count(returned.Amount()).Text + "."
+	if keptOut.Value <= 0 {
+		return text + " Net of the instructions, nothing was kept out."
+	}
+	text += " Net of the instructions, that kept out " + d.Count(keptOut).Text
+	if again := reread.Amount(); again.Value > 0 {
+		text += ", and the parent then read " + d.Count(again).Text + " again"
+	}
+	return text + "."
+}
+
+// addWhatIf adds the price of a run's steps without its subagents, and the command that would tell what they are worth.
+func (d *Page) addWhatIf(p *profile.Profile) {
+	groups := groupByRole(p.Delegations())
+	if len(groups) == 0 {
+		return
+	}
+	whatIf := d.whatIfSentence(p.Replays(), len(p.Delegations()))
+	if whatIf == "" && slices.ContainsFunc(p.Delegations(), func(w *profile.Window) bool { return w.Without.Overflows }) {
+		whatIf = "What if one agent had taken the same steps? They would not have fitted its window."
+	}
+	d.Say(doc.Plain, "%s", whatIf)
+	role := slices.MaxFunc(groups, func(a, b roleGroup) int { return cmp.Compare(a.cost().Value, b.cost().Value) }).role
+	if role == transcript.UnknownRole {
+		role = "ROLE"
+	}
+	d.Suggest("A single agent takes other steps, so only doing a task both ways tells what delegating is worth", "run", "--role", role, "PROMPT")
+}
+
+// whatIfSentence gives the replays among so many delegations, or is empty if there are none.
+func (d *Page) whatIfSentence(r profile.Replays, delegations int) string {
 	if r.Replayed == 0 {
 		return ""
 	}
-	sentence := fmt.Sprintf("Against working without them, %s paid back, and together they %s.",
-		paidBackOf(r)+" replayed", d.savedOrLost(r.NetSaving()))
-	return show.JoinNonEmpty(" ", sentence, d.discountSentence(r))
-}
-
-// discountSentence parts a saving into the model's and the window's, if the model made a difference.
-func (d *Page) discountSentence(r profile.Replays) string {
-	if r.Summary().ModelDiscount.Rounded() == 0 {
-		return ""
+	which := "the same steps"
+	if r.Replayed < delegations {
+		which = fmt.Sprintf("the same steps as %d of them", r.Replayed)
 	}
-	return fmt.Sprintf("The choice of model %s, and the separate window %s.",
-		d.savedOrLost(r.Summary().ModelDiscount), d.savedOrLost(r.NetSaving().Minus(r.Summary().ModelDiscount)))
-}
-
-func (d *Page) savedOrLost(saving measure.Amount) string {
-	if saving.Value < 0 {
-		return "lost " + d.Dollars(doc.Magnitude(saving)).Text
+	dearer := r.NetSaving()
+	text := fmt.Sprintf("What if one agent had taken %s? That would cost %s %s", which, d.Dollars(doc.Magnitude(dearer)).Text, show.MoreOrLess(dearer.Value))
+	if discount := r.Summary().ModelDiscount; discount.Rounded() != 0 {
+		text += fmt.Sprintf(", and its model alone %s %s", d.Dollars(doc.Magnitude(discount)).Text, show.MoreOrLess(discount.Value))
 	}
-	return "saved " + d.Dollars(saving).Text
+	return text + "."
 }
 
-// paidBackOf returns "35 of 42": the delegations that paid back, of those that were replayed.
-func paidBackOf(r profile.Replays) string {
-	return show.Count(float64(r.PaidBack)) + " of " + show.Count(float64(r.Replayed))
-}
-
-// paidBackCell shows paidBackOf. A spreadsheet gets the share.
-func (d *Page) paidBackCell(r profile.Replays) doc.Cell {
+// aheadCell shows "35 of 42": the delegations that broke even, of those that were replayed. A spreadsheet gets the share.
+func (d *Page) aheadCell(r profile.Replays) doc.Cell {
 	c := d.Percent(r.Summary().PaidBack)
 	if r.Replayed > 0 {
-		c = doc.Cell{Text: paidBackOf(r), Raw: c.Raw, Basis: c.Basis}
+		c = doc.Cell{Text: show.Count(float64(r.PaidBack)) + " of " + show.Count(float64(r.Replayed)), Raw: c.Raw, Basis: c.Basis}
 	}
 	return c
 }
 
-// paidBackNote explains the two columns that paidBackCell and a net saving make.
-const paidBackNote = "Paid back counts the delegations that cost no more than working without a subagent, " +
-	"of those that could be replayed; saved is their sum, and a loss is negative."
+// The columns of a what-if, and their note.
+var (
+	aheadColumn  = doc.Column{Name: "Broke even", CSVName: "Paid back", Kind: doc.FigureColumn}
+	whatIfColumn = doc.Column{Name: "What-if", CSVName: "Saved", Kind: doc.FigureColumn}
+)
+
+const whatIfNote = "What-if is how much more the same steps would cost in one window, and broke even counts where that is " +
+	"above zero. It is no saving: a single agent takes other steps."
 
 // readingsSentence holds what a person read off /context against the growth.
 func (d *Page) readingsSentence(r profile.Reconciled) string {
@@ -140,12 +146,4 @@ func (d *Page) wrappingSentence(p *profile.Profile) string {
 	}
 	return fmt.Sprintf("Of the %s returned, %s are the client's wrapping and notices, not the report.",
 		d.size(p, returned.Amount()), d.Count(wrapping.Amount()).Text)
-}
-
-// endedAfter completes "the run ended" with the number of requests that followed a delegation.
-func endedAfter(requests int) string {
-	if requests == 0 {
-		return "there"
-	}
-	return "after " + show.Count(float64(requests))
 }

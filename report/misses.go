@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/dustin/go-humanize/english"
@@ -18,6 +19,11 @@ var missWords = map[profile.MissCause]string{
 	profile.MissIdle:     "after a pause between turns",
 	profile.MissSlowCall: "after a slow call",
 	profile.MissPrefix:   "from a changed or lost prefix",
+	// The API's own reasons.
+	"tools_changed":    "after the tools changed",
+	"system_changed":   "after the system prompt changed",
+	"model_changed":    "after the model changed",
+	"messages_changed": "after the history changed",
 }
 
 // missesSentence says what a run's misses cost, and why. It is empty if there were none.
@@ -25,7 +31,9 @@ func (d *Page) missesSentence(misses charge.Misses, total measure.Amount) string
 	if misses.Causes == nil {
 		return ""
 	}
-	causes := list.Map(misses.Causes, func(c charge.MissCause) string { return fmt.Sprint(c.Requests, " ", missWords[c.Name]) })
+	causes := list.Map(misses.Explained, func(c charge.MissCause) string {
+		return fmt.Sprint(c.Requests, " ", cmp.Or(missWords[c.Name], string(c.Name)))
+	})
 	extra := misses.Extra
 	cost := ""
 	if extra.Known() && total.Value > 0 {
@@ -45,8 +53,8 @@ func (d *Page) missesTable(misses charge.Misses, total measure.Amount) *doc.Tabl
 		},
 		Note: "A miss sends again what could have been read from the cache. Its cost is within that of the sources.",
 	}
-	for _, c := range misses.Causes {
-		t.AddRow(doc.TextCell(missWords[c.Name]), doc.IntegerCell(c.Requests), d.Dollars(c.Extra), knownShareCell(c.Extra, total))
+	for _, c := range misses.Explained {
+		t.AddRow(doc.TextCell(cmp.Or(missWords[c.Name], string(c.Name))), doc.IntegerCell(c.Requests), d.Dollars(c.Extra), knownShareCell(c.Extra, total))
 	}
 	return t
 }

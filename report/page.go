@@ -13,6 +13,21 @@ type Page struct{ *doc.Document }
 
 func newPage(title string) *Page { return &Page{doc.New(title)} }
 
+// WithReal returns the page of a constructed experiment, followed by that of a real one.
+func (d *Page) WithReal(measured *Page, credit string) *Page {
+	d.Add(doc.Heading("And a real experiment, which is not constructed"))
+	d.Say(doc.Aside, "%s", credit)
+	d.Append(measured.Document)
+	type inline struct {
+		Result any `doc:",inline"`
+	}
+	d.Result = struct {
+		Constructed any    `doc:",inline"`
+		Real        inline `doc:"real"`
+	}{d.Result, inline{measured.Result}}
+	return d
+}
+
 // Samples returns the pages as one, each marked as made from constructed
 // data. Several are a list of parts in JSON.
 func Samples(parts []*Page) *Page {

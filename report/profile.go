@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -16,9 +17,10 @@ import (
 
 // ProfileOptions say how much of a profile is shown.
 type ProfileOptions struct {
-	Items bool           // list every item
-	All   bool           // trim no table
-	Zone  *time.Location // nil means UTC
+	Items  bool           // list every item
+	All    bool           // trim no table
+	Zone   *time.Location // nil means UTC
+	Prices *price.Table
 }
 
 // The lengths to which the parts of a profile are trimmed, so that it stays within a few screens.
@@ -54,8 +56,12 @@ func Profile(p *profile.Profile, o ProfileOptions) *Page {
 	if o.Items {
 		p.ListItems()
 	}
-	d.Result = oneRun{Run: run}
 	d.ScaleDollars(p.Cost.Value)
+	advised := d.adviseOnRun(p, o.Prices)
+	d.Result = struct {
+		oneRun
+		Advice []runAdvice `doc:"advice"`
+	}{oneRun{Run: run}, advised}
 	d.Warn(p.Warnings...)
 	if p.SnapshotsOnly() {
 		d.Subtitle = p.Main().Model
@@ -71,11 +77,14 @@ func Profile(p *profile.Profile, o ProfileOptions) *Page {
 	client := strings.TrimSpace(string(p.Client) + " " + p.Version)
 	d.Subtitle = show.JoinNonEmpty(", ", describeRun(p, o.Zone), client, show.Plural(p.TurnCount, "turn"), p.Project)
 	d.addSummary()
-	d.addTimeline("Size of each window", p, scaleToFit(p))
+	d.addPicture("What filled the windows", panelOf("", p))
+	d.addRunAdvice(advised)
+	d.addTurns()
 	shown, rest := d.chooseWindows()
 	d.addWindows(shown, rest)
 	d.addDelegations(shown)
 	d.addSources()
+	d.addStartUp()
 	d.addHeaviest()
 	d.addReading()
 	if o.Items {
@@ -124,13 +133,15 @@ func (d profilePage) addSummary() {
 	})
 	d.Say(doc.Lead, "Cost %s at list price, elapsed time %s, main window growth %s.",
 		d.DollarsAndLikely(p.Cost), elapsed, d.size(p, main.Growth))
+	d.Say(doc.Plain, "%s", d.resendingSentence(p))
+	d.Say(doc.Plain, "%s", d.missesSentence(d.misses, p.Cost))
 	switch delegations := p.Delegations(); {
 	case len(delegations) == 1:
 		d.Say(doc.Plain, "%s", d.delegationSentence(p, delegations[0]))
 	case len(delegations) > 1:
 		d.Say(doc.Plain, "%s", d.allDelegationsSentence(p))
 	}
-	d.Say(doc.Plain, "%s", d.missesSentence(d.misses, p.Cost))
+	d.addWhatIf(p)
 	if readings, ok := p.Reconcile(); ok {
 		d.Say(doc.Aside, "%s", d.readingsSentence(readings))
 	}

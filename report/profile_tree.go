@@ -97,20 +97,19 @@ func (d profilePage) addWindows(shown, rest []*profile.Window) {
 
 // addDelegations adds what each of the shown subagents kept out of its parent's window.
 func (d profilePage) addDelegations(shown []*profile.Window) {
-	const modelNote = "Break-even: the later requests after which delegating is cheaper than working without a subagent. " +
-		"Made: those that followed. " +
-		"The model assumes the same reads, result and later conversation."
+	const modelNote = "Break-even is a what-if: the later requests after which the same steps would cost more in one window."
 	t := &doc.Table{
 		Title: "Delegations, in " + sizeUnit(d.run),
 		Columns: []doc.Column{
 			{Name: "Role", Kind: doc.ProseColumn},
 			{Name: "Read", CSVName: "Intake", Kind: doc.FigureColumn},
-			{Name: "Instructions", CSVName: "Brief", Kind: doc.FigureColumn},
+			{Name: "Instructions", CSVName: "Brief", Kind: doc.FigureColumn, Optional: true},
 			{Name: "Returned", Kind: doc.FigureColumn},
 			{Name: "Kept out", Kind: doc.FigureColumn},
 			{Name: "Re-read", Kind: doc.FigureColumn},
 			{Name: "Break-even", CSVName: "Even at", Kind: doc.FigureColumn},
-			{Name: "Made", Kind: doc.FigureColumn},
+			{Name: "Made", Kind: doc.FigureColumn, Optional: true},
+			{Name: "Repeated", Kind: doc.FigureColumn},
 		},
 	}
 	for _, w := range shown {
@@ -131,9 +130,11 @@ func (d profilePage) addDelegations(shown []*profile.Window) {
 			d.Compact(w.Reread),
 			d.breakEven(w),
 			made,
+			d.Compact(w.Repeated),
 		)
 	}
-	t.Note = show.JoinNonEmpty(" ", d.wrappingSentence(d.run), t.Note)
+	t.Note = show.JoinNonEmpty(" ", "Repeated: read though the run had it, and so not kept out. Re-read: by the parent, later.",
+		d.wrappingSentence(d.run), t.Note)
 	d.AddTable(t)
 }
 

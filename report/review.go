@@ -10,6 +10,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/charge"
+	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
@@ -21,8 +22,9 @@ type ReviewOptions struct {
 	Filters  []string // such as "project web"
 	Searched []string `doc:"searched"`         // folders, or the database
 	Months   []string `doc:"months_with_data"` // that have data
-	All      bool     // trim no table
-	Budget   float64  `doc:"budget_usd,null"` // in dollars, or 0
+	All      bool     // show the details too, and trim no table
+	Verdicts experiment.RoleVerdicts
+	Budget   float64 `doc:"budget_usd,null"` // in dollars, or 0
 }
 
 // A reviewPage builds the page of a cost review. It is also the review's JSON.
@@ -36,9 +38,9 @@ type reviewPage struct {
 	Discount float64        `doc:"discount"`
 	ReviewOptions
 
-	review *spend.Review
-	trend  spend.Trend
-	losses []wordedAdvice
+	review      *spend.Review
+	adviceTotal float64 // of which savings are shares
+	losses      []wordedAdvice
 }
 
 // Review returns the cost review of a period.
@@ -54,10 +56,13 @@ func Review(r *spend.Review, o ReviewOptions) *Page {
 		Discount:      r.Prices.Discount,
 		ReviewOptions: o,
 		review:        r,
-		trend:         r.Trend(),
+		adviceTotal:   advised.Total,
 		losses:        list.Map(advised.Losses, wordAdvice),
 	}
 	d.Subtitle = d.describeScope()
+	for i := range d.Advice {
+		d.Advice[i].Text.Purpose = show.JoinNonEmpty(" ", d.guessSentence(), d.Advice[i].Text.Purpose)
+	}
 	d.Result = d
 	d.ScaleDollars(d.Total.Cost.Value)
 	d.Warn(r.Warnings()...)
@@ -71,19 +76,31 @@ func Review(r *spend.Review, o ReviewOptions) *Page {
 	}
 
 	d.addSummary()
+	d.addChange()
 	d.addAdvice()
-	d.addTiles()
+	d.addMovedIndicators()
+	d.addLateTable(d.largestSourcesTable())
+	d.addLateTable(d.rolesTable())
 	d.addDailyChart()
+	if !o.All {
+		d.Add(doc.BlankLine{}, doc.Fold{
+			Title: "Details",
+			Hint:  "For the details, add --all.",
+			// The first page says that the total is a lower bound, and these say why.
+			Warnings: []string{
+				"output-not-final", "child-missing", "parent-missing", "compaction-unlogged", "no-usage",
+				"contract-line", "judgment-conflict", "more-warnings",
+			},
+		})
+	}
 	d.addMoreAdvice()
-	d.Add(doc.Heading("Subagents"))
-	d.Say(doc.Plain, "%s", d.describeDelegating())
 	d.AddTable(d.sourcesTable())
 	d.AddTable(d.missesTable(d.Misses, d.Total.Cost))
 	d.addBreakdowns()
 	return d.Page
 }
 
-// addBreakdowns adds the tables below the first screen. A page folds away all but those of projects and teams.
+// addBreakdowns adds the tables below the first page. A page folds away all but those of projects and teams.
 func (d reviewPage) addBreakdowns() {
 	before := cmp.Or(d.Before, &spend.Before{})
 	by := func(name string) doc.Column { return doc.Column{Name: name, Kind: doc.ProseColumn} }
@@ -106,7 +123,7 @@ func (d reviewPage) addBreakdowns() {
 	for _, t := range slices.Concat(
 		[]*doc.Table{users, d.coverageTable(), d.indicatorsTable(), branches, roles, benefits, cheaper, models},
 		d.itemTables(),
-		[]*doc.Table{kinds, runs, calendar},
+		[]*doc.Table{kinds, d.breakdownTable(by("Payer"), d.ByPayer), d.limitsTable(), runs, calendar},
 	) {
 		t.Folded = true
 		d.AddTable(t)
@@ -133,11 +150,11 @@ func periodName(p charge.Period) string {
 // describeScope says which prices, days and runs the figures rest on.
 func (d reviewPage) describeScope() string {
 	prices := d.review.Prices
-	text := "Each request is at its own day's list price"
+	text := "At list prices"
 	if prices.Discount > 0 {
 		text += fmt.Sprintf(", less a discount of %s%%", show.Raw(doc.Reported(100*prices.Discount)))
 	}
-	text += fmt.Sprintf(". This is not a bill. Days are in %s.", d.Zone)
+	text += fmt.Sprintf(", so this is not a bill. Days are in %s.", d.Zone)
 	if prices.Override != "" {
 		text += " Prices from " + filepath.Base(prices.Override) + " are laid over them."
 	}

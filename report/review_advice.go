@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/advice"
 	"github.com/ctxstat/ctxstat/measure/list"
@@ -14,73 +16,115 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// firstAdvice is how many changes the first screen has.
+// firstAdvice is how many changes the first page has.
 const firstAdvice = 3
 
 var riskWords = map[advice.Risk]string{
 	advice.PriceRisk:     "only the price changes",
 	advice.BehaviourRisk: "the agent sees less",
-	advice.QualityRisk:   "test quality first",
+	advice.QualityRisk:   "if quality holds",
+}
+
+// splitAdvice parts the changes that can be made at once from those that need a test.
+func (d reviewPage) splitAdvice() (safe, toTest []wordedAdvice) {
+	for _, a := range d.Advice {
+		if a.Risk == advice.QualityRisk {
+			toTest = append(toTest, a)
+		} else {
+			safe = append(safe, a)
+		}
+	}
+	return safe, toTest
 }
 
 // addAdvice adds what to change, the largest saving first.
 func (d reviewPage) addAdvice() {
 	// Without the usage of single requests, nothing was replayed.
-	if !d.Total.Cost.Known() || d.Misses.Requests == nil && d.Advice == nil {
+	if d.adviceTotal == 0 || d.Misses.Requests == nil && d.Advice == nil {
 		return
 	}
 	d.Add(doc.Heading("What to change"))
-	if d.Advice == nil {
-		d.Say(doc.Plain, "None of the changes that were tried on your requests is likely to save 1%% of the cost.")
+	safe, toTest := d.splitAdvice()
+	if safe == nil {
+		d.Say(doc.Plain, "No setting that was tried on these requests is likely to save 1%% of the cost.")
 	} else {
-		d.Add(doc.Cards(list.Map(d.Advice[:min(len(d.Advice), firstAdvice)], d.adviceCard)))
+		d.Add(doc.Cards(list.Map(safe[:min(len(safe), firstAdvice)], d.shortCard)))
 	}
-	isSafe := func(a wordedAdvice) bool { return a.Risk != advice.QualityRisk }
-	if len(d.Advice) > 1 && slices.ContainsFunc(d.Advice, isSafe) {
-		d.Say(doc.Plain, "Savings overlap. Together, all the changes that need no test of quality save %s (%s).",
-			d.Dollars(d.Joint).Text, show.Share(d.Joint.Value/d.Total.Cost.Value))
+	if len(safe) > 1 {
+		d.Say(doc.Plain, "Savings overlap: together they come to %s (%s).", d.Dollars(d.Joint).Text, show.Share(d.Joint.Value/d.adviceTotal))
 	}
+	if toTest != nil {
+		d.Say(doc.Plain, "%s worth testing first, such as: %s.", english.Plural(len(toTest), "more change is", "more changes are"), lowerFirst(toTest[0].change))
+	}
+	d.Say(doc.Aside, "%s", d.guessSentence())
 }
 
-// addMoreAdvice adds the changes that save less, and those that would lose.
+func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:] }
+
+// guessSentence says at which prices the advice takes the unpriced models, or is empty.
+func (d reviewPage) guessSentence() string {
+	var guesses []string
+	for _, model := range d.ByModel {
+		if nearest := d.review.Prices.Nearest(model.Name); nearest != "" && model.Unpriced.Processed() > 0 {
+			guesses = append(guesses, model.Name+" as "+nearest)
+		}
+	}
+	if guesses == nil {
+		return ""
+	}
+	return "These savings, and no other figure, price " + firstNames(guesses) + "."
+}
+
+// addMoreAdvice adds every change with its basis, and those that would lose.
 func (d reviewPage) addMoreAdvice() {
-	if len(d.Advice) > firstAdvice {
-		d.Add(doc.Heading("Smaller changes"), doc.Cards(list.Map(d.Advice[firstAdvice:], d.adviceCard)))
+	safe, toTest := d.splitAdvice()
+	if safe != nil {
+		d.Add(doc.Heading("The changes in full"), doc.Cards(list.Map(safe, d.fullCard)))
+	}
+	if toTest != nil {
+		d.Add(doc.Heading("Worth testing"), doc.Cards(list.Map(toTest, d.fullCard)))
 	}
 	for _, loss := range d.losses {
-		d.Say(doc.Aside, "Keep it as it is: to %s would have cost %s more.",
-			strings.ToLower(loss.change[:1])+loss.change[1:], d.Dollars(doc.Magnitude(loss.Saving)).Text)
+		d.Say(doc.Aside, "Keep it as it is: to %s would have cost %s more.", lowerFirst(loss.change), d.Dollars(doc.Magnitude(loss.Saving)).Text)
 	}
 }
 
-func (d reviewPage) adviceCard(a wordedAdvice) doc.Card {
-	share := show.Share(a.Saving.Value / d.Total.Cost.Value)
+func (d reviewPage) shortCard(a wordedAdvice) doc.Card {
+	const longest = 240 // characters of settings
 	c := doc.Card{
 		Title:  a.change,
-		Figure: "saves " + d.Dollars(a.Saving).Text,
-		Note:   fmt.Sprintf("(%s; %s)", share, riskWords[a.Risk]),
-		Lines:  []string{a.basis},
+		Figure: "would save " + d.Dollars(a.Saving).Text,
+		Note:   fmt.Sprintf("(%s; %s)", show.Share(a.Saving.Value/d.adviceTotal), riskWords[a.Risk]),
+		Lines:  list.Map(a.settings, func(setting string) string { return "Use " + setting }),
+		Open:   true,
 	}
+	if len(a.Setting) > longest {
+		c.Lines = []string{"The setting is long, and is among the details."}
+	}
+	return c
+}
+
+func (d reviewPage) fullCard(a wordedAdvice) doc.Card {
+	c := d.shortCard(a)
+	c.Open = false
+	c.Lines = []string{a.basis}
 	if low, high := d.PlainDollars(a.Low.Value), d.PlainDollars(a.High.Value); low != high {
 		c.Lines[0] += fmt.Sprintf(" The range is %s to %s.", low, high)
 	}
 	for _, setting := range a.settings {
-		c.Lines = append(c.Lines, "Set: "+setting)
+		c.Lines = append(c.Lines, "Use "+setting)
 	}
-	in := a.Indicator
-	watch := fmt.Sprintf("Watch: %s, now %s", in.Name, d.indicatorCell(in, in.Now).Text)
-	if in.Before.Known() {
-		watch += " and before " + d.indicatorCell(in, in.Before).Text
+	if in := a.Indicator; in.Now.Known() {
+		c.Lines = append(c.Lines, fmt.Sprintf("Watch: %s, now %s.", in.Name, d.indicatorCell(in, in.Now).Text))
 	}
-	c.Lines = append(c.Lines, watch+".")
 	const shownRuns = 3
-	runs := list.Map(a.Runs[:min(len(a.Runs), shownRuns)], profile.ShortID)
-	c.Commands = []doc.Suggestion{{
-		Purpose: "Where it saves most",
-		Command: transcript.NewCommand(append([]string{"profile"}, runs...)...),
-	}}
+	if runs := list.Map(a.Runs[:min(len(a.Runs), shownRuns)], profile.ShortID); runs != nil {
+		c.Commands = []doc.Suggestion{{Purpose: "Where it saves most", Command: transcript.NewCommand(append([]string{"profile"}, runs...)...)}}
+	}
 	if a.Risk == advice.QualityRisk {
-		c.Commands = append(c.Commands, doc.Suggestion{Purpose: "Test it", Command: a.Text.Command})
+		c.Commands = append(c.Commands,
+			doc.Suggestion{Purpose: "Plan its test, in the project", Command: testOf(a.Advice)},
+			doc.Suggestion{Purpose: "Run that", Command: a.Text.Command})
 	}
 	return c
 }
@@ -90,6 +134,27 @@ func (d reviewPage) indicatorCell(in advice.Indicator, value measure.Amount) doc
 		return d.Compact(value)
 	}
 	return d.Percent(value)
+}
+
+// addMovedIndicators says whether the figures that settings move have moved.
+func (d reviewPage) addMovedIndicators() {
+	moved := advice.Moved(d.Indicators)
+	if d.Change == nil || !slices.ContainsFunc(d.Indicators, func(in advice.Indicator) bool { return in.Before.Known() }) {
+		return
+	}
+	d.Add(doc.Heading("Did the last change work?"))
+	if moved == nil {
+		d.Say(doc.Plain, "Among the people with data in both months, nothing that these settings affect has moved.")
+		return
+	}
+	d.Say(doc.Plain, "Among the people with data in both months:")
+	d.Add(doc.Bullets(list.Map(moved, func(in advice.Indicator) string {
+		verb := "rose"
+		if in.Now.Value < in.Before.Value {
+			verb = "fell"
+		}
+		return fmt.Sprintf("%s %s from %s to %s.", in.Plain, verb, d.indicatorCell(in, in.Before).Text, d.indicatorCell(in, in.Now).Text)
+	})))
 }
 
 func (d reviewPage) indicatorsTable() *doc.Table {

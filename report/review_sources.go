@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/charge"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
@@ -64,8 +65,8 @@ func (d reviewPage) describeSources() string {
 	sources := d.BySource
 	for _, s := range sources[:min(len(sources), named)] {
 		words := cmp.Or(sourceWords[s.Name], s.Name)
-		if first := s.Name[:1]; first != strings.ToLower(first) || strings.ContainsAny(s.Name, "_:") {
-			words += " results" // it is a tool
+		if isTool(s.Name) {
+			words += " results"
 		}
 		parts = append(parts, fmt.Sprintf("%s (%s)", words, show.Share(s.Cost.Value/total)))
 	}
@@ -74,6 +75,53 @@ func (d reviewPage) describeSources() string {
 		text += fmt.Sprintf(" Cache misses made up %s.", show.Share(extra.Value/total))
 	}
 	return text
+}
+
+// plainSources has, for a reader who knows no client, the sources that need other words. A tool's is told by its name.
+var plainSources = map[string]string{
+	"system and tools":    "The agent's built-in instructions",
+	"instructions":        "Project instructions and skills",
+	"replies":             "Re-sending earlier replies",
+	"thinking":            "Re-sending earlier reasoning",
+	"prompts":             "People's messages",
+	"client notices":      "Automatic notices",
+	"unattributed":        "Text that the logs do not show",
+	"subagent briefs":     "Instructions to subagents",
+	profile.SourceEarlier: "Earlier conversation",
+	charge.Output:         "Writing replies",
+	charge.Undivided:      "Usage that cannot be divided",
+}
+
+// largestSourcesTable is sourcesTable for the first page.
+func (d reviewPage) largestSourcesTable() *doc.Table {
+	t := &doc.Table{Title: "Where the money went", Columns: []doc.Column{
+		{Name: "On", Kind: doc.ProseColumn}, {Name: "Cost", Kind: doc.FigureColumn}, {Name: "Share", Kind: doc.FigureColumn}, {Kind: doc.BarColumn},
+	}}
+	total := d.Total.Cost
+	if total.Value <= 0 {
+		return t
+	}
+	add := func(name string, dollars float64) {
+		t.AddRow(doc.TextCell(name), d.Dollars(doc.Estimated(dollars)), doc.ShareCell(dollars, total.Value), doc.BarCell(dollars, total.Value))
+	}
+	shown := rowsToShow(len(d.BySource), shownOnOnePage, false)
+	rest := total.Value
+	for _, s := range d.BySource[:shown] {
+		name := s.Name
+		if isTool(name) {
+			name = "Re-sending what the tool " + name + " returned"
+		}
+		add(cmp.Or(plainSources[s.Name], name), s.Cost.Value)
+		rest -= s.Cost.Value
+	}
+	if shown < len(d.BySource) {
+		add("Everything else", rest)
+	}
+	return t
+}
+
+func isTool(source string) bool {
+	return source[:1] != strings.ToLower(source[:1]) || strings.ContainsAny(source, "_:") || source == "exec" || source == "shell"
 }
 
 func (d reviewPage) sourcesTable() *doc.Table {
@@ -100,7 +148,7 @@ func (d reviewPage) sourcesTable() *doc.Table {
 	var tokens, cost measure.Sum
 	for _, s := range sources[shown:] {
 		tokens.Add(doc.Estimated(s.Tokens.Value))
-		cost.Add(doc.Estimated(s.Cost.Value))
+		cost.Add(measure.Amount{Value: s.Cost.Value, Basis: measure.Weaker(s.Cost.Basis, measure.Estimated)})
 	}
 	if shown < len(sources) {
 		addRow(fmt.Sprintf("%d others", len(sources)-shown), tokens.Amount(), cost.Amount())

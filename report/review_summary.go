@@ -4,183 +4,215 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/charge"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// addSummary adds the sentences with which a review begins: the total, how it
-// moved, and what it paid for.
+// This file words how much was spent, and why that changed.
+
 func (d reviewPage) addSummary() {
-	r := d.review
 	total := d.Total.Cost
-	runs := show.Plural(d.Runs, "run")
+	runs := show.Plural(d.Runs, "conversation")
 	if !total.Known() {
 		d.Say(doc.Lead, "The cost of %s is unknown: none of their requests could be priced.", runs)
 		return
 	}
-	soFar := ""
-	if r.UnderWay() {
-		soFar = " so far"
-	}
-	d.Say(doc.Lead, "Coding agents cost %s%s, in %s.", d.DollarsAndLikely(total), soFar, runs)
-	if before, ok := r.MonthBefore(); ok {
-		d.Say(doc.Plain, "%s", d.describeTrend(before.From.Format("January")))
-	}
-	d.Say(doc.Plain, "%s", d.describeBudget())
-	d.Say(doc.Plain, "%s", d.describeSources())
-}
-
-// describeTrend compares the month with the one before, which it is given the name of.
-func (d reviewPage) describeTrend(previousMonth string) string {
-	r := d.review
-	previous := d.Previous.Cost
-	toDate := r.Earlier().Total().Cost() // all of previous, once this month is over
-	if previous.Value == 0 || !toDate.Known() {
-		return fmt.Sprintf("There is no cost for %s to compare it with.", previousMonth)
-	}
-
-	diff := d.Total.Cost.Minus(toDate)
-	percent := d.ChangeInBrackets(toDate, d.Total.Cost)
-	text := fmt.Sprintf("That is %s %s than", d.Dollars(doc.Magnitude(diff)).Text, show.MoreOrLess(diff.Value))
-	if r.UnderWay() {
-		text += fmt.Sprintf(" by the same day of %s%s, which ended at %s.",
-			previousMonth, percent, d.Dollars(previous).Text)
-	} else {
-		text += fmt.Sprintf(" the %s of %s%s.", d.Dollars(previous).Text, previousMonth, percent)
-	}
-	trend := d.trend
-	if trend.Others != nil {
-		text = d.describeTrendAmongBoth(trend, previousMonth)
-	}
-	if trend.Project != "" {
-		direction := "up"
-		if trend.Change < 0 {
-			direction = "down"
-		}
-		text += fmt.Sprintf(" The largest cause is the project %s, %s %s.",
-			trend.Project, direction, d.PlainDollars(math.Abs(trend.Change)))
-	}
-	return text
-}
-
-// describeTrendAmongBoth is for when someone's data is in only one of the two months.
-func (d reviewPage) describeTrendAmongBoth(t spend.Trend, previousMonth string) string {
-	const named = 3
+	when := ""
 	if d.review.UnderWay() {
-		previousMonth += " to date"
+		when = " so far"
 	}
-	if t.Both == 0 {
-		return fmt.Sprintf("Nobody has data both here and in %s, so the change is not known.", previousMonth)
+	if onPlans := d.review.InPeriod().Where(charge.Payer, string(transcript.OnPlan)).Total().Cost(); onPlans.Value > total.Value/2 {
+		d.Say(doc.Lead, "Coding agents would have cost %s at list prices%s. Subscriptions paid for %s of it.",
+			d.DollarsAndLikely(total), when, show.Share(onPlans.Value/total.Value))
+	} else {
+		d.Say(doc.Lead, "Coding agents cost %s%s.", d.DollarsAndLikely(total), when)
 	}
-	diff := t.Now.Minus(t.Before)
-	return fmt.Sprintf("Among the %s with data in both months, that is %s %s than in %s%s; %s %s in only one.",
-		show.Plural(t.Both, "user"), d.Dollars(doc.Magnitude(diff)).Text, show.MoreOrLess(diff.Value), previousMonth,
-		d.ChangeInBrackets(t.Before, t.Now), show.FirstFew(t.Others, named), english.PluralWord(len(t.Others), "is", "are"))
-}
-
-func (d reviewPage) budgetUsed() doc.Cell {
-	return d.Percent(d.Total.Cost.Times(1 / d.Budget))
+	people, days := 0, 0
+	for _, cover := range d.Coverage {
+		people += list.OneIf(cover.Days > 0)
+		days += cover.Days
+	}
+	text := "That is " + runs + "."
+	if days > 0 {
+		text = fmt.Sprintf("That is %s by %s, and %s for a day of one person's work.",
+			runs, english.Plural(people, "person", "people"), d.PlainDollars(total.Value/float64(days)))
+	}
+	if total.AtLeast {
+		text += " The logs leave out some usage."
+	}
+	d.Say(doc.Plain, "%s", show.JoinNonEmpty(" ", text, d.describeBudget()))
+	d.addLimits()
 }
 
 func (d reviewPage) describeBudget() string {
-	budget := d.Budget
-	if budget == 0 {
+	if d.Budget == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("It has used %s of the budget of %s.", d.budgetUsed().Text, d.PlainDollars(budget))
+	used := d.Percent(d.Total.Cost.Times(1 / d.Budget))
+	text := fmt.Sprintf("It has used %s of the budget of %s.", used.Text, d.PlainDollars(d.Budget))
 	if heading := d.Summary.Heading; heading.Known() {
-		text += fmt.Sprintf(" At this pace it ends at %s (%s).", d.Dollars(heading).Text, show.Share(heading.Value/budget))
+		text += fmt.Sprintf(" At this pace it ends at %s (%s).", d.Dollars(heading).Text, show.Share(heading.Value/d.Budget))
 	}
 	return text
 }
 
-func (d reviewPage) describeDelegating() string {
-	counts := d.countDelegations()
-	if counts.all == 0 {
-		return "No delegation to a subagent is on record."
-	}
-	cost := d.Delegated.Cost
-	delegations := show.Plural(counts.all, "delegation")
-	text := fmt.Sprintf("Subagents took %s of it: %s in %s.",
-		d.delegatedShare().Text, d.Dollars(cost).Text, delegations)
-	if !cost.Known() {
-		text = fmt.Sprintf("The total leaves out %s, whose cost is unknown.", delegations)
-	}
-	return show.JoinNonEmpty(" ", text, d.replaysSentence(counts.Replays))
-}
-
-type delegationCounts struct {
-	all int
-	profile.Replays
-}
-
-func (d reviewPage) countDelegations() delegationCounts {
-	var counts delegationCounts
-	for _, role := range d.Roles {
-		counts.all += role.Delegations
-		counts.Merge(role.Replays)
-	}
-	return counts
-}
-
-// delegatedShare shows the part of the cost that subagents took.
-func (d reviewPage) delegatedShare() doc.Cell {
-	delegated := d.Delegated.Cost
-	total := d.Total.Cost
-	if total.Value <= 0 {
-		return d.Unknown()
-	}
-	basis := total.Minus(delegated).Basis // a ratio is known as well as a difference is
-	return d.Percent(measure.Amount{Value: delegated.Value / total.Value, Basis: basis})
-}
-
-func (d reviewPage) addTiles() {
-	r := d.review
-	total := d.Total.Cost
-	label := "Cost at list price"
-	if r.Prices.Paid() < 1 {
-		label = "Cost after discount"
-	}
-	row := doc.Tiles{{
-		Label: label,
-		Value: d.Dollars(total).Text,
-		Note:  d.Compact(tokensProcessed(d.Total)).Text + " tokens",
-	}}
-
-	trend := d.trend
-	if before, ok := r.MonthBefore(); ok && trend.Before.Value > 0 {
-		label := "Against " + before.From.Format("January")
-		if r.UnderWay() {
-			label += " to date"
+// addLimits says how often a plan stopped the work, and which runs filled it the longest time.
+func (d reviewPage) addLimits() {
+	var stops []spend.Limit
+	var wait measure.Sum
+	highest := -1.0
+	for _, l := range d.Limits {
+		if l.Stopped {
+			stops = append(stops, l)
+			wait.Add(l.Wait)
 		}
-		note := "from " + d.Dollars(trend.Before).Text
-		if trend.Others != nil {
-			note += ", for " + show.Plural(trend.Both, "user")
+		if l.Percent != nil {
+			highest = max(highest, *l.Percent)
 		}
-		row = append(row, doc.Tile{Label: label, Value: cmp.Or(d.Change(trend.Before, trend.Now).Text, doc.MarkUnknown), Note: note})
 	}
-	if budget := d.Budget; budget > 0 {
-		row = append(row, doc.Tile{Label: "Budget used", Value: d.budgetUsed().Text, Note: "of " + d.PlainDollars(budget)})
+	if stops == nil {
+		if highest >= 0 {
+			d.Say(doc.Plain, "No log shows a subscription's limit stopping the work; the highest reading was %.0f%%.", highest)
+		}
+		return
 	}
+	text := "A subscription's limit stopped the work " + show.Plural(len(stops), "time")
+	if wait.Amount().Known() {
+		text += ", with " + d.Seconds(wait.Amount()).Text + " in all until it reset"
+	}
+	longest := slices.MaxFunc(stops, func(a, b spend.Limit) int { return cmp.Compare(a.Wait.Value, b.Wait.Value) })
+	if longest.Runs == nil {
+		d.Say(doc.Plain, "%s.", text)
+		return
+	}
+	d.Suggest(text+". What filled it before the longest stop", append([]string{"profile"}, list.Map(longest.Runs, profile.ShortID)...)...)
+}
 
-	counts := d.countDelegations()
-	row = append(row, doc.Tile{
-		Label: "Delegated",
-		Value: d.delegatedShare().Text,
-		Note:  "of cost, in " + show.Plural(counts.all, "delegation"),
+func (d reviewPage) limitsTable() *doc.Table {
+	t := &doc.Table{
+		Title: "The fullest limits",
+		Columns: []doc.Column{
+			{Name: "Resets"}, {Name: "Hours", Kind: doc.FigureColumn}, {Name: "Peak", Kind: doc.FigureColumn},
+			{Name: "Stopped for", Kind: doc.FigureColumn}, {Name: "Cost", Kind: doc.FigureColumn},
+			{Name: "Largest runs", Kind: doc.ProseColumn}, {Name: "User", Kind: doc.ProseColumn, Optional: true},
+		},
+		Note: "The cost is what was logged within the limit's period. Use that is in no log fills it too.",
+	}
+	peakOf := func(l spend.Limit) measure.Amount {
+		if l.Percent == nil {
+			return doc.Unknown
+		}
+		return doc.Reported(*l.Percent / 100)
+	}
+	fullest := slices.Clone(d.Limits)
+	slices.SortStableFunc(fullest, func(a, b spend.Limit) int {
+		return cmp.Or(list.OneIf(b.Stopped)-list.OneIf(a.Stopped), cmp.Compare(peakOf(b).Value, peakOf(a).Value))
 	})
-	if counts.Replayed > 0 {
-		row = append(row, doc.Tile{
-			Label: "Paid back",
-			Value: paidBackOf(counts.Replays),
-			Note:  "replayed, which " + d.savedOrLost(counts.NetSaving()),
-		})
+	for _, l := range fullest[:d.rowsToShow(len(fullest), shownSlices)] {
+		wait, hours := doc.NotApplicable, d.Unknown()
+		if l.Stopped {
+			wait = d.Seconds(l.Wait)
+		}
+		if l.Minutes > 0 {
+			hours = d.Count(doc.Reported(float64(l.Minutes) / 60))
+		}
+		t.AddRow(doc.TextCell(show.Time(l.Resets, d.review.Period.Zone, show.MinuteLayout)), hours, d.Percent(peakOf(l)), wait,
+			d.Dollars(l.Cost), doc.TextCell(strings.Join(list.Map(l.Runs, profile.ShortID), " ")), doc.TextCell(l.User))
 	}
-	d.Add(row)
+	return t
+}
+
+// addChange says why the cost differs from that of the month before.
+func (d reviewPage) addChange() {
+	month, isMonth := d.review.MonthBefore()
+	if !isMonth || !d.Total.Cost.Known() {
+		return
+	}
+	name := month.From.Format("January")
+	c := d.Change
+	if c == nil {
+		d.Say(doc.Plain, "There is no cost for %s to compare it with.", name)
+		return
+	}
+	if d.review.UnderWay() {
+		name += " up to the same day"
+	}
+	before := d.review.Earlier().Total().Cost()
+	difference := d.Total.Cost.Value - before.Value
+	text := fmt.Sprintf("It is %s %s than the %s of %s.", d.PlainDollars(math.Abs(difference)), show.MoreOrLess(difference), d.Dollars(before).Text, name)
+	if c.Project != "" {
+		text += fmt.Sprintf(" The project %s moved most, by %s.", c.Project, d.signedDollars(c.ProjectChange).Text)
+	}
+	d.Add(doc.Heading("Why it changed"))
+	d.Say(doc.Plain, "%s", text)
+
+	t := &doc.Table{Columns: []doc.Column{{Name: "Cause"}, {Name: "Change", Kind: doc.FigureColumn}}}
+	add := func(dollars float64, up, down string) {
+		if dollars > 0 {
+			t.AddRow(doc.TextCell(up), d.signedDollars(dollars))
+		} else if dollars < 0 {
+			t.AddRow(doc.TextCell(down), d.signedDollars(dollars))
+		}
+	}
+	people := fmt.Sprintf("People: %d new, %d without data now", c.Came, c.Went)
+	add(c.People, people, people)
+	add(c.Requests, "More requests to the models", "Fewer requests to the models")
+	add(c.Context, "More text sent with each request", "Less text sent with each request")
+	add(c.Price, "Higher price for that text (models, caching)", "Lower price for that text (models, caching)")
+	d.addLateTable(t)
+}
+
+func (d *Page) signedDollars(dollars float64) doc.Cell {
+	c := d.Dollars(doc.Reported(dollars))
+	if dollars > 0 {
+		c.Text = "+" + c.Text
+	}
+	return c
+}
+
+// rolesTable says what the most expensive subagents cost and found, and what is known of whether they pay.
+func (d reviewPage) rolesTable() *doc.Table {
+	t := &doc.Table{Title: "Subagents", Columns: []doc.Column{
+		{Name: "Role", Kind: doc.PathColumn},
+		{Name: "Uses", Kind: doc.FigureColumn},
+		{Name: "Cost", Kind: doc.FigureColumn},
+		{Name: "Findings", Kind: doc.FigureColumn},
+		{Name: "Accepted", Kind: doc.FigureColumn},
+		{Name: "Worth it?", Kind: doc.ProseColumn},
+	}}
+	roles := slices.DeleteFunc(slices.Clone(d.Roles), func(r *spend.Role) bool { return r.Delegations == 0 })
+	var untested *spend.Role
+	for _, role := range roles[:d.rowsToShow(len(roles), shownOnOnePage-1)] {
+		verdict := "not tested"
+		if v, tested := d.Verdicts[strings.ToLower(role.Name)]; tested {
+			verdict = fmt.Sprintf("%s (%s)", v.Outcome, v.Experiment)
+		} else if role.Name != transcript.UnknownRole {
+			untested = cmp.Or(untested, role)
+		}
+		accepted := doc.NotApplicable
+		if role.Judged.All > 0 {
+			accepted = d.Count(judgedCount(role.Judged, role.Judged.Accepted))
+		}
+		t.AddRow(doc.TextCell(role.Name), doc.IntegerCell(role.Delegations), d.Dollars(role.Cost), doc.IntegerCell(role.Judged.All),
+			accepted, doc.TextCell(verdict))
+	}
+	if cost := d.Delegated.Cost; cost.Known() && d.Total.Cost.Value > 0 {
+		t.Note = "Subagents are helpers that an agent hands work to. They took " + show.Share(cost.Value/d.Total.Cost.Value) + " of the cost."
+	}
+	if untested != nil {
+		t.Note = show.JoinNonEmpty(" ", t.Note, "To plan a test of one")
+		t.Command = planOf("--role", untested.Name)
+	}
+	return t
 }

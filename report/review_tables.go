@@ -18,6 +18,9 @@ import (
 // shownSlices is how many roles, models, projects or users get a row of their own.
 const shownSlices = 10
 
+// shownOnOnePage is how many rows a table has on the review's first page.
+const shownOnOnePage = 5
+
 // tokensProcessed is unknown, or a lower bound, where the log lacks the tokens of some requests.
 func tokensProcessed(s spend.Slice) measure.Amount {
 	tokens := s.Usage.Processed()
@@ -52,7 +55,7 @@ func (d reviewPage) comparedTable(by doc.Column, all, earlierSlices []spend.Slic
 		}
 	}
 	shown := d.rowsToShow(len(all), shownSlices)
-	cause := d.trend.Project
+	cause := cmp.Or(d.Change, &spend.Change{}).Project
 	i := slices.IndexFunc(all, func(s spend.Slice) bool { return s.Name == cause })
 	if by.Name == "Project" && i >= shown { // the project that explains the change is always shown
 		all[shown-1], all[i] = all[i], all[shown-1]
@@ -154,12 +157,12 @@ func (d reviewPage) benefitsTable(roles []*spend.Role) *doc.Table {
 			{Name: "Delegations", Kind: doc.FigureColumn},
 			{Name: "Start-up", Kind: doc.FigureColumn, Optional: true},
 			{Name: "Kept out", Kind: doc.FigureColumn},
-			{Name: "Paid back", Kind: doc.FigureColumn},
+			aheadColumn,
 			{Name: "Per finding", Kind: doc.FigureColumn, Optional: true},
-			{Name: "Saved", Kind: doc.FigureColumn},
+			whatIfColumn,
 		},
 		Note: "Start-up is the median first prompt, and kept out the total, in tokens. " +
-			paidBackNote + " Per finding is the cost per accepted finding, in the runs whose findings are all judged.",
+			whatIfNote + " Per finding is the cost per accepted finding, in the runs whose findings are all judged.",
 	}
 	for _, role := range roles {
 		perFinding := doc.NotApplicable
@@ -171,7 +174,7 @@ func (d reviewPage) benefitsTable(roles []*spend.Role) *doc.Table {
 			doc.IntegerCell(role.Delegations),
 			d.Compact(role.StartUp),
 			d.Compact(role.KeptOut),
-			d.paidBackCell(role.Replays),
+			d.aheadCell(role.Replays),
 			perFinding,
 			d.Dollars(role.NetSaving),
 		)
@@ -265,6 +268,7 @@ func (d reviewPage) costliestRunsTable() *doc.Table {
 			{Name: "User", Kind: doc.ProseColumn, Optional: true},
 			{Name: "Title", Kind: doc.ProseColumn},
 			{Name: "Cost", Kind: doc.FigureColumn},
+			turnsColumn,
 		},
 		Note:    "Look into one with",
 		Command: transcript.NewCommand("profile", profile.ShortID(d.MostExpensive[0].ID)),
@@ -279,6 +283,7 @@ func (d reviewPage) costliestRunsTable() *doc.Table {
 			doc.TextCell(run.User),
 			doc.TextCell(run.Title),
 			d.Dollars(run.Cost),
+			d.turnsCell(run.Turns, run.MostExpensive),
 		)
 	}
 	if total := d.Total.Cost.Value; total > 0 && len(d.MostExpensive) < d.Runs {

@@ -38,7 +38,8 @@ func (d rolesPage) addPage() {
 	} else {
 		d.Say(doc.Lead, "%s", show.JoinNonEmpty(" ",
 			fmt.Sprintf("%s cost %s.", show.Plural(role.Delegations, "delegation"), d.DollarsAndLikely(role.Cost)),
-			d.replaysSentence(role.Replays), acceptanceSentence(role.Judged)))
+			acceptanceSentence(role.Judged)))
+		d.Say(doc.Plain, "%s", d.whatIfSentence(role.Replays, role.Delegations))
 		d.Say(doc.Plain, "%s", judgesSentence(role.Judged))
 		d.AddTable(d.gradesTable(role))
 		d.AddTable(d.delegationsTable(role))
@@ -106,7 +107,7 @@ func (d rolesPage) delegationsTable(role *spend.Role) *doc.Table {
 			{Name: "Project", Kind: doc.PathColumn, Optional: true},
 			{Name: "Cost", Kind: doc.FigureColumn},
 			{Name: "Kept out", Kind: doc.FigureColumn},
-			{Name: "Saved", Kind: doc.FigureColumn},
+			whatIfColumn,
 			{Name: "Findings", Kind: doc.FigureColumn},
 		},
 	}

@@ -92,10 +92,10 @@ func (d rolesPage) workTable(observed []audit) *doc.Table {
 			{Name: "Start-up", Kind: doc.FigureColumn},
 			{Name: "Read", CSVName: "Intake", Kind: doc.FigureColumn, Optional: true},
 			{Name: "Returned", Kind: doc.FigureColumn, Optional: true},
-			{Name: "Paid back", Kind: doc.FigureColumn},
-			{Name: "Saved", Kind: doc.FigureColumn},
+			aheadColumn,
+			whatIfColumn,
 		},
-		Note: "Start-up, read and returned are medians, in tokens. " + paidBackNote,
+		Note: "Start-up, read and returned are medians, in tokens. " + whatIfNote,
 	}
 	for _, a := range observed {
 		role := a.Seen
@@ -106,7 +106,7 @@ func (d rolesPage) workTable(observed []audit) *doc.Table {
 			d.Compact(role.StartUp),
 			d.Compact(role.Read),
 			d.Compact(role.Returned),
-			d.paidBackCell(role.Replays),
+			d.aheadCell(role.Replays),
 			d.Dollars(role.NetSaving),
 		)
 	}

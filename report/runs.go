@@ -18,39 +18,43 @@ import (
 
 // A RunRow is one run in a list. It keeps what the list shows, so that the run's profile can be let go.
 type RunRow struct {
-	ID          string             `doc:"id"`
-	Client      transcript.Client  `doc:"client"`
-	Title       string             `doc:"title"`
-	Project     string             `doc:"project"`
-	User        string             `doc:"user"`
-	Start       transcript.Time    `doc:"started"`
-	Turns       int                `doc:"turns"`
-	Delegations int                `doc:"delegations"`
-	Usage       *measure.Usage     `doc:"usage"`
-	Cost        measure.Amount     `doc:"cost_usd"`
-	Elapsed     measure.Amount     `doc:"elapsed_s"`
-	Findings    int                `doc:"findings"`
-	Unjudged    int                `doc:"unjudged"`
-	Labels      []experiment.Label `doc:"labels"`
+	ID            string             `doc:"id"`
+	Client        transcript.Client  `doc:"client"`
+	Title         string             `doc:"title"`
+	Project       string             `doc:"project"`
+	User          string             `doc:"user"`
+	Start         transcript.Time    `doc:"started"`
+	Turns         int                `doc:"turns"`
+	Delegations   int                `doc:"delegations"`
+	Usage         *measure.Usage     `doc:"usage"`
+	Cost          measure.Amount     `doc:"cost_usd"`
+	Peak          measure.Amount     `doc:"peak"`
+	MostExpensive profile.TurnCost   `doc:"dearest_turn,null"`
+	Elapsed       measure.Amount     `doc:"elapsed_s"`
+	Findings      int                `doc:"findings"`
+	Unjudged      int                `doc:"unjudged"`
+	Labels        []experiment.Label `doc:"labels"`
 }
 
 // NewRunRow returns the row of a run.
 func NewRunRow(p *profile.Profile, user string, labels []experiment.Label) RunRow {
 	return RunRow{
-		ID:          p.ID,
-		Client:      p.Client,
-		Title:       p.Title,
-		Project:     p.Project,
-		User:        user,
-		Start:       p.Start,
-		Turns:       p.TurnCount,
-		Delegations: len(p.Delegations()),
-		Usage:       p.Usage,
-		Cost:        p.Cost,
-		Elapsed:     p.Elapsed,
-		Findings:    len(p.Findings),
-		Unjudged:    p.Unjudged,
-		Labels:      labels,
+		ID:            p.ID,
+		Client:        p.Client,
+		Title:         p.Title,
+		Project:       p.Project,
+		User:          user,
+		Start:         p.Start,
+		Turns:         p.TurnCount,
+		Delegations:   len(p.Delegations()),
+		Usage:         p.Usage,
+		Cost:          p.Cost,
+		Peak:          p.Main().Peak,
+		MostExpensive: p.MostExpensiveTurn(),
+		Elapsed:       p.Elapsed,
+		Findings:      len(p.Findings),
+		Unjudged:      p.Unjudged,
+		Labels:        labels,
 	}
 }
 
@@ -92,13 +96,15 @@ func (d *Page) runsTable(rows []RunRow, matching int, zone *time.Location) *doc.
 	t := &doc.Table{Columns: []doc.Column{
 		{Name: "Run"},
 		{Name: "Started"},
-		{Name: "Agents", Kind: doc.FigureColumn},
+		{Name: "Agents", Kind: doc.FigureColumn, Optional: true},
 		{Name: "Cost", Kind: doc.FigureColumn},
 		{Name: "Labels", Kind: doc.ProseColumn},
 		{Name: "Title", Kind: doc.ProseColumn},
 		{Name: "Project", Kind: doc.PathColumn, Optional: true},
 		{Name: "User", Optional: true},
 		{Name: "Client", Optional: true},
+		{Name: "Peak", Kind: doc.FigureColumn},
+		turnsColumn,
 	}}
 	for _, run := range rows {
 		folder := strings.TrimPrefix(path.Base(run.Project), ".") // the Base of no project is "."
@@ -112,15 +118,29 @@ func (d *Page) runsTable(rows []RunRow, matching int, zone *time.Location) *doc.
 			doc.TextCell(folder),
 			doc.TextCell(run.User),
 			doc.TextCell(string(run.Client)),
+			d.Compact(run.Peak),
+			d.turnsCell(run.Turns, run.MostExpensive),
 		)
 	}
 	if !slices.ContainsFunc(rows, func(row RunRow) bool { return row.Labels != nil }) {
 		t.DeleteColumn("Labels")
 	}
 	if len(rows) < matching {
-		t.Note = fmt.Sprintf("The latest %d of %s; --limit 0 lists them all.", len(rows), show.Plural(matching, "run"))
+		t.Note = fmt.Sprintf("These are %d of %s; --limit 0 lists them all.", len(rows), show.Plural(matching, "run"))
 	}
 	return t
+}
+
+// turnsColumn keeps a run from being blamed on its first prompt, by which it is known.
+var turnsColumn = doc.Column{Name: "Turns (top)", Kind: doc.FigureColumn}
+
+// turnsCell shows "41 (#7 $18.20)": a run's turns, and the most expensive one.
+func (d *Page) turnsCell(turns int, most profile.TurnCost) doc.Cell {
+	c := doc.IntegerCell(turns)
+	if turns > 1 && most.Number > 0 {
+		c.Text += fmt.Sprintf(" (#%d %s)", most.Number, d.PlainDollars(most.Cost.Value))
+	}
+	return c
 }
 
 func sheetsTable(sheets []SheetRow) *doc.Table {

@@ -18,6 +18,8 @@ type detail struct {
 	Commit     string                `json:"commit,omitempty"`
 	Repository string                `json:"repository,omitempty"`
 	Branches   []transcript.Branch   `json:"branches,omitempty"`
+	Payments   []transcript.Payment  `json:"payments,omitempty"`
+	Limits     []transcript.Limit    `json:"limits,omitempty"`
 	Skills     []string              `json:"skills,omitempty"`
 	Headless   bool                  `json:"headless,omitempty"`
 	Totalled   bool                  `json:"totalled,omitempty"`
@@ -45,6 +47,9 @@ type storedWindow struct {
 	LastPrompt int64               `json:"last_prompt,omitempty"`
 	Inherits   bool                `json:"inherits,omitempty"`
 	Limit      int64               `json:"limit,omitempty"`
+	CompactsAt int64               `json:"compacts_at,omitempty"`
+	Preamble   []transcript.Entry  `json:"preamble,omitempty"`
+	LastUsage  transcript.Usage    `json:"last_usage,omitzero"`
 	Ending     transcript.Ending   `json:"ending,omitempty"`
 	ReportSize int                 `json:"report_size,omitempty"`
 	AskedModel string              `json:"asked_model,omitempty"`
@@ -84,6 +89,8 @@ func encodeDetail(l *ledger.Ledger) ([]byte, error) {
 		Repository: l.Repository,
 		Branches:   l.Branches,
 		Skills:     l.Skills,
+		Payments:   l.Payments,
+		Limits:     l.Limits,
 		Headless:   l.Headless,
 		Totalled:   l.Totalled,
 		Redacted:   l.Redacted,
@@ -108,6 +115,9 @@ func encodeDetail(l *ledger.Ledger) ([]byte, error) {
 			LastPrompt: w.LastPrompt,
 			Inherits:   w.Inherits,
 			Limit:      w.Limit,
+			CompactsAt: w.CompactsAt,
+			Preamble:   w.Preamble,
+			LastUsage:  w.LastUsage,
 			Ending:     w.Ending,
 			ReportSize: w.ReportSize,
 			AskedModel: w.AskedModel,
@@ -131,6 +141,8 @@ func decodeDetail(l *ledger.Ledger, text []byte) error {
 	l.Repository = d.Repository
 	l.Branches = d.Branches
 	l.Skills = d.Skills
+	l.Payments = d.Payments
+	l.Limits = d.Limits
 	l.Headless = d.Headless
 	l.Totalled = d.Totalled
 	l.Redacted = d.Redacted
@@ -156,10 +168,13 @@ func decodeDetail(l *ledger.Ledger, text []byte) error {
 				Ending:     w.Ending,
 				ReportSize: w.ReportSize,
 				AskedModel: w.AskedModel,
+				LastUsage:  w.LastUsage,
 			},
-			Waits:    decodeWaits(w.Waits),
-			Inherits: w.Inherits,
-			Limit:    w.Limit,
+			CompactsAt: w.CompactsAt,
+			Preamble:   w.Preamble,
+			Waits:      decodeWaits(w.Waits),
+			Inherits:   w.Inherits,
+			Limit:      w.Limit,
 		})
 	}
 	return nil

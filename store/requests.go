@@ -41,15 +41,15 @@ func codeRequest(c *coder, r *transcript.Request) {
 
 	isStated := r.Stated != nil
 	codeFlags(c, &isStated)
-	if !isStated {
-		return
+	if isStated {
+		if c.reading {
+			r.Stated = new(transcript.Stated)
+		}
+		codeInt(c, &r.Stated.AsOf)
+		codeFlags(c, &r.Stated.Known)
+		codeDollars(c, &r.Stated.USD)
 	}
-	if c.reading {
-		r.Stated = new(transcript.Stated)
-	}
-	codeInt(c, &r.Stated.AsOf)
-	codeFlags(c, &r.Stated.Known)
-	codeDollars(c, &r.Stated.USD)
+	codeString(c, &r.MissReason)
 }
 
 func codeItem(c *coder, item *transcript.Item) {

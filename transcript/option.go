@@ -12,7 +12,23 @@ const (
 	Delegate           Option = "delegate"             // none
 	MainModel          Option = "main model"           // a model
 	RoleModel          Option = "role model"           // a model
-	DropServer         Option = "drop server"          // its name
-	DropSkill          Option = "drop skill"           // its name
-	DropRole           Option = "drop role"            // its name
+	DropServer         Option = "drop server"          // names
+	DropSkill          Option = "drop skill"           // names
+	DropRole           Option = "drop role"            // names
 )
+
+// A Setting is an option of a client, with what it is set to.
+type Setting struct {
+	Client Client
+	Option Option
+	Values []string
+	Role   string // of RoleModel
+}
+
+// Value returns the first of the values, or "".
+func (s Setting) Value() string {
+	if len(s.Values) == 0 {
+		return ""
+	}
+	return s.Values[0]
+}

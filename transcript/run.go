@@ -76,6 +76,9 @@ type Tally struct {
 	Repository string
 	// Branches are those that were checked out, in order, if they were logged.
 	Branches []Branch
+	// Payments say who paid, in order, and Limits how full the plan was, as far as either was logged.
+	Payments []Payment
+	Limits   []Limit
 	// Skills are those that an agent or a person called up, sorted.
 	Skills []string
 	// Headless marks a run known only from a client's standard output.

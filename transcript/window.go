@@ -41,7 +41,11 @@ type Window struct {
 	// Inherits marks a window whose first request carries an earlier conversation.
 	Inherits bool
 	// Limit is the most tokens that the window can hold, or 0 if not logged.
-	Limit    int64
+	Limit int64
+	// CompactsAt is the size at which its client compacted it unasked, or 0.
+	CompactsAt int64
+	// Preamble divides the system prompt and tools, if their definitions were logged.
+	Preamble []Entry
 	Requests []Request // deduplicated, in the order logged
 	Spans    []Span    // when it was working
 	Waits    []Wait    // the rest of its turns
@@ -56,6 +60,8 @@ type Delegation struct {
 	// LastPrompt is the size of the window's last prompt as its parent was told
 	// it, or 0. It is all that is known of the size of a Missing window.
 	LastPrompt int64
+	// LastUsage is that of its last request, if that is the only one that the logs lack. It is in no total.
+	LastUsage Usage
 	// Ending says how it was cut short, and is empty if it was not.
 	Ending Ending
 	// ReportSize is the o200k size of its reports, without what the client wraps them in.
@@ -175,6 +181,8 @@ type Request struct {
 	Speed    Speed
 	US       bool // served with US data residency
 	Break    Break
+	// MissReason is the API's own word for why the request missed the cache, such as "tools_changed".
+	MissReason string
 	// Copied says that the log suggests, without proving it, that another run made the request.
 	Copied bool
 	// Stated is what the client says that it cost, for a request that a price table cannot price.
@@ -265,4 +273,10 @@ const (
 	SkillEntry  EntryKind = "skill"
 	RoleEntry   EntryKind = "role"
 	FileEntry   EntryKind = "file" // of instructions
+)
+
+// The names of the entries of a Preamble that have no kind.
+const (
+	SystemPrompt = "system prompt"
+	BuiltInTools = "built-in tools"
 )

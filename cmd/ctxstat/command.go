@@ -69,7 +69,7 @@ var helpPages embed.FS
 func dispatch(ctx context.Context, args []string, sys session.System) (string, error) {
 	switch {
 	case len(args) == 0:
-		return "", showHelp(sys.Stdout, "ctxstat", nil)
+		return "", greet(ctx, sys)
 	case args[0] == "--version" || args[0] == "version":
 		_, err := fmt.Fprintln(sys.Stdout, "ctxstat", buildVersion())
 		return "", err

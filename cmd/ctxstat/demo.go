@@ -65,6 +65,13 @@ func demoCommand(a *app, flags *pflag.FlagSet) action {
 			if err != nil {
 				return nil, err
 			}
+			if name == "experiment" {
+				measured, err := demo{app: a, dir: dir}.play(ctx, scene{name: "real", lines: demo.realExperiment})
+				if err != nil {
+					return nil, err
+				}
+				page = page.WithReal(measured, samples.RealCredit)
+			}
 			parts = append(parts, page)
 		}
 		return report.Samples(parts), nil
@@ -122,6 +129,13 @@ func (d demo) experiment() ([][]string, error) {
 	return [][]string{
 		{"import", filepath.Join(d.dir, "experiment", "results.csv"), "--experiment", "reviewer"},
 		{"compare", "--experiment", "reviewer"},
+	}, nil
+}
+
+func (d demo) realExperiment() ([][]string, error) {
+	return [][]string{
+		{"import", filepath.Join(d.dir, "experiment", "real.csv"), "--experiment", "refactor"},
+		{"compare", "--experiment", "refactor"},
 	}, nil
 }
 

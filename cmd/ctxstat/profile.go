@@ -44,6 +44,7 @@ func profileCommand(a *app, flags *pflag.FlagSet) action {
 		if err != nil {
 			return nil, err
 		}
+		options.Prices = a.Prices()
 		return report.Profile(p, options), nil
 	}
 }

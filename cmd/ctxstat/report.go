@@ -45,7 +45,7 @@ func reportCommand(a *app, flags *pflag.FlagSet) action {
 	flags.BoolVar(&r.redact, "redact", false, "leave out prompts, titles, paths and branches")
 	flags.StringSliceVar(&r.by, "by", nil, "give one table by `NAME,...`, of "+labelNames())
 	flags.StringVar(&r.cheaper, "cheaper", "", "reprice at `MODEL` (default: each model's next cheaper one)")
-	flags.BoolVar(&r.all, "all", false, "show every row of every table")
+	flags.BoolVar(&r.all, "all", false, "show the details too, with every row of every table")
 	a.noImportFlag()
 	return func(ctx context.Context, args []string) (*report.Page, error) {
 		if len(args) > 0 {
@@ -84,6 +84,10 @@ func (r *reviewing) run(ctx context.Context) (*report.Page, error) {
 		reach.From = before.From
 	}
 	review, err := r.AddUp(ctx, f.Apply(runs, reach), options)
+	if err != nil {
+		return nil, err
+	}
+	shown.Verdicts, err = r.VerdictsAmong(ctx, runs)
 	if err != nil {
 		return nil, err
 	}

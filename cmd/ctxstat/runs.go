@@ -81,7 +81,8 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 	roleFlag(&f, flags)
 	whenFlags(&f, flags)
 	limit := flags.Int("limit", 0,
-		fmt.Sprintf("list the latest `N`, or all for 0 (default: %d in text, else all)", shownRuns))
+		fmt.Sprintf("list the first `N`, or all for 0 (default: %d in text, else all)", shownRuns))
+	order := flags.String("sort", "started", "list by `ORDER`, the largest first: started, cost or peak")
 	a.noImportFlag()
 	return func(ctx context.Context, args []string) (*report.Page, error) {
 		change := labels()
@@ -101,7 +102,7 @@ func runsCommand(a *app, flags *pflag.FlagSet) action {
 			if !flags.Changed("limit") && a.format == doc.Text {
 				*limit = shownRuns
 			}
-			return a.ListRuns(ctx, &f, *limit)
+			return a.ListRuns(ctx, &f, *limit, strings.ToLower(*order))
 		case args[0] == "rm" && len(args) == 1 && *sheet != "":
 			return a.RemoveSheet(ctx, *sheet, &f)
 		case args[0] != "label" && args[0] != "rm":
@@ -123,11 +124,11 @@ func checkRunsFlags(flags *pflag.FlagSet, args []string) error {
 	case args[0] == "list":
 		idle = []string{"clear", "sheet", "score"}
 	case args[0] == "label":
-		idle = []string{"sheet", "limit", "project", "client", "role", "month", "since", "until"}
+		idle = []string{"sheet", "limit", "sort", "project", "client", "role", "month", "since", "until"}
 	case len(args) > 1:
-		idle = []string{"clear", "sheet", "limit", "score"}
+		idle = []string{"clear", "sheet", "limit", "sort", "score"}
 	default: // a sheet has no project, user, client, role or date
-		idle = []string{"clear", "score", "limit", "project", "user", "client", "role", "month", "since", "until"}
+		idle = []string{"clear", "score", "limit", "sort", "project", "user", "client", "role", "month", "since", "until"}
 	}
 	if i := slices.IndexFunc(idle, flags.Changed); i >= 0 {
 		return session.Usagef("--%s does not go with runs %s", idle[i], strings.Join(args, " "))

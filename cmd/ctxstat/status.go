@@ -33,7 +33,10 @@ func statusCommand(a *app, _ *pflag.FlagSet) action {
 		if err == nil {
 			p, err = a.profileOfFile(ctx, input.Transcript)
 		}
-		page := report.Status(p, input.Cost.USD)
+		told := report.ClientStatus{
+			USD: input.Cost.USD, FiveHours: input.Limits.FiveHours.Percent, Week: input.Limits.Week.Percent, CacheWarm: input.Cache.Warm,
+		}
+		page := report.Status(p, told)
 		if err != nil {
 			page.Warn(transcript.Warnf("unreadable", "%v.", err))
 		}
@@ -41,7 +44,7 @@ func statusCommand(a *app, _ *pflag.FlagSet) action {
 			return page, nil
 		}
 		// The line goes alone, since a warning would show in the client.
-		_, _ = fmt.Fprintln(a.Stdout, report.StatusLine(p, input.Cost.USD)) // the client may have stopped listening
+		_, _ = fmt.Fprintln(a.Stdout, report.StatusLine(p, told)) // the client may have stopped listening
 		return nil, nil
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/charge"
+	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/measure/replay"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -51,7 +52,9 @@ type Advice struct {
 	High      measure.Amount `doc:"high_usd,value"`
 	Runs      []string       `doc:"runs"` // those in which it saves most
 	Indicator Indicator      `doc:"gauge"`
-	Settings  []Setting
+	Settings  []transcript.Setting
+	// First is the index of the request at which it first makes a difference, in advice on one run.
+	First int
 
 	// The rest says what the change is. Each field goes with the codes beside it.
 	Lifetimes []Lifetime // CacheLifetime
@@ -60,18 +63,23 @@ type Advice struct {
 	Unused    Unused     // StartUp
 	Reading   Reading    // Delegate
 	Role      RoleRecord // DropRole and CheaperModel
-	Models    []string   // CheaperModel: the one that saves most first
+	Moves     []Move     // CheaperModel: one for each client, that which saves most first
 }
 
-// A Setting is a value for one of a client's options.
-type Setting struct {
-	Client transcript.Client
-	Option transcript.Option
-	Value  string
+// Clients tells what the clients can be set to, and what they do by default.
+type Clients interface {
+	// How returns how a setting is made, or "" if it cannot be.
+	How(transcript.Setting) string
+	CompactsAt(client transcript.Client, loggedLimit, listedLimit int64) int64
 }
 
-// Offers reports whether a client has an option.
-type Offers func(transcript.Client, transcript.Option) bool
+func setting(client transcript.Client, option transcript.Option, values ...string) transcript.Setting {
+	return transcript.Setting{Client: client, Option: option, Values: values}
+}
+
+func (s *session) offers(client transcript.Client, option transcript.Option, values ...string) bool {
+	return s.clients.How(setting(client, option, values...)) != ""
+}
 
 // Advised is all the advice on a period.
 type Advised struct {
@@ -80,6 +88,8 @@ type Advised struct {
 	Losses []Advice
 	// Joint is what all the advice without a QualityRisk would have saved together. Savings overlap, so it is no sum.
 	Joint measure.Amount
+	// Total is what the savings are shares of: the cost, with each unpriced model at the prices of its nearest.
+	Total float64
 }
 
 // Choices of what is worth saying, and of how much data that takes.
@@ -95,11 +105,11 @@ type session struct {
 	Advised
 	indicators
 	charges *charge.Charges
-	offers  Offers
+	now     requests
+	clients Clients
 	startUp int64 // the usual one of a main window
 
 	joint         replay.Change               // for every user
-	delegates     bool                        // the joint change has a subagent too
 	subagents     map[float64]replay.Subagent // by the doubt
 	lifetimeOf    map[string]replay.Lifetime  // for each user
 	childSaving   float64                     // by the subagents' lifetimes
@@ -108,11 +118,14 @@ type session struct {
 }
 
 // Advise tries each change in turn, and then all that are safe together. The charges are those of the runs that were added.
-func (a *Advisor) Advise(charges *charge.Charges, offers Offers) Advised {
-	if offers == nil {
+func (a *Advisor) Advise(charges *charge.Charges, clients Clients) Advised {
+	if clients == nil {
 		return Advised{}
 	}
-	s := &session{Advisor: a, indicators: newIndicators(charges), charges: charges, offers: offers}
+	s := &session{Advisor: a, indicators: newIndicators(charges), charges: charges, clients: clients}
+	s.now = charges.Requests.Where(charge.When, charge.Now)
+	total := s.now.Total().Cost()
+	s.Total = total.Value + a.guessed
 	s.droppedOf = map[string]float64{}
 	s.startUp = int64(s.meanStartUp().Now.Value)
 	s.tryLifetimes()
@@ -126,10 +139,18 @@ func (a *Advisor) Advise(charges *charge.Charges, offers Offers) Advised {
 		}
 	}
 	slices.SortStableFunc(s.Advice, func(x, y Advice) int { return cmp.Compare(y.Saving.Value, x.Saving.Value) })
-	if s.total.Known() {
+	if total.Known() || a.guessed > 0 {
 		s.Joint = modelled(s.jointSaving())
 	}
 	return s.Advised
+}
+
+// OnRun returns the advice on one run that needs no test of quality.
+func OnRun(p *profile.Profile, scope charge.Scope, clients Clients) []Advice {
+	var advisor Advisor
+	charges := charge.Of(p, scope)
+	advisor.Add(Gather(p, "", nil, scope, clients), charges)
+	return slices.DeleteFunc(advisor.Advise(charges, clients).Advice, func(a Advice) bool { return a.Risk == QualityRisk })
 }
 
 func modelled(dollars float64) measure.Amount {
@@ -167,6 +188,7 @@ type effect struct {
 	clients []transcript.Client // in which it made a difference
 	// summaries and delegations count what the replays added.
 	summaries, delegations int
+	first                  int // as in Advice
 }
 
 // A share is one run's part of a saving.
@@ -194,9 +216,9 @@ func (e *effect) merge(f *effect) {
 }
 
 // settings returns an option's value for each client in which the change made a difference.
-func (e *effect) settings(option transcript.Option, value string) (settings []Setting) {
+func (e *effect) settings(option transcript.Option, value string) (settings []transcript.Setting) {
 	for _, client := range slices.Compact(slices.Sorted(slices.Values(e.clients))) {
-		settings = append(settings, Setting{Client: client, Option: option, Value: value})
+		settings = append(settings, setting(client, option, value))
 	}
 	return settings
 }
@@ -214,11 +236,20 @@ func (s *session) replayAll(change replay.Change, option transcript.Option, matt
 			if doubt == likely {
 				e.summaries += replayed.Summaries
 				e.delegations += replayed.Delegations
+				e.first = replayed.First
 			}
-			return run.paid.Cost - replayed.Cost
+			return s.unchanged(run, doubt).Cost - replayed.Cost
 		}))
 	}
 	return e
+}
+
+// unchanged returns what a run's main window would cost at its client's defaults, against which a setting saves.
+func (s *session) unchanged(run *Evidence, doubt float64) replay.Replayed {
+	if run.main.Peak <= run.main.CompactsAt {
+		return run.paid
+	}
+	return s.replay(run, replay.Change{}, false, doubt)
 }
 
 func (s *session) replay(run *Evidence, change replay.Change, delegates bool, doubt float64) replay.Replayed {
@@ -232,6 +263,7 @@ func (s *session) replay(run *Evidence, change replay.Change, delegates bool, do
 
 // offer completes advice from its effect, and reports whether it saves enough to be given.
 func (s *session) offer(advice Advice, e *effect) bool {
+	advice.First = e.first
 	advice.Saving = modelled(e.likely)
 	advice.Low = modelled(min(e.hopeful, e.likely, e.doubtful))
 	advice.High = modelled(max(e.hopeful, e.likely, e.doubtful))
@@ -241,7 +273,7 @@ func (s *session) offer(advice Advice, e *effect) bool {
 			advice.Runs = append(advice.Runs, share.run)
 		}
 	}
-	least := LeastSaving * s.total.Value
+	least := LeastSaving * s.Total
 	// What could as well lose more than it is thought to save is no advice.
 	pays := e.likely > least && advice.Low.Value > -e.likely
 	switch {
@@ -267,10 +299,11 @@ func (s *session) jointSaving() float64 {
 		if s.offers(run.client, transcript.CompactAt) {
 			change.CompactAt = s.joint.CompactAt
 		}
-		replayed := s.replay(run, change, s.delegates && s.offers(run.client, transcript.Delegate), likely)
-		joint += run.paid.Cost - replayed.Cost
+		replayed := s.replay(run, change, false, likely)
+		paid := s.unchanged(run, likely)
+		joint += paid.Cost - replayed.Cost
 		f := frontsOf[run.user]
-		frontsOf[run.user] = fronts{before: f.before + run.paid.Front, after: f.after + replayed.Front}
+		frontsOf[run.user] = fronts{before: f.before + paid.Front, after: f.after + replayed.Front}
 	}
 	// A listing lies at the front of each prompt, so its cost changes as the price of a token there does.
 	for _, user := range slices.Sorted(maps.Keys(s.droppedOf)) {

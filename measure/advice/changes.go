@@ -2,18 +2,16 @@ package advice
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/ctxstat/ctxstat/measure/charge"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/replay"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// This file has the changes that are tried, but for the cache's lifetime.
+// This file has the changes to what an agent has in view.
 
 // nearBest is the share of the best saving for which a later, and so rarer, compaction is preferred. It is a choice.
 const nearBest = 0.8
@@ -74,21 +72,32 @@ var optionToDrop = map[string]transcript.Option{
 
 // tryDroppingListings needs no replay: what an unused listing cost is measured.
 func (s *session) tryDroppingListings() {
-	unused := slices.DeleteFunc(slices.Clone(s.listings), func(l *listingCost) bool { return l.isUsed || l.runs < EnoughCases })
+	// The setting goes to everyone who reads the review, so what one of them uses stays.
+	inUse := map[thing]bool{}
+	for _, l := range s.listings {
+		inUse[l.thing] = inUse[l.thing] || l.isUsed
+	}
+	unused := slices.DeleteFunc(slices.Clone(s.listings), func(l *listingCost) bool {
+		return inUse[l.thing] || l.runs < EnoughCases || !s.offers(l.client, optionToDrop[l.kind], l.name)
+	})
 	slices.SortStableFunc(unused, func(x, y *listingCost) int { return cmp.Compare(y.dollars, x.dollars) })
 	names := map[string][]string{}
 	advice := Advice{Code: StartUp, Risk: BehaviourRisk, Indicator: s.meanStartUp(), Unused: Unused{Names: names}}
 	var e effect
 	for _, l := range unused {
 		e.merge(&effect{saving: certain(l.dollars), shares: []share{l.largest}})
-		if names[l.kind] == nil { // one example of each setting
-			advice.Settings = append(advice.Settings, Setting{Client: l.client, Option: optionToDrop[l.kind], Value: l.name})
+		option := optionToDrop[l.kind]
+		i := slices.IndexFunc(advice.Settings, func(set transcript.Setting) bool { return set.Client == l.client && set.Option == option })
+		if i < 0 {
+			i = len(advice.Settings)
+			advice.Settings = append(advice.Settings, setting(l.client, option))
 		}
+		advice.Settings[i].Values = list.AddSorted(advice.Settings[i].Values, l.name)
 		if !slices.Contains(names[l.kind], l.name) {
 			names[l.kind] = append(names[l.kind], l.name)
 		}
 	}
-	if files := s.charges.Contents.Where(charge.Kind, charge.Instructions).Total().Cost(); files.Value > LeastSaving*s.total.Value {
+	if files := s.charges.Contents.Where(charge.Kind, charge.Instructions).Total().Cost(); files.Value > LeastSaving*s.Total {
 		advice.Unused.Instructions = files.Value
 	}
 	if !s.offer(advice, &e) {
@@ -98,81 +107,4 @@ func (s *session) tryDroppingListings() {
 		s.droppedOf[l.user] += l.inMain
 		s.droppedOthers += l.dollars - l.inMain
 	}
-}
-
-// Reading is the long phases of reading that a subagent could have done.
-type Reading struct {
-	Phases int
-	// Subagent has the medians of so many Examples among the user's own delegations.
-	Subagent replay.Subagent
-	Examples int
-}
-
-// tryDelegating models a subagent on the median of the real ones. The quartiles give the range.
-func (s *session) tryDelegating() {
-	var startUps, passed, reread []float64
-	for _, run := range s.runs {
-		for _, d := range run.delegations {
-			startUps = append(startUps, d.startUp)
-			passed = append(passed, d.passed)
-			reread = append(reread, d.reread)
-		}
-	}
-	if len(startUps) < EnoughCases {
-		return
-	}
-	s.subagents = map[float64]replay.Subagent{}
-	for _, doubt := range []float64{hopeful, likely, doubtful} {
-		quantile := func(values []float64) float64 {
-			slices.Sort(values)
-			return stat.Quantile(0.25+doubt/2, stat.Empirical, values, nil)
-		}
-		s.subagents[doubt] = replay.Subagent{StartUp: int64(quantile(startUps)), Passed: quantile(passed), Reread: quantile(reread)}
-	}
-	e := s.replayAll(replay.Change{}, transcript.Delegate, (*replay.Trace).HasReading)
-	s.delegates = s.offer(Advice{
-		Code:      Delegate,
-		Risk:      BehaviourRisk,
-		Reading:   Reading{Phases: e.delegations, Subagent: s.subagents[likely], Examples: len(startUps)},
-		Settings:  e.settings(transcript.Delegate, ""),
-		Indicator: s.inSubagents(),
-	}, e)
-}
-
-func (s *session) tryDropping(role *roleEvidence) {
-	if role.Replays.Replayed < EnoughCases || role.Replays.NetSaving().Value >= 0 {
-		return
-	}
-	s.offer(Advice{
-		Code:      DropRole,
-		Risk:      QualityRisk,
-		Role:      role.RoleRecord,
-		Settings:  role.dropping.settings(transcript.DropRole, role.Name),
-		Indicator: s.inRole(role.Name, ""),
-	}, &role.dropping)
-}
-
-func (s *session) tryCheaperModel(role *roleEvidence) {
-	option := transcript.RoleModel
-	if role.Name == transcript.MainID {
-		option = transcript.MainModel
-	}
-	if len(role.savingOf) == 0 || option == transcript.RoleModel && role.Delegations < EnoughCases {
-		return
-	}
-	moves := slices.SortedFunc(maps.Keys(role.savingOf), func(x, y Setting) int {
-		return cmp.Or(cmp.Compare(role.savingOf[y], role.savingOf[x]), cmp.Compare(x.Value, y.Value), cmp.Compare(x.Client, y.Client))
-	})
-	advice := Advice{Code: CheaperModel, Risk: QualityRisk, Role: role.RoleRecord, Indicator: s.inRole(role.Name, moves[0].Value)}
-	for _, move := range moves {
-		if !slices.Contains(advice.Models, move.Value) {
-			advice.Models = append(advice.Models, move.Value)
-		}
-		// Each client's setting names the model that saves most in it.
-		if !slices.ContainsFunc(advice.Settings, func(other Setting) bool { return other.Client == move.Client }) {
-			move.Option = option
-			advice.Settings = append(advice.Settings, move)
-		}
-	}
-	s.offer(advice, &role.moving)
 }

@@ -40,7 +40,7 @@ type RoleRecord struct {
 }
 
 // Gather returns the evidence in a user's run. windows are those of it that began in the period.
-func Gather(p *profile.Profile, user string, windows []*profile.Window, scope charge.Scope) Evidence {
+func Gather(p *profile.Profile, user string, windows []*profile.Window, scope charge.Scope, clients Clients) Evidence {
 	e := Evidence{id: p.ID, user: user, client: p.Client}
 	counted := map[*profile.Window][]bool{}
 	scope.EachRequest(p, func(r charge.Billed) {
@@ -63,7 +63,11 @@ func Gather(p *profile.Profile, user string, windows []*profile.Window, scope ch
 			}
 		}
 		if counts := counted[w]; counts != nil {
-			e.addTrace(w, replay.New(w, func(i int) bool { return counts[i] }, scope.Prices))
+			trace := replay.New(w, func(i int) bool { return counts[i] }, scope.Prices)
+			if clients != nil {
+				trace.CompactsAt = clients.CompactsAt(p.Client, w.Limit, w.Bills[len(w.Bills)-1].Rates.Window)
+			}
+			e.addTrace(w, trace)
 		}
 	}
 	for _, w := range windows {
@@ -110,13 +114,23 @@ type Advisor struct {
 	roles    map[string]*roleEvidence
 	listings []*listingCost // in the order met
 	costOf   map[listing]*listingCost
+	guessed  float64 // the dollars of unpriced models
 }
+
+// AddGuessed adds what some requests would cost if their unpriced models had the prices of the nearest ones.
+func (a *Advisor) AddGuessed(dollars float64) { a.guessed += dollars }
 
 // A roleEvidence is a role's record over all runs, with what dropping it or moving it to a cheaper model would save.
 type roleEvidence struct {
 	RoleRecord
-	dropping, moving effect
-	savingOf         map[Setting]float64 // by the model that it would move to
+	dropping effect
+	moves    []*moveEvidence
+}
+
+type moveEvidence struct {
+	Move
+	effect
+	largest float64 // the saving that gave From
 }
 
 // A listing is a server, skill or role that a user's client told the model of.
@@ -153,7 +167,7 @@ func (a *Advisor) Add(run Evidence, charges *charge.Charges) {
 func (a *Advisor) addRoles(run *Evidence, charges *charge.Charges) {
 	named := func(name string) *roleEvidence {
 		if a.roles[name] == nil {
-			a.roles[name] = &roleEvidence{RoleRecord: RoleRecord{Name: name}, savingOf: map[Setting]float64{}}
+			a.roles[name] = &roleEvidence{RoleRecord: RoleRecord{Name: name}}
 		}
 		return a.roles[name]
 	}
@@ -164,11 +178,22 @@ func (a *Advisor) addRoles(run *Evidence, charges *charge.Charges) {
 		role.Replays.Merge(record.Replays)
 		role.dropping.add(run, certain(-record.Replays.NetSaving().Value))
 	}
-	for _, g := range charges.Requests.All().By(charge.Role, charge.Cheaper) {
-		if name, model := g.Values[0], g.Values[1]; model != "" {
-			role := named(name)
-			role.moving.add(run, certain(g.Sum.CheaperSaving))
-			role.savingOf[Setting{Client: run.client, Value: model}] += g.Sum.CheaperSaving
+	for _, g := range charges.Requests.All().By(charge.Role, charge.Model, charge.Cheaper) {
+		from, to := g.Values[1], g.Values[2]
+		if to == "" {
+			continue
+		}
+		role := named(g.Values[0])
+		i := slices.IndexFunc(role.moves, func(m *moveEvidence) bool { return m.Client == run.client && m.To == to })
+		if i < 0 {
+			i = len(role.moves)
+			role.moves = append(role.moves, &moveEvidence{Move: Move{Client: run.client, From: from, To: to}})
+		}
+		move := role.moves[i]
+		move.add(run, certain(g.Sum.CheaperSaving))
+		if g.Sum.CheaperSaving > move.largest {
+			move.largest = g.Sum.CheaperSaving
+			move.From = from
 		}
 	}
 }
@@ -186,7 +211,7 @@ func (a *Advisor) addListings(run *Evidence, charges *charge.Charges) {
 		costOf(used).isUsed = true
 	}
 	for at, content := range charges.Contents.Each() {
-		if optionToDrop[at[charge.Kind]] == "" {
+		if optionToDrop[at[charge.Kind]] == "" || at[charge.Name] == "" {
 			continue
 		}
 		cost := costOf(thing{kind: at[charge.Kind], name: at[charge.Name]})

@@ -1,7 +1,10 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -15,6 +18,7 @@ type Indicator struct {
 	Name     string         `doc:"name"`
 	Now      measure.Amount `doc:"now"`
 	Before   measure.Amount `doc:"before"`
+	Plain    string         // the name for someone who knows nothing of agents
 	InTokens bool           // else it is a share of the cost
 }
 
@@ -22,13 +26,17 @@ type requests = charge.Selection[charge.Spend]
 
 // indicators holds the requests of a period, and of the one that it is held against.
 type indicators struct {
-	now, before        requests
+	after, before      requests
 	total, totalBefore measure.Amount
 }
 
-func newIndicators(c *charge.Charges) indicators {
-	in := indicators{now: c.Requests.Where(charge.When, charge.Now), before: c.Requests.Where(charge.When, charge.Before)}
-	in.total = in.now.Total().Cost()
+// newIndicators goes by the users who are in both periods, if there are any. A newcomer would move every figure.
+func newIndicators(c *charge.Charges) (in indicators) {
+	in.after, in.before = c.AmongBoth()
+	if in.after.Empty() {
+		in.after = c.Requests.Where(charge.When, charge.Now)
+	}
+	in.total = in.after.Total().Cost()
 	in.totalBefore = in.before.Total().Cost()
 	return in
 }
@@ -37,9 +45,38 @@ func newIndicators(c *charge.Charges) indicators {
 func Indicators(c *charge.Charges) (all []Indicator) {
 	in := newIndicators(c)
 	for _, size := range charge.Sizes {
-		all = append(all, in.costOver(size))
+		all = append(all, in.costOver(size).called(fmt.Sprintf("The share spent in conversations over %dk tokens", size/1000)))
 	}
-	return append(all, in.expiredCache(), in.coldResumes(), in.hourlyCache(), in.inSubagents(), in.meanStartUp())
+	return append(all,
+		in.expiredCache().called("The share lost to pauses"),
+		in.coldResumes().called("The share lost to resuming long conversations"),
+		in.hourlyCache().called("The share spent on caching for an hour"),
+		in.inSubagents().called("The share spent on subagents"),
+		in.meanStartUp().called("The size of a new conversation, in tokens,"))
+}
+
+func (in Indicator) called(plain string) Indicator {
+	in.Plain = plain
+	return in
+}
+
+// Moved returns those of [Indicators] that moved enough to say so. Of the sizes, which overlap, it has the one that moved most.
+func Moved(all []Indicator) (moved []Indicator) {
+	// These are choices: points of the cost, and a share of the tokens.
+	const leastOfCost, leastOfTokens = 0.03, 0.1
+	distance := func(in Indicator) float64 { return math.Abs(in.Now.Value - in.Before.Value) }
+	sizes := len(charge.Sizes)
+	size := slices.MaxFunc(all[:sizes], func(a, b Indicator) int { return cmp.Compare(distance(a), distance(b)) })
+	for _, in := range append([]Indicator{size}, all[sizes:]...) {
+		least := leastOfCost
+		if in.InTokens {
+			least = leastOfTokens * in.Before.Value
+		}
+		if in.Now.Known() && in.Before.Known() && distance(in) >= least {
+			moved = append(moved, in)
+		}
+	}
+	return moved
 }
 
 // share returns the indicator of some dollars against all that was spent.
@@ -50,7 +87,7 @@ func (in indicators) share(name string, dollars func(requests) float64) Indicato
 		}
 		return measure.Amount{Value: dollars(r) / total.Value, Basis: measure.Reported}
 	}
-	return Indicator{Name: name, Now: of(in.now, in.total), Before: of(in.before, in.totalBefore)}
+	return Indicator{Name: name, Now: of(in.after, in.total), Before: of(in.before, in.totalBefore)}
 }
 
 // over returns the requests that are over one of charge.Sizes.
@@ -109,5 +146,5 @@ func (in indicators) meanStartUp() Indicator {
 		}
 		return measure.Count(first.Size/first.Sized, measure.Reported)
 	}
-	return Indicator{Name: "Mean start-up of a main window", InTokens: true, Now: mean(in.now), Before: mean(in.before)}
+	return Indicator{Name: "Mean start-up of a main window", InTokens: true, Now: mean(in.after), Before: mean(in.before)}
 }

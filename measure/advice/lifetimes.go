@@ -25,7 +25,11 @@ func (s *lifetimeSavings) add(trace *replay.Trace) (paid replay.Replayed) {
 	paid = trace.Replay(replay.Change{})
 	with := func(lifetime replay.Lifetime) saving {
 		return savingAt(func(doubt float64) float64 {
-			return paid.Cost - trace.Replay(replay.Change{Lifetime: lifetime, Doubt: doubt}).Cost
+			unchanged := paid
+			if trace.CompactsAt > 0 && trace.Peak > trace.CompactsAt {
+				unchanged = trace.Replay(replay.Change{Doubt: doubt})
+			}
+			return unchanged.Cost - trace.Replay(replay.Change{Lifetime: lifetime, Doubt: doubt}).Cost
 		})
 	}
 	s.fiveMinutes = s.fiveMinutes.plus(with(replay.FiveMinutes))

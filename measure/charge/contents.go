@@ -12,11 +12,11 @@ import (
 // A batch is the requests of a run that share their labels. Dividing them
 // among their contents takes one pass for a batch, not one for each request.
 type batch struct {
-	at       Labels
-	total    measure.Sum
-	output   Content
-	isPriced bool                      // some request has a price for its output
-	requests map[*profile.Window][]int // those whose prompts can be divided, as indexes
+	at        Labels
+	total     measure.Sum
+	output    Content
+	isDivided bool                      // some request has its tokens counted, and no cost that is stated as a whole
+	requests  map[*profile.Window][]int // those whose prompts can be divided, as indexes
 }
 
 func (b *builder) batchOf(at *Labels) *batch {
@@ -31,10 +31,10 @@ func (b *builder) batchOf(at *Labels) *batch {
 
 func (b *batch) add(r Billed) {
 	b.total.Add(r.Bill.Cost)
-	if !r.HasRates() {
+	if r.Bill.Stated || r.Meter == transcript.Unmetered {
 		return
 	}
-	b.isPriced = true
+	b.isDivided = true
 	b.output = b.output.Plus(contentOf(float64(r.Output), r.Bill.OutputCost()))
 	if r.Index >= 0 {
 		b.requests[r.Window] = append(b.requests[r.Window], r.Index)
@@ -48,16 +48,16 @@ func (b *builder) divide() {
 		rest := measure.Amount{Value: total.Value - batch.output.Cost().Value, Basis: total.Basis}
 		for _, w := range b.run.Windows {
 			if requests := batch.requests[w]; requests != nil {
-				rest.Value -= b.dividePrompts(batch.at, w, requests)
+				rest.Value -= b.dividePrompts(batch.at, w, requests, measure.Weaker(measure.Estimated, total.Basis))
 			}
 		}
 		at := batch.at
-		if batch.isPriced {
+		if batch.isDivided {
 			at[Source] = Output
 			b.Contents.Add(&at, batch.output)
 		}
 		const noise = 1e-9 // dollars
-		if rest.Value > noise || !rest.Known() {
+		if rest.Value > noise || !rest.Known() && len(batch.requests) == 0 {
 			at[Source] = Undivided
 			b.Contents.Add(&at, contentOf(0, rest))
 		}
@@ -65,7 +65,7 @@ func (b *builder) divide() {
 }
 
 // dividePrompts charges the items of a window for some of its requests, and returns the dollars that they took.
-func (b *builder) dividePrompts(at Labels, w *profile.Window, requests []int) (divided float64) {
+func (b *builder) dividePrompts(at Labels, w *profile.Window, requests []int, basis measure.Basis) (divided float64) {
 	w.Spread(requests, func(item *profile.Item, dollars float64) {
 		var tokens float64 // they count where they entered
 		if _, entered := slices.BinarySearch(requests, item.Request); entered {
@@ -79,7 +79,7 @@ func (b *builder) dividePrompts(at Labels, w *profile.Window, requests []int) (d
 		b.eachThingIn(item, func(kind, name string, share float64) {
 			at[Kind] = kind
 			at[Name] = name
-			b.Contents.Add(&at, contentOf(share*tokens, measure.Amount{Value: share * dollars, Basis: measure.Estimated}))
+			b.Contents.Add(&at, contentOf(share*tokens, measure.Amount{Value: share * dollars, Basis: basis}))
 		})
 	})
 	return divided

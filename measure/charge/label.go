@@ -27,16 +27,18 @@ const (
 	Source // what the tokens were: a tool's results, prompts, replies and so on
 	Day    // as 2026-11-30, or Undated
 	Month  // as 2026-11, or Undated
+	Payer  // a plan, the API, or unknown
 
-	When      // Now, Before or LaterBefore
-	Subagent  // Yes in a subagent or fork
-	Over      // the largest of Sizes that the request is over, in tokens
-	Miss      // the cause, if the request missed the cache
-	StartUp   // Yes for the first request of a new conversation
-	Cheaper   // the model that the request would move to, if roles went to cheaper ones
-	Kind      // of a named thing within a source, such as File
-	Name      // of that thing
-	InProject // the project within which Name is a path
+	When       // Now, Before or LaterBefore
+	Subagent   // Yes in a subagent or fork
+	Over       // the largest of Sizes that the request is over, in tokens
+	Miss       // the cause, if the request missed the cache
+	MissReason // and the API's reason for that, if it gave one
+	StartUp    // Yes for the first request of a new conversation
+	Cheaper    // the model that the request would move to, if roles went to cheaper ones
+	Kind       // of a named thing within a source, such as File
+	Name       // of that thing
+	InProject  // the project within which Name is a path
 
 	labelCount
 )
@@ -53,6 +55,7 @@ var names = [...]string{
 	Source:  "source",
 	Day:     "day",
 	Month:   "month",
+	Payer:   "payer",
 }
 
 // Named returns the labels that a person can ask for.

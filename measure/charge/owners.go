@@ -104,6 +104,11 @@ func (a owner) beats(b owner) bool {
 	return a.run < b.run
 }
 
+// Pays returns a test of whether a run pays for a request that it holds.
+func (o Owners) Pays(run string) func(*transcript.Request) bool {
+	return func(r *transcript.Request) bool { return o.owns(run, r) }
+}
+
 // owns reports whether a run pays for a request that it holds.
 func (o Owners) owns(run string, r *transcript.Request) bool {
 	best, isShared := o.shared[r.Key]

@@ -2,6 +2,7 @@ package charge
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -18,6 +19,17 @@ type Charges struct {
 
 	Gaps    profile.Gaps
 	Undated int // requests that were left out for lack of a time
+}
+
+// AmongBoth returns the requests of the period, and of the one that it is held against, by the users who are in both.
+func (c *Charges) AmongBoth() (now, before Selection[Spend]) {
+	now, before = c.Requests.Where(When, Now), c.Requests.Where(When, Before)
+	periods := map[string]int{} // by user
+	for _, g := range slices.Concat(now.By(User), before.By(User)) {
+		periods[g.Values[0]]++
+	}
+	isInBoth := func(user string) bool { return periods[user] == 2 }
+	return now.WhereFunc(User, isInBoth), before.WhereFunc(User, isInBoth)
 }
 
 // Of works out the charges of a run. It leaves User, Project and Team for the caller, who knows whose run it is.
@@ -55,6 +67,7 @@ func (b *builder) labels(w *profile.Window, r *transcript.Request) (at Labels) {
 	at[When] = b.calendar.when(r.Time)
 	at[Client] = string(b.run.Client)
 	at[Branch] = cmp.Or(b.run.BranchAt(r.Time), NotLogged)
+	at[Payer] = string(b.run.PaymentAt(r.Time).Payer)
 	at[Role] = w.Role
 	at[Model] = r.Model
 	if w.Kind.Delegated() {
@@ -101,6 +114,9 @@ func (b *builder) addRequest(r Billed) {
 
 	s := Spend{Usage: r.Bill.Usage, Parts: r.Bill.Rates.Parts(r.Usage, r.Searches)}
 	s.cost.Add(r.Bill.Cost)
+	if !r.Bill.Cost.Known() && r.Meter != transcript.Unmetered {
+		s.Unpriced = r.Bill.Usage
+	}
 	if r.Bill.Stated {
 		s.Stated = r.Bill.Cost.Value
 	}
@@ -128,6 +144,7 @@ func describeWindow(r Billed, at *Labels, s *Spend) {
 	}
 	if miss, missed := r.Window.MissAt(r.Index); missed {
 		at[Miss] = string(miss.Cause)
+		at[MissReason] = miss.Reason
 		s.missExtra.Add(miss.Extra)
 	}
 	if r.Index == 0 && r.Window.Kind == transcript.Main && !r.Window.Inherits {
@@ -142,6 +159,7 @@ func (b *builder) onCheaperModel(r Billed) (model string, saving float64) {
 	}
 	moved := *r.Request
 	moved.Model = cmp.Or(b.scope.Cheaper, b.scope.Prices.Cheaper(r.Model))
+	moved.Time = 0   // at today's price, since that is what a change would get
 	moved.Speed = "" // the other model may not have this one's tier
 	cost := profile.BillFor(&moved, b.scope.Prices).Cost
 	saving = r.Bill.Cost.Value - cost.Value

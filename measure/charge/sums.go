@@ -1,6 +1,9 @@
 package charge
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -9,7 +12,9 @@ import (
 // Spend is the figures of some whole requests. Plain numbers are dollars, unless they count something.
 type Spend struct {
 	Usage measure.Usage
-	cost  measure.Sum
+	// Unpriced is the part of Usage that the cost leaves out.
+	Unpriced measure.Usage
+	cost     measure.Sum
 	// Parts and Stated divide the cost: by the kind of token, and what a client states only as a whole.
 	Parts  price.Parts
 	Stated float64
@@ -26,6 +31,7 @@ type Spend struct {
 // Plus returns the sum of two spends.
 func (s Spend) Plus(t Spend) Spend {
 	s.Usage = s.Usage.Add(t.Usage)
+	s.Unpriced = s.Unpriced.Add(t.Unpriced)
 	s.cost.Merge(t.cost)
 	s.Parts = s.Parts.Plus(t.Parts)
 	s.Stated += t.Stated
@@ -71,7 +77,11 @@ type Misses struct {
 	// Requests is nil if no request could have shown a miss.
 	Requests *int64         `doc:"requests"`
 	Extra    measure.Amount `doc:"extra_usd"`
-	Causes   []MissCause    `doc:"causes"`
+	// Causes are ctxstat's guesses, and Reasons the API's own, for those misses that have one.
+	Causes  []MissCause `doc:"causes"`
+	Reasons []MissCause `doc:"reasons"`
+	// Explained has each miss under its reason if that tells anything, and else under its cause.
+	Explained []MissCause
 }
 
 // A MissCause is the misses that had one cause.
@@ -108,7 +118,29 @@ func MissesOf(requests Selection[Spend]) (m Misses) {
 			all = all.Plus(missed)
 		}
 	}
+	for _, g := range requests.WhereFunc(Miss, func(cause string) bool { return cause != "" }).By(Miss, MissReason) {
+		miss := profile.Miss{Cause: profile.MissCause(g.Values[0]), Reason: g.Values[1]}
+		m.Explained = addMisses(m.Explained, miss.Explanation(), g.Sum)
+		if miss.Reason != "" {
+			m.Reasons = addMisses(m.Reasons, profile.MissCause(miss.Reason), g.Sum)
+		}
+	}
 	m.Requests = &all.Sized
 	m.Extra = all.MissExtra()
 	return m
+}
+
+// addMisses adds some missed requests to a list that has the most expensive first.
+func addMisses(all []MissCause, name profile.MissCause, missed Spend) []MissCause {
+	extra := missed.missExtra
+	if i := slices.IndexFunc(all, func(c MissCause) bool { return c.Name == name }); i >= 0 {
+		extra.Add(all[i].Extra)
+		missed.Sized += all[i].Requests
+		all = slices.Delete(all, i, i+1)
+	}
+	all = append(all, MissCause{Name: name, Requests: missed.Sized, Extra: extra.Amount()})
+	slices.SortFunc(all, func(a, b MissCause) int {
+		return cmp.Or(cmp.Compare(b.Extra.Value, a.Extra.Value), cmp.Compare(a.Name, b.Name))
+	})
+	return all
 }

@@ -3,7 +3,9 @@
 package ledger
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/defect"
 	"github.com/ctxstat/ctxstat/measure/finding"
@@ -27,8 +29,10 @@ type Ledger struct {
 	Defects    []defect.Defect
 	Writes     []defect.Write
 	Trial      Trial
-	Reader     int  // the ReaderVersion that made it
-	Redacted   bool // its title, paths and finding text were left out
+	Reader     int // the ReaderVersion that made it
+	// Prompts has the first words of each turn, in a run that a person asked about. They are not stored.
+	Prompts  map[int]string
+	Redacted bool // its title, paths and finding text were left out
 }
 
 // NewSink returns a sink that counts tokens and lines. It is not safe for concurrent use.
@@ -55,6 +59,20 @@ func New(run *transcript.Run, tree *finding.Tree) *Ledger {
 		Writes:     defect.Writes(run.Actions),
 		Reader:     ReaderVersion,
 	}
+}
+
+// FirstWords returns the start of each turn's prompt.
+func FirstWords(run *transcript.Run) map[int]string {
+	const words = 12
+	prompts := map[int]string{}
+	for _, ask := range run.Asks {
+		// Text that starts with a tag is the client's.
+		if ask.Window == transcript.MainID && prompts[ask.Turn] == "" && !strings.HasPrefix(ask.Text, "<") {
+			all := strings.Fields(ask.Text)
+			prompts[ask.Turn] = fmt.Sprintf("%.80s", strings.Join(all[:min(len(all), words)], " "))
+		}
+	}
+	return prompts
 }
 
 // WithFindings returns the ledger with those of some findings that it does not have.

@@ -51,6 +51,7 @@ func (r Redactor) Ledger(l *Ledger) *Ledger {
 	out := l.withPaths((r + Redactor(l.ID)).Name)
 	out.Redacted = true
 	out.Title = ""
+	out.Prompts = nil
 	out.Commit = ""
 	out.Branches = nil
 	out.Trial.Head = ""
@@ -105,17 +106,18 @@ func (r Redactor) Judgments(judgments []judgment.Judgment) []judgment.Judgment {
 
 // withPaths returns a copy in which each path is changed, and each label that may be one.
 func (l *Ledger) withPaths(change func(string) string) *Ledger {
+	changeEntry := func(e transcript.Entry) transcript.Entry {
+		if e.Kind == transcript.FileEntry {
+			e.Name = change(e.Name)
+		}
+		return e
+	}
 	changeItem := func(item transcript.Item) transcript.Item {
 		item.Files = list.Map(item.Files, change)
 		if item.Kind == transcript.Result || item.Hint {
 			item.Label = change(item.Label)
 		}
-		item.Entries = list.Map(item.Entries, func(e transcript.Entry) transcript.Entry {
-			if e.Kind == transcript.FileEntry {
-				e.Name = change(e.Name)
-			}
-			return e
-		})
+		item.Entries = list.Map(item.Entries, changeEntry)
 		return item
 	}
 	changeRequest := func(r transcript.Request) transcript.Request {
@@ -127,6 +129,7 @@ func (l *Ledger) withPaths(change func(string) string) *Ledger {
 	out.Inherited = list.Map(l.Inherited, changeRequest)
 	out.Windows = list.Map(l.Windows, func(w transcript.Window) transcript.Window {
 		w.Requests = list.Map(w.Requests, changeRequest)
+		w.Preamble = list.Map(w.Preamble, changeEntry)
 		return w
 	})
 	out.Findings = list.Map(l.Findings, func(f finding.Finding) finding.Finding {

@@ -34,7 +34,11 @@ func eachText(v reflect.Value, field string, visit func(field string, text refle
 				eachText(v.Field(i), v.Type().Name()+"."+f.Name, visit)
 			}
 		}
-	case reflect.Map, reflect.Interface, reflect.Array:
+	case reflect.Map:
+		if field != "Ledger.Prompts" { // which are never stored
+			panic(field + " is of a kind that this test cannot fill")
+		}
+	case reflect.Interface, reflect.Array:
 		panic(field + " is of a kind that this test cannot fill")
 	}
 }
@@ -65,7 +69,7 @@ func TestRedactionKeepsOnlyTheFieldsThatAreSafe(t *testing.T) {
 	safe := strings.Fields(`
 		Tally.ID Tally.Client Tally.Version Tally.Effort Tally.Skills
 		Window.ID Window.Parent Window.Kind Window.Role Window.Coverage Delegation.CallID Delegation.Ending
-		Request.Meter Request.Speed Request.Break Item.Tool Item.CallID Item.Agents Row.Class Warning.Code
+		Payment.Payer Payment.Plan Limit.Name Limit.Plan Request.MissReason Request.Meter Request.Speed Request.Break Item.Tool Item.CallID Item.Agents Row.Class Warning.Code
 		Finding.AlsoBy Finding.Response Mention.Window Citation.State
 		Defect.Kind Defect.By Defect.Tool Defect.Victim Write.Window Write.Tool Write.Outcome
 		Trial.Conditions Trial.Baseline Trial.LastArm Trial.Rule Trial.Leak Judgment.Status Judgment.Judge Judgment.Origin`)

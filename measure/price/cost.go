@@ -12,6 +12,8 @@ type Rates struct {
 	Window int64
 	// AtLeast says that a surcharge may apply whose size is not known.
 	AtLeast bool
+	// Undated says that the prices are today's, and may not have been those of the request's day.
+	Undated bool
 }
 
 // Sending returns the cost of tokens that go to the model without the cache.

@@ -65,6 +65,9 @@ func (t *Table) addRow(s *sheet.Sheet, line sheet.Row, model string, layer layer
 				other.line)
 		}
 	}
+	if t.rows[model] == nil {
+		t.models = append(t.models, model)
+	}
 	t.rows[model] = append(t.rows[model], r)
 	delete(t.aliases, model) // a user's prices replace a built-in alias
 	return nil
@@ -145,6 +148,7 @@ func readRow(s *sheet.Sheet, line sheet.Row) (row, error) {
 			ultrafast: numbers["ultrafast"],
 			batch:     numbers["batch"],
 			us:        numbers["us"],
+			regional:  numbers["regional"],
 			window:    numbers["window"],
 		},
 	}

@@ -11,7 +11,7 @@ import (
 // The columns of a price file, besides model and alias. Each list holds the one before it.
 var (
 	rateColumns   = []string{"input", "write", "write_1h", "read", "output"}
-	numberColumns = slices.Concat(rateColumns, []string{"over", "window", "search", "fast", "ultrafast", "batch", "us"})
+	numberColumns = slices.Concat(rateColumns, []string{"over", "window", "search", "fast", "ultrafast", "batch", "us", "regional"})
 	valueColumns  = slices.Concat(numberColumns, []string{"from", "until", "cheaper"})
 )
 

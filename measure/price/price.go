@@ -19,7 +19,7 @@ import (
 var builtinFile []byte
 
 // builtinDate is the day on which prices.csv was last checked against its sources.
-const builtinDate = "2026-12-25"
+const builtinDate = "2027-01-01"
 
 // A Table is a set of prices. It is safe for concurrent use. The methods of a
 // nil or zero Table answer with the built-in prices.
@@ -31,10 +31,24 @@ type Table struct {
 	// Discount is the share, from 0 up to 1, that is taken off every price. Set it before the table is used.
 	Discount float64
 
+	// Undated, if it is set, gives prices for the models that the table lacks. It is called only when there is one.
+	Undated func() *Undated
+
 	asOf    transcript.Time   // the start of Date
+	models  []string          // in the order of their files
 	rows    map[string][]row  // by model, the built-in rows first
 	aliases map[string]string // from a model to the one that it is priced as
-	names   sync.Map          // from each id given to Name to its answer, both strings
+	matches sync.Map          // from each id that was asked about to its *match
+	guesses bool              // an unpriced model takes the prices of its Nearest
+}
+
+// Guessing returns the table with each unpriced model at the prices of its [Table.Nearest]. That is for advice, never for a total.
+func (t *Table) Guessing() *Table {
+	t = t.orBuiltin()
+	return &Table{
+		Date: t.Date, Discount: t.Discount, Undated: t.Undated,
+		asOf: t.asOf, models: t.models, rows: t.rows, aliases: t.aliases, guesses: true,
+	}
 }
 
 // Builtin returns the embedded table of list prices.
@@ -76,15 +90,10 @@ func (t *Table) orBuiltin() *Table {
 	return t
 }
 
-// rowsFor returns the rows of a model id as it was logged.
-func (t *Table) rowsFor(id string) []row {
-	return t.rows[t.Name(id)]
-}
-
 // Cheaper returns the next cheaper model of the same maker, or "".
 func (t *Table) Cheaper(id string) string {
 	// The user's rows come last, and win.
-	for _, r := range slices.Backward(t.orBuiltin().rowsFor(id)) {
+	for _, r := range slices.Backward(t.orBuiltin().match(id).rows) {
 		if r.cheaper != "" {
 			return r.cheaper
 		}

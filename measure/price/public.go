@@ -9,9 +9,9 @@ import (
 // publicWord matches the words and numbers of which makers and clients build the names of
 // models. A number is a version, a size or a date, and too short for an account.
 var publicWord = sync.OnceValue(func() *regexp.Regexp {
-	const words = `anthropic openai google us eu apac global
+	const words = `anthropic openai google us eu au jp apac global
 		claude opus sonnet haiku fable mythos gpt codex astra sol luna terra gemini composer auto default inherit
-		grok deepseek qwen kimi glm llama mistral oss code coder chat agent review premium tool call
+		moonshotai z ai minimax free grok deepseek qwen kimi glm llama mistral oss code coder chat agent review premium tool call
 		mini nano lite flash pro max fast thinking low medium high xhigh extra preview latest exp context`
 	const numbers = `|[a-z]?\d{1,3}[a-z]?|20\d\d(?:\d{4})?`
 	return regexp.MustCompile(`^(?:` + strings.Join(strings.Fields(words), "|") + numbers + `)$`)
@@ -30,7 +30,7 @@ func PublicName(id string) string {
 	if isPublic {
 		return id
 	}
-	if name := builtin().Name(id); builtin().rows[name] != nil {
+	if name := builtin().Name(id); builtin().rows[name] != nil && !strings.Contains(id, "/") {
 		return name
 	}
 	return ""

@@ -6,20 +6,28 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
+// governmentSurcharge takes the place of the regional one in Bedrock's GovCloud.
+const governmentSurcharge = 1.2
+
 // Rates returns the prices of a request, or false if it is unpriced. An undated
 // request is priced as of the table's date.
 func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
 	if request == nil {
 		return Rates{}, false
 	}
-	prices, tierUnknown, found := t.orBuiltin().termsFor(request)
+	model := t.orBuiltin().match(request.Model)
+	prices, tierUnknown, found := t.orBuiltin().termsFor(request, model.rows)
 	if !found {
 		return Rates{}, false
 	}
 
 	// A multiplier that is not given counts as 1, which makes the cost a lower bound.
 	var speed optional
-	switch request.Speed {
+	tier := request.Speed
+	if model.fast {
+		tier = transcript.Fast
+	}
+	switch tier {
 	case "":
 		speed = given(1)
 	case transcript.Fast:
@@ -35,6 +43,11 @@ func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
 	residency := given(1)
 	if request.US {
 		residency = prices.us
+	} else if model.region != "" && prices.regional.given {
+		residency = prices.regional
+		if model.region == "us-gov" {
+			residency = given(governmentSurcharge)
+		}
 	}
 	multiplier := cmp.Or(speed.value, 1) * cmp.Or(residency.value, 1) * t.Paid()
 
@@ -51,6 +64,7 @@ func (t *Table) Rates(request *transcript.Request) (Rates, bool) {
 		read:    perToken(prices.read),
 		output:  perToken(prices.output),
 		search:  prices.search.value / thousand * t.Paid(),
+		Undated: model.rows[0].layer == undatedLayer,
 		Window:  int64(prices.window.value),
 		AtLeast: tierUnknown || !speed.given || !residency.given || prices.lackPriceFor(request),
 	}, true
@@ -67,6 +81,7 @@ func (t *Table) Paid() float64 {
 // lackPriceFor reports whether a request used something that the terms have no price for.
 func (t *terms) lackPriceFor(request *transcript.Request) bool {
 	return (request.Searches > 0 && !t.search.given) ||
+		(request.Read > 0 && !t.read.given) ||
 		(request.Write > 0 && !t.write.given) ||
 		(request.Write1h > 0 && !t.write1h.given)
 }
@@ -76,13 +91,12 @@ func (t *terms) lackPriceFor(request *transcript.Request) bool {
 // Some logs give only a total of many requests. A large total is not one long
 // prompt, so it takes the base price. tierUnknown then says that a part of it
 // may have been in a higher size tier.
-func (t *Table) termsFor(request *transcript.Request) (chosen terms, tierUnknown, found bool) {
+func (t *Table) termsFor(request *transcript.Request, rows []row) (chosen terms, tierUnknown, found bool) {
 	at := cmp.Or(request.Time, t.asOf)
 	size := request.Size()
 	isTotal := request.Meter == transcript.Lump
 
 	var best, bestBuiltin, skippedTier *row
-	rows := t.rowsFor(request.Model)
 	for i := range rows {
 		r := &rows[i]
 		if !r.covers(at, size) {

@@ -21,6 +21,7 @@ type layer int
 const (
 	builtinLayer layer = iota
 	userLayer
+	undatedLayer // of a model that neither has
 )
 
 // A scope says which requests a row applies to.
@@ -31,11 +32,11 @@ type scope struct {
 
 // terms are what a row charges, and what else it says about its model.
 type terms struct {
-	input, write, write1h, read, output optional // dollars per million tokens
-	search                              optional // dollars per thousand
-	fast, ultrafast, batch, us          optional // multipliers
-	window                              optional // tokens
-	cheaper                             string   // a model's name
+	input, write, write1h, read, output  optional // dollars per million tokens
+	search                               optional // dollars per thousand
+	fast, ultrafast, batch, us, regional optional // multipliers
+	window                               optional // tokens
+	cheaper                              string   // a model's name
 }
 
 // An optional is a number that a row may leave out.
@@ -73,7 +74,8 @@ func (r *row) outranks(other *row) bool {
 }
 
 // inherit fills in what a user's row leaves out. Prices per token are not
-// inherited, since a list price beside a negotiated one would be a guess.
+// inherited, since a list price beside a negotiated one would be a guess. Nor is a
+// region's surcharge, which the user's price may hold already.
 func (t *terms) inherit(builtin terms) {
 	t.search = cmp.Or(t.search, builtin.search)
 	t.fast = cmp.Or(t.fast, builtin.fast)

@@ -66,6 +66,7 @@ type attribution struct {
 func (w *Window) attribute(lines bool, prices *price.Table) {
 	w.Items = make([]Item, 0, w.mostItems())
 	w.held = make([]int64, len(w.Requests))
+	w.holds = make([]itemRange, len(w.Requests))
 	w.written = make([]int64, len(w.Requests))
 	a := attribution{itemizer: newItemizer(w, prices)}
 	if lines || !slices.ContainsFunc(w.Requests, isSized) {
@@ -102,6 +103,7 @@ func (w *Window) attribute(lines bool, prices *price.Table) {
 			inSegment = true
 		}
 		w.held[i] = a.contents
+		w.holds[i] = itemRange{from: a.base, to: len(w.Items)}
 		peak = max(peak, r.Size())
 		a.addReply(i)
 	}
@@ -161,6 +163,7 @@ func (a *attribution) divideFirstPrompt(request int) {
 			base.remainder = SourceEarlier
 		} else {
 			a.system = base.Tokens
+			base.Item = &transcript.Item{Entries: a.Preamble}
 		}
 		return
 	}
@@ -168,6 +171,7 @@ func (a *attribution) divideFirstPrompt(request int) {
 	// The system prompt is as large as it was. It and the kept conversation were
 	// counted where they first entered, so they are only held again.
 	base.heldAgain = min(a.system, size)
+	base.Item = &transcript.Item{Entries: a.Preamble}
 	room := size - base.heldAgain
 	entered := divide(min(estimates(logged), room), logged)
 	a.Reopened += entered

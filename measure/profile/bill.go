@@ -15,6 +15,8 @@ type Bill struct {
 	LikelyOutput int64
 	// Stated says that the cost is the client's own, which has no rates and no parts.
 	Stated bool
+
+	isCopy bool // another run pays, so it costs nothing here
 }
 
 // BillFor prices a request. Nil prices are the built-in ones.
@@ -38,6 +40,9 @@ func billWithOutput(r *transcript.Request, prices *price.Table, likelyOutput int
 			Value:   rates.Parts(r.Usage, r.Searches).Total(),
 			Basis:   measure.Reported,
 			AtLeast: rates.AtLeast,
+		}
+		if rates.Undated {
+			bill.Cost.Basis = measure.Estimated
 		}
 		if r.Meter == transcript.Open {
 			bill.Cost = bill.Cost.ShortBy(rates.Answering(float64(bill.LikelyOutput - r.Output)))
@@ -64,7 +69,7 @@ func (b Bill) OutputCost() measure.Amount {
 }
 
 // bill prices the window's requests, and adds them up. It follows attribute.
-func (w *Window) bill(prices *price.Table) {
+func (w *Window) bill(options Options) {
 	w.Bills = make([]Bill, len(w.Requests))
 	var usage measure.Usage
 	var cost, output measure.Sum
@@ -72,7 +77,10 @@ func (w *Window) bill(prices *price.Table) {
 	for i := range w.Requests {
 		var bill Bill
 		if r := &w.Requests[i]; r.Meter != transcript.Unmetered {
-			bill = billWithOutput(r, prices, w.written[i])
+			bill = billWithOutput(r, options.Prices, w.written[i])
+			if options.Pays != nil && !options.Pays(r) {
+				bill = Bill{Cost: measure.Amount{Basis: measure.Reported}, isCopy: true}
+			}
 			recorded = true
 		}
 		w.Bills[i] = bill

@@ -18,6 +18,10 @@ type Comparison struct {
 	Growth [2]measure.Amount
 	// Saved is the baseline's growth less the candidate's.
 	Saved measure.Amount `doc:"saved"`
+	// StartUpRise is how much larger the candidate began, if their start-ups can be held against each other.
+	StartUpRise measure.Amount
+	// NetSaved is Saved less that.
+	NetSaved measure.Amount `doc:"net_saved"`
 	// ReplayedCost is what the candidate would have cost without its subagents, taking the same steps.
 	ReplayedCost measure.Amount `doc:"inline_cost_usd"`
 	// ModelError is how far the candidate's replay is from the baseline's
@@ -38,8 +42,8 @@ func Compare(baseline, candidate *Profile) *Comparison {
 	if !c.Saved.Known() {
 		return c
 	}
+	c.netOfStartUp()
 	c.qualifySaving()
-	c.compareOpenings()
 
 	// A baseline that did everything itself is what the replay tries to predict.
 	if len(baseline.Delegations()) == 0 && c.ReplayedCost.Basis == measure.Modelled && baseline.Cost.Value > 0 {
@@ -74,29 +78,27 @@ func (c *Comparison) qualifySaving() {
 			"so the saving is an estimate and may be off either way.")
 	}
 	rounding := c.Baseline.snapshots.rounding + c.Candidate.snapshots.rounding
-	if c.bySnapshots() && rounding > 0 && float64(rounding) >= math.Abs(c.Saved.Value) {
+	if c.bySnapshots() && rounding > 0 && float64(rounding) >= math.Abs(c.NetSaved.Value) {
 		c.warn("rounding", "/context rounds its figures, here by up to %d tokens in all. "+
 			"That could reverse the result.", rounding)
 	}
 }
 
-// compareOpenings warns of a difference in start-up that is large beside the saving.
-func (c *Comparison) compareOpenings() {
-	gap := c.Candidate.Main().StartUp.Minus(c.Baseline.Main().StartUp).Value
-	sameBasis := c.Baseline.SnapshotsOnly() == c.Candidate.SnapshotsOnly()
-	if !sameBasis || math.Abs(gap) <= openingShare*math.Abs(c.Saved.Value) {
-		return
+// netOfStartUp takes a larger start-up off the saving. That of a later turn holds the earlier
+// conversation, which is no cost of delegating, so there it is only pointed out.
+func (c *Comparison) netOfStartUp() {
+	c.NetSaved = c.Saved
+	baseline, candidate := c.Baseline.Main(), c.Candidate.Main()
+	rise := candidate.StartUp.Minus(baseline.StartUp)
+	switch {
+	case !rise.Known() || c.Baseline.SnapshotsOnly() != c.Candidate.SnapshotsOnly():
+	case !baseline.Inherits && !candidate.Inherits:
+		c.StartUpRise = rise
+		c.NetSaved = c.Saved.Minus(rise)
+	case math.Abs(rise.Value) > openingShare*math.Abs(c.Saved.Value):
+		c.warn("openings-differ", "The runs' start-ups differ by %.0f tokens, which the saving leaves out: one of them "+
+			"re-sends an earlier conversation, and may have had less to read because of it.", math.Abs(rise.Value))
 	}
-	direction := "more"
-	if gap < 0 {
-		direction = "less"
-	}
-	cause := "an attached file, another tool set or other instructions"
-	if c.Baseline.ID == c.Candidate.ID {
-		cause = "the later turn re-sends the earlier one, and may have had less to read because of it"
-	}
-	c.warn("openings-differ", "The second run's start-up was %.0f tokens %s than the first's (%s). "+
-		"Growth does not include that.", math.Abs(gap), direction, cause)
 }
 
 func (c *Comparison) warn(code, format string, args ...any) {

@@ -83,6 +83,9 @@ func (w *Window) measureDelegation(parent *Window) {
 	}
 	w.Read = measure.Count(max(w.rises-followUps, 0), basis).AtLeastIf(w.mayHaveReadMore || w.Coverage != transcript.Whole)
 	w.KeptOut = w.Read.Minus(w.Instructions).Minus(w.Returned).AtLeastIf(w.Read.AtLeast)
+	if w.KeptOut.Known() {
+		w.KeptOut.Value -= w.Repeated.Value
+	}
 }
 
 // followUps returns the tokens of the prompts that entered with the window's steps.
@@ -125,26 +128,13 @@ func (w *Window) measureReread(parentReads map[string][]*Item) {
 			first := slices.IndexFunc(reads, func(read *Item) bool { return read.Request > w.link.spawn })
 			if first >= 0 && !counted[reads[first]] {
 				counted[reads[first]] = true
-				reread += min(reads[first].Tokens, w.Items[i].Tokens)
+				reread += min(reads[first].Tokens, w.Items[i].Tokens-w.Items[i].repeated)
 			}
 		}
 	}
 	if w.Instructions.Known() {
 		w.Reread = measure.Count(reread, w.Instructions.Basis)
 	}
-}
-
-// Link returns the indexes of the parent's requests that spawned the window and
-// that last heard from it. Each is -1 if it is not known.
-func (w *Window) Link() (spawn, back int) {
-	spawn, back = -1, -1
-	if w.link.instructed {
-		spawn = w.link.spawn
-	}
-	if w.link.returned {
-		back = w.link.back
-	}
-	return spawn, back
 }
 
 // LeastKeptOut is KeptOut for a sum. That figure can be negative, so a delegation whose reading is

@@ -61,7 +61,7 @@ func (z *itemizer) add(request int, items []transcript.Item) []Item {
 func (z *itemizer) estimate(lines bool) {
 	w := z.Window
 	var opening, contents, peak, lastReply int64
-	requests := 0
+	requests, segmentStart := 0, 0
 	for i := range w.Requests {
 		r := &w.Requests[i]
 		if r.Meter == transcript.Lump {
@@ -69,6 +69,7 @@ func (z *itemizer) estimate(lines bool) {
 		}
 		if r.Break != "" {
 			contents = 0
+			segmentStart = len(w.Items)
 		}
 		arrived := sizeByText(z.add(i, r.Arrivals), lines)
 		if requests == 0 {
@@ -77,6 +78,7 @@ func (z *itemizer) estimate(lines bool) {
 			w.rises += lastReply + arrived
 		}
 		requests++
+		w.holds[i] = itemRange{from: segmentStart, to: len(w.Items)}
 		contents += arrived
 		// The peak is a prompt's size, so take it before the reply is added.
 		peak = max(peak, contents)

@@ -21,6 +21,7 @@ type Item struct {
 	// heldAgain is tokens that a new segment holds but that entered earlier. They
 	// cost money here, but are counted where they entered.
 	heldAgain int64
+	repeated  int64 // the part of Tokens that another window had already
 }
 
 // SourceEarlier is what a window holds of a conversation that came before it, or before its segment.
@@ -69,6 +70,11 @@ func (it *Item) Source() string {
 	return cmp.Or(sourceOfKind[it.Kind], sourceNotices)
 }
 
+// IsStartUp reports whether the item is something that the model is told before any work: its system prompt, tools or instructions.
+func (it *Item) IsStartUp() bool {
+	return it.Source() == sourceSystem || it.Source() == sourceInstructions
+}
+
 // Name returns the file, program or tool that the item is about, or "".
 func (it *Item) Name() string {
 	switch {
@@ -92,9 +98,10 @@ type ListedItem struct {
 	Cost     measure.Amount `doc:"carry_usd,value"`
 }
 
-// ListItems fills in each window's Listed. They are many, so that is done only on request.
+// ListItems fills in each window's Listed and Timeline. They are many, so that is done only on request.
 func (p *Profile) ListItems() {
 	for _, w := range p.Windows {
+		w.Timeline = w.Steps((*Item).Source)
 		w.Listed = make([]ListedItem, len(w.Items))
 		for i, item := range w.Items {
 			w.Listed[i] = ListedItem{

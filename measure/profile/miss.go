@@ -2,6 +2,7 @@ package profile
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -15,6 +16,19 @@ type Miss struct {
 	// Extra is what those tokens cost beyond the price of reading them.
 	Extra measure.Amount
 	Cause MissCause
+	// Reason is the API's own, or empty.
+	Reason string
+}
+
+// Changed reports whether the API says that the prompt had changed, so that no cache would have held it.
+func (m Miss) Changed() bool { return strings.HasSuffix(m.Reason, "_changed") }
+
+// Explanation returns the API's reason if that names a change, and else the cause. Its other reasons say only that it could not compare.
+func (m Miss) Explanation() MissCause {
+	if m.Changed() {
+		return MissCause(m.Reason)
+	}
+	return m.Cause
 }
 
 // A MissCause is why a request missed the cache.
@@ -55,11 +69,11 @@ func (w *Window) findMisses() {
 		if !r.Sized() {
 			continue
 		}
-		if before != nil {
+		if before != nil && !w.Bills[i].isCopy {
 			readable := min(r.Size(), before.Size())
 			short := readable - r.Read
 			if short > leastMissTokens && float64(short) > leastMissShare*float64(readable) {
-				miss := Miss{Request: i, Tokens: short, Cause: w.missCause(before, r)}
+				miss := Miss{Request: i, Tokens: short, Cause: w.missCause(before, r), Reason: r.MissReason}
 				if bill := w.Bills[i]; bill.Cost.Known() {
 					extra := bill.Rates.Resending(float64(short), r.Usage) - bill.Rates.Reading(float64(short))
 					miss.Extra = measure.Amount{Value: extra, Basis: measure.Reported}

@@ -18,6 +18,8 @@ type Options struct {
 	Lines     bool         // measure sizes in lines, not tokens
 	Turns     measure.Turns
 	Judgments []judgment.Judgment
+	// Pays, if it is set, tells whether the run pays for a request that it holds or inherited. Else it pays for all that it made.
+	Pays func(*transcript.Request) bool
 	// TotalsOnly leaves out what each item cost and each window's Sources, for a caller that goes through many runs.
 	TotalsOnly bool
 }
@@ -40,20 +42,24 @@ type Profile struct {
 	LikelyCost measure.Amount `doc:"likely_cost_usd"`
 	Growth     measure.Amount `doc:"growth"` // of the main window
 	Readings   []Reading      `doc:"snapshots"`
+	ByTurn     []Turn         `doc:"by_turn"`
+	// Prompts has the first words of each turn, while the transcript exists. They are not stored.
+	Prompts map[int]string
 	// Elapsed is the time in which any agent worked, Waiting the rest of the turns,
 	// and Wall that from the first prompt to the end, in seconds.
 	Elapsed measure.Amount `doc:"elapsed_s"`
 	Waiting measure.Amount `doc:"waiting_s"`
 	Wall    measure.Amount `doc:"wall_s"`
-	// SubagentsRead and KeptOut are the sums over all delegations.
+	// SubagentsRead, Repeated and KeptOut are the sums over all delegations.
 	SubagentsRead measure.Amount `doc:"intake"`
+	Repeated      measure.Amount `doc:"repeated"`
 	KeptOut       measure.Amount `doc:"kept_out"`
 	Quality
 	Warnings []transcript.Warning
 
 	byID      map[string]*Window
+	adopted   []Bill // of the inherited requests that it pays for, since their own run is not stored
 	snapshots snapshotGrowth
-	clock     workClock
 }
 
 // shortID is how many digits of an id are shown: enough for millions of runs.
@@ -74,6 +80,7 @@ func Of(ledger *ledger.Ledger, options Options) *Profile {
 		TurnCount: ledger.TurnCount(),
 		Lines:     options.Lines,
 		Trial:     ledger.Trial,
+		Prompts:   ledger.Prompts,
 		Name:      ShortID(ledger.ID) + options.Turns.String(),
 		byID:      map[string]*Window{},
 		snapshots: growthBetween(part.Snapshots),
@@ -91,7 +98,16 @@ func Of(ledger *ledger.Ledger, options Options) *Profile {
 			w.Writes = append(w.Writes, write)
 		}
 	}
-	p.descend(below[""][0], below, options)
+	p.descend(below[""][0], below)
+	p.findRepeats()
+	for _, w := range p.Windows {
+		measureChildren(w, below[w.ID], options)
+	}
+	for i := range part.Inherited {
+		if r := &part.Inherited[i]; options.Pays != nil && options.Turns == (measure.Turns{}) && options.Pays(r) {
+			p.adopted = append(p.adopted, BillFor(r, options.Prices))
+		}
+	}
 	if p.SnapshotsOnly() && !options.Lines {
 		p.measureSnapshots()
 	}
@@ -101,6 +117,7 @@ func Of(ledger *ledger.Ledger, options Options) *Profile {
 	p.totalSpend()
 	p.totalTime(ledger.Reader)
 	p.totalDelegations()
+	p.divideByTurn()
 	p.qualify(options.Prices)
 	if !options.TotalsOnly {
 		for _, w := range p.Windows {
@@ -118,7 +135,7 @@ func newWindow(logged *transcript.Window, options Options) *Window {
 		w.Handover = Handover{IsSet: true, CutShort: w.Ending}
 	}
 	w.attribute(options.Lines, options.Prices)
-	w.bill(options.Prices)
+	w.bill(options)
 	w.findMisses()
 	if !options.Lines && !options.TotalsOnly {
 		w.priceItems()
@@ -127,27 +144,33 @@ func newWindow(logged *transcript.Window, options Options) *Window {
 	return w
 }
 
-// descend lists a window and those below it, and measures its delegations.
-func (p *Profile) descend(w *Window, below map[string][]*Window, options Options) {
+// descend lists a window and those below it.
+func (p *Profile) descend(w *Window, below map[string][]*Window) {
 	p.Windows = append(p.Windows, w)
-	children := map[string]*Window{}
 	for _, child := range below[w.ID] {
+		child.Depth = w.Depth + 1
+		p.descend(child, below)
+	}
+}
+
+// measureChildren measures a window's delegations, which are among the windows below it.
+func measureChildren(w *Window, below []*Window, options Options) {
+	children := map[string]*Window{}
+	for _, child := range below {
 		if child.Kind.Delegated() {
 			children[child.ID] = child
 		}
 	}
-	if len(children) > 0 {
-		delegate(w, children)
-		findRereads(w, children)
-		replayer := newReplayer(w, children, options.Prices)
-		for _, child := range children {
-			child.Without = replayer.replay(child)
-			child.ModelDiscount = replayer.modelDiscount(child)
-		}
+	if len(children) == 0 {
+		return
 	}
-	for _, child := range below[w.ID] {
-		child.Depth = w.Depth + 1
-		p.descend(child, below, options)
+	delegate(w, children)
+	findRereads(w, children)
+	replayer := newReplayer(w, children, options.Prices)
+	for _, child := range children {
+		whole := child.completed(w, options)
+		child.Without = replayer.replay(whole)
+		child.ModelDiscount = replayer.modelDiscount(whole)
 	}
 }
 
@@ -170,6 +193,11 @@ func (p *Profile) totalSpend() {
 		incomplete = incomplete || p.Lacks(w)
 		outputIsOpen = outputIsOpen || w.hasMeter(transcript.Open)
 	}
+	for _, bill := range p.adopted {
+		usage = usage.Add(bill.Usage)
+		p.Usage = &usage
+		cost.Add(bill.Cost)
+	}
 	if p.Usage == nil {
 		return
 	}
@@ -190,12 +218,14 @@ func (p *Profile) totalDelegations() {
 	if p.SnapshotsOnly() {
 		return
 	}
-	var read, keptOut measure.Sum
+	var read, repeated, keptOut measure.Sum
 	for _, w := range p.Delegations() {
 		read.Add(w.Read)
+		repeated.Add(w.Repeated)
 		keptOut.Add(w.LeastKeptOut())
 	}
 	p.SubagentsRead = read.Amount()
+	p.Repeated = repeated.Amount()
 	p.KeptOut = TotalKeptOut(keptOut)
 }
 

@@ -2,36 +2,10 @@ package profile
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
 )
-
-// A workClock runs only while some agent works, so parallel agents count once.
-type workClock struct {
-	spans  []transcript.Span // disjoint and in order
-	before []transcript.Time // the time worked before each
-}
-
-func newWorkClock(spans []transcript.Span) workClock {
-	c := workClock{spans: transcript.Union(spans)}
-	var worked transcript.Time
-	for _, span := range c.spans {
-		c.before = append(c.before, worked)
-		worked += span.End - span.Start
-	}
-	return c
-}
-
-// at returns the seconds worked up to a time.
-func (c workClock) at(t transcript.Time) float64 {
-	i := sort.Search(len(c.spans), func(i int) bool { return c.spans[i].Start > t }) - 1
-	if i < 0 {
-		return 0
-	}
-	return float64(c.before[i]+min(t, c.spans[i].End)-c.spans[i].Start) / 1000
-}
 
 // seconds returns the time that some spans cover.
 func seconds(spans []transcript.Span) float64 {
@@ -77,7 +51,6 @@ func (p *Profile) totalTime(reader int) {
 			waits = append(waits, w.Waits...)
 		}
 	}
-	p.clock = newWorkClock(work)
 	if work == nil {
 		return
 	}
@@ -86,11 +59,12 @@ func (p *Profile) totalTime(reader int) {
 		elapsed = measure.Amount{Value: elapsed.Value - paused, Basis: measure.Estimated}
 		waiting = measure.Amount{Value: waiting.Value + paused, Basis: measure.Estimated}
 	}
-	end := p.clock.spans[len(p.clock.spans)-1].End
+	worked := transcript.Union(work)
+	end := worked[len(worked)-1].End
 	for _, wait := range waits {
 		end = max(end, wait.End)
 	}
-	wall := measure.Amount{Value: float64(end-p.clock.spans[0].Start) / 1000, Basis: measure.Reported}
+	wall := measure.Amount{Value: float64(end-worked[0].Start) / 1000, Basis: measure.Reported}
 	if slices.ContainsFunc(p.Tally.Warnings, func(w transcript.Warning) bool { return w.Code == transcript.ClockJump }) {
 		elapsed.Basis = measure.Estimated
 		wall.Basis = measure.Estimated
@@ -102,6 +76,3 @@ func (p *Profile) totalTime(reader int) {
 		p.Waiting = waiting.AtLeastIf(mainIsMissing)
 	}
 }
-
-// Worked returns the run's elapsed time, in seconds, at a moment of it.
-func (p *Profile) Worked(at transcript.Time) float64 { return p.clock.at(at) }

@@ -20,6 +20,7 @@ type Gaps struct {
 	unpriced  int      // requests of a model without a price
 	models    []string // those models
 	nameless  int      // requests whose model is not logged
+	undated   int      // requests at prices that have no date
 	surcharge int      // requests to which an unknown surcharge may apply
 	Missing   int      // subagents without a whole transcript
 	Subagents int      // with or without one
@@ -36,6 +37,7 @@ func (g *Gaps) Merge(h Gaps) {
 	g.unpriced += h.unpriced
 	g.nameless += h.nameless
 	g.surcharge += h.surcharge
+	g.undated += h.undated
 	g.Missing += h.Missing
 	g.Subagents += h.Subagents
 	g.Orphans += h.Orphans
@@ -57,9 +59,8 @@ func (g *Gaps) Add(r *transcript.Request, bill Bill) {
 	case bill.Rates.AtLeast:
 		g.surcharge++
 	}
-	if r.Meter == transcript.Open {
-		g.open++
-	}
+	g.open += list.OneIf(r.Meter == transcript.Open)
+	g.undated += list.OneIf(bill.Rates.Undated)
 }
 
 // Hide puts codes in place of the private names of unpriced models.
@@ -81,9 +82,12 @@ func (g *Gaps) Warnings() []transcript.Warning {
 	}
 	addShare(g.unpriced, "unpriced", "%s requests are unpriced, and left out of the cost: "+
 		"no price is known for model %s. "+
-		"Give one with --prices FILE (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.models)), ", "))
+		"Download LiteLLM's "+price.LiteLLMFile+" from github.com/BerriAI/litellm, and give it with --prices FILE "+
+		"or keep it beside the default database (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.models)), ", "))
 	addShare(g.nameless, "unpriced", "%s requests are unpriced, and left out of the cost: "+
 		"their log does not name the model.")
+	addShare(g.undated, "prices-undated", "%s requests are priced from LiteLLM's file. It has no dates, "+
+		"so their cost is an estimate at its present prices.")
 	addShare(g.surcharge, "surcharge-unknown", "%s requests used a cache write, a service tier, "+
 		"a prompt size or a tool whose surcharge is not known. "+
 		"They are priced without it, so the cost is a lower bound. Give it with --prices FILE.")
@@ -115,6 +119,10 @@ func (p *Profile) qualify(prices *price.Table) {
 		gaps.Missing += list.OneIf(w.Kind.Delegated() && w.Coverage != transcript.Whole && !p.Headless && !p.Totalled)
 	}
 	p.Warnings = append(p.Warnings, gaps.Warnings()...)
+
+	if p.adopted != nil {
+		p.warn("inherited-cost", "The cost includes %d request(s) copied from an earlier run that is not stored.", len(p.adopted))
+	}
 
 	main := p.Main()
 	var panels int64 // the tokens of /context's own output

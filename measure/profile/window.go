@@ -29,10 +29,12 @@ type Window struct {
 	// a summary. No step holds them, so they are not growth.
 	Reopened int64 `doc:"reopened"`
 	// Calls counts its calls of each tool, and Sources is what filled it, largest first.
-	Calls   map[string]int `doc:"tools"`
-	Sources []Source       `doc:"sources"`
-	// Listed are its items as they are shown, once [Profile.ListItems] has been called.
+	Calls        map[string]int `doc:"tools"`
+	Sources      []Source       `doc:"sources"`
+	StartUpParts []StartUpPart  `doc:"start_up"`
+	// Listed are its items as they are shown, and Timeline its requests, once [Profile.ListItems] has been called.
 	Listed   []ListedItem `doc:"items,omit"`
+	Timeline []Step       `doc:"timeline,omit"`
 	Handover `doc:",omit"`
 
 	Items  []Item
@@ -45,7 +47,8 @@ type Window struct {
 	// mayHaveReadMore says that more may have entered than the rising steps show.
 	mayHaveReadMore bool
 	// held is, for each request, the tokens of its segment's items at that point.
-	held []int64
+	held  []int64
+	holds []itemRange // and those items
 	// written is, for each request whose output count is not final, the likely count.
 	written []int64
 	link    link
@@ -58,7 +61,9 @@ type Handover struct {
 	Instructions measure.Amount `doc:"brief"`
 	Returned     measure.Amount `doc:"returned"`
 	// Wrapping is the part of Returned that the client added to the reports.
-	Wrapping    measure.Amount    `doc:"wrapping"`
+	Wrapping measure.Amount `doc:"wrapping"`
+	// Repeated is the part of Read that was of files which the run already had.
+	Repeated    measure.Amount    `doc:"repeated"`
 	KeptOut     measure.Amount    `doc:"kept_out"`
 	Reread      measure.Amount    `doc:"reread"`       // by its parent, afterwards
 	SharedFiles []string          `doc:"shared_files"` // read by both, at any time
@@ -78,6 +83,7 @@ type Source struct {
 // describe fills in what only the profile of a single run shows.
 func (w *Window) describe(inLines bool) {
 	w.isPriced = !inLines && w.Cost.Known() && slices.ContainsFunc(w.Requests, isSized)
+	w.StartUpParts = w.startUpParts()
 	w.Calls = map[string]int{}
 	for _, tool := range w.Tools() {
 		w.Calls[tool.Name] = tool.Count

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -25,7 +26,8 @@ import (
 // Up to the return, delegating is usually behind. From then on it gains with
 // each later request, which without the subagent would have held the kept-out tokens too:
 // at the read price or, if it missed the cache, at the price of sending them again.
-// What the parent read again is not kept out, since it holds that either way.
+// What the parent read again is not kept out, since it holds that either way. Nor is
+// what the child repeated, which one agent would have had at hand.
 
 // WithoutSubagent is the model of a run in which a parent did one child's work itself. It assumes
 // the same reads, result and later conversation. Its money never enters a total or a verdict.
@@ -126,6 +128,24 @@ func (p *replayer) replay(child *Window) WithoutSubagent {
 	return in
 }
 
+// completed returns a child with its last request, if the logs lack only that one and its parent was told of it.
+func (w *Window) completed(parent *Window, options Options) *Window {
+	if w.LastUsage.Prompt() == 0 || w.Coverage != transcript.Partial || len(w.Requests) == 0 {
+		return w
+	}
+	before := w.Requests[len(w.Requests)-1]
+	last := transcript.Request{Time: before.Time, Turn: before.Turn, Model: before.Model, Usage: w.LastUsage, Meter: transcript.Final}
+	logged := *w.Window
+	logged.Coverage = transcript.Whole
+	logged.Requests = append(slices.Clip(w.Requests), last)
+	whole := newWindow(&logged, options)
+	whole.link = w.link
+	whole.Repeated = w.Repeated
+	whole.Reread = w.Reread
+	whole.measureDelegation(parent)
+	return whole
+}
+
 // canReplay reports whether the child finished, and its every request is known, and
 // the parent's on both sides of it.
 func (p *replayer) canReplay(child *Window) bool {
@@ -141,13 +161,14 @@ func (p *replayer) canReplay(child *Window) bool {
 
 // overflows reports whether a prompt from the return on would not have fitted with more tokens.
 func (p *replayer) overflows(back int, more int64) bool {
-	limit := p.parent.Limit
-	if limit == 0 {
-		limit = p.parent.Bills[back].Rates.Window
+	for _, limit := range []int64{p.parent.CompactsAt, p.parent.Limit, p.parent.Bills[back].Rates.Window} {
+		// A limit that the parent really passed is not its limit. The client's own count can be a little below the API's.
+		const slack = 1.05
+		if slack*float64(limit) >= p.parent.Peak.Value {
+			return more > 0 && p.peaks[back]+more > limit
+		}
 	}
-	// A limit that the parent really passed is not its limit.
-	credible := limit > 0 && limit >= int64(p.parent.Peak.Value)
-	return credible && p.peaks[back]+more > limit
+	return false
 }
 
 // onlyDelegated returns what was paid up to the return that would not have been
@@ -177,11 +198,12 @@ func (p *replayer) onlyWithout(child *Window, keptOut int64) float64 {
 
 	// Each request in between finds the prompt before it in the cache, and adds the child's step.
 	var grown int64
+	repeated := child.repeatedBy()
 	for i := 1; i < last; i++ {
 		r := &child.Requests[i]
 		cached := spawn.Size() + grown
 		if r.Break == "" {
-			grown += max(r.Size()-child.Requests[i-1].Size(), 0)
+			grown += max(r.Size()-child.Requests[i-1].Size()-repeated[i], 0)
 		}
 		cost += p.requestCost(spawn, cached, spawn.Size()+grown, child.Bills[i].LikelyOutput)
 	}
@@ -242,7 +264,7 @@ func (p *replayer) modelDiscount(child *Window) measure.Amount {
 
 func allPriced(bills ...Bill) bool {
 	for i := range bills {
-		if !bills[i].Cost.Known() {
+		if !bills[i].Cost.Known() || bills[i].isCopy {
 			return false
 		}
 	}

@@ -1,6 +1,10 @@
 package replay
 
-import "github.com/ctxstat/ctxstat/measure/price"
+import (
+	"cmp"
+
+	"github.com/ctxstat/ctxstat/measure/price"
+)
 
 // A Lifetime is how long a cache entry lasts. The zero Lifetime leaves it as it was.
 type Lifetime string
@@ -49,6 +53,8 @@ type Replayed struct {
 	Front       float64
 	Summaries   int
 	Delegations int
+	// First is the index of the request before which the change first has a summary written, or 0.
+	First int
 }
 
 // A prompt is a request as it is replayed: so many tokens, of which so many are read from the cache.
@@ -103,8 +109,14 @@ func (r *replayer) step(s *step) {
 	}
 	p.read = min(p.read, p.size)
 	afterPause := r.FreshStart && isCold && s.facts.has(idle) && p.size > FreshStartFrom
-	if afterPause || r.CompactAt > 0 && p.size > r.CompactAt {
+	isAsked := afterPause || r.CompactAt > 0 && p.size > r.CompactAt
+	if isAsked || r.CompactsAt > 0 && p.size > r.CompactsAt {
+		long := p
 		p = r.summarise(s, p)
+		if isAsked && p != long && !s.facts.has(uncounted) {
+			r.Summaries++
+			r.First = cmp.Or(r.First, int(s.request))
+		}
 	}
 	r.pay(s, p)
 	r.realBefore = size
@@ -150,9 +162,6 @@ func (r *replayer) summarise(s *step, long prompt) prompt {
 	r.pay(s, long)
 	r.add(s, r.rates(s, long.size).Answering(SummaryTokens))
 	r.cut = int64(s.size) - short.size
-	if !s.facts.has(uncounted) {
-		r.Summaries++
-	}
 	return short
 }
 
@@ -170,10 +179,12 @@ func (r *replayer) delegate(s *step) {
 }
 
 // hearBack ends a phase of reading. The parent holds only the instructions, the report, and what it reads again.
+// That includes every file that it edits.
 func (r *replayer) hearBack(s *step) {
 	read := float64(r.inSubagent - r.Subagent.StartUp)
 	r.add(s, r.rates(s, r.before).Answering(read*r.Subagent.Passed))
-	r.cut += int64(read * max(1-r.Subagent.Passed-r.Subagent.Reread, 0))
+	reread := max(read*r.Subagent.Reread, float64(s.edited))
+	r.cut += int64(max(read*(1-r.Subagent.Passed)-reread, 0))
 	r.inSubagent = 0
 	if !s.facts.has(uncounted) {
 		r.Delegations++

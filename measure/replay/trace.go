@@ -3,7 +3,8 @@
 // A [Trace] keeps the size and the cache state of each request. [Trace.Replay] goes
 // through it again, with the conversation cut where a change would have cut it, and
 // adds what the change itself costs. It assumes that the agent then does the same
-// work in the same requests. With no change, it gives what was really paid.
+// work in the same requests. With no change, it gives what was really paid,
+// unless the client would compact sooner today.
 package replay
 
 import (
@@ -24,11 +25,15 @@ type Trace struct {
 	// StartUp is the size of the window's first prompt, or 0 if that held an earlier conversation.
 	StartUp int64
 	Peak    int64
+	// CompactsAt is where the client would compact by itself today, or 0. No replay goes beyond it.
+	CompactsAt int64
 }
 
 // A step is one request. A month has millions, so it is small.
 type step struct {
 	size, read, input, write1h int32 // tokens; the rest of size was written for five minutes
+	request                    int32 // its index in the window
+	edited                     int32 // at the end of a phase of reading: the tokens of the files that the agent goes on to edit
 	tariff                     uint16
 	facts                      facts
 }
@@ -77,7 +82,7 @@ func New(w *profile.Window, counts func(request int) bool, prices *price.Table) 
 	if !w.Inherits {
 		t.StartUp = int64(w.StartUp.Value)
 	}
-	known := factsOf(w)
+	known, edited := factsOf(w)
 	pending := opens
 	var before transcript.Time
 	var tariffRates []price.Rates // the real rates that led to each tariff
@@ -90,6 +95,8 @@ func New(w *profile.Window, counts func(request int) bool, prices *price.Table) 
 			continue
 		}
 		s := step{size: int32(r.Size()), read: int32(r.Read), input: int32(r.Input), write1h: int32(r.Write1h)}
+		s.request = int32(i)
+		s.edited = edited[i]
 		s.facts = known[i] | pending | pauseFacts(before, r.Time)
 		if !counts(i) {
 			s.facts |= uncounted
@@ -119,21 +126,26 @@ func pauseFacts(before, now transcript.Time) facts {
 	return overMinutes | overHour
 }
 
-// factsOf returns what the window's misses and phases of reading say of each request.
-func factsOf(w *profile.Window) []facts {
-	known := make([]facts, len(w.Requests))
+// factsOf returns what the window's misses and phases of reading say of each request, and each step's edited.
+func factsOf(w *profile.Window) (known []facts, edited map[int]int32) {
+	known = make([]facts, len(w.Requests))
 	for _, miss := range w.Misses {
 		known[miss.Request] = missed
-		switch miss.Cause {
-		case profile.MissIdle:
-			known[miss.Request] |= expired | idle
-		case profile.MissSlowCall:
+		if miss.Cause == profile.MissIdle {
+			known[miss.Request] |= idle
+		}
+		if (miss.Cause == profile.MissIdle || miss.Cause == profile.MissSlowCall) && !miss.Changed() {
 			known[miss.Request] |= expired
 		}
 	}
 	if w.Kind != transcript.Main || w.Growth.Value < LongReading {
-		return known
+		return known, nil
 	}
+	lastEdit := map[string]int{} // the turn, by file
+	for _, write := range w.Writes {
+		lastEdit[write.Path] = max(lastEdit[write.Path], write.Turn)
+	}
+	edited = map[int]int32{}
 	for _, s := range w.ReadingPhases() {
 		if s.Tokens < LongReading || s.Last-s.First+1 < longReadingRequests {
 			continue
@@ -142,11 +154,16 @@ func factsOf(w *profile.Window) []facts {
 			known[i] |= reading
 		}
 		known[s.Last] |= endsReading
+		for _, file := range s.Heaviest {
+			if lastEdit[file.Name] >= max(s.Turn, 1) {
+				edited[s.Last] += int32(file.Tokens)
+			}
+		}
 		if pause := pauseFacts(w.Requests[s.First-1].Time, w.Requests[s.Last].Time); pause.has(overMinutes) {
 			known[s.Last] |= slowReading
 		}
 	}
-	return known
+	return known, edited
 }
 
 // tariffOf returns a request's rates, with those that a smaller prompt would have had.

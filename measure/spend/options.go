@@ -19,6 +19,6 @@ type Options struct {
 	Groups   *Groups
 	// By, if it is set, are the labels of the summary's Rows.
 	By []charge.Label
-	// Offers tells which changes can be advised. Without it, none are.
-	Offers advice.Offers
+	// Clients tells which changes can be advised. Without it, none are.
+	Clients advice.Clients
 }

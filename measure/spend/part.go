@@ -19,18 +19,23 @@ type Part struct {
 	charges  *charge.Charges
 	work     []Work // of the windows that began in the period
 	evidence advice.Evidence
+	// guessed are the charges with each unpriced model at the prices of its nearest, or nil. Only advice uses them.
+	guessed  *charge.Charges
+	planUse  planUse
 	warnings []transcript.Warning
 	notes    []transcript.Warning // which name no run, and are said once
 }
 
 // A RunCost is what one run spent in the period.
 type RunCost struct {
-	ID      string         `doc:"id"`
-	Title   string         `doc:"title"`
-	Project string         `doc:"project"`
-	User    string         `doc:"user"`
-	Cost    measure.Amount `doc:"cost_usd"`
-	Start   transcript.Time
+	ID            string           `doc:"id"`
+	Title         string           `doc:"title"`
+	Project       string           `doc:"project"`
+	User          string           `doc:"user"`
+	Cost          measure.Amount   `doc:"cost_usd"`
+	Turns         int              `doc:"turns"`
+	MostExpensive profile.TurnCost `doc:"dearest_turn,null"`
+	Start         transcript.Time
 }
 
 // PartKey is [charge.Scope.Key] for a part.
@@ -41,9 +46,11 @@ func (o Options) PartKey(run, user string, first, last transcript.Time, judgment
 
 // NewPart measures a run that a user imported.
 func NewPart(stored *ledger.Ledger, user string, judgments []judgment.Judgment, o Options) *Part {
-	p := profile.Of(stored, profile.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true})
+	measured := profile.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true}
+	p := profile.Of(stored, measured)
 	part := &Part{
-		run:     RunCost{ID: p.ID, Title: p.Title, Project: p.Project, User: user, Start: p.Start},
+		run:     RunCost{ID: p.ID, Title: p.Title, Project: p.Project, User: user, Start: p.Start, Turns: p.TurnCount, MostExpensive: mostExpensiveTurn(p, o.Scope)},
+		planUse: planUseOf(p, user, o.Scope),
 		charges: charge.Of(p, o.Scope),
 		notes:   usageExportNotes(p, o.Owners),
 	}
@@ -56,7 +63,16 @@ func NewPart(stored *ledger.Ledger, user string, judgments []judgment.Judgment, 
 			part.work = append(part.work, workOf(p, w, start, o.Role != ""))
 		}
 	}
-	part.evidence = advice.Gather(p, user, windows, o.Scope)
+	if part.charges.Requests.All().Total().Unpriced.Processed() == 0 {
+		part.evidence = advice.Gather(p, user, windows, o.Scope, o.Clients)
+	} else {
+		scope := o.Scope
+		scope.Prices = o.Prices.Guessing()
+		measured.Prices = scope.Prices
+		guessed := profile.Of(stored, measured)
+		part.guessed = charge.Of(guessed, scope)
+		part.evidence = advice.Gather(guessed, user, windows, scope, o.Clients)
+	}
 	for _, w := range p.Warnings {
 		if w.Code == transcript.DamagedLines || w.Code == "judgment-conflict" || w.Code == "contract-line" {
 			message := "Run " + p.ShortID() + ": " + w.Message
@@ -67,6 +83,22 @@ func NewPart(stored *ledger.Ledger, user string, judgments []judgment.Judgment, 
 		}
 	}
 	return part
+}
+
+// mostExpensiveTurn goes by what the run pays for in the period.
+func mostExpensiveTurn(p *profile.Profile, scope charge.Scope) (most profile.TurnCost) {
+	costs := make([]measure.Sum, p.TurnCount+1)
+	scope.EachRequest(p, func(r charge.Billed) {
+		if scope.Period.Has(r.Time) {
+			costs[min(max(r.Turn, 1), p.TurnCount)].Add(r.Bill.Cost)
+		}
+	})
+	for turn, sum := range costs {
+		if cost := sum.Amount(); cost.Value > most.Cost.Value {
+			most = profile.TurnCost{Number: turn, Cost: cost}
+		}
+	}
+	return most
 }
 
 // usageExportNotes returns what a reader of the review must know if a run is, or is held by, a usage export.

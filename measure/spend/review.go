@@ -24,6 +24,7 @@ type Review struct {
 	roles         map[string]*Role
 	folders       map[string][]string // by project
 	advisor       advice.Advisor
+	planUses      []*planUse
 	warnings      []transcript.Warning // about single runs
 	notes         []transcript.Warning
 }
@@ -43,6 +44,7 @@ func (r *Review) Add(part *Part) {
 			r.notes = append(r.notes, note)
 		}
 	}
+	r.planUses = append(r.planUses, new(part.planUse))
 	now := part.charges.Requests.Where(charge.When, charge.Now)
 	if now.Empty() {
 		return
@@ -50,7 +52,10 @@ func (r *Review) Add(part *Part) {
 
 	r.runs++
 	r.warnings = append(r.warnings, part.warnings...)
-	r.advisor.Add(part.evidence, part.charges)
+	r.advisor.Add(part.evidence, cmp.Or(part.guessed, part.charges))
+	if part.guessed != nil {
+		r.advisor.AddGuessed(part.guessed.Requests.Where(charge.When, charge.Now).Total().Cost().Value - now.Total().Cost().Value)
+	}
 	for _, work := range part.work {
 		r.roles[work.role] = cmp.Or(r.roles[work.role], &Role{Name: work.role})
 		r.roles[work.role].add(work, run, r.Role != "")
@@ -140,7 +145,15 @@ func (r *Review) Earlier() charge.Selection[charge.Spend] {
 }
 
 // Advise replays the period with each change in turn, and then with all that are safe together.
-func (r *Review) Advise() advice.Advised { return r.advisor.Advise(&r.Charges, r.Offers) }
+func (r *Review) Advise() advice.Advised {
+	advised := r.advisor.Advise(&r.Charges, r.Clients)
+	for _, a := range slices.Concat(advised.Advice, advised.Losses) {
+		for i := range a.Moves {
+			a.Moves[i].From = r.ModelName(a.Moves[i].From)
+		}
+	}
+	return advised
+}
 
 // maxRunWarnings is how many warnings about single runs a review repeats.
 const maxRunWarnings = 5

@@ -38,12 +38,16 @@ type Summary struct {
 	ByTeam     []Slice        `doc:"by_team"`
 	ByBranch   []Slice        `doc:"by_branch"` // projects may share a name such as main
 	ByDay      []Slice        `doc:"by_day"`    // in order of the days
+	ByPayer    []Slice        `doc:"by_payer"`
+	Limits     []Limit        `doc:"limits"`
 	Roles      []*Role        `doc:"roles"`
 
 	// Previous is the whole month before, and Before as much of it as the period is held against.
 	// Both are nil unless the period is a month.
-	Previous   *Slice             `doc:"previous"`
-	Before     *Before            `doc:"before"`
+	Previous *Slice  `doc:"previous"`
+	Before   *Before `doc:"before"`
+	// Change divides the difference from Before. It is nil if that has no cost.
+	Change     *Change            `doc:"change"`
 	Coverage   []Cover            `doc:"coverage"`
 	Indicators []advice.Indicator `doc:"gauges"`
 	// Heading is what a period that is under way will cost at its pace so far.
@@ -93,6 +97,8 @@ func (r *Review) Summary() *Summary {
 		ByTeam:     Breakdown(now, charge.Team),
 		ByBranch:   Breakdown(now, charge.Branch),
 		ByDay:      InOrder(now, charge.Day),
+		ByPayer:    Breakdown(now, charge.Payer),
+		Limits:     r.limits(),
 		Roles:      r.Roles(),
 		Coverage:   r.coverage(),
 		Indicators: advice.Indicators(&r.Charges),
@@ -107,6 +113,7 @@ func (r *Review) Summary() *Summary {
 	if month, isMonth := r.MonthBefore(); isMonth {
 		previous := r.Requests.Where(charge.When, charge.Before, charge.LaterBefore)
 		s.Previous = new(sliceOf(month.From.Format("2006-01"), previous.Total()))
+		s.Change = r.change()
 		earlier := r.Earlier()
 		s.Before = &Before{
 			ByProject: Breakdown(earlier, charge.Project),
@@ -119,9 +126,10 @@ func (r *Review) Summary() *Summary {
 
 // A Slice is the spend of one role, model, project, user or day.
 type Slice struct {
-	Name  string         `doc:"name"`
-	Usage measure.Usage  `doc:"usage"`
-	Cost  measure.Amount `doc:"cost_usd"`
+	Name     string         `doc:"name"`
+	Usage    measure.Usage  `doc:"usage"`
+	Cost     measure.Amount `doc:"cost_usd"`
+	Unpriced measure.Usage  `doc:"unpriced,null"` // the part of Usage that Cost leaves out
 }
 
 // A Project is a slice with the folders in which its runs worked.
@@ -131,18 +139,19 @@ type Project struct {
 }
 
 func sliceOf(name string, s charge.Spend) Slice {
-	return Slice{Name: name, Usage: s.Usage, Cost: s.Cost()}
+	return Slice{Name: name, Usage: s.Usage, Cost: s.Cost(), Unpriced: s.Unpriced}
 }
 
 // Combine returns the sum of some slices under a new name.
 func Combine(name string, parts []Slice) Slice {
-	var usage measure.Usage
+	var usage, unpriced measure.Usage
 	var cost measure.Sum
 	for _, part := range parts {
 		usage = usage.Add(part.Usage)
+		unpriced = unpriced.Add(part.Unpriced)
 		cost.Add(part.Cost)
 	}
-	return Slice{Name: name, Usage: usage, Cost: cost.Amount()}
+	return Slice{Name: name, Usage: usage, Cost: cost.Amount(), Unpriced: unpriced}
 }
 
 // InOrder divides requests by a label, in the order of its values.
@@ -183,7 +192,7 @@ func sourceOf(name string, c charge.Content) Source {
 func (r *Review) bySource() []Source {
 	all := list.Map(r.Contents.All().By(charge.Source), func(g charge.Group[charge.Content]) Source { return sourceOf(g.Values[0], g.Sum) })
 	slices.SortFunc(all, func(a, b Source) int {
-		return cmp.Or(cmp.Compare(b.Cost.Value, a.Cost.Value), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(b.Cost.Value, a.Cost.Value), cmp.Compare(b.Tokens.Value, a.Tokens.Value), cmp.Compare(a.Name, b.Name))
 	})
 	return all
 }
@@ -212,7 +221,7 @@ func (r *Review) items(kind string) []Item {
 		if a.Cost.Value != b.Cost.Value { // most are told apart without a look at their names
 			return cmp.Compare(b.Cost.Value, a.Cost.Value)
 		}
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project))
+		return cmp.Or(cmp.Compare(b.Tokens, a.Tokens), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project))
 	})
 	return items
 }

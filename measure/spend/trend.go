@@ -1,6 +1,7 @@
 package spend
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -40,54 +41,73 @@ func (r *Review) coverage() []Cover {
 	})
 }
 
-// A Trend is the change from the month before, among the users who are in both.
-// Someone whose data is in only one would show as a change that never happened.
-type Trend struct {
-	Now, Before measure.Amount
-	Both        int      // users
-	Others      []string // who are in one period only
-	// Project moved most in the direction of the total, by so many dollars. It is empty if none did.
-	Project string
-	Change  float64
+// A Change divides the difference between two periods into dollars that add up to it.
+type Change struct {
+	// People is the cost of the users who came, less that of those who went.
+	People float64 `doc:"people"`
+	// The others' cost is their requests, times the tokens in each, times the price of a token.
+	Requests float64 `doc:"requests"`
+	Context  float64 `doc:"context"`
+	Price    float64 `doc:"price"`
+
+	Came, Went int // users
+	// Project moved most in the direction of the total, by ProjectChange dollars. It is empty if none did.
+	Project       string
+	ProjectChange float64
 }
 
-// Trend returns the change from the period before.
-func (r *Review) Trend() (t Trend) {
-	now, before := r.InPeriod(), r.Earlier()
-	usersNow, usersBefore := usersOf(now), usersOf(before)
-	inBoth := map[string]bool{}
-	for _, user := range list.AddSorted(slices.Clone(usersNow), usersBefore...) {
-		if slices.Contains(usersNow, user) && slices.Contains(usersBefore, user) {
-			inBoth[user] = true
-		} else {
-			t.Others = append(t.Others, user)
-		}
+func (r *Review) change() *Change {
+	allNow, allBefore := r.InPeriod(), r.Earlier()
+	if allBefore.Total().Cost().Value == 0 || !allNow.Total().Cost().Known() {
+		return nil
 	}
-	isInBoth := func(user string) bool { return inBoth[user] }
-	now = now.WhereFunc(charge.User, isInBoth)
-	before = before.WhereFunc(charge.User, isInBoth)
-	t.Both = len(inBoth)
-	t.Now = now.Total().Cost()
-	t.Before = before.Total().Cost()
+	bothNow, bothBefore := r.AmongBoth()
+	now, before := bothNow.Total(), bothBefore.Total()
+	difference := allNow.Total().Cost().Value - allBefore.Total().Cost().Value
+	amongBoth := now.Cost().Value - before.Cost().Value
+	both := len(usersOf(bothNow))
+	c := &Change{People: difference - amongBoth, Came: len(usersOf(allNow)) - both, Went: len(usersOf(allBefore)) - both}
 
-	var projects []string
+	factorsNow, factorsBefore := factorsOf(now), factorsOf(before)
+	if slices.Min(factorsNow) > 0 && slices.Min(factorsBefore) > 0 {
+		// The logarithms of the factors' ratios add up to that of the costs'.
+		weight := logarithmicMean(now.Cost().Value, before.Cost().Value)
+		c.Context = weight * math.Log(factorsNow[1]/factorsBefore[1])
+		c.Price = weight * math.Log(factorsNow[2]/factorsBefore[2])
+	}
+	c.Requests = amongBoth - c.Context - c.Price
+	for _, dollars := range []*float64{&c.People, &c.Requests, &c.Context, &c.Price} {
+		*dollars = measure.Amount{Value: *dollars}.Rounded()
+	}
+
 	changes := map[string]float64{}
-	for _, s := range InOrder(now, charge.Project) {
-		projects = list.AddSorted(projects, s.Name)
+	for _, s := range InOrder(allNow, charge.Project) {
 		changes[s.Name] += s.Cost.Value
 	}
-	for _, s := range InOrder(before, charge.Project) {
-		projects = list.AddSorted(projects, s.Name)
+	for _, s := range InOrder(allBefore, charge.Project) {
 		changes[s.Name] -= s.Cost.Value
 	}
-	direction := math.Copysign(1, t.Now.Value-t.Before.Value)
-	for _, project := range projects {
-		if changes[project]*direction > t.Change*direction {
-			t.Project = project
-			t.Change = changes[project]
+	for _, project := range slices.Sorted(maps.Keys(changes)) {
+		if len(changes) > 1 && changes[project]*difference > c.ProjectChange*difference {
+			c.Project = project
+			c.ProjectChange = changes[project]
 		}
 	}
-	return t
+	return c
+}
+
+// factorsOf returns the three figures whose product is the cost: the priced requests, their mean prompt, and the dollars per token of it.
+func factorsOf(s charge.Spend) []float64 {
+	requests := float64(max(s.Usage.Requests-s.Unpriced.Requests, 1)) // a usage export counts none
+	tokens := float64(s.Usage.Prompt() - s.Unpriced.Prompt())
+	return []float64{requests, tokens / requests, s.Cost().Value / max(tokens, 1)}
+}
+
+func logarithmicMean(a, b float64) float64 {
+	if math.Abs(a-b) < 1e-9 {
+		return a
+	}
+	return (a - b) / math.Log(a/b)
 }
 
 // heading returns what a period that is under way will cost at its pace so far. For any other it is unknown.

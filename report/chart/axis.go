@@ -76,24 +76,6 @@ func RoundTicks(highest float64, count int) []float64 {
 	return multiples(minStep, highest)
 }
 
-// ClockTicks is roundTicks for seconds, in steps that are round on a clock.
-func ClockTicks(highest float64, count int) []float64 {
-	const minute, hour = 60, 3600
-	steps := []float64{
-		15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 6 * hour,
-	}
-	minStep := highest / float64(count)
-	if minStep <= 10 { // 1, 2, 5 and 10 seconds are round either way
-		return RoundTicks(highest, count)
-	}
-	for _, step := range steps {
-		if step >= minStep {
-			return multiples(step, highest)
-		}
-	}
-	return RoundTicks(highest, count)
-}
-
 // multiples returns 0, step, 2×step and so on, up to the first that reaches highest.
 func multiples(step, highest float64) []float64 {
 	const tolerance = 1e-9 // so that an error of rounding does not add a step
@@ -116,16 +98,4 @@ func FormatDollarTick(v float64) string {
 	label := fmt.Sprintf("$%.4f", v)
 	label = strings.TrimSuffix(label, "0")
 	return strings.TrimSuffix(label, "0")
-}
-
-// FormatClockTick returns seconds in the largest unit of which they are a whole
-// or a half: "45 s", "1.5 min" or "2 h".
-func FormatClockTick(seconds float64) string {
-	switch {
-	case seconds >= 3600 && math.Mod(seconds, 1800) == 0:
-		return show.Count(seconds/3600) + " h"
-	case seconds >= 60 && math.Mod(seconds, 30) == 0:
-		return show.Count(seconds/60) + " min"
-	}
-	return show.Count(seconds) + " s"
 }

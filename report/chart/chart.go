@@ -74,7 +74,15 @@ func (c *Canvas) Fill(pattern int, r Rectangle, tip string) {
 // Path moves to start, and draws SVG path commands from there.
 func (c *Canvas) Path(class string, start Point, commands, tip string) {
 	c.printf(`<path class="%s" d="M%.1f %.1f%s">`, class, start.X, start.Y, commands)
-	c.printf(`<title>%s</title></path>`, escapeSVG(tip))
+	if tip != "" {
+		c.printf(`<title>%s</title>`, escapeSVG(tip))
+	}
+	c.printf(`</path>`)
+}
+
+// Tip adds an area that shows only while the pointer rests on it.
+func (c *Canvas) Tip(r Rectangle, tip string) {
+	c.Path("tip", Point{X: r.Left, Y: r.Top}, fmt.Sprintf("h%.1fv%.1fh%.1fz", r.Width, r.Height, -r.Width), tip)
 }
 
 // A Marker is a small shape that is drawn around a point.
@@ -84,12 +92,10 @@ type Marker struct {
 }
 
 const (
-	TriangleUp   = "m0 -5.5l5 9h-10z"
-	TriangleDown = "m0 5.5l5 -9h-10z"
-	Ring         = "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"
-	Cross        = "m-4.5 -4.5l9 9m0 -9l-9 9"
-	Diamond      = "m0 -6l6 6l-6 6l-6 -6z"
-	Circle       = "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"
+	SmallRing = "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0 -6 0"
+	Cross     = "m-4.5 -4.5l9 9m0 -9l-9 9"
+	Diamond   = "m0 -6l6 6l-6 6l-6 -6z"
+	Circle    = "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"
 )
 
 func (c *Canvas) Marker(m Marker, at Point, tip string) {
@@ -110,6 +116,12 @@ func (c *Canvas) Svg(class, label string) template.HTML {
 func LineSwatch(class string) *Canvas {
 	c := &Canvas{Width: swatchWidth, Height: swatchHeight}
 	c.Line(class, 0, swatchHeight/2, swatchWidth, swatchHeight/2)
+	return c
+}
+
+func AreaSwatch(class string) *Canvas {
+	c := &Canvas{Width: swatchWidth, Height: swatchHeight}
+	c.Path(class, Point{}, fmt.Sprintf("h%dv%dH0z", swatchWidth, swatchHeight), "")
 	return c
 }
 

@@ -21,12 +21,23 @@ func (CommandLine) isBlock() {}
 func (Tiles) isBlock()       {}
 func (Cards) isBlock()       {}
 func (*Table) isBlock()      {}
-func (picture) isBlock()     {}
+func (Drawing) isBlock()     {}
+func (Fold) isBlock()        {}
 
 type Heading string
 
-// A picture is a chart as a block.
-type picture struct{ *chart.Chart }
+// A Drawing is a chart, which HTML draws. If it has Lines, text and Markdown show those.
+type Drawing struct {
+	*chart.Chart
+	Lines func(width int, colour bool) []string
+}
+
+// A Fold ends a document's first page. HTML folds away what follows. Text and Markdown leave that out, and say Hint.
+type Fold struct {
+	Title, Hint string
+	// Warnings are the codes of those that go below it.
+	Warnings []string
+}
 
 type paragraph struct {
 	text string
@@ -78,6 +89,7 @@ type Cards []Card
 type Card struct {
 	Title, Figure, Note string
 	Lines               []string
+	Open                bool         // from the start
 	Commands            []Suggestion // become Lines when the document is written
 }
 
@@ -92,6 +104,8 @@ type Table struct {
 	Command transcript.Command // with which the note ends, if any
 	// Folded tables show only their title on a page, until they are opened.
 	Folded bool
+	// LateInCSV puts it after the notes, so that programs find the other tables in their places.
+	LateInCSV bool
 }
 
 func (t *Table) AddRow(cells ...Cell) {

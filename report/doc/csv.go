@@ -41,7 +41,7 @@ func (d *Document) writeCSV(w io.Writer) error {
 func (d *Document) csvTables() (first, last []*Table) {
 	place := func(t *Table) int { return slices.Index(d.CSVOrder, t.Title) }
 	for _, b := range d.Blocks {
-		if t, isTable := b.(*Table); isTable && (d.CSVOrder == nil || place(t) >= 0) {
+		if t, isTable := b.(*Table); isTable && !t.LateInCSV && (d.CSVOrder == nil || place(t) >= 0) {
 			first = append(first, t)
 		} else if isTable {
 			last = append(last, t)

@@ -9,6 +9,7 @@ package doc
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure/list"
@@ -78,7 +79,7 @@ func (d *Document) AddTable(t *Table) {
 // AddChart adds a chart, which only HTML draws, unless it is nil.
 func (d *Document) AddChart(c *chart.Chart) {
 	if c != nil {
-		d.Add(picture{c})
+		d.Add(Drawing{Chart: c})
 	}
 }
 
@@ -100,6 +101,38 @@ func (d *Document) Warn(warnings ...transcript.Warning) {
 
 func MessagesOf(warnings []transcript.Warning) []string {
 	return list.Map(warnings, func(w transcript.Warning) string { return w.Message })
+}
+
+// Append adds the content of another document.
+func (d *Document) Append(other *Document) {
+	d.Add(other.Blocks...)
+	d.Warn(other.warnings...)
+	maps.Copy(d.usedMarks, other.usedMarks)
+}
+
+// split returns a document's first page, and what lies below its Fold. Without one, the rest is nil.
+func (d *Document) split() (first, rest *Document, fold Fold) {
+	for i, b := range d.Blocks {
+		if fold, isFold := b.(Fold); isFold {
+			first, rest = new(*d), new(*d)
+			first.Blocks = d.Blocks[:i:i]
+			rest.Blocks = d.Blocks[i+1:]
+			isBelow := func(w transcript.Warning) bool { return slices.Contains(fold.Warnings, w.Code) }
+			first.warnings = slices.DeleteFunc(slices.Clone(d.warnings), isBelow)
+			rest.warnings = slices.DeleteFunc(slices.Clone(d.warnings), func(w transcript.Warning) bool { return !isBelow(w) })
+			return first, rest, fold
+		}
+	}
+	return d, nil, fold
+}
+
+// firstPage is for the formats that cannot fold.
+func (d *Document) firstPage() *Document {
+	first, rest, fold := d.split()
+	if rest != nil {
+		first.Say(Aside, "%s", fold.Hint)
+	}
+	return first
 }
 
 // sections returns what to write: the document's parts, or else the document itself.

@@ -38,6 +38,7 @@ type htmlSection struct {
 	Blocks   []htmlBlock
 	Warnings []string
 	Legend   string
+	Folded   *htmlSection
 }
 
 // An htmlBlock has at most one field set, since a template cannot switch on a type.
@@ -93,12 +94,19 @@ func (d *Document) writeHTML(w io.Writer) error {
 }
 
 func newHTMLSection(d *Document) htmlSection {
+	d, rest, fold := d.split()
+	var folded *htmlSection
+	if rest != nil {
+		folded = new(newHTMLSection(rest))
+		folded.Title = fold.Title
+	}
 	// Drawing a chart makes figures, so the blocks must be done before the legend.
 	blocks := list.Map(answerAboveTiles(d.Blocks), newHTMLBlock)
 	return htmlSection{
 		Title:    d.Title,
 		Subtitle: d.Subtitle,
 		Blocks:   blocks,
+		Folded:   folded,
 		Warnings: MessagesOf(d.warnings),
 		Legend:   d.Legend(" · "),
 	}
@@ -136,7 +144,7 @@ func newHTMLBlock(b Block) htmlBlock {
 		return htmlBlock{Cards: b}
 	case *Table:
 		return htmlBlock{Table: newHTMLTable(b)}
-	case picture:
+	case Drawing:
 		return htmlBlock{Chart: newHTMLChart(b.Chart)}
 	}
 	return htmlBlock{}

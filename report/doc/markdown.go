@@ -2,6 +2,7 @@ package doc
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -19,7 +20,7 @@ type markdownWriter struct {
 func (d *Document) writeMarkdown(w io.Writer) error {
 	var m markdownWriter
 	for _, section := range d.sections() {
-		m.document(section)
+		m.document(section.firstPage())
 	}
 	_, err := w.Write(bytes.TrimSuffix(m.out.Bytes(), []byte("\n")))
 	return err
@@ -53,6 +54,11 @@ func (m *markdownWriter) block(b Block) {
 	case CommandLine:
 		// An indented line is code, in which nothing needs escaping.
 		m.printf("%s:\n\n    %s\n\n", escapeMarkdownLine(b.Purpose), show.Clean(b.Line))
+	case Drawing:
+		if b.Lines != nil {
+			m.heading(cmp.Or(b.Title, "The windows")) // which also ends any list, in which an indented line is no code
+			m.printf("    %s\n\n", strings.Join(b.Lines(show.TextWidth, false), "\n    "))
+		}
 	case Cards:
 		for _, c := range b {
 			m.paragraph(Lead, c.headline())

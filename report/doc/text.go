@@ -27,7 +27,7 @@ const (
 func (d *Document) writeText(w io.Writer, colour bool) error {
 	t := textWriter{colour: colour, width: max(d.width, show.TextWidth)}
 	for _, section := range d.sections() {
-		if err := t.document(section); err != nil {
+		if err := t.document(section.firstPage()); err != nil {
 			return err
 		}
 	}
@@ -74,6 +74,14 @@ func (t *textWriter) block(b Block) error {
 	case CommandLine:
 		t.wrap(unstyled, "", b.Purpose+":")
 		t.line(unstyled, "  "+show.Clean(b.Line))
+	case Drawing:
+		if b.Lines != nil {
+			t.blankLine()
+			for _, line := range b.Lines(min(t.width, show.LongestLine), t.colour) {
+				t.line(unstyled, line)
+			}
+			t.blankLine()
+		}
 	case Cards:
 		t.cards(b)
 	case *Table:
@@ -97,7 +105,7 @@ func (t *textWriter) paragraph(p paragraph) {
 
 func (t *textWriter) cards(all Cards) {
 	for i, c := range all {
-		if i > 0 {
+		if i > 0 && !c.Open {
 			t.blankLine()
 		}
 		t.wrap(bold, "- ", c.headline())

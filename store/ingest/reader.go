@@ -25,7 +25,10 @@ func NewReader() *Reader { return new(Reader) }
 // Read returns the ledger of a source. If the run's project folder exists on this
 // machine, the citations in its reports are also checked against the files there.
 func (r *Reader) Read(ctx context.Context, source load.Source) (stored *ledger.Ledger, err error) {
-	err = r.withRun(ctx, source, func(run *transcript.Run, tree *finding.Tree) { stored = ledger.New(run, tree) })
+	err = r.withRun(ctx, source, func(run *transcript.Run, tree *finding.Tree) {
+		stored = ledger.New(run, tree)
+		stored.Prompts = ledger.FirstWords(run)
+	})
 	return stored, err
 }
 

@@ -60,14 +60,6 @@ func WhyNotRead(text []byte) string {
 	return ""
 }
 
-// Setting says how a client's user sets an option to a value. It returns "" if that is not known to be possible.
-func Setting(id transcript.Client, option transcript.Option, value string) string {
-	if c, known := clients.Of(id); known && c.Setting != nil {
-		return c.Setting(option, value)
-	}
-	return ""
-}
-
 // ExportFormats returns the formats that there are.
 func ExportFormats() (formats []transcript.ExportFormat) {
 	for _, c := range clients.All() {
@@ -78,7 +70,30 @@ func ExportFormats() (formats []transcript.ExportFormat) {
 	return formats
 }
 
-// Offers reports whether a client is known to have an option.
-func Offers(id transcript.Client, option transcript.Option) bool {
-	return Setting(id, option, "") != ""
+// Settings tells what the clients can be set to, and what they do when they are not.
+type Settings struct{}
+
+// How says how a user makes a setting. It returns "" if that is not known to be possible.
+func (Settings) How(s transcript.Setting) string {
+	if c, known := clients.Of(s.Client); known && c.Setting != nil {
+		return c.Setting(s)
+	}
+	return ""
+}
+
+// CompactsAt returns the size at which a client compacts a window by default, or 0 if that is not known.
+// The window's limit is given as it was logged and as it is listed.
+func (Settings) CompactsAt(id transcript.Client, logged, listed int64) int64 {
+	if c, known := clients.Of(id); known && c.CompactsAt != nil {
+		return c.CompactsAt(logged, listed)
+	}
+	return 0
+}
+
+// Explorer returns a client's built-in role for searching, or "".
+func Explorer(id transcript.Client) string {
+	if c, known := clients.Of(id); known {
+		return c.Explorer
+	}
+	return ""
 }

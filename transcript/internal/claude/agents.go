@@ -62,6 +62,7 @@ type spawn struct {
 	endedAt     transcript.Time
 	failed      bool                // with no sign that a child had started
 	lastUsage   transcript.Usage    // of the child's last request, not of all of them
+	calls       int                 // of tools, in all of them
 	reports     []transcript.Report // kept only if the child has no file
 }
 
@@ -117,6 +118,7 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.ToolRe
 	s.workflowRun = jsonl.String(details, "runId")
 	s.taskID = jsonl.String(details, "taskId")
 	s.lastUsage = readUsage(details.Get("usage"))
+	s.calls = details.GetInt("totalToolUseCount")
 
 	done := result.Status == transcript.Done
 	started := s.agentID != "" || jsonl.HasPrefix(result.Text, interruptedPrefix)

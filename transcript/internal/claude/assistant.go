@@ -20,6 +20,7 @@ func (r *reader) assistant(w *build.Window, record *fastjson.Value, follows int,
 		if record.GetBool("isApiErrorMessage") && w.Kind.Delegated() {
 			w.Ending = transcript.APIError
 		}
+		noteLimit(r.run, record.Get("quotaLimits"), jsonl.Time(record, "timestamp"))
 		return place{}, false // a notice from the client, which no model wrote
 	}
 	id := jsonl.String(message, "id")
@@ -30,6 +31,7 @@ func (r *reader) assistant(w *build.Window, record *fastjson.Value, follows int,
 	line := readRequest(id, usage)
 	line.Time = jsonl.Time(record, "timestamp")
 	line.Model = cmp.Or(line.Model, jsonl.String(message, "model"))
+	line.MissReason = jsonl.String(message, "diagnostics", "cache_miss_reason", "type")
 	if line.Meter == transcript.Final && !jsonl.Has(message, "stop_reason") {
 		line.Meter = transcript.Open // its output count may be a placeholder
 	}
@@ -54,28 +56,34 @@ func (r *reader) assistant(w *build.Window, record *fastjson.Value, follows int,
 }
 
 // completesLast reports whether a line has the whole usage of the window's last
-// response. Its key is then new, because the response's first lines had no usage
-// (behind a gateway) or only that of the first pass (around an advisor).
+// response. Its key is then new, because the response's first lines had no usage or an
+// estimate (behind a gateway), or only that of the first pass (around an advisor).
 func completesLast(w *build.Window, id string, usage *fastjson.Value, line transcript.Request) bool {
 	if len(w.Requests) == 0 {
 		return false
 	}
 	last := &w.Requests[len(w.Requests)-1]
-	if last.Meter == transcript.Unmetered {
-		promptedSince := slices.ContainsFunc(w.Pending, func(item transcript.Item) bool {
-			return item.Kind == transcript.Prompt
+	if last.Meter == transcript.Unmetered || isEstimate(last) {
+		// Some gateways give every response one id, so what has come between tells two apart.
+		isNew := slices.ContainsFunc(w.Pending, func(item transcript.Item) bool {
+			return item.Kind == transcript.Prompt || item.Kind == transcript.Result && last.Meter != transcript.Unmetered && line.Meter != transcript.Final
 		})
-		return !promptedSince && last.Key == requestKey(id, transcript.Usage{})
+		return !isNew && last.Key == requestKey(id, last.Usage)
 	}
 	hasSeveralPasses := line.Context > 0
 	return hasSeveralPasses && last.Key == requestKey(id, readUsage(usage.Get("iterations", "0")))
+}
+
+// isEstimate reports whether a request has only a count of its whole prompt, as a gateway makes one before the answer.
+func isEstimate(r *transcript.Request) bool {
+	return r.Meter == transcript.Open && r.Input == r.Prompt() && r.Output <= 1
 }
 
 // completeLast gives the window's last request the usage of a line.
 func (r *reader) completeLast(w *build.Window, line transcript.Request) place {
 	response := place{window: w, request: len(w.Requests) - 1}
 	last := &w.Requests[response.request]
-	if last.Meter == transcript.Unmetered {
+	if last.Meter == transcript.Unmetered || isEstimate(last) {
 		delete(r.requests, last.Key) // a gateway's next response may have the same id
 	}
 	last.Key = line.Key
@@ -90,6 +98,9 @@ func (r *reader) completeLast(w *build.Window, line transcript.Request) place {
 // beginResponse adds the request of a response's first line.
 func (r *reader) beginResponse(w *build.Window, record *fastjson.Value, line transcript.Request, follows int) place {
 	w.Ending = "" // it has gone on
+	if len(w.Requests) == 0 {
+		w.Preamble = r.shapeOf(record)
+	}
 	if w.NextBreak == "" && rewinds(w, line, follows) {
 		w.NextBreak = transcript.Rewind
 	}

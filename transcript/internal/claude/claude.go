@@ -19,8 +19,8 @@
 //   - What a parent is told of a child's tokens describes its last request only.
 //   - toolUseResult repeats each result, often at greater length, and never enters
 //     the window. Nor do most record types.
-//   - A gateway may leave out requestId, give every response the same id, or leave the
-//     usage off a response's first lines.
+//   - A gateway may leave out requestId, give every response the same id, or give a
+//     response's first lines no usage, or an estimate of its own.
 //   - An advisor's requests and the attempts before a fallback are listed within one response's usage.
 //   - A subagent's report may be in a tool result, a task notification, TaskOutput or SubagentHandback.
 //     One without a file is known only from its parent's progress records.
@@ -93,6 +93,7 @@ type reader struct {
 	run  *build.Draft
 	seed maphash.Seed // for the hashes of uuids and prompts, which are never stored
 	agents
+	shapes
 
 	// requests finds a request by its key, in any window.
 	requests map[uint64]place
@@ -145,6 +146,7 @@ func newReader(in build.Input) *reader {
 		run:      build.New(transcript.ClaudeCode, in),
 		seed:     maphash.MakeSeed(),
 		agents:   newAgents(),
+		shapes:   shapes{byHash: map[string][]transcript.Entry{}, hashOf: map[string]string{}},
 		requests: map[uint64]place{},
 		records:  map[uint64]place{},
 		advised:  map[place]place{},

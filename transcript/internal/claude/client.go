@@ -29,7 +29,9 @@ func Client() *descriptor.Client {
 			"CLAUDE.md", "CLAUDE.local.md", ".mcp.json", "claude_desktop_config.json", "managed-settings.json", "managed-mcp.json",
 			"CodingAssistant/ClaudeAgentConfig",
 		},
-		Setting: setting,
+		Setting:    setting,
+		Explorer:   "Explore",
+		CompactsAt: compactsAt,
 		Clutter: func(name string) bool {
 			// The desktop app's audit log repeats the transcript beside it.
 			return name == "tool-results" || name == "audit.jsonl" || strings.HasSuffix(name, ".meta.json")

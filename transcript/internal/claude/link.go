@@ -126,11 +126,27 @@ func (r *reader) link(s *spawn, w *build.Window) {
 	}
 	if w.Coverage != transcript.Whole {
 		w.LastPrompt = s.lastUsage.Prompt()
+		if lacksOnlyAnswer(w, s) {
+			w.LastUsage = s.lastUsage
+		}
 		for _, report := range s.reports {
 			w.Report(report.Text, report.Time)
 		}
 	}
 	repairOutput(w, s.lastUsage)
+}
+
+// lacksOnlyAnswer reports whether the logs have all of a child's calls, and so every request but the one that answered.
+func lacksOnlyAnswer(w *build.Window, s *spawn) bool {
+	calls := 0
+	for i := range w.Requests {
+		for _, item := range w.Requests[i].Reply {
+			if item.Tool != "" {
+				calls++
+			}
+		}
+	}
+	return calls == s.calls && stopsEarly(w, s.lastUsage)
 }
 
 // stopsEarly reports whether a child's file ends in a tool call, before the larger

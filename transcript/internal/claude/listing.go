@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/valyala/fastjson"
 
@@ -38,7 +39,12 @@ func listedEntries(attachment *fastjson.Value, kind string, size int) (entries [
 	case "nested_memory":
 		addFile(attachment.Get("content"))
 	case "skill_listing":
-		eachListed(attachment.GetStringBytes("content"), func(name, line []byte) { add(transcript.SkillEntry, name, line) })
+		listing := attachment.GetStringBytes("content")
+		if isFull(listing) {
+			add(transcript.SkillEntry, nil, listing)
+		} else {
+			eachListed(listing, func(name, line []byte) { add(transcript.SkillEntry, name, line) })
+		}
 	case "agent_listing_delta":
 		builtIn := attachment.GetArray("builtInTypes")
 		for _, text := range attachment.GetArray("addedLines") {
@@ -67,6 +73,13 @@ func listedEntries(attachment *fastjson.Value, kind string, size int) (entries [
 		entries = append(entries, transcript.Entry{Weight: size})
 	}
 	return entries
+}
+
+// isFull reports whether a listing of skills is at the client's cap, which is 8,000 or 30,000 characters by
+// the model. What one skill leaves is then filled by the others, so none has a cost of its own.
+func isFull(listing []byte) bool {
+	size := utf8.RuneCount(listing)
+	return size > 7_600 && size < 8_400 || size > 28_500
 }
 
 // eachListed visits the lines of a list of "- name: description", each with the name that it belongs to.

@@ -40,6 +40,12 @@ func (r *reader) record(w *build.Window, record *fastjson.Value) {
 		r.system(w, record)
 	case string(kind) == "progress":
 		r.progress(record)
+	case string(kind) == "api-request-shape":
+		r.addShape(record)
+	case string(kind) == "api-request":
+		r.hashOf[jsonl.String(record, "id")] = jsonl.String(record, "shapeHash")
+	case string(kind) == "api-request-route":
+		r.route(w, record)
 	case w != r.run.Main:
 		// A teammate's own session has a title and a total too, which are not the run's.
 	case string(kind) == "ai-title" && jsonl.Has(record, "aiTitle"):
@@ -106,6 +112,9 @@ func (r *reader) system(w *build.Window, record *fastjson.Value) {
 			r.compactedSinceSnapshot = true
 		}
 		w.NextBreak = transcript.Compaction
+		if jsonl.Is(record, "auto", "compactMetadata", "trigger") {
+			w.CompactsAt = max(w.CompactsAt, jsonl.Count(record, "compactMetadata", "preTokens"))
+		}
 		// From 2.1.214 the latest messages can stay in the window, although their
 		// records come before the boundary.
 		if !jsonl.Has(record, "compactMetadata", "preservedMessages") {

@@ -64,6 +64,8 @@ func (s *stream) event(event *fastjson.Value) {
 		partialMessage(s.window(event), event.Get("event"))
 	case "system":
 		s.systemEvent(event)
+	case "rate_limit_event":
+		noteLimit(s.run, event.Get("rate_limit_info"), s.clock)
 	case "result":
 		s.result(event)
 	}

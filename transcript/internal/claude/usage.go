@@ -95,6 +95,7 @@ func mergeLine(request *transcript.Request, line transcript.Request) {
 	request.Context = cmp.Or(line.Context, request.Context)
 	request.Speed = cmp.Or(line.Speed, request.Speed)
 	request.US = line.US || request.US
+	request.MissReason = cmp.Or(request.MissReason, line.MissReason)
 	if line.Meter == transcript.Final || request.Meter == transcript.Unmetered {
 		request.Meter = line.Meter
 	}

@@ -30,6 +30,8 @@ func Client() *descriptor.Client {
 			".codex", "$" + homeVariable, "AGENTS.md", "AGENTS.override.md", ".agents", "etc/codex", "CodingAssistant/codex",
 		},
 		Setting:          setting,
+		Explorer:         "explorer",
+		CompactsAt:       compactsAt,
 		IsTranscriptName: func(stem string) bool { return strings.HasPrefix(stem, "rollout-") },
 		// After a fork's own first line comes its parent's.
 		IsOwnHead: func(file build.File) bool { return strings.Contains(filepath.Base(file.Path), file.Session) },

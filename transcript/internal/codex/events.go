@@ -21,6 +21,7 @@ func (t *thread) event(payload *fastjson.Value, at transcript.Time) {
 	switch kind := jsonl.String(payload, "type"); {
 	case kind == "token_count":
 		t.tokenCount(payload.Get("info"), at)
+		t.rateLimits(payload.Get("rate_limits"))
 	case kind == "thread_settings_applied":
 		t.speed = speedOf(jsonl.String(payload, "thread_settings", "service_tier"))
 	case t.inHistory:
@@ -43,6 +44,9 @@ func (t *thread) event(payload *fastjson.Value, at transcript.Time) {
 		t.w.Touch(at)
 		if kind == "turn_aborted" && t.w.Kind.Delegated() {
 			t.w.Ending = transcript.Killed
+		}
+		if jsonl.Is(payload, "usage_limit_exceeded", "error", "codex_error_info") {
+			t.run.NoteLimit(transcript.Limit{Stopped: at})
 		}
 		if payload.Get("error", "message") != nil && t.w.Kind.Delegated() {
 			t.w.Ending = transcript.APIError

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/valyala/fastjson"
@@ -135,6 +136,10 @@ func (t *thread) compacted(marker *fastjson.Value) {
 		side.Coverage = transcript.Partial
 		t.run.Warn("compaction-unlogged",
 			"This client version does not log the request behind a compaction. The run's cost is a lower bound.")
+	}
+	if last := len(w.Requests) - 1; last >= 0 && slices.ContainsFunc(w.Requests[last].Reply, func(it transcript.Item) bool { return it.Tool != "" }) {
+		// A person can ask for one only between turns.
+		w.CompactsAt = max(w.CompactsAt, w.Requests[last].Size())
 	}
 	t.request = noRequest
 	w.NextBreak = transcript.Compaction

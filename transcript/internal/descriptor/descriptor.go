@@ -51,8 +51,13 @@ type Client struct {
 
 	// The rest may be left out.
 
-	// Setting says how a user sets an option to a value, or returns "" if the client has no such option.
-	Setting func(option transcript.Option, value string) string
+	// Setting says how a user sets an option to a value, or returns "" if that cannot be done.
+	Setting func(transcript.Setting) string
+	// Explorer is its built-in role for searching.
+	Explorer string
+	// CompactsAt returns the size at which today's version compacts by default, or 0. It is given
+	// the size of the window as it was logged, and as the model's maker lists it. Either may be 0.
+	CompactsAt func(logged, listed int64) int64
 	// ExportColumn returns the column of its usage export that a header names, or "".
 	// The header is in lower case, with one space between its words.
 	ExportColumn func(header string) transcript.Column

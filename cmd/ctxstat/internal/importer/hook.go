@@ -44,6 +44,17 @@ type clientInput struct {
 	Cost       struct {
 		USD *float64 `json:"total_cost_usd"`
 	} `json:"cost"`
+	Limits struct {
+		FiveHours limitInput `json:"five_hour"`
+		Week      limitInput `json:"seven_day"`
+	} `json:"rate_limits"`
+	Cache struct {
+		Warm *bool `json:"warm"`
+	} `json:"prompt_cache"`
+}
+
+type limitInput struct {
+	Percent *float64 `json:"used_percentage"`
 }
 
 func ReadClientInput(stdin io.Reader) (input clientInput, err error) {

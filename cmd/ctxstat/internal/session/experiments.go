@@ -106,6 +106,10 @@ func (s *Session) FindExperiment(ctx context.Context, name string) (*storedExper
 func (s *Session) TrialsOf(
 	ctx context.Context, e *storedExperiment,
 ) (trials []experiment.Trial, profiles []*profile.Profile, err error) {
+	owners, err := s.storedOwners(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, run := range e.runs {
 		ledger, err := s.DB.Ledger(ctx, run.ID)
 		if err != nil {
@@ -113,7 +117,7 @@ func (s *Session) TrialsOf(
 		}
 		for _, label := range run.Labels {
 			if strings.EqualFold(label.Experiment, e.Name) {
-				p := s.Measure(Target{Ledger: ledger, turns: label.Turns}, run.Judgments)
+				p := s.Measure(Target{Ledger: ledger, turns: label.Turns, pays: owners.Pays(run.ID)}, run.Judgments)
 				trials = append(trials, experiment.FromProfile(label, p))
 				profiles = append(profiles, p)
 			}

@@ -24,6 +24,7 @@ import (
 type Target struct {
 	Ledger *ledger.Ledger
 	turns  measure.Turns
+	pays   func(*transcript.Request) bool // if it is stored
 	// name is how to name the run in a suggested command, and given how the user did.
 	name, Given string
 }
@@ -265,6 +266,11 @@ func (s *Session) Profile(ctx context.Context, t Target) (*profile.Profile, erro
 	if run == nil {
 		return s.Measure(t, nil), nil
 	}
+	owners, err := s.storedOwners(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.pays = owners.Pays(run.ID)
 	t.name = profile.ShortID(run.ID)
 	if run.Judgments != nil {
 		// A finding that was judged stays, even if the transcript no longer gives it.
@@ -278,7 +284,7 @@ func (s *Session) Profile(ctx context.Context, t Target) (*profile.Profile, erro
 }
 
 func (s *Session) Measure(t Target, judgments []judgment.Judgment) *profile.Profile {
-	options := profile.Options{Prices: s.Prices(), Lines: s.Lines, Turns: t.turns, Judgments: judgments}
+	options := profile.Options{Prices: s.Prices(), Lines: s.Lines, Turns: t.turns, Judgments: judgments, Pays: t.pays}
 	p := profile.Of(t.Ledger, options)
 	p.Name = cmp.Or(t.name, p.ShortID()) + t.turns.String()
 	return p

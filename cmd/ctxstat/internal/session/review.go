@@ -26,11 +26,23 @@ func (s *Session) Review(ctx context.Context, runs []store.Summary, o spend.Opti
 	return s.AddUp(ctx, runs, o)
 }
 
+// storedOwners says which stored run pays for a request that several hold. It looks only once.
+func (s *Session) storedOwners(ctx context.Context) (*charge.Owners, error) {
+	if s.owners == nil {
+		owners, err := s.DB.Owners(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s.owners = &owners
+	}
+	return s.owners, nil
+}
+
 // AddUp is review for options that have the owners.
 func (s *Session) AddUp(ctx context.Context, runs []store.Summary, o spend.Options) (*spend.Review, error) {
 	o.Prices = s.Prices()
 	o.Now = s.Now()
-	o.Offers = client.Offers
+	o.Clients = client.Settings{}
 	review := spend.NewReview(o)
 	method := transcript.Digest(s.programStamp(), s.pricesDigest, fmt.Sprint(s.Prices().Discount))
 	keyOf := func(run store.Summary) (slot, key string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
+	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
@@ -40,6 +41,15 @@ func (s *Session) RolesOf(ctx context.Context, in report.RolesInput, f *Filter) 
 		return nil, err
 	}
 	return report.Roles(in), nil
+}
+
+// VerdictsAmong is latestVerdicts, but quick where none of some runs is in an experiment and there is no sheet.
+func (s *Session) VerdictsAmong(ctx context.Context, runs []store.Summary) (experiment.RoleVerdicts, error) {
+	sheets, err := s.DB.Sheets(ctx)
+	if err != nil || len(sheets) == 0 && !slices.ContainsFunc(runs, func(run store.Summary) bool { return run.Labels != nil }) {
+		return nil, err
+	}
+	return s.latestVerdicts(ctx)
 }
 
 // latestVerdicts returns the last verdict on each role, by its name in lower case.

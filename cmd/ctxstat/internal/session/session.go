@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
 
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/store"
@@ -33,26 +33,9 @@ type Session struct {
 	DB           *store.DB
 	reader       *ingest.Reader
 	Sources      map[string]load.Source // of the runs that were read from files, by id
+	owners       *charge.Owners
 	stdinRead    bool
 	Warnings     []transcript.Warning // of the command, beside those of its result
-}
-
-// LoadPrices reads the user's prices, whose faults must be said at once. Without
-// any, the built-in ones are read while the command opens its files.
-func (s *Session) LoadPrices() error {
-	if s.PricesFile == "" {
-		s.Prices = sync.OnceValue(price.Builtin)
-		go s.Prices()
-		return nil
-	}
-	text, err := textfile.Read(s.PricesFile)
-	if err != nil {
-		return err
-	}
-	s.pricesDigest = transcript.Digest(string(text))
-	table, err := price.With(text, s.PricesFile)
-	s.Prices = func() *price.Table { return table }
-	return err
 }
 
 // AllWarnings returns the command's own warnings, once its work is done.

@@ -169,18 +169,37 @@ func (s *Session) RemoveRuns(ctx context.Context, args []string, f *Filter) (*re
 	return report.Done(report.Tally{Removed: len(ids), Runs: ids}, sentence), nil
 }
 
-func (s *Session) ListRuns(ctx context.Context, f *Filter, limit int) (*report.Page, error) {
+// runOrders has what a list of runs can be sorted by. They are stored in order of their starts.
+var runOrders = map[string]func(report.RunRow) float64{
+	"started": nil,
+	"cost":    func(row report.RunRow) float64 { return row.Cost.Value },
+	"peak":    func(row report.RunRow) float64 { return row.Peak.Value },
+}
+
+// ListRuns lists the first runs in an order, or all for a limit of 0.
+func (s *Session) ListRuns(ctx context.Context, f *Filter, limit int, order string) (*report.Page, error) {
+	figure, isKnown := runOrders[order]
+	if !isKnown {
+		return nil, Usagef("--sort %s is none of started, cost and peak", order)
+	}
 	runs, err := s.ChosenRuns(ctx, f, s.CurrentDB)
 	if err != nil {
 		return nil, err
 	}
+	owners, err := s.storedOwners(ctx)
+	if err != nil {
+		return nil, err
+	}
 	matching := len(runs)
-	if limit > 0 {
-		runs = runs[:min(matching, limit)]
+	if limit <= 0 || limit > matching {
+		limit = matching
+	}
+	if figure == nil {
+		runs = runs[:limit]
 	}
 	var rows []report.RunRow
 	rowOf := func(run store.Summary, l *ledger.Ledger) report.RunRow {
-		p := profile.Of(l, profile.Options{Prices: s.Prices(), Judgments: run.Judgments, TotalsOnly: true})
+		p := profile.Of(l, profile.Options{Prices: s.Prices(), Judgments: run.Judgments, Pays: owners.Pays(run.ID), TotalsOnly: true})
 		return report.NewRunRow(p, run.User, run.Labels)
 	}
 	add := func(row report.RunRow) error {
@@ -189,6 +208,10 @@ func (s *Session) ListRuns(ctx context.Context, f *Filter, limit int) (*report.P
 	}
 	if err := store.Each(ctx, s.DB, runs, rowOf, add); err != nil {
 		return nil, err
+	}
+	if figure != nil {
+		slices.SortStableFunc(rows, func(a, b report.RunRow) int { return cmp.Compare(figure(b), figure(a)) })
+		rows = rows[:min(limit, len(rows))]
 	}
 	sheets, err := s.ChosenSheets(ctx, f)
 	if err != nil {

@@ -165,3 +165,16 @@ func TestGateHoldsTheLastArmToWhatIsRequired(t *testing.T) {
 	p.has(fmt.Sprint(stdout, code), "The gate fails: delegated reached 50%, and 75% is required.")
 	p.same("exit", code, 1)
 }
+
+func TestFixThatIsOnTwoBranchesMakesOneTask(t *testing.T) {
+	p := newPerson(t)
+	p.startRepository()
+	p.git("branch", "stable")
+	p.commit("Fix the huge discount on every cart", "cart.py", code("x / 100"))
+	p.git("checkout", "-q", "stable")
+	p.commit("Fix the huge discount on every cart (backport)", "cart.py", code("x / 100"))
+	p.git("merge", "-m", "Merge", "-")
+	p.expect("plan --role Explore -o trial.toml", "tasks.#=1")
+	_, stderr, _ := p.run("plan trial.toml --add 1")
+	p.has(stderr, "no more fixes")
+}

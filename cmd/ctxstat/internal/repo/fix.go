@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // A Fix is a commit that mended a bug, taken apart: what it did to the program, and what would give the bug away.
@@ -149,6 +150,15 @@ func (f *Fix) Places(gap int) (places []finding.Citation) {
 		}
 	}
 	return places
+}
+
+// digest is the same for fixes that do the same to the program.
+func (f *Fix) digest() string {
+	var parts []string
+	for _, e := range f.code {
+		parts = append(parts, e.path, strings.Join(e.old, "\n"), strings.Join(e.new, "\n"))
+	}
+	return transcript.Digest(parts...)
 }
 
 // sentence matches a string of several words.

@@ -71,14 +71,28 @@ func (s *Stage) History(ctx context.Context, head string, skip func(id string) b
 		h.arrive(c, i)
 	}
 
+	// A fix that was copied to another branch is in the history twice. To skip one copy is to skip both.
+	seen := map[string]bool{}
 	for _, c := range log {
-		if len(h.Fixes) == mostFixes || !c.looksLikeFix() || skip(c.id) {
+		if !skip(c.id) {
+			continue
+		}
+		if fix, err := s.Fix(ctx, c.id); err == nil {
+			seen[fix.digest()] = true
+		}
+	}
+	for _, c := range log {
+		if len(h.Fixes) == mostFixes || !c.looksLikeFix() {
 			continue
 		}
 		fix, err := s.Fix(ctx, c.id)
-		if err == nil && (fix.HasTest || !saysCosmetic.MatchString(c.subject) && !fix.onlyRewords()) {
+		if err != nil || seen[fix.digest()] {
+			continue
+		}
+		if fix.HasTest || !saysCosmetic.MatchString(c.subject) && !fix.onlyRewords() {
 			fix.Subject = c.subject
 			h.Fixes = append(h.Fixes, fix)
+			seen[fix.digest()] = true
 		}
 	}
 	tested := slices.DeleteFunc(slices.Clone(h.Fixes), func(f *Fix) bool { return !f.HasTest })

@@ -178,3 +178,15 @@ func TestFixThatIsOnTwoBranchesMakesOneTask(t *testing.T) {
 	_, stderr, _ := p.run("plan trial.toml --add 1")
 	p.has(stderr, "no more fixes")
 }
+
+func TestFixTaskHasTheTestsAsTheFixLeftThem(t *testing.T) {
+	p := newPerson(t)
+	p.startRepository()
+	p.commit("Add a check", "tests/old.py", "assert huge\n")
+	p.git("rm", "-q", "tests/old.py")
+	p.commit("Fix the discount", "cart.py", code("x / 100"), "tests/new.py", "assert small\n", "tests/cart.bin", "\x00")
+	p.expect("plan --role reviewer --check 'PATH=$TEST_PATH; grep -q / cart.py' -o trial.toml", "tasks.#=1")
+	clone, _ := p.preview()
+	p.same("the tests", p.git("-C", clone, "ls-files", "tests"), "tests/cart.bin\ntests/new.py")
+	p.same("the code", p.read(filepath.Join(clone, "cart.py")), code("x * 100"))
+}

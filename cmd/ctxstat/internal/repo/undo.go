@@ -61,12 +61,19 @@ func (s *Stage) WithTestsOf(ctx context.Context, fix *Fix) (State, error) {
 	if fix.TestFiles == nil {
 		return State{}, errors.New("the fix came with no file of tests, so nothing would show that it is made")
 	}
-	index := s.scratchIndex()
-	err := index.all(ctx, []string{"read-tree", fix.ID + "~"}, append([]string{"reset", "-q", fix.ID, "--"}, fix.TestFiles...))
+	changes, err := s.bare.git(ctx, "diff-tree", "-r", "-z", "--no-renames", fix.ID+"~", fix.ID)
 	if err != nil {
 		return State{}, err
 	}
-	tree, err := index.git(ctx, "write-tree")
+	// This takes in what TestFiles lacks: binary data that the tests read, and the tests that the fix removed.
+	var entries strings.Builder
+	for change := range slices.Chunk(splitList(changes), 2) {
+		about, path := strings.Fields(change[0]), change[1] // ":old-mode mode old-id id status"
+		if kindOf(path) == testFile {
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", about[1], about[3], path)
+		}
+	}
+	tree, err := s.treeWith(ctx, fix.ID+"~", entries.String())
 	if err != nil {
 		return State{}, err
 	}
@@ -101,8 +108,16 @@ func (s *Stage) LastDiff(ctx context.Context, commit string) (string, error) {
 	return s.bare.pipe(ctx, "", "diff-tree", "-r", "-p", "-M", commit+"~", commit)
 }
 
-func (s *Stage) scratchIndex() Repo {
-	return s.bare.with("GIT_INDEX_FILE=" + filepath.Join(s.bare.Dir, "undo-index"))
+// treeWith returns a commit's tree with some entries changed, which are written for "git update-index -z --index-info".
+func (s *Stage) treeWith(ctx context.Context, commit, entries string) (string, error) {
+	index := s.bare.with("GIT_INDEX_FILE=" + filepath.Join(s.bare.Dir, "undo-index"))
+	if _, err := index.git(ctx, "read-tree", commit); err != nil {
+		return "", err
+	}
+	if _, err := index.pipe(ctx, entries, "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	return index.git(ctx, "write-tree")
 }
 
 // draft reads the files of a commit that some fixes touched, or that may tell of them.
@@ -144,14 +159,7 @@ func (s *Stage) commitDraft(ctx context.Context, d *draft, message string, paren
 		}
 		fmt.Fprintf(&entries, "%s %s\t%s\x00", d.modes[path], strings.TrimSpace(blob), path)
 	}
-	index := s.scratchIndex()
-	if _, err := index.git(ctx, "read-tree", d.commit); err != nil {
-		return "", err
-	}
-	if _, err := index.pipe(ctx, entries.String(), "update-index", "-z", "--index-info"); err != nil {
-		return "", err
-	}
-	tree, err := index.git(ctx, "write-tree")
+	tree, err := s.treeWith(ctx, d.commit, entries.String())
 	if err != nil {
 		return "", err
 	}

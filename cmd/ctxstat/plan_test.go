@@ -190,3 +190,11 @@ func TestFixTaskHasTheTestsAsTheFixLeftThem(t *testing.T) {
 	p.same("the tests", p.git("-C", clone, "ls-files", "tests"), "tests/cart.bin\ntests/new.py")
 	p.same("the code", p.read(filepath.Join(clone, "cart.py")), code("x * 100"))
 }
+
+func TestFixOfNoBugMakesNoTask(t *testing.T) {
+	p := newPerson(t)
+	p.startRepository()
+	p.commit("Fix pager test race by raising early", "cart.py", code(`f"{x}: " f"{y}"`), "test_cart.py", "assert ok\n")
+	p.commit("Fix multiple strings in one line", "cart.py", code(`f"{x}: {y}"`))
+	p.expect("plan --role Explore -o trial.toml", "tasks.#=0")
+}

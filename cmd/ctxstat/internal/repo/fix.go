@@ -161,13 +161,18 @@ func (f *Fix) digest() string {
 	return transcript.Digest(parts...)
 }
 
-// sentence matches a string of several words.
-var sentence = regexp.MustCompile(`"[^"]*\w \w[^"]*"|'[^']*\w \w[^']*'`)
+var (
+	// sentence matches a string of several words.
+	sentence = regexp.MustCompile(`"[^"]*\w \w[^"]*"|'[^']*\w \w[^']*'`)
+	// seam matches the quotes between the parts of one string, as in "a" "b".
+	seam = regexp.MustCompile(`"\s+f?"`)
+)
 
 // onlyRewords reports whether the fix changes nothing but the words of messages.
 func (f *Fix) onlyRewords() bool {
 	wordless := func(lines []string) string {
-		return substanceOf([]string{sentence.ReplaceAllString(strings.Join(lines, " "), `""`)})
+		joined := seam.ReplaceAllString(strings.Join(lines, " "), "")
+		return substanceOf([]string{sentence.ReplaceAllString(joined, `""`)})
 	}
 	return !slices.ContainsFunc(f.code, func(e edit) bool { return wordless(e.old) != wordless(e.new) })
 }

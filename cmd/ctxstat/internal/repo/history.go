@@ -26,7 +26,7 @@ var (
 	// saysChore matches the subjects of fixes to something other than what the program does.
 	saysChore = regexp.MustCompile(`(?i)^(docs?|tests?|ci|build|chore|style|refactor|revert)\b|\((docs?|tests?|ci|deps)\)|` +
 		`\b(\w*lint\w*|golangci|clippy|gofmt|flake8|formatting|typos?|spelling|comments?|warnings?|flaky|readme|docs|docstrings?|` +
-		`documentation|(the|failing|unit) tests?|tests)\b`)
+		`documentation|(the|failing|unit) tests?|tests|fix\w* (\w+ )?test)\b`)
 	// saysCosmetic matches those that mostly are, unless a test came with them.
 	saysCosmetic = regexp.MustCompile(`(?i)\b(typing|typed?|types|annotations?|mypy|pyright|help|builds?|compil\w+|merge|rebase|` +
 		`messages?|wording|text|imports?|style|format|test|review)\b`)

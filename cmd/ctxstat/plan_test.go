@@ -198,3 +198,22 @@ func TestFixOfNoBugMakesNoTask(t *testing.T) {
 	p.commit("Fix multiple strings in one line", "cart.py", code(`f"{x}: {y}"`))
 	p.expect("plan --role Explore -o trial.toml", "tasks.#=0")
 }
+
+func TestAddGetsPastTheFixesThatMadeNoTask(t *testing.T) {
+	p := newPerson(t)
+	p.startRepository()
+	// The check passes only at the fixes whose test is the second line of the code.
+	for i, isShown := range []bool{true, false, false, true, false, false} {
+		value := fmt.Sprint("x + ", i)
+		test := fmt.Sprint("other ", i)
+		if isShown {
+			test = value
+		}
+		p.commit("Fix the sum", "cart.py", code(value), "test_cart.py", test+"\n")
+	}
+	const command = "plan --role reviewer --check 'PATH=$TEST_PATH; grep -qFf test_cart.py cart.py' --tasks 1 -o "
+	p.expect(command+"trial.toml", "tasks.#=1")
+	p.expect("plan trial.toml --add 1", "tasks.#=1")
+	stdout, _, _ := p.run(strings.Replace(command, "grep", "false", 1) + "none.toml")
+	p.has(stdout, "Only 3 of the 6 fixes")
+}

@@ -26,7 +26,8 @@ type Planner struct {
 	Role  string     // a name or a file, as it was given
 	Draft plan.Draft // as far as the flags fill it in
 
-	bench *trial.Bench
+	bench        *trial.Bench
+	earlierTasks int // of the plan that is added to
 }
 
 // Write writes a new plan of up to n tasks to a file, or to standard output.
@@ -117,13 +118,14 @@ func (p *Planner) Add(ctx context.Context, file string, n int) (*report.Page, er
 		return nil, err
 	}
 	p.Draft = plan.Draft{Kind: old.Kind, Setup: old.Setup, Check: cmp.Or(p.Draft.Check, old.RepairCheck())}
+	p.earlierTasks = len(old.Tasks)
 	isNamed := func(id string) bool { return old.Undoes(id) || bytes.Contains(saved, []byte(id[:plan.ShortFix])) }
 	if err := p.findTasks(ctx, n, isNamed); err != nil {
 		return nil, err
 	}
 	if p.Draft.Tasks == nil {
 		p.PrintWarnings()
-		return nil, fmt.Errorf("the history has no more fixes that make a %s task; add your own at the end of %s", old.Kind, file)
+		return nil, fmt.Errorf("found no more fixes that make a %s task; add your own at the end of %s", old.Kind, file)
 	}
 
 	runner := &trial.Runner{Plan: old, DB: p.DB, Prices: p.Prices()}

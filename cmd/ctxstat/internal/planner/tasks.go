@@ -64,8 +64,15 @@ const triesPerRepair = 3
 func (p *Planner) findRepairs(ctx context.Context, fixes []*repo.Fix, n int) {
 	d := &p.Draft
 	fixes = slices.DeleteFunc(fixes, func(f *repo.Fix) bool { return f.TestFiles == nil })
-	for _, fix := range fixes[:min(len(fixes), triesPerRepair*n)] {
+	// The fixes that made no task for the earlier ones come up again, and must not use up the tries.
+	tries := triesPerRepair * (p.earlierTasks + n)
+	for i, fix := range fixes {
 		if len(d.Tasks) == n || ctx.Err() != nil {
+			return
+		}
+		if i == tries {
+			p.Warnings = append(p.Warnings, transcript.Warnf("fixes-untried",
+				"Only %d of the %d fixes with tests were tried. Ask for more tasks, and more are.", tries, len(fixes)))
 			return
 		}
 		result := "a task"

@@ -217,3 +217,20 @@ func TestAddGetsPastTheFixesThatMadeNoTask(t *testing.T) {
 	stdout, _, _ := p.run(strings.Replace(command, "grep", "false", 1) + "none.toml")
 	p.has(stdout, "Only 3 of the 6 fixes")
 }
+
+func TestFileThatTheClientWouldNotReadIsRefused(t *testing.T) {
+	p := inRepository(t)
+	bin := p.env["PATH"]
+	check(t, os.Symlink(filepath.Join(bin, "claude"), filepath.Join(bin, "codex"))) // a dry run only looks for it
+	p.write("lean/config.toml", "model_verbosity = 'low'")
+	dryRun := func(client, files string) string {
+		const plan = "client = '%s'\nbudget_usd = 5\n[[arm]]\nname = 'a'\n[[arm]]\nname = 'b'\nfiles = {%s}\n[[task]]\nname = 't'\nprompt = 'Do.'\n"
+		p.write("trial.toml", fmt.Sprintf(plan, client, files))
+		_, stderr, _ := p.run("run trial.toml --dry-run")
+		return stderr
+	}
+	p.has(dryRun("claude-code", "'.claude/settings.local.json' = ''"), "trial.toml:7: .claude/settings.local.json would change nothing")
+	p.has(dryRun("codex", "'.codex' = 'lean'"), "trial.toml:7: .codex/config.toml would change nothing")
+	p.write(filepath.Join(p.home, ".codex/config.toml"), "[projects.'"+p.dir+"']\ntrust_level = 'trusted'\n")
+	p.has(dryRun("codex", "'.codex' = 'lean'"), "2 of 2 trials to do")
+}

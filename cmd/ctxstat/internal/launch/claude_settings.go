@@ -201,6 +201,10 @@ func (c *claude) setUp() SetUp {
 		Current:  c.checkout.InFolders(projectSettings, ".claude/hooks"),
 		Settings: c.checkout.InFolders(projectSettings),
 	}
+	s.Unread = map[string]string{}
+	for _, name := range c.checkout.InFolders(".claude/settings.local.json") {
+		s.Unread[name] = "every trial has your own local settings; put the arm's in " + projectSettings
+	}
 	s.Guards = counted(len(refusals(c.merged)), "deny or ask rule")
 	s.Guards = append(s.Guards, counted(len(handlers(hooks, blockingEvents)), "blocking hook")...)
 	if c.merged.table("sandbox")["enabled"] == true {

@@ -114,6 +114,12 @@ func (c *codex) setUp() SetUp {
 		Settings: c.checkout.InFolders(codexSettings),
 		Hidden:   slices.Sorted(maps.Keys(c.project)),
 	}
+	if !c.trusted() {
+		s.Unread = map[string]string{}
+		for _, name := range s.Settings {
+			s.Unread[name] = "Codex reads it only in a project that you trust; start Codex here, and trust the folder"
+		}
+	}
 	s.Endpoint, s.Payer = c.account()
 	s.Guards = []string{"the " + cmp.Or(c.sandboxMode(), c.merged.text("default_permissions")) + " sandbox"}
 	s.Guards = append(s.Guards, counted(len(c.ruleFiles()), "rules file")...)

@@ -103,6 +103,8 @@ type SetUp struct {
 	Current, Needed, Hidden []string
 	// Settings are the project's files that an arm may replace, although they can hold guards. Those stay.
 	Settings []string
+	// Unread are the files of settings that the client does not read from a clone, each with the reason and a remedy.
+	Unread map[string]string
 }
 
 // A Role is a role file or, without any text, a role that is built into the client.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/repo"
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/ledger"
@@ -54,6 +56,9 @@ func (r *Runner) CheckArms() error {
 			if r.Client.Guarded(name) {
 				return arm.Refuse("files", fmt.Errorf("%s holds your guards, which stay in every trial; leave it out", name))
 			}
+			if err := r.checkRead(name, arm.Files[name]); err != nil {
+				return arm.Refuse("files", err)
+			}
 		}
 		models := []string{r.Plan.ModelOf(arm)}
 		for _, role := range arm.Roles {
@@ -69,6 +74,17 @@ func (r *Runner) CheckArms() error {
 			if _, priced := r.Prices.Rates(&transcript.Request{Model: model, Time: r.Now()}); !priced {
 				return fmt.Errorf("%s has no price, so the cap could not be kept; give its price with --prices FILE", model)
 			}
+		}
+	}
+	return nil
+}
+
+// checkRead refuses files that the client would not read, since the user would pay to compare two equal arms.
+func (r *Runner) checkRead(name string, files repo.Files) error {
+	for _, unread := range slices.Sorted(maps.Keys(r.Client.Unread)) {
+		_, inFolder := files[strings.TrimPrefix(unread, name)]
+		if unread == name || inFolder {
+			return fmt.Errorf("%s would change nothing: %s", unread, r.Client.Unread[unread])
 		}
 	}
 	return nil

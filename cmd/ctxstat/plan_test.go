@@ -197,6 +197,9 @@ func TestFixOfNoBugMakesNoTask(t *testing.T) {
 	p.commit("Fix pager test race by raising early", "cart.py", code(`f"{x}: " f"{y}"`), "test_cart.py", "assert ok\n")
 	p.commit("Fix multiple strings in one line", "cart.py", code(`f"{x}: {y}"`))
 	p.expect("plan --role Explore -o trial.toml", "tasks.#=0")
+	p.commit("Trim it", "cart.py", code(`x.strip(" ")`))
+	p.commit("Fix the trimming of tabs", "cart.py", code(`x.strip()`))
+	p.expect("plan --role Explore -o other.toml", "tasks.#=1")
 }
 
 func TestAddGetsPastTheFixesThatMadeNoTask(t *testing.T) {

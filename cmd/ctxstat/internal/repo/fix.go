@@ -164,14 +164,14 @@ func (f *Fix) digest() string {
 var (
 	// sentence matches a string of several words.
 	sentence = regexp.MustCompile(`"[^"]*\w \w[^"]*"|'[^']*\w \w[^']*'`)
-	// seam matches the quotes between the parts of one string, as in "a" "b".
-	seam = regexp.MustCompile(`"\s+f?"`)
+	// seam matches the first part of a string that is written as "a" "b", and the quotes that follow it.
+	seam = regexp.MustCompile(`("[^"]*)"\s+f?"`)
 )
 
 // onlyRewords reports whether the fix changes nothing but the words of messages.
 func (f *Fix) onlyRewords() bool {
 	wordless := func(lines []string) string {
-		joined := seam.ReplaceAllString(strings.Join(lines, " "), "")
+		joined := seam.ReplaceAllString(strings.Join(lines, " "), "$1")
 		return substanceOf([]string{sentence.ReplaceAllString(joined, `""`)})
 	}
 	return !slices.ContainsFunc(f.code, func(e edit) bool { return wordless(e.old) != wordless(e.new) })

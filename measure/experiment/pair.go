@@ -16,10 +16,12 @@ type Pair struct {
 	Findings    Standing `doc:"findings"`
 	Cost        Standing `doc:"cost"`
 	AddsDefects bool     `doc:"adds_defects"`
+
+	ofTask []Trial // all the task's trials in the two arms, also in a pair that is one repeat of it
 }
 
 func newPair(task string, baseline, candidate []Trial) Pair {
-	p := Pair{Task: task, Baseline: newCell(baseline), Candidate: newCell(candidate)}
+	p := Pair{Task: task, Baseline: newCell(baseline), Candidate: newCell(candidate), ofTask: slices.Concat(baseline, candidate)}
 	p.Time = standing(p.time(elapsedTime), func(a, b float64) bool { return a <= b*(1-RatioMargin+epsilon) })
 	p.Findings = standing(p.quality(ByFindings), func(a, b float64) bool { return a >= b+1-epsilon })
 	p.Cost = standing(p.cost(), func(a, b float64) bool { return a < b-epsilon })
@@ -30,7 +32,9 @@ func newPair(task string, baseline, candidate []Trial) Pair {
 // repeatsAsPairs pairs the repeats of a task in their order, and leaves out those that have no partner.
 func (p Pair) repeatsAsPairs() (pairs []Pair) {
 	for i := range min(p.Baseline.Repeats, p.Candidate.Repeats) {
-		pairs = append(pairs, newPair(p.Task, p.Baseline.trials[i:i+1], p.Candidate.trials[i:i+1]))
+		repeat := newPair(p.Task, p.Baseline.trials[i:i+1], p.Candidate.trials[i:i+1])
+		repeat.ofTask = p.ofTask
+		pairs = append(pairs, repeat)
 	}
 	return pairs
 }
@@ -58,7 +62,7 @@ func (p Pair) cost() reading { return p.read(medianAmount, Trial.likelyCost) }
 // time gives a run that was never accepted the longest time of its task, so that giving up is never fast.
 func (p Pair) time(by clock) reading {
 	var longest measure.Amount
-	for _, t := range p.trials() {
+	for _, t := range p.ofTask {
 		if time := by(t); time.Known() && time.Value >= longest.Value {
 			longest = measure.Amount{Value: time.Value, Basis: time.Basis}
 		}

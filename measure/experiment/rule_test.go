@@ -91,6 +91,13 @@ func TestRepeatsOfTheOnlyTaskArePairs(t *testing.T) {
 	}
 }
 
+func TestRepeatThatGaveUpHasTheLongestTimeOfItsTask(t *testing.T) {
+	v := verdictOn(t, RoleRule, "10,1,1,0 & 40,1,1,0 vs never,1,0,0 & 40,1,1,0")
+	if got := v.TimeRatio.Rounded(); got != 2 {
+		t.Errorf("got a time ratio of %v, want 2, from 40 minutes against 10 and against 40", got)
+	}
+}
+
 func TestScoreAsPeopleWriteIt(t *testing.T) {
 	for _, sheet := range []string{"score\na;x;0.8", "Quality\na;x;0,8", "score\na;x;80 %", "Score (%)\na;x;80", "score\na;x;4/5"} {
 		if got := parse(t, "task;arm;"+sheet)[0].Score; got != entered(0.8) {

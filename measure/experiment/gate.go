@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/ctxstat/ctxstat/measure"
 )
@@ -40,7 +41,9 @@ func (r *Evaluation) Gate() *Gate {
 		case !g.Reached.Exact():
 			g.fail("it is not known what share %s reached; each task needs known bugs, a score or a check", r.LastArm)
 		case g.Reached.Value < r.Require-epsilon:
-			g.fail("%s reached %.0f%%, and %.0f%% is required", r.LastArm, 100*g.Reached.Value, 100*r.Require)
+			// Rounded down, since 2 of 3 must not read as the 67% that it falls short of.
+			reached := math.Floor(100*g.Reached.Value + epsilon)
+			g.fail("%s reached %.0f%%, and %.4g%% is required", r.LastArm, reached, 100*r.Require)
 		}
 	}
 	g.Passed = g.Failures == nil

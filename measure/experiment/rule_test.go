@@ -122,3 +122,13 @@ func TestGateFailsUnlessItCanJudge(t *testing.T) {
 		}
 	}
 }
+
+func TestGateDoesNotRoundAShortfallAway(t *testing.T) {
+	result, err := Evaluate("e", parse(t, "task,arm,score\na,single,2/3"), Terms{Require: 0.67, LastArm: "single"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := result.Gate().Failures, "single reached 66%, and 67% is required"; !slices.Equal(got, []string{want}) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -33,6 +33,9 @@ func (r *Evaluation) Gate() *Gate {
 			g.fail("the quality of %s is unknown in %s", v.Arm, counted(v.Compared-quality.Pairs, "pair"))
 		case quality.Pairs < FewestPairs && r.Require == 0:
 			g.fail("%s has %s, and a comparison needs %d", v.Arm, counted(quality.Pairs, "pair"), FewestPairs)
+		case quality.Baseline.Value == 0 && quality.Candidate.Value == 0 && r.Require == 0:
+			// A check that is broken gives this too.
+			g.fail("quality is 0 in both %s and %s, so a loss could not show", r.Baseline, v.Arm)
 		}
 	}
 	if r.Require > 0 {

@@ -113,6 +113,7 @@ func TestGateFailsUnlessItCanJudge(t *testing.T) {
 	for want, all := range map[string][]string{
 		"[]":            times(4, "10,1,3,0 vs 10,1,3,0"),
 		"clearly lower": times(4, "10,1,3,0 vs 10,1,0,0"),
+		"0 in both":     times(4, "10,1,0,0 vs 10,1,0,0"),
 		"needs 3":       times(2, "10,1,3,0 vs 10,1,3,0"),
 		"unknown in 1":  append(times(4, "10,1,3,0 vs 10,1,3,0"), "10,1,3,0 vs 10,1,,0"),
 	} {

@@ -71,7 +71,7 @@ func (p *Planner) findRepairs(ctx context.Context, fixes []*repo.Fix, n int) {
 			return
 		}
 		if i == tries {
-			p.Warnings = append(p.Warnings, transcript.Warnf("fixes-untried",
+			p.Warnings = append(p.Warnings, transcript.Warnf("few-fixes",
 				"Only %d of the %d fixes with tests were tried. Ask for more tasks, and more are.", tries, len(fixes)))
 			return
 		}

@@ -165,3 +165,75 @@ func TestGateHoldsTheLastArmToWhatIsRequired(t *testing.T) {
 	p.has(fmt.Sprint(stdout, code), "The gate fails: delegated reached 50%, and 75% is required.")
 	p.same("exit", code, 1)
 }
+
+func TestFixThatIsOnTwoBranchesMakesOneTask(t *testing.T) {
+	p := newPerson(t)
+	p.startRepository()
+	p.git("branch", "stable")
+	p.commit("Fix the huge discount on every cart", "cart.py", code("x / 100"))
+	p.git("checkout", "-q", "stable")
+	p.commit("Fix the huge discount on every cart (backport)", "cart.py", code("x / 100"))
+	p.git("merge", "-m", "Merge", "-")
+	p.expect("plan --role Explore -o trial.toml", "tasks.#=1")
+	_, stderr, _ := p.run("plan trial.toml --add 1")
+	p.has(stderr, "no more fixes")
+}
+
+func TestFixTaskHasTheTestsAsTheFixLeftThem(t *testing.T) {
+	p := newPerson(t)
+	p.startRepository()
+	p.commit("Add a check", "tests/old.py", "assert huge\n")
+	p.git("rm", "-q", "tests/old.py")
+	p.commit("Fix the discount", "cart.py", code("x / 100"), "tests/new.py", "assert small\n", "tests/cart.bin", "\x00")
+	p.expect("plan --role reviewer --check 'PATH=$TEST_PATH; grep -q / cart.py' -o trial.toml", "tasks.#=1")
+	clone, _ := p.preview()
+	p.same("the tests", p.git("-C", clone, "ls-files", "tests"), "tests/cart.bin\ntests/new.py")
+	p.same("the code", p.read(filepath.Join(clone, "cart.py")), code("x * 100"))
+}
+
+func TestFixOfNoBugMakesNoTask(t *testing.T) {
+	p := newPerson(t)
+	p.startRepository()
+	p.commit("Fix pager test race by raising early", "cart.py", code(`f"{x}: " f"{y}"`), "test_cart.py", "assert ok\n")
+	p.commit("Fix multiple strings in one line", "cart.py", code(`f"{x}: {y}"`))
+	p.expect("plan --role Explore -o trial.toml", "tasks.#=0")
+	p.commit("Trim it", "cart.py", code(`x.strip(" ")`))
+	p.commit("Fix the trimming of tabs", "cart.py", code(`x.strip()`))
+	p.expect("plan --role Explore -o other.toml", "tasks.#=1")
+}
+
+func TestAddGetsPastTheFixesThatMadeNoTask(t *testing.T) {
+	p := newPerson(t)
+	p.startRepository()
+	// The check passes only at the fixes whose test is the second line of the code.
+	for i, isShown := range []bool{true, false, false, true, false, false} {
+		value := fmt.Sprint("x + ", i)
+		test := fmt.Sprint("other ", i)
+		if isShown {
+			test = value
+		}
+		p.commit("Fix the sum", "cart.py", code(value), "test_cart.py", test+"\n")
+	}
+	const command = "plan --role reviewer --check 'PATH=$TEST_PATH; grep -qFf test_cart.py cart.py' --tasks 1 -o "
+	p.expect(command+"trial.toml", "tasks.#=1")
+	p.expect("plan trial.toml --add 1", "tasks.#=1")
+	stdout, _, _ := p.run(strings.Replace(command, "grep", "false", 1) + "none.toml")
+	p.has(stdout, "Only 3 of the 6 fixes")
+}
+
+func TestFileThatTheClientWouldNotReadIsRefused(t *testing.T) {
+	p := inRepository(t)
+	bin := p.env["PATH"]
+	check(t, os.Symlink(filepath.Join(bin, "claude"), filepath.Join(bin, "codex"))) // a dry run only looks for it
+	p.write("lean/config.toml", "model_verbosity = 'low'")
+	dryRun := func(client, files string) string {
+		const plan = "client = '%s'\nbudget_usd = 5\n[[arm]]\nname = 'a'\n[[arm]]\nname = 'b'\nfiles = {%s}\n[[task]]\nname = 't'\nprompt = 'Do.'\n"
+		p.write("trial.toml", fmt.Sprintf(plan, client, files))
+		_, stderr, _ := p.run("run trial.toml --dry-run")
+		return stderr
+	}
+	p.has(dryRun("claude-code", "'.claude/settings.local.json' = ''"), "trial.toml:7: .claude/settings.local.json would change nothing")
+	p.has(dryRun("codex", "'.codex' = 'lean'"), "trial.toml:7: .codex/config.toml would change nothing")
+	p.write(filepath.Join(p.home, ".codex/config.toml"), "[projects.'"+p.dir+"']\ntrust_level = 'trusted'\n")
+	p.has(dryRun("codex", "'.codex' = 'lean'"), "2 of 2 trials to do")
+}

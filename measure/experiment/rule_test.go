@@ -91,6 +91,13 @@ func TestRepeatsOfTheOnlyTaskArePairs(t *testing.T) {
 	}
 }
 
+func TestRepeatThatGaveUpHasTheLongestTimeOfItsTask(t *testing.T) {
+	v := verdictOn(t, RoleRule, "10,1,1,0 & 40,1,1,0 vs never,1,0,0 & 40,1,1,0")
+	if got := v.TimeRatio.Rounded(); got != 2 {
+		t.Errorf("got a time ratio of %v, want 2, from 40 minutes against 10 and against 40", got)
+	}
+}
+
 func TestScoreAsPeopleWriteIt(t *testing.T) {
 	for _, sheet := range []string{"score\na;x;0.8", "Quality\na;x;0,8", "score\na;x;80 %", "Score (%)\na;x;80", "score\na;x;4/5"} {
 		if got := parse(t, "task;arm;"+sheet)[0].Score; got != entered(0.8) {
@@ -106,6 +113,7 @@ func TestGateFailsUnlessItCanJudge(t *testing.T) {
 	for want, all := range map[string][]string{
 		"[]":            times(4, "10,1,3,0 vs 10,1,3,0"),
 		"clearly lower": times(4, "10,1,3,0 vs 10,1,0,0"),
+		"0 in both":     times(4, "10,1,0,0 vs 10,1,0,0"),
 		"needs 3":       times(2, "10,1,3,0 vs 10,1,3,0"),
 		"unknown in 1":  append(times(4, "10,1,3,0 vs 10,1,3,0"), "10,1,3,0 vs 10,1,,0"),
 	} {
@@ -113,5 +121,15 @@ func TestGateFailsUnlessItCanJudge(t *testing.T) {
 		if gate := result.Gate(); !strings.Contains(fmt.Sprint(gate.Failures), want) || gate.Passed != (want == "[]") {
 			t.Errorf("got %+v, want %s", gate, want)
 		}
+	}
+}
+
+func TestGateDoesNotRoundAShortfallAway(t *testing.T) {
+	result, err := Evaluate("e", parse(t, "task,arm,score\na,single,2/3"), Terms{Require: 0.67, LastArm: "single"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := result.Gate().Failures, "single reached 66%, and 67% is required"; !slices.Equal(got, []string{want}) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

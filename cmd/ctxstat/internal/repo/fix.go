@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/finding"
 	"github.com/ctxstat/ctxstat/measure/list"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // A Fix is a commit that mended a bug, taken apart: what it did to the program, and what would give the bug away.
@@ -151,13 +152,27 @@ func (f *Fix) Places(gap int) (places []finding.Citation) {
 	return places
 }
 
-// sentence matches a string of several words.
-var sentence = regexp.MustCompile(`"[^"]*\w \w[^"]*"|'[^']*\w \w[^']*'`)
+// digest is the same for fixes that do the same to the program.
+func (f *Fix) digest() string {
+	var parts []string
+	for _, e := range f.code {
+		parts = append(parts, e.path, strings.Join(e.old, "\n"), strings.Join(e.new, "\n"))
+	}
+	return transcript.Digest(parts...)
+}
+
+var (
+	// sentence matches a string of several words.
+	sentence = regexp.MustCompile(`"[^"]*\w \w[^"]*"|'[^']*\w \w[^']*'`)
+	// seam matches the first part of a string that is written as "a" "b", and the quotes that follow it.
+	seam = regexp.MustCompile(`("[^"]*)"\s+f?"`)
+)
 
 // onlyRewords reports whether the fix changes nothing but the words of messages.
 func (f *Fix) onlyRewords() bool {
 	wordless := func(lines []string) string {
-		return substanceOf([]string{sentence.ReplaceAllString(strings.Join(lines, " "), `""`)})
+		joined := seam.ReplaceAllString(strings.Join(lines, " "), "$1")
+		return substanceOf([]string{sentence.ReplaceAllString(joined, `""`)})
 	}
 	return !slices.ContainsFunc(f.code, func(e edit) bool { return wordless(e.old) != wordless(e.new) })
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/replay"
-	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
@@ -21,8 +20,8 @@ import (
 type wordedAdvice struct {
 	advice.Advice
 	// Text is the change, its basis and the command that would show whether quality holds.
-	Text    doc.Suggestion `doc:"text"`
-	Setting string         `doc:"setting"`
+	Text    transcript.Suggestion `doc:"text"`
+	Setting string                `doc:"setting"`
 
 	change   string // what to do
 	basis    string // what the replay did and assumed

@@ -2,7 +2,6 @@ package report
 
 import (
 	"testing"
-	"time"
 
 	"github.com/ctxstat/ctxstat/measure/price"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -47,37 +46,4 @@ func checkSteps(t *testing.T, chart svgImage, class string, want []reading) {
 		chart.horizontalAxis(t).check(t, class+"'s time", corner.x-2, want[i].seconds)
 		chart.verticalAxis(t).check(t, class+"'s size", corner.y, want[i].tokens)
 	}
-}
-
-func TestTimelineShowsEachRequestAtItsTimeAndSize(t *testing.T) {
-	main := []reading{{10, 20_000}, {280, 91_000}, {550, 33_000}}
-	subagent := []reading{{40, 8_000}, {200, 64_000}}
-	d := Profile(timedProfile(main, subagent), ProfileOptions{Zone: time.UTC})
-	atBothWidths(t, d, 1, func(t *testing.T, charts []svgImage) {
-		t.Helper()
-		chart := charts[0]
-		checkSteps(t, chart, "main-line", main)
-		checkSteps(t, chart, "child-line", subagent)
-		// A compaction is marked at the size from which the window fell.
-		for class, want := range map[string]reading{"spawn": main[0], "return": main[1], "compaction": {550, 91_000}} {
-			centre := chart.all(t, class, 1)[0].centre(t)
-			chart.horizontalAxis(t).check(t, class+"'s time", centre.x, want.seconds)
-			chart.verticalAxis(t).check(t, class+"'s size", centre.y, want.tokens)
-		}
-	})
-}
-
-func TestComparedTimelinesShareTheirAxes(t *testing.T) {
-	large := []reading{{10, 20_000}, {280, 180_000}, {550, 33_000}}
-	small := []reading{{10, 20_000}, {250, 26_000}, {400, 12_000}}
-	result := profile.Compare(timedProfile(large, nil), timedProfile(small, []reading{{40, 8_000}, {200, 30_000}}))
-	atBothWidths(t, Compare(result, time.UTC), 2, func(t *testing.T, charts []svgImage) {
-		t.Helper()
-		checkSteps(t, charts[0], "main-line", large)
-		checkSteps(t, charts[1], "main-line", small)
-		a, b := charts[0], charts[1]
-		if a.verticalAxis(t) != b.verticalAxis(t) || a.horizontalAxis(t) != b.horizontalAxis(t) {
-			t.Error("the two charts have different scales")
-		}
-	})
 }

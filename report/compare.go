@@ -124,7 +124,7 @@ func (d comparePage) addAnswer() {
 	}
 
 	if share := d.savedShare(); share.Known() {
-		sentence += fmt.Sprintf(", %s of what it grew in the first run", show.Share(math.Abs(share.Value)))
+		sentence += fmt.Sprintf(" (%s of the first run's growth)", show.Share(math.Abs(share.Value)))
 	}
 	d.Say(doc.Lead, "%s.", sentence)
 	d.Say(doc.Plain, "%s", d.luckSentence())

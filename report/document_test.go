@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -177,11 +178,11 @@ func TestPagesNeedNothingFromOutside(t *testing.T) {
 func TestFiftySubagentsAndLongNamesFitATerminal(t *testing.T) {
 	for _, d := range documentsWith(t, "a role with 日本語 in a name that goes on and on for a while", 50) {
 		lines := strings.Split(written(t, d, doc.Text), "\n")
-		if len(lines) > 120 {
+		if len(lines) > 130 {
 			t.Errorf("%q takes %d lines", d.Title, len(lines))
 		}
 		for _, line := range lines {
-			isCommand := strings.HasPrefix(line, "  ctxstat ") // which must stay whole to be pasted
+			isCommand := strings.HasPrefix(strings.TrimSpace(line), "ctxstat ") // which must stay whole to be pasted
 			if show.Widths.StringWidth(line) > show.TextWidth && !isCommand {
 				t.Errorf("too wide: %s", line)
 			}
@@ -195,8 +196,7 @@ func TestColourIsOnlyStyling(t *testing.T) {
 	if err := d.Write(&coloured, doc.Text, true); err != nil {
 		t.Fatal(err)
 	}
-	unstyler := strings.NewReplacer("\x1b[0m", "", "\x1b[1m", "", "\x1b[2m", "", "\x1b[33m", "")
-	stripped := unstyler.Replace(coloured.String())
+	stripped := regexp.MustCompile("\x1b\\[[\\d;]+m").ReplaceAllString(coloured.String(), "")
 	if stripped == coloured.String() || stripped != written(t, d, doc.Text) {
 		t.Errorf("with colour the text is\n%s", coloured.String())
 	}

@@ -87,7 +87,7 @@ func (d *Page) addRunAdvice(all []runAdvice) {
 	if len(all) == 0 {
 		return
 	}
-	d.Add(doc.Heading("What would have cost less, if the work stayed the same"))
+	d.Add(doc.Heading("What would have cost less than today's defaults, for the same work"))
 	d.Add(doc.Bullets(list.Map(all, func(a runAdvice) string { return a.Text.Purpose + " Use " + a.Setting })))
 }
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/report/doc"
 )
 
@@ -166,16 +165,6 @@ func (m svgImage) verticalAxis(t *testing.T) svgAxis {
 	a := readAxis(t, labels, positions)
 	if a.pixelsPerUnit >= 0 {
 		t.Error("the vertical axis runs downwards")
-	}
-	return a
-}
-
-func (m svgImage) horizontalAxis(t *testing.T) svgAxis {
-	t.Helper()
-	labels := m.withClass("tick middle")
-	a := readAxis(t, labels, list.Map(labels, func(e svgElement) float64 { return e.X }))
-	if a.pixelsPerUnit <= 0 {
-		t.Error("the horizontal axis runs to the left")
 	}
 	return a
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
+	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/samples"
 	"github.com/ctxstat/ctxstat/transcript/textfile"
@@ -66,7 +67,7 @@ func demoCommand(a *app, flags *pflag.FlagSet) action {
 				return nil, err
 			}
 			if name == "experiment" {
-				measured, err := demo{app: a, dir: dir}.play(ctx, scene{name: "real", lines: demo.realExperiment})
+				measured, err := realExperiment(dir)
 				if err != nil {
 					return nil, err
 				}
@@ -132,11 +133,24 @@ func (d demo) experiment() ([][]string, error) {
 	}, nil
 }
 
-func (d demo) realExperiment() ([][]string, error) {
-	return [][]string{
-		{"import", filepath.Join(d.dir, "experiment", "real.csv"), "--experiment", "refactor"},
-		{"compare", "--experiment", "refactor"},
-	}, nil
+// realExperiment gives the verdict on the sheet of real runs. Nobody can add to that, so it says nothing of how to.
+func realExperiment(dir string) (*report.Page, error) {
+	text, err := textfile.Read(filepath.Join(dir, "experiment", "real.csv"))
+	if err != nil {
+		return nil, err
+	}
+	trials, _, err := experiment.ParseSheet(text, "real.csv")
+	if err != nil {
+		return nil, err
+	}
+	result, err := experiment.Evaluate("refactor", trials, experiment.Terms{})
+	if err != nil {
+		return nil, err
+	}
+	for i := range result.Verdicts {
+		result.Verdicts[i].Settle = nil
+	}
+	return report.Experiment(result, nil), nil
 }
 
 func (d demo) month() ([][]string, error) {

@@ -53,7 +53,7 @@ func main() {
 		Environ:  os.Environ,
 		Now:      time.Now,
 		Zone:     time.Local,
-		OS:     runtime.GOOS,
+		OS:       runtime.GOOS,
 		Version:  buildVersion(),
 		Terminal: session.KeyboardOf(os.Stdin),
 

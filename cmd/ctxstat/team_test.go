@@ -59,7 +59,7 @@ func TestExperimentFromRunsToAVerdict(t *testing.T) {
 	p.withoutOutcomes()
 	p.ok("import " + direct + " --experiment e --task t --arm single")
 	p.ok("import " + delegated + " --experiment e --task t --arm delegated")
-	p.expect("compare --experiment e", "verdicts.0.so_far=undecided")
+	p.expect("compare --experiment e", "verdicts.0.outcome=undecided")
 	p.ok("compare --experiment e", "ctxstat judge "+delegatedID)
 
 	p.keys = "aaaaaaaa"

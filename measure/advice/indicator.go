@@ -72,7 +72,7 @@ func Moved(all []Indicator) (moved []Indicator) {
 		if in.InTokens {
 			least = leastOfTokens * in.Before.Value
 		}
-		if in.Now.Known() && in.Before.Known() && distance(in) >= least {
+		if in.Now.Exact() && in.Before.Exact() && distance(in) >= least {
 			moved = append(moved, in)
 		}
 	}
@@ -122,8 +122,19 @@ func (in indicators) hourlyCache() Indicator {
 	return in.share("Extra cost of caching for an hour", func(r requests) float64 { return r.Total().HourlyExtra })
 }
 
+// inSubagents is no better known than their cost. Some clients' logs of them are often gone.
 func (in indicators) inSubagents() Indicator {
-	return in.share("Cost in subagents", func(r requests) float64 { return r.Where(charge.Subagent, charge.Yes).Total().Cost().Value })
+	spent := func(r requests) charge.Spend { return r.Where(charge.Subagent, charge.Yes).Total() }
+	qualify := func(share measure.Amount, s charge.Spend) measure.Amount {
+		if !s.Cost().Known() {
+			return measure.Amount{}
+		}
+		return share.AtLeastIf(s.Usage.Uncounted)
+	}
+	indicator := in.share("Cost in subagents", func(r requests) float64 { return spent(r).Cost().Value })
+	indicator.Now = qualify(indicator.Now, spent(in.after))
+	indicator.Before = qualify(indicator.Before, spent(in.before))
+	return indicator
 }
 
 // inRole is the share of a role or, unless model is empty, of its requests to other models than that.

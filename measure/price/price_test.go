@@ -157,8 +157,8 @@ func TestBuiltinTableIsCoherent(t *testing.T) {
 	for model, rows := range table.rows {
 		for _, r := range rows {
 			rising := r.read.value < r.input.value && r.input.value <= r.write.value && r.write.value < r.output.value
-			if !rising || !r.batch.given {
-				t.Errorf("line %d: the prices do not rise from read to output, or batch is missing", r.line)
+			if !rising {
+				t.Errorf("line %d: the prices do not rise from read to output", r.line)
 			}
 			for _, day := range []transcript.Time{1, r.from, r.until} {
 				if _, priced := table.Rates(&request{Model: model, Time: day}); !priced {

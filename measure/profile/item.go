@@ -75,6 +75,14 @@ func (it *Item) IsStartUp() bool {
 	return it.Source() == sourceSystem || it.Source() == sourceInstructions
 }
 
+// Edited returns the file that the item's call changed, or "". For a command it is the program's name, which no file has.
+func (it *Item) Edited() string {
+	if it.Kind != transcript.Result || it.Lookup || it.Files != nil {
+		return ""
+	}
+	return it.Label
+}
+
 // Name returns the file, program or tool that the item is about, or "".
 func (it *Item) Name() string {
 	switch {

@@ -123,7 +123,8 @@ func TestCompare(t *testing.T) {
 	checkAmount(t, "saved", c.Saved, measure.Amount{Value: 1540 - 140, Basis: measure.Reported})
 	checkAmount(t, "the model's error", c.ModelError, measure.Amount{Value: 0, Basis: measure.Modelled})
 	checkWarns(t, c.Warnings)
-	checkWarns(t, Compare(profileOf(direct(1400)), profileOf(delegated())).Warnings, "openings-differ")
+	checkAmount(t, "saved, with a larger start-up", Compare(profileOf(direct(600)), profileOf(delegated())).NetSaved,
+		measure.Amount{Value: 1400 - 400, Basis: measure.Reported})
 
 	open := direct(1000)
 	open.Requests[3].Meter = transcript.Open

@@ -91,8 +91,7 @@ func (p *Profile) sightings() (all []sighting) {
 			for _, s.file = range item.Files {
 				all = append(all, s)
 			}
-			if isEdit := item.Kind == transcript.Result && !item.Lookup && item.Files == nil && item.Label != ""; isEdit {
-				s.file = item.Label // of a command it is a program's name, which no file has
+			if s.file = item.Edited(); s.file != "" {
 				s.isWrite = true
 				all = append(all, s)
 			}

@@ -74,7 +74,10 @@ func (p *Profile) divideByTurn() {
 	main := p.Main()
 	for i := range main.Items {
 		item := &main.Items[i]
-		if t := turn(main.Requests[item.Request].Turn); item.remainder == "" && item.Tokens > 0 && (t.Largest == nil || item.Tokens > t.Largest.Tokens) {
+		if item.remainder != "" || item.Tokens == 0 || p.SnapshotsOnly() {
+			continue
+		}
+		if t := turn(main.Requests[item.Request].Turn); t.Largest == nil || item.Tokens > t.Largest.Tokens {
 			t.Largest = &Entered{Source: item.Source(), Label: item.Name(), Tokens: item.Tokens}
 		}
 	}

@@ -141,9 +141,9 @@ func factsOf(w *profile.Window) (known []facts, edited map[int]int32) {
 	if w.Kind != transcript.Main || w.Growth.Value < LongReading {
 		return known, nil
 	}
-	lastEdit := map[string]int{} // the turn, by file
-	for _, write := range w.Writes {
-		lastEdit[write.Path] = max(lastEdit[write.Path], write.Turn)
+	lastEdit := map[string]int{} // the request, by file
+	for i := range w.Items {
+		lastEdit[w.Items[i].Edited()] = w.Items[i].Request
 	}
 	edited = map[int]int32{}
 	for _, s := range w.ReadingPhases() {
@@ -155,7 +155,7 @@ func factsOf(w *profile.Window) (known []facts, edited map[int]int32) {
 		}
 		known[s.Last] |= endsReading
 		for _, file := range s.Heaviest {
-			if lastEdit[file.Name] >= max(s.Turn, 1) {
+			if lastEdit[file.Name] > s.Last {
 				edited[s.Last] += int32(file.Tokens)
 			}
 		}

@@ -2,6 +2,7 @@ package spend
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
@@ -45,24 +46,25 @@ func TestUnusedListingIsAdvisedOnlyWithEnoughRuns(t *testing.T) {
 	checkCost(t, "the idle skill", advised.Advice[i].Saving, 3, false)
 	// The cheaper model saves more, but is a risk to quality.
 	checkCost(t, "the joint saving", advised.Joint, 3, false)
-	const setting = "[{claude-code drop skill idle}]"
+	const setting = "[{claude-code drop skill [idle] }]"
 	if got := fmt.Sprint(advised.Advice[i].Settings); got != setting {
 		t.Errorf("got the settings %s", got)
 	}
 }
 
-func TestTrendIsAmongThoseInBothMonths(t *testing.T) {
+func TestChangeTellsNewcomersFromMoreRequests(t *testing.T) {
 	run := func(project string, requests ...transcript.Request) transcript.Tally {
 		run := tallytest.Run(project, tallytest.Main(requests...))
 		run.Project = project
 		return run
 	}
-	trend := reviewOf(t, Options{Scope: charge.Scope{Period: november}},
-		run("web", spent(10, "10-05 10:00"), spent(15, "11-05 10:00")),
+	change := reviewOf(t, Options{Scope: charge.Scope{Period: november}},
+		run("web", spent(10, "10-05 10:00"), spent(10, "11-05 10:00"), spent(10, "11-06 10:00")),
 		run("new", spent(90, "11-05 10:00")),
-	).Trend()
-	checkCost(t, "the change", trend.Now.Minus(trend.Before), 5, false)
-	if trend.Project != "web" || !slices.Equal(trend.Others, []string{"user1"}) {
-		t.Errorf("got %+v", trend)
+	).Summary().Change
+	want := Change{People: 0.9, Requests: 0.1, Came: 1, Project: "new", ProjectChange: 0.9}
+	change.ProjectChange = math.Round(100*change.ProjectChange) / 100
+	if *change != want {
+		t.Errorf("got %+v, want %+v", *change, want)
 	}
 }

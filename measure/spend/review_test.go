@@ -13,6 +13,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 var november = charge.MonthOf(time.Date(2026, 11, 15, 0, 0, 0, 0, time.UTC))
@@ -21,7 +22,7 @@ func reviewOf(t *testing.T, o Options, runs ...transcript.Tally) *Review {
 	t.Helper()
 	var err error
 	o.Prices = tallytest.Prices()
-	o.Offers = func(client transcript.Client, _ transcript.Option) bool { return client == transcript.ClaudeCode }
+	o.Clients = client.Settings{}
 	if o.Owners, err = charge.FindOwners(func(visit func(string, transcript.Time, []charge.Copy)) error {
 		for _, run := range runs {
 			visit(run.ID, run.End, charge.CopiesOf(&ledger.Ledger{Tally: run}))
@@ -154,7 +155,7 @@ func TestAMonthUnderWayIsHeldAgainstAsMuchOfTheOneBefore(t *testing.T) {
 	checkCost(t, "October", r.Summary().Previous.Cost, 51, false)
 	checkCost(t, "October to date", r.Earlier().Total().Cost(), 1, false)
 	r = reviewOf(t, Options{Scope: charge.Scope{Period: november, Now: time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)}}, runs...)
-	if cause := r.Trend(); cause.Project != "/work/web" || math.Abs(cause.Change+0.49) > 1e-9 {
+	if cause := r.Summary().Change; cause.Project != "/work/web" || math.Abs(cause.ProjectChange+0.49) > 1e-9 {
 		t.Errorf("the largest cause is %+v, want the fall of 49 cents in web", cause)
 	}
 }

@@ -1,13 +1,13 @@
 package doc
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/ctxstat/ctxstat/measure/list"
-
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/report/show"
 )
 
@@ -61,7 +61,11 @@ func (t *Table) commonMark(column int) string {
 
 // shows reports whether a mark stands anywhere in the document.
 func (d *Document) shows(mark string) bool {
-	has := func(text string) bool { return strings.Contains(text, mark) }
+	// A user's text may have the same character, but seldom before a figure.
+	marked := regexp.MustCompile(regexp.QuoteMeta(mark) + `[\d$<]`)
+	has := func(text string) bool {
+		return marked.MatchString(text) || mark == MarkUnknown && strings.Contains(text, mark)
+	}
 	return slices.ContainsFunc(d.Blocks, func(b Block) bool {
 		switch b := b.(type) {
 		case paragraph:

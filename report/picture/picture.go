@@ -28,7 +28,7 @@ const (
 
 // looks has each layer's name, and how a terminal shows it. The glyphs differ, so that colour is not needed.
 var looks = [layerCount]struct{ name, glyph, colour string }{
-	startUp:   {"start-up", "░", "38;5;246"},
+	startUp:   {"start-up and instructions", "░", "38;5;246"},
 	earlier:   {"earlier conversation", "=", "38;5;185"},
 	prompts:   {"prompts and notices", "+", "38;5;166"},
 	files:     {"files and searches", "█", "38;5;32"},

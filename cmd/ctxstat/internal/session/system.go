@@ -22,7 +22,7 @@ type System struct {
 	Environ        func() []string // for the programs that run starts
 	Now            func() time.Time
 	Zone           *time.Location
-	OS           string
+	OS             string
 	Version        string // of the program
 	// Administered says that the machine's own settings for the clients apply, as they do not in a test.
 	Administered bool

@@ -15,16 +15,16 @@ func TestCompareChoosesThisFoldersLastTwoRuns(t *testing.T) {
 	p := newPerson(t)
 	projects := p.doLesson()
 	p.copyRuns(direct, projects, "T09:3", "T10:3", "/work/shelf", filepath.ToSlash(p.dir)) // the direct run comes second
-	p.ok("compare", "The last two runs in this folder", "Single agent: run "+directID, "Delegated: run "+delegatedID, "saved 2,980 tokens")
+	p.ok("compare", "The last two runs in this folder", "Single agent: run "+directID, "Delegated: run "+delegatedID, "saved 2,974 tokens")
 	p.ok("compare", "Delegated: Have the reviewer subagent review the change")
 	p.write(".git/HEAD", "")
 	t.Chdir("samples")
 	p.ok("profile", "run "+directID)
-	p.ok("profile "+delegatedID, "reviewer kept out")
+	p.ok("profile "+delegatedID, "that kept out")
 
 	p.ok("import")
 	check(t, os.RemoveAll(projects))
-	p.ok("compare", "saved 2,980 tokens")
+	p.ok("compare", "saved 2,974 tokens")
 }
 
 func TestTwoTurnsOfOneConversation(t *testing.T) {

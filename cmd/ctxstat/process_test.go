@@ -27,7 +27,7 @@ func TestKillsAndRivalImportersLeaveExactTotals(t *testing.T) {
 	check(t, err)
 	const report = "report --month all --all --db "
 	p.ok("import team --db calm.db")
-	want := p.ok(report+"calm.db", "in 83 runs")
+	want := p.ok(report+"calm.db", "83 conversations")
 
 	// The delays only spread the kills; the outcome must be the same wherever they fall.
 	for delay := 10 * time.Millisecond; delay < time.Second; delay += delay / 2 {

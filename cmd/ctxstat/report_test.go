@@ -54,7 +54,7 @@ func TestRedactedReviewNamesNoPathOrPrompt(t *testing.T) {
 	database := " --db " + filepath.Join(p.dir, "a.db")
 	p.ok("import " + delegated + database)
 	for _, format := range []string{"text", "json", "html", "csv", "markdown"} {
-		page := p.ok("report --redact --format "+format+database, "shelf")
+		page := p.ok("report --redact --all --format "+format+database, "shelf")
 		for _, secret := range []string{"/work", p.dir, "shelf.py", "Have the reviewer", ".jsonl"} {
 			if strings.Contains(page, secret) {
 				t.Errorf("the %s has %q", format, secret)

@@ -20,7 +20,7 @@ func TestReportNeedsNoSetUpAndOutlivesTheTranscripts(t *testing.T) {
 	p := newPerson(t)
 	p.ok("report", "No requests were found for December 2026", filepath.Join(".claude", "projects"))
 	projects := p.doLesson()
-	before := p.ok("report", "cost $0.329 so far, in 2 runs")
+	before := p.ok("report", "cost $0.329 so far", "2 conversations")
 	check(t, os.RemoveAll(projects))
 	if after := p.ok("report"); after != before {
 		t.Errorf("without the transcripts the report is\n%s", after)

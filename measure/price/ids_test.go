@@ -33,6 +33,7 @@ func TestIDsOfGatewaysAndClouds(t *testing.T) {
 		"us.anthropic.claude-opus-4-1-v1:0":  15,
 		"gemini-3.8-flash":                   0.75,
 		"gpt-5.2-codex-max":                  unpriced,
+		"openrouter/auto":                    unpriced,
 		"kimi-k2-thinking":                   unpriced,
 		"claude-opus-5-7":                    unpriced,
 	} {

@@ -72,6 +72,9 @@ func spellings(id string) iter.Seq2[string, bool] {
 		fast := false
 		for rest := strings.TrimSuffix(id, "[1m]"); ; {
 			bare := rest[strings.LastIndexByte(rest, '/')+1:]
+			if !strings.Contains(bare, "-") {
+				bare = rest // a router's "auto" is not Cursor's
+			}
 			for _, spelling := range []string{rest, bare, bare + "-preview", versionFirst.ReplaceAllString(bare, "claude-$2-$1")} {
 				if !yield(spelling, fast) {
 					return

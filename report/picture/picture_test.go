@@ -12,7 +12,7 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
-// run has a main window that grows from 10k to 20k by one file, and a subagent of 5k that works in between.
+// run has a main window that grows from 10k to 20k by one file, and a subagent of 4k that works in between.
 func run(subagents int) Run {
 	request := func(at transcript.Time, size int64, arrivals ...transcript.Item) transcript.Request {
 		return transcript.Request{Time: at, Turn: 1, Meter: transcript.Final, Usage: transcript.Usage{Input: size}, Arrivals: arrivals}
@@ -41,7 +41,7 @@ func TestTerminalHasAllWindowsOnOneScale(t *testing.T) {
 	want := []string{
 		"20.0k ┤      ██", "      │      ██", "      │      ██", "      │      ██", "      │      ██",
 		"10.0k ┤░░░░░░░░", "      │░░░░░░░░", "      │░░░░░░░░", "      │░░░░░░░░", "      │░░░░░░░░",
-		"    0 └┬───────", " turn  1", "       subagent",
+		"    0 └┬─────!─", " turn  1", "       subagent",
 		"      │  ░░░░", " 4.0k ┤  ░░░░",
 	}
 	if got := lines[:len(want)]; !slices.Equal(got, want) {

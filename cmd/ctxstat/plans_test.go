@@ -20,7 +20,7 @@ func TestPeopleOnAPlan(t *testing.T) {
 
 	p.stdin = `{"transcript_path": "` + file + `", "rate_limits": {"five_hour": {"used_percentage": 42}}, "prompt_cache": {"warm": false}}`
 	p.ok("status", "5h limit 42% · cache cold")
-	p.golden("json/status.json", folded(p.ok("status --format json")))
+	p.golden("json/status-plan.json", folded(p.ok("status --format json")))
 }
 
 func TestKeptPriceFileNeedsNoFlag(t *testing.T) {
@@ -30,5 +30,5 @@ func TestKeptPriceFileNeedsNoFlag(t *testing.T) {
 	p.ok("import new")
 	p.ok("report", "LiteLLM")
 	p.write("ctxstat/prices.json", `{"heron-9": {"input_cost_per_token": 1e-6, "output_cost_per_token": 1e-6, "cache_read_input_token_cost": 1e-6}}`)
-	p.expect("report", "total.cost_usd.value=0.046773", "total.cost_usd.basis=estimated", "total.unpriced=<nil>")
+	p.expect("report", "total.cost_usd.value=0.046773", "total.cost_usd.basis=estimated", "total.unpriced=null")
 }

@@ -56,7 +56,7 @@ func (d reviewPage) addAdvice() {
 	if toTest != nil {
 		d.Say(doc.Plain, "%s worth testing first, such as: %s.", english.Plural(len(toTest), "more change is", "more changes are"), lowerFirst(toTest[0].change))
 	}
-	d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", "A token is a short word, or a part of one.", d.guessSentence()))
+	d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", "A token is about one short word. The cache makes re-sending the same text cheap, until it expires.", d.guessSentence()))
 }
 
 func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:] }

@@ -82,6 +82,8 @@ func scaled(parts map[string]int64, total int64) map[string]int64 {
 type StartUpPart struct {
 	Name   string `doc:"name"`
 	Tokens int64  `doc:"tokens"`
+	// IsPreamble says that it is told to the model before any work, unlike a prompt.
+	IsPreamble bool
 }
 
 // startUpParts divides the first prompt, the largest part first.
@@ -91,6 +93,7 @@ func (w *Window) startUpParts() (parts []StartUpPart) {
 		return nil
 	}
 	tokensOf := map[string]int64{}
+	isPreamble := map[string]bool{}
 	for _, item := range w.Items[w.holds[first].from:w.holds[first].to] {
 		weights := map[string]int64{}
 		for _, entry := range item.Entries {
@@ -101,10 +104,11 @@ func (w *Window) startUpParts() (parts []StartUpPart) {
 		}
 		for name, tokens := range scaled(weights, item.Tokens) {
 			tokensOf[name] += tokens
+			isPreamble[name] = item.IsStartUp()
 		}
 	}
 	for name, tokens := range tokensOf {
-		parts = append(parts, StartUpPart{Name: name, Tokens: tokens})
+		parts = append(parts, StartUpPart{Name: name, Tokens: tokens, IsPreamble: isPreamble[name]})
 	}
 	slices.SortFunc(parts, func(a, b StartUpPart) int {
 		return cmp.Or(cmp.Compare(b.Tokens, a.Tokens), cmp.Compare(a.Name, b.Name))

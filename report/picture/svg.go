@@ -2,6 +2,7 @@ package picture
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -98,6 +99,7 @@ func (d *drawing) drawPanel(top float64) (bottom float64) {
 	d.drawGrid(axis, -1, d.mainPeak())
 	main := lane{d.panel.main}.columns(d.count, d.length)
 	d.drawStack(main, axis, -1)
+	d.divideStartUp(main, axis)
 	d.drawMarks(main, axis)
 	d.drawTips(main, top, axis)
 
@@ -143,6 +145,30 @@ func (d *drawing) drawStack(columns []column, axis, direction float64) {
 		}
 		fmt.Fprintf(&outline, "H%.1fV%.1fz", d.x(len(columns)), axis)
 		d.Path(l.class(), chart.Point{X: d.left, Y: axis}, outline.String(), "")
+	}
+}
+
+// divideStartUp parts the main window's lowest layer, up to the first compaction, as far as there is room to name the parts.
+func (d *drawing) divideStartUp(columns []column, axis float64) {
+	const leastHeight = 14
+	until := slices.IndexFunc(columns, func(c column) bool { return c.step == nil || c.compaction })
+	if until < 0 {
+		until = len(columns)
+	}
+	if until == 0 {
+		return
+	}
+	room := columns[0].layers[startUp]
+	y := axis
+	for _, part := range d.panel.Profile.Main().StartUpParts {
+		height := d.scale * float64(part.Tokens)
+		if !part.IsPreamble || height < leastHeight || float64(part.Tokens) > room || chart.LabelWidth(part.Name) > d.x(until)-d.left {
+			continue
+		}
+		room -= float64(part.Tokens)
+		y -= height
+		d.Line("part", d.left, y, d.x(until), y)
+		d.Text("name", d.left+chart.TextDrop, y+height/2+chart.TextDrop, part.Name)
 	}
 }
 

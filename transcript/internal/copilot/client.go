@@ -1,9 +1,13 @@
-// Package copilot reads the events of GitHub Copilot CLI, as of 1.0.41 to 1.0.102.
+// Package copilot reads the events of GitHub Copilot CLI, as of 1.0.24 to 1.0.102.
 //
 // Traps:
-//   - Usage is in up to three places, which repeat each other. See usage.go.
+//   - Usage is in up to four places, which repeat each other. See usage.go.
+//   - A shutdown's totals are its launch's up to 1.0.65. Later they run on from the last shutdown in the file.
+//   - A rewind cuts events out of the file, even shutdowns, but leaves the launch's counters and the table's rows.
+//   - A crash or /new writes no shutdown.
 //   - inputTokens includes what was read from the cache and written to it.
 //   - One file holds the main agent and its subagents, interleaved. An assignment is a user.message too.
+//   - Before 1.0.32 a subagent's events have no agentId, and its assignment is no event.
 //   - Events of the types model.* copy the whole conversation.
 package copilot
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/valyala/fastjson"
 
@@ -15,17 +16,21 @@ import (
 
 // A reader reads the events of one run.
 type reader struct {
-	run       *build.Draft
-	agents    map[string]*agent // by agentId, which is empty for the main one
-	order     []*agent
-	model     string // the last that was chosen
-	table     usageTable
-	lastReply transcript.Time
+	run     *build.Draft
+	agents  map[string]*agent // by agentId, which is empty for the main one
+	order   []*agent
+	model   string // the last that was chosen
+	table   usageTable
+	history history
 	// launches has the names of the subagents in the background, by the id of their call.
 	launches map[string]string
-	// stated is what the last shutdown gave as the totals, if they are cumulative.
-	stated  map[account]spent
-	crashed []*agent
+	// assignments has the text of each task, by the id of its call.
+	assignments map[string]string
+
+	// What has happened since the last shutdown or launch.
+	metered   totals // each request is under its agent, and under everyone
+	unmetered []response
+	lastReply transcript.Time
 }
 
 // An agent is a window, with what is needed of it while it is read.
@@ -35,17 +40,18 @@ type agent struct {
 	// awaited says that the usage of the last request has come, and its message not yet.
 	awaited bool
 	apiCall string // of the last message
-	// What it has done since the last shutdown: usage by model, and the responses without any.
-	metered   map[string]spent
-	unmetered spent
+	// lacksUsage says that some of its responses are in no record, row or total.
+	lacksUsage bool
 }
 
 func read(in build.Input, session string, files []build.File) (*transcript.Run, error) {
 	r := reader{
-		run:      build.New(id, in),
-		agents:   map[string]*agent{},
-		table:    newUsageTable(files[0].Path, session),
-		launches: map[string]string{},
+		run:         build.New(id, in),
+		agents:      map[string]*agent{},
+		table:       readTable(files[0].Path, session),
+		launches:    map[string]string{},
+		assignments: map[string]string{},
+		metered:     totals{},
 	}
 	r.run.Session = session
 	r.agent("")
@@ -61,7 +67,7 @@ func read(in build.Input, session string, files []build.File) (*transcript.Run, 
 
 func (r *reader) agent(name string) *agent {
 	if r.agents[name] == nil {
-		a := &agent{Window: r.run.Main, name: name, metered: map[string]spent{}}
+		a := &agent{Window: r.run.Main, name: name}
 		if name != "" {
 			a.Window = r.run.Window(name, transcript.Subagent)
 			a.SetDir([]byte(r.run.Main.Dir()))
@@ -72,15 +78,29 @@ func (r *reader) agent(name string) *agent {
 	return r.agents[name]
 }
 
+// agentOf returns the agent whose event it is. Before 1.0.32 a subagent's have only the id of its call.
+func (r *reader) agentOf(event *fastjson.Value) *agent {
+	name := jsonl.String(event, "agentId")
+	callID := jsonl.String(event, "data", "parentToolCallId")
+	if name != "" || callID == "" {
+		return r.agent(name)
+	}
+	if i := slices.IndexFunc(r.order, func(a *agent) bool { return a.CallID == callID }); i >= 0 {
+		return r.order[i]
+	}
+	a := r.agent(callID)
+	a.CallID = callID
+	return a
+}
+
 func (r *reader) event(event *fastjson.Value) {
 	data := event.Get("data")
 	at := jsonl.Time(event, "timestamp")
 	key := build.Key(cmp.Or(jsonl.String(event, "id"), r.run.Session), int64(at))
-	a := r.agent(jsonl.String(event, "agentId"))
+	a := r.agentOf(event)
 	switch jsonl.String(event, "type") {
 	case "session.start", "session.resume":
 		r.start(data, at)
-		r.noteLaunch()
 	case "session.model_change":
 		if a.name == "" {
 			r.model = jsonl.String(data, "newModel")
@@ -95,14 +115,14 @@ func (r *reader) event(event *fastjson.Value) {
 	case "user.message":
 		a.prompt(data, at)
 	case "session.usage_record":
-		a.begin(requestOf(data.Get("usage"), key, at))
+		r.beginWithRecord(a, requestOf(data.Get("usage"), key, at))
 		a.awaited = true
 	case "assistant.message":
 		r.reply(a, data, key, at)
 	case "tool.execution_complete":
 		r.complete(a, data, at)
 	case "subagent.started":
-		r.startSubagent(a, data)
+		r.startSubagent(jsonl.String(event, "agentId"), data)
 	case "subagent.selected":
 		a.ReadOnly = grantsNoEditing(data.GetArray("tools"))
 	case "subagent.failed":
@@ -112,12 +132,17 @@ func (r *reader) event(event *fastjson.Value) {
 	case "session.compaction_complete":
 		r.compact(a, data, key, at)
 	case "session.shutdown":
-		r.shutDown(data, key)
+		r.shutDown(data, key, at)
 	}
 }
 
 func (r *reader) start(data *fastjson.Value, at transcript.Time) {
+	// No later total holds what a launch without a shutdown used.
+	r.addAllRows(at)
+	r.settle()
 	r.run.Version = cmp.Or(jsonl.String(data, "copilotVersion"), r.run.Version)
+	r.history.resumed = true
+	r.history.runsOn = r.history.runsOn || carriesTotalsOver(r.run.Version)
 	r.run.Effort = cmp.Or(jsonl.String(data, "reasoningEffort"), r.run.Effort)
 	r.run.Commit = cmp.Or(r.run.Commit, jsonl.String(data, "context", "headCommit"))
 	r.run.CheckOut(data.GetStringBytes("context", "branch"), at)
@@ -136,11 +161,9 @@ func (a *agent) prompt(data *fastjson.Value, at transcript.Time) {
 	a.Arrive(transcript.Item{Kind: transcript.Notice}, tags)
 }
 
-func (r *reader) startSubagent(a *agent, data *fastjson.Value) {
+func (r *reader) startSubagent(name string, data *fastjson.Value) {
 	callID := jsonl.String(data, "toolCallId")
-	if a.name == "" {
-		a = r.agent(cmp.Or(callID, transcript.UnknownRole)) // the event may be its parent's
-	}
+	a := r.agent(cmp.Or(name, callID, transcript.UnknownRole)) // the event may be its parent's
 	a.CallID = callID
 	a.Role = jsonl.String(data, "agentName")
 	a.AskedModel = jsonl.String(data, "model")
@@ -150,6 +173,9 @@ func (r *reader) startSubagent(a *agent, data *fastjson.Value) {
 func (r *reader) reply(a *agent, data *fastjson.Value, key uint64, at transcript.Time) {
 	apiCall := jsonl.String(data, "apiCallId")
 	continues := apiCall != "" && apiCall == a.apiCall
+	if text := r.assignments[a.CallID]; text != "" && a.Requests == nil && !a.Prompted() {
+		a.Prompt([]byte(text), false, at) // before 1.0.32 it is no event
+	}
 	if !a.awaited && !continues {
 		r.beginWithoutRecord(a, data, key, at)
 	}
@@ -170,6 +196,9 @@ func (r *reader) reply(a *agent, data *fastjson.Value, key uint64, at transcript
 		call := toolCall(jsonl.String(asked, "toolCallId"), jsonl.String(asked, "name"), arguments)
 		if server := jsonl.String(asked, "mcpServerName"); server != "" {
 			call.Tool = "mcp:" + server
+		}
+		if call.Tool == "task" && call.ID != "" {
+			r.assignments[call.ID] = jsonl.String(arguments, "prompt")
 		}
 		a.Call(request, call, jsonl.AppendText(nil, arguments), at)
 	}

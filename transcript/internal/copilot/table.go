@@ -3,7 +3,9 @@ package copilot
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -11,17 +13,11 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/foreign"
 )
 
-// A usageTable is one session's rows in session-store.db. They are read when first needed.
+// A usageTable is one session's rows in session-store.db.
 type usageTable struct {
-	path, session string
-	rows          map[string][]transcript.Request // by agent, in order
-	bytes         int64
-	err           error
-}
-
-// newUsageTable finds the database from HOME/session-state/SESSION/events.jsonl.
-func newUsageTable(events, session string) usageTable {
-	return usageTable{path: filepath.Join(events, "..", "..", "..", "session-store.db"), session: session}
+	rows  map[string][]transcript.Request // those not yet taken: by agent, in order
+	bytes int64
+	err   error
 }
 
 // rowBytes is about the size of a row, so that a reading with the table counts as the larger.
@@ -34,9 +30,10 @@ const usageQuery = `
 		coalesce(reasoning_tokens, 0)
 	FROM assistant_usage_events WHERE session_id = ? AND initiator IS NOT 'compaction' ORDER BY id`
 
-func (t *usageTable) load() {
-	t.rows = map[string][]transcript.Request{}
-	err := foreign.View(t.path, func(db *foreign.DB) {
+// readTable finds the database from HOME/session-state/SESSION/events.jsonl.
+func readTable(events, session string) usageTable {
+	t := usageTable{rows: map[string][]transcript.Request{}}
+	err := foreign.View(filepath.Join(events, "..", "..", "..", "session-store.db"), func(db *foreign.DB) {
 		if !db.Has("assistant_usage_events") {
 			return
 		}
@@ -44,11 +41,14 @@ func (t *usageTable) load() {
 		var input, write, read, output int64
 		row := transcript.Request{Meter: transcript.Final}
 		columns := []any{&agent, &row.Model, &created, &input, &write, &read, &output, &row.Thinking}
-		db.Each(usageQuery, t.session, columns, func() {
-			at, _ := time.Parse(time.RFC3339, created) // a row without a time is taken by no message
+		db.Each(usageQuery, session, columns, func() {
+			at, err := time.Parse(time.RFC3339, created)
+			if err != nil {
+				at, _ = time.Parse(time.DateTime, created) // SQLite's own form; failing that, the time is unknown
+			}
 			row.Time = transcript.Time(max(at.UnixMilli(), 0))
 			row.Usage = disjoint(input, write, read, output)
-			row.Key = build.Key(t.session+agent, int64(row.Time), input)
+			row.Key = build.Key(session+agent, int64(row.Time), input)
 			t.rows[agent] = append(t.rows[agent], row)
 			t.bytes += rowBytes
 		})
@@ -56,23 +56,37 @@ func (t *usageTable) load() {
 	if !errors.Is(err, fs.ErrNotExist) {
 		t.err = err
 	}
+	return t
 }
 
-// lateRow is how long after its message a row may be written. It is usually just before.
-const lateRow transcript.Time = 100
+// A row is usually written just before its message. These limits are choices, in milliseconds.
+const (
+	sameMoment transcript.Time = 100   // a row this soon after an event may as well have come before it
+	lateRow    transcript.Time = 5_000 // the most that a row follows its message by
+	endOfTime  transcript.Time = math.MaxInt64
+)
 
-// take returns an agent's rows from after its last request up to a message's time.
-func (t *usageTable) take(agent string, after, until transcript.Time) (taken []transcript.Request) {
-	if t.rows == nil {
-		t.load()
-	}
+// take removes and returns an agent's rows up to a time.
+func (t *usageTable) take(agent string, until transcript.Time) []transcript.Request {
 	rows := t.rows[agent]
-	for len(rows) > 0 && (rows[0].Time <= until || taken == nil && rows[0].Time <= until+lateRow) {
-		if rows[0].Time > after {
-			taken = append(taken, rows[0])
-		}
-		rows = rows[1:]
+	n := 0
+	for n < len(rows) && rows[n].Time <= until {
+		n++
 	}
-	t.rows[agent] = rows
-	return taken
+	t.rows[agent] = rows[n:]
+	return rows[:n]
+}
+
+// drop removes the row that repeats a usage record: the one with its counts, or else one of its moment.
+func (t *usageTable) drop(agent string, record transcript.Request) {
+	rows := t.rows[agent]
+	i := slices.IndexFunc(rows, func(row transcript.Request) bool { return row.Usage == record.Usage })
+	if i < 0 {
+		i = slices.IndexFunc(rows, func(row transcript.Request) bool {
+			return max(row.Time-record.Time, record.Time-row.Time) <= sameMoment
+		})
+	}
+	if i >= 0 {
+		t.rows[agent] = slices.Delete(rows, i, i+1)
+	}
 }

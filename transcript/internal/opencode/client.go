@@ -5,8 +5,11 @@
 //   - A fork copies messages under new ids. They keep their times, which precede the fork's.
 //   - An upgraded database holds a session in the tables of both versions.
 //   - The request for a title is in no message. Version 2 has it in the session's total, without a model.
-//   - Whether output includes reasoning depends on the version.
-//   - Parts of the type step-finish repeat usage, and those of the type patch list others' edits too.
+//   - Whether output includes reasoning depends on the version and the provider.
+//   - In version 1 a message can be several requests, each with a step-finish part. Its own tokens are the last one's.
+//   - For a typed command the client writes the call itself, in a message that is no request.
+//   - An undo deletes messages. Version 2 keeps their usage in the session's total.
+//   - Parts of the type patch list others' edits too.
 package opencode
 
 import (

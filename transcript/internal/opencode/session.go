@@ -26,7 +26,7 @@ func read(in build.Input, root string, files []build.File) (*transcript.Run, err
 		for _, r := range readers {
 			a.messages(r.session, r.record)
 			if total, usd, kept := a.total(r.session); kept {
-				r.addTitle(total, usd)
+				r.addRest(total, usd)
 			}
 		}
 	})
@@ -63,9 +63,22 @@ type sessionReader struct {
 	run *build.Draft
 	w   *build.Window
 
-	// What the session's own messages have used, and cost by the client's count.
-	used transcript.Usage
-	usd  float64
+	// own is what the session's own messages have used, and copied what a fork took over.
+	own, copied spent
+	// smallest is the least prompt of its requests.
+	smallest int64
+	latest   transcript.Time // of its messages
+}
+
+// spent is some usage, with its cost by the client's count.
+type spent struct {
+	transcript.Usage
+	usd float64
+}
+
+func (s *spent) add(t spent) {
+	s.Usage = s.Add(t.Usage)
+	s.usd += t.usd
 }
 
 // record reads a message. In version 1 its kind is within it, and its parts are apart.
@@ -80,6 +93,7 @@ func (r *sessionReader) record(kind string, data []byte, partsData [][]byte) {
 		parts = append(parts, r.parse(part))
 	}
 	at := jsonl.Millis(message, "time", "created")
+	r.latest = max(r.latest, at)
 	switch kind = cmp.Or(kind, jsonl.String(message, "role")); {
 	case kind == "compaction" || kind == "assistant" && message.GetBool("summary"):
 		r.compact(message, parts, at)
@@ -89,7 +103,7 @@ func (r *sessionReader) record(kind string, data []byte, partsData [][]byte) {
 		r.prompt(message, parts, at)
 	case jsonl.Has(message, "tokens"):
 		r.run.WarnUnknown(fmt.Sprintf("a message of the type %.40q", kind))
-		r.begin(r.run.SideWindow("other"), message, at)
+		r.begin(r.run.SideWindow("other"), message, step{bill: message, at: at})
 	default:
 		r.w.Arrive(transcript.Item{Kind: transcript.Notice, Label: kind}, message.GetStringBytes("text"))
 	}
@@ -114,6 +128,8 @@ func (r *sessionReader) prompt(message *fastjson.Value, parts []*fastjson.Value,
 			r.w.Arrive(transcript.Item{Kind: transcript.Attachment}, part.GetStringBytes("text"))
 		case jsonl.Is(part, "text", "type"):
 			typed = append(typed, part.GetStringBytes("text")...)
+		case jsonl.Is(part, "subtask", "type"): // a command that a subagent carries out
+			typed = append(typed, cmp.Or(jsonl.String(part, "prompt"), "/"+jsonl.String(part, "command"))...)
 		case jsonl.Is(part, "file", "type"):
 			opaque = opaque || !strings.HasPrefix(jsonl.String(part, "mime"), "text/")
 		}
@@ -124,38 +140,73 @@ func (r *sessionReader) prompt(message *fastjson.Value, parts []*fastjson.Value,
 }
 
 func (r *sessionReader) reply(message *fastjson.Value, parts []*fastjson.Value, at transcript.Time) {
+	isFree := r.usageOf(message, message) == (transcript.Usage{})
+	if isFree && isTypedCall(parts) {
+		r.typedCall(message, parts, at)
+		return
+	}
 	if r.w.Kind == transcript.Subagent {
 		r.w.Role = cmp.Or(jsonl.String(message, "agent"), jsonl.String(message, "mode"), r.w.Role)
 	}
-	if jsonl.Has(message, "error") && r.usageOf(message) == (transcript.Usage{}) && parts == nil {
+	if jsonl.Has(message, "error") && isFree && parts == nil {
 		return // the model was never reached
 	}
-	request := r.begin(r.w, message, at)
+	for _, s := range stepsOf(message, parts, at) {
+		r.answer(message, s)
+	}
+}
+
+// isTypedCall reports whether the parts of a message without usage are the client's own call, for
+// a command that a person typed. A model's reply would begin with a step-start.
+func isTypedCall(parts []*fastjson.Value) bool {
+	if len(parts) != 1 {
+		return false
+	}
+	tool := cmp.Or(jsonl.String(parts[0], "tool"), jsonl.String(parts[0], "name"))
+	return tool == "task" || tool == "bash"
+}
+
+// typedCall reads a call that no model made. A call needs a request, so one is begun and taken back.
+func (r *sessionReader) typedCall(message *fastjson.Value, parts []*fastjson.Value, at transcript.Time) {
+	if !r.w.Prompted() {
+		r.w.Wake(at)
+	}
+	request := r.answer(message, step{bill: message, parts: parts, at: at})
+	r.w.Pending = slices.Concat(r.w.Requests[request].Arrivals, r.w.Pending)
+	r.w.NextBreak = r.w.Requests[request].Break
+	r.w.Drop()
+}
+
+// answer adds a step's request with its reply, and returns its index.
+func (r *sessionReader) answer(message *fastjson.Value, s step) int {
+	request := r.begin(r.w, message, s)
 	var results []build.ToolResult
-	for _, part := range parts {
+	for _, part := range s.parts {
 		switch jsonl.String(part, "type") {
 		case "text":
 			r.w.Say(request, part.GetStringBytes("text"))
 		case "reasoning":
 			r.w.Think(request, part.GetStringBytes("text"))
 		case "tool":
-			results = append(results, r.call(request, part, at)...)
+			results = append(results, r.call(request, part, s.at)...)
 		}
 	}
 	// A message is complete only when its tools have ended, so their results come first.
-	completed := jsonl.Millis(message, "time", "completed")
 	slices.SortStableFunc(results, func(a, b build.ToolResult) int { return cmp.Compare(a.Time, b.Time) })
 	if results == nil {
-		r.w.Replied(completed)
+		r.w.Replied(s.end)
 	}
 	for _, result := range results {
 		r.w.Result(result)
 	}
+	return request
 }
 
 // compact reads the request that wrote a summary, which is billed even if it failed.
 func (r *sessionReader) compact(message *fastjson.Value, parts []*fastjson.Value, at transcript.Time) {
-	r.begin(r.run.SideWindow(build.CompactionRole), message, at)
+	for _, s := range stepsOf(message, parts, at) {
+		r.begin(r.run.SideWindow(build.CompactionRole), message, s)
+	}
 	summary := slices.Clone(message.GetStringBytes("summary"))
 	for _, part := range parts {
 		if jsonl.Is(part, "text", "type") {
@@ -165,80 +216,5 @@ func (r *sessionReader) compact(message *fastjson.Value, parts []*fastjson.Value
 	if len(summary) > 0 {
 		r.w.NextBreak = transcript.Compaction
 		r.w.Arrive(transcript.Item{Kind: transcript.Summary}, summary)
-	}
-}
-
-// begin adds the request that a message is.
-func (r *sessionReader) begin(w *build.Window, message *fastjson.Value, at transcript.Time) int {
-	request := transcript.Request{
-		Time:     at,
-		Model:    cmp.Or(jsonl.String(message, "modelID"), jsonl.String(message, "model", "id")),
-		Usage:    r.usageOf(message),
-		Meter:    transcript.Final,
-		Thinking: jsonl.Count(message, "tokens", "reasoning"),
-	}
-	if request.Usage == (transcript.Usage{}) {
-		request.Meter = transcript.Unmetered
-	}
-	// A fork's copy has only its time and its usage in common with the original.
-	// Subagents are never forked, and may start in the same millisecond.
-	request.Key = build.Key(string(id)+r.id, int64(at))
-	if r.parent == "" {
-		request.Key = build.Key(string(id), int64(at), request.Prompt())
-	}
-	index := w.Begin(request)
-	if at < r.created {
-		w.Inherit(index)
-		return index
-	}
-	usd, _ := jsonl.Dollars(message, "cost")
-	r.usd += usd
-	r.used = r.used.Add(request.Usage)
-	return index
-}
-
-func (r *sessionReader) usageOf(message *fastjson.Value) transcript.Usage {
-	tokens := message.Get("tokens")
-	u := transcript.Usage{
-		Input:  jsonl.Count(tokens, "input"),
-		Write:  jsonl.Count(tokens, "cache", "write"),
-		Read:   jsonl.Count(tokens, "cache", "read"),
-		Output: jsonl.Count(tokens, "output"),
-	}
-	reasoning := jsonl.Count(tokens, "reasoning")
-
-	// Early versions count reasoning within output too. A total shows that, if there is one.
-	var included bool
-	if total := jsonl.Count(tokens, "total"); total > 0 {
-		included = total == u.Prompt()+u.Output
-	} else {
-		isEarly := strings.HasPrefix(r.version, "0.") || strings.HasPrefix(r.version, "1.0.") ||
-			strings.HasPrefix(r.version, "1.1.")
-		writtenByVersion2 := jsonl.Has(message, "time", "streamed")
-		included = isEarly && !writtenByVersion2 && reasoning <= u.Output
-	}
-	if !included {
-		u.Output += reasoning
-	}
-	return u
-}
-
-// addTitle adds the request that named the session, which is only in the session's total.
-func (r *sessionReader) addTitle(total transcript.Usage, usd float64) {
-	rest := total.Less(r.used)
-	switch {
-	case rest.Prompt() == 0:
-	case rest.Read > 0:
-		// A title reads nothing from the cache. These are messages that were taken back.
-		r.run.SideWindow("reverted").Coverage = transcript.Missing
-	default:
-		r.run.SideWindow("title").Begin(transcript.Request{
-			Key:    build.Key(r.id + " title"),
-			Time:   r.created,
-			Usage:  rest,
-			Meter:  transcript.Lump,
-			Calls:  1,
-			Stated: &transcript.Stated{USD: max(usd-r.usd, 0), Known: usd > r.usd, AsOf: r.created}, // its model is not logged
-		})
 	}
 }

@@ -1,18 +1,18 @@
-// Package gemini reads the sessions of Gemini CLI, as of 0.36 to 0.72.
+// Package gemini reads the sessions of Gemini CLI, up to 0.72.
 //
 // Traps:
 //   - A message is written again under its id as its calls go on, each time with its usage.
 //   - input includes cached, but output excludes thoughts.
 //   - After a summary, the messages that were kept are written again under new ids.
 //   - What $patch, $set and $rewindTo remove was still paid for, so they are not applied.
-//   - The requests for a summary and for routing are in no file, nor are subagents before 0.39.
+//   - The requests for a summary and for routing are in no file.
+//   - After a notice, finished calls go into a new record with a model and no usage, which is no request.
+//   - Up to 0.36 a subagent's file lies beside its parent's and has its session id, and before 0.31 no kind.
+//     One that starts in its parent's first minute is overwritten.
+//   - 0.29 copies a project's folder to a new name, and leaves the old one. See layout.go.
 package gemini
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
-
 	"github.com/valyala/fastjson"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -30,15 +30,17 @@ func Client() *descriptor.Client {
 		Name:    "Gemini CLI",
 		Aliases: []string{"gemini-cli"},
 		Homes: func(env descriptor.Env) []string {
-			return descriptor.Below(env.Roots("GEMINI_CLI_HOME", "."), ".gemini/tmp")
+			// The second is used under the sandbox of macOS.
+			return descriptor.Below(env.Roots("GEMINI_CLI_HOME", "."), ".gemini/tmp", ".cache/.gemini/tmp")
 		},
 		Identify:   identify,
 		Companions: companions,
-		Group:      layout.Group,
+		Group:      group,
 		Read:       read,
 		Roles:      roleFormat(),
 		Keeps: []string{
-			".gemini", "$GEMINI_CLI_HOME/.gemini", "GEMINI.md", ".geminiignore", ".project_root", "etc/gemini-cli",
+			".gemini", "$GEMINI_CLI_HOME/.gemini", "$GEMINI_CLI_HOME/.cache/.gemini",
+			"GEMINI.md", ".geminiignore", ".project_root", "etc/gemini-cli",
 		},
 		RanIn: func(file build.File, dir string) bool {
 			project := projectOf(file)
@@ -59,45 +61,4 @@ func identify(record *fastjson.Value) (build.Head, bool) {
 		Start:   jsonl.Time(record, "startTime"),
 	}
 	return head, head.Session != ""
-}
-
-// The files of a project:
-//
-//	.project_root                 its folder
-//	chats/session-*.jsonl         main transcripts
-//	chats/PARENT/SESSION.jsonl    subagents
-
-// chatsOf returns the folder that holds the main transcript of a file's run.
-func chatsOf(file build.File) string {
-	if file.Child {
-		return filepath.Dir(filepath.Dir(file.Path))
-	}
-	return filepath.Dir(file.Path)
-}
-
-// projectOf returns the folder in which a file's run worked, or "".
-func projectOf(file build.File) string {
-	text, _ := os.ReadFile(filepath.Join(chatsOf(file), "..", ".project_root")) // old versions have none
-	return strings.TrimSpace(string(text))
-}
-
-func companions(file build.File) []descriptor.Place {
-	if !file.Child {
-		return []descriptor.Place{{Path: filepath.Join(chatsOf(file), file.Session), Reach: descriptor.Tree}}
-	}
-	return []descriptor.Place{
-		{Path: chatsOf(file), Reach: descriptor.Folder, Prefix: "session-"},
-		{Path: filepath.Dir(file.Path), Reach: descriptor.Folder},
-	}
-}
-
-// layout ties a subagent to its run by the name of its folder, wherever that is.
-var layout = descriptor.Family{
-	IsChild: func(file build.File) bool { return file.Child },
-	Of: func(file build.File) (dir, name string) {
-		if file.Child {
-			return "", filepath.Base(filepath.Dir(file.Path))
-		}
-		return "", file.Session
-	},
 }

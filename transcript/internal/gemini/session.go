@@ -2,12 +2,15 @@ package gemini
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/valyala/fastjson"
 
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
+	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
 
@@ -17,26 +20,37 @@ func read(in build.Input, session string, files []build.File) (*transcript.Run, 
 	run.Main.Coverage = transcript.Missing // until its file is read
 	project := []byte(projectOf(files[0]))
 	run.Main.SetDir(project)
-	// Each window is there before the call that names it is read.
-	readers := make([]*reader, len(files))
 	ends := &endings{told: map[*build.Window]told{}, completed: map[*build.Window]bool{}, calls: map[string]bool{}}
-	for i, file := range files {
+	// Each window is there before the call that names it is read.
+	for _, file := range files {
+		if isNested(file) {
+			run.Window(file.Session, transcript.Subagent)
+		}
+	}
+	var readers []*reader
+	for _, file := range files {
 		w := run.Main
-		if file.Child {
+		switch {
+		case isNested(file):
 			w = run.Window(file.Session, transcript.Subagent)
+		case file.Page && len(readers) > 0 && !readers[0].wasWaitingAt(file.Start):
+			// The main conversation goes on in a new file.
+		case file.Child:
+			w = run.Window(descriptor.Stem(file.Path), transcript.Subagent)
 		}
 		w.Coverage = transcript.Whole
 		w.SetDir(project)
-		readers[i] = &reader{
-			run: run, w: w, ends: ends, start: file.Start, messages: map[string]int{}, calls: map[string]bool{},
+		r := &reader{run: run, w: w, ends: ends, start: file.Start, messages: map[string]int{}, calls: map[string]bool{}}
+		if w == run.Main && len(readers) > 0 {
+			r = readers[0]
+		} else {
+			readers = append(readers, r)
 		}
-	}
-	for i, file := range files {
-		if err := run.Scan(file.Path, readers[i].record); err != nil {
+		if err := run.Scan(file.Path, r.record); err != nil {
 			return nil, err
 		}
-		readers[i].finish()
 	}
+	tieDelegations(readers)
 	ends.markCutShort()
 	return run.Finish(), nil
 }
@@ -54,6 +68,16 @@ type reader struct {
 	retelling bool
 	// delegations are the calls that have not yet named their subagent.
 	delegations []delegation
+
+	latest     transcript.Time // of its records and calls
+	assignment string          // the first prompt
+	lastWords  string
+}
+
+// wasWaitingAt reports whether a file that starts at a time can be a subagent's: this
+// one goes on after that time, or ends before the answer to a prompt or a delegation.
+func (r *reader) wasWaitingAt(at transcript.Time) bool {
+	return at <= r.latest || r.w.Prompted() || slices.ContainsFunc(r.delegations, func(d delegation) bool { return d.end == nil })
 }
 
 const noRequest = -1
@@ -69,6 +93,7 @@ func (r *reader) record(record *fastjson.Value) {
 		r.w.NextBreak = transcript.Rewind
 	}
 	at := jsonl.Time(record, "timestamp")
+	r.latest = max(r.latest, at)
 	switch kind := jsonl.String(record, "type"); {
 	case kind == "user":
 		r.user(record, at)
@@ -105,6 +130,7 @@ func (r *reader) user(message *fastjson.Value, at transcript.Time) {
 			r.run.LoseCompaction()
 		}
 	default:
+		r.assignment = cmp.Or(r.assignment, string(text))
 		r.w.Prompt(text, opaque, at)
 	}
 }
@@ -120,7 +146,11 @@ func (r *reader) reply(message *fastjson.Value, at transcript.Time) {
 
 	messageID := jsonl.String(message, "id")
 	request, repeated := r.messages[messageID]
-	if !repeated || request == noRequest {
+	switch {
+	case repeated && request != noRequest:
+	case !isMetered && len(message.GetArray("toolCalls")) > 0 && len(r.w.Requests) > 0 && !r.w.Prompted():
+		request = len(r.w.Requests) - 1 // a notice came between that request and its calls
+	default:
 		request = r.begin(message, at)
 		r.messages[messageID] = request
 	}
@@ -151,6 +181,7 @@ func (r *reader) begin(message *fastjson.Value, at transcript.Time) int {
 	for _, thought := range message.GetArray("thoughts") {
 		r.w.Think(request, thought.GetStringBytes("description"))
 	}
+	r.lastWords = jsonl.String(message, "content")
 	if text := message.GetStringBytes("content"); len(text) > 0 {
 		r.w.Say(request, text)
 	}

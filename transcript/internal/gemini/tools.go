@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
-	"slices"
 
 	"github.com/valyala/fastjson"
 
@@ -12,9 +11,6 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/internal/build"
 	"github.com/ctxstat/ctxstat/transcript/internal/jsonl"
 )
-
-// A delegation is a call that starts a subagent.
-type delegation struct{ callID, role, prompt string }
 
 // oldReport matches the result of a subagent before 0.39, whose tool has its role's name.
 var oldReport = regexp.MustCompile(`^Subagent '[^']+' finished`)
@@ -41,56 +37,16 @@ func (r *reader) call(request int, logged *fastjson.Value, at transcript.Time) {
 				callID: callID,
 				role:   cmp.Or(jsonl.String(input, "agent_name"), call.Tool),
 				prompt: cmp.Or(jsonl.String(input, "prompt"), jsonl.String(input, "query")),
+				from:   at,
 			})
 		}
 		r.w.Call(request, call, jsonl.AppendText(nil, input), at)
 	}
 	if status == "success" || status == "error" || status == "cancelled" {
-		r.endDelegation(callID, jsonl.String(logged, "agentId"), status, toldBy(logged, outputOf(responses)))
-		r.result(callID, status, responses, cmp.Or(jsonl.Time(logged, "timestamp"), at))
-	}
-}
-
-// endDelegation ties a finished call, if it was a delegation, to its subagent.
-func (r *reader) endDelegation(callID, session, status string, end told) {
-	i := slices.IndexFunc(r.delegations, func(d delegation) bool { return d.callID == callID })
-	if i < 0 {
-		return
-	}
-	d := r.delegations[i]
-	if session == "" && status == "cancelled" {
-		return // it may have started all the same; see finish
-	}
-	r.delegations = slices.Delete(r.delegations, i, i+1)
-	if session == "" && status == "error" {
-		return // it was refused
-	}
-	name := cmp.Or(session, callID)
-	isGone := r.run.Named(name) == nil
-	child := r.run.Window(name, transcript.Subagent)
-	r.link(child, d)
-	if isGone {
-		child.Coverage = transcript.Missing
-		child.Assigned(d.prompt, 0)
-		child.Report(end.report, 0)
-		return
-	}
-	r.ends.told[child] = end
-}
-
-func (r *reader) link(child *build.Window, d delegation) {
-	child.CallID = d.callID
-	child.Role = d.role
-	r.run.Alias(d.callID, child)
-}
-
-// finish ties a call that never named its subagent to the one without a call, if there is just one of each.
-func (r *reader) finish() {
-	unclaimed := slices.DeleteFunc(slices.Clone(r.run.Windows()), func(w *build.Window) bool {
-		return w.Kind != transcript.Subagent || w.CallID != "" || w == r.w
-	})
-	if len(r.delegations) == 1 && len(unclaimed) == 1 {
-		r.link(unclaimed[0], r.delegations[0])
+		ended := cmp.Or(jsonl.Time(logged, "timestamp"), at)
+		r.latest = max(r.latest, ended)
+		r.endDelegation(logged, toldBy(logged, outputOf(responses)))
+		r.result(callID, status, responses, ended)
 	}
 }
 

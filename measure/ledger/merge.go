@@ -32,7 +32,10 @@ func Merge(a, b *Ledger) *Ledger {
 	out.Repository = cmp.Or(out.Repository, lesser.Repository) // the checkout may have gone since
 	if better.supersedes(lesser) {
 		out.adoptTotals(lesser)
-	} else if out.mergeWindows(lesser.Windows, lesser.End) {
+		return &out
+	}
+	out.Windows = withoutStandIns(better.Windows, lesser.Windows)
+	if out.mergeWindows(withoutStandIns(lesser.Windows, better.Windows), lesser.End) {
 		out.mergeRest(lesser)
 	}
 	return &out
@@ -83,6 +86,9 @@ func (l *Ledger) mergeWindows(windows []transcript.Window, end transcript.Time) 
 		// A window without requests is known only from its parent's log. If the better
 		// reading has that log and not the window, the call was refused after all.
 		if len(w.Requests) == 0 && hasLog[w.Parent] {
+			continue
+		}
+		if l.holdsInTotal(w) {
 			continue
 		}
 		if l.mergeWindow(w) {
@@ -259,8 +265,12 @@ func mergeRequests(own, more []transcript.Request) ([]transcript.Request, bool) 
 	merged := slices.Clone(own)
 	improved := false
 	metered := slices.ContainsFunc(own, func(r transcript.Request) bool { return r.Sized() })
+	unmatched := without(own, more)
 	for _, r := range more {
 		i, known := index[r.Key]
+		if !known && slices.ContainsFunc(unmatched, func(q transcript.Request) bool { return isSameBill(r, q) }) {
+			continue
+		}
 		switch {
 		case !known && r.Meter == transcript.Unmetered && metered:
 			// Read before its usage was written, which also gave it its key.

@@ -23,6 +23,7 @@ const (
 
 var byStrength = []Basis{Reported, Entered, Estimated, Modelled, Lines, Unknown}
 
+// Weaker returns the basis that says less.
 func Weaker(a, b Basis) Basis {
 	if a == b || slices.Index(byStrength, a) > slices.Index(byStrength, b) {
 		return a

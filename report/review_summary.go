@@ -61,7 +61,7 @@ func (d reviewPage) describeBudget() string {
 	}
 	used := d.Percent(d.Total.Cost.Times(1 / d.Budget))
 	text := fmt.Sprintf("It has used %s of the budget of %s.", used.Text, d.PlainDollars(d.Budget))
-	if heading := d.Summary.Heading; heading.Known() {
+	if heading := d.Heading; heading.Known() {
 		text += fmt.Sprintf(" At this pace it ends at %s (%s).", d.Dollars(heading).Text, show.Share(heading.Value/d.Budget))
 	}
 	return text

@@ -136,7 +136,8 @@ score = "echo 3/4"
 	for old, bad := range map[string]string{"@HEAD": "@nowhere", `"cart.py"`: `"../x"`, `"CLAUDE.md"`: `".claude/hooks/a"`, "lean.txt": "no.txt"} {
 		p.write("trial.toml", strings.Replace(plan, old, bad, 1))
 		_, stderr, _ := p.run("run trial.toml --yes")
-		p.has(stderr, fmt.Sprintf("trial.toml:%d:", 1+strings.Count(plan[:strings.Index(plan, old)], "\n")))
+		before, _, _ := strings.Cut(plan, old)
+		p.has(stderr, fmt.Sprintf("trial.toml:%d:", 1+strings.Count(before, "\n")))
 	}
 }
 

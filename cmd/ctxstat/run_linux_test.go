@@ -18,7 +18,7 @@ func (p *person) start(args ...string) (cmd *exec.Cmd, temp string) {
 	self, err := os.Executable()
 	check(p.T, err)
 	temp = p.TempDir()
-	cmd = exec.CommandContext(p.Context(), self, args...)
+	cmd = exec.CommandContext(p.Context(), self, args...) //nolint:gosec // the test's own binary
 	cmd.Env = append(p.environ(), asProgram+"=1", "TMPDIR="+temp, "PATH="+p.env["PATH"]+":"+filepath.Dir(p.env["TEST_GIT"]))
 	check(p.T, cmd.Start())
 	return cmd, temp

@@ -62,7 +62,7 @@ func TestErrorRates(t *testing.T) {
 		"cheaper, finds a third fewer":  {world{ModelRule, 8, [2]float64{0.6, 0.4}, 1, 0.55}, 0, 0.01},
 		"cheaper and as good, 40 tasks": {world{ModelRule, 40, [2]float64{0.7, 0.7}, 1, 0.55}, 0.7, 1},
 	} {
-		chance := rand.New(rand.NewPCG(1, uint64(len(name)))) //nolint:gosec // a seeded simulation
+		chance := rand.New(rand.NewPCG(1, uint64(len(name))))
 		yes := 0.0
 		for range experiments {
 			trials := c.trials(chance)

@@ -65,6 +65,7 @@ func placeOfFinding(f finding.Finding) string {
 	return transcript.Digest(fmt.Sprint(f.Mentions[:min(len(f.Mentions), 1)], f.Grade(), lines))
 }
 
+// WithoutDigest returns a key without its last part, which depends on the text.
 func WithoutDigest(key string) string { return key[:max(strings.LastIndex(key, "-"), 0)] }
 
 // Reversed returns the keys that undo k.

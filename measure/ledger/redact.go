@@ -19,6 +19,7 @@ import (
 // nobody can try a guess at a name. The zero Redactor hides nothing.
 type Redactor string
 
+// CodeMark begins every code.
 const CodeMark = "redacted-"
 
 // Name returns the code for a name. What is not known stays empty.

@@ -48,7 +48,9 @@ func billWithOutput(r *transcript.Request, prices *price.Table, likelyOutput int
 			bill.Cost = bill.Cost.ShortBy(rates.Answering(float64(bill.LikelyOutput - r.Output)))
 		}
 	}
-	if r.Stated != nil && r.Stated.Known {
+	// A total has no size to price it by, so its client knows better. A single request keeps a dated list price.
+	isListed := bill.Cost.Known() && !bill.Rates.Undated && r.Meter != transcript.Lump
+	if r.Stated != nil && r.Stated.Known && !isListed {
 		bill.Stated = true
 		bill.Rates = price.Rates{}
 		bill.Cost = measure.Amount{Value: r.Stated.USD * prices.Paid(), Basis: measure.Reported}

@@ -85,3 +85,11 @@ func TestRunPaysOnlyForItsOwnRequests(t *testing.T) {
 	p := Of(&ledger.Ledger{Tally: run}, Options{Prices: tallytest.Prices(), Pays: pays})
 	checkAmount(t, "the cost", p.Cost, measure.Amount{Value: 0.011, Basis: measure.Reported})
 }
+
+func TestClientsOwnCostCountsOnlyWithoutAListPrice(t *testing.T) {
+	r := tallytest.Request(0, 1000, 0)
+	r.Stated = &transcript.Stated{USD: 7, Known: true}
+	checkAmount(t, "a listed model", BillFor(&r, tallytest.Prices()).Cost, measure.Amount{Value: 0.02, Basis: measure.Reported})
+	r.Model = "unlisted"
+	checkAmount(t, "another", BillFor(&r, tallytest.Prices()).Cost, measure.Amount{Value: 7, Basis: measure.Reported})
+}

@@ -43,6 +43,7 @@ const (
 // A Point is a place on a canvas. y grows downwards.
 type Point struct{ X, Y float64 }
 
+// A Rectangle is an area of a canvas.
 type Rectangle struct{ Left, Top, Width, Height float64 }
 
 // A Canvas collects the elements of an SVG image. The classes that its methods
@@ -56,12 +57,14 @@ func (c *Canvas) printf(format string, args ...any) { fmt.Fprintf(&c.Body, forma
 
 func escapeSVG(text string) string { return html.EscapeString(show.Clean(text)) }
 
+// Line draws a straight line.
 func (c *Canvas) Line(class string, x1, y1, x2, y2 float64) {
 	c.printf(`<line class="%s" x1="%.1f" y1="%.1f" x2="%.1f" y2="%.1f"/>`, class, x1, y1, x2, y2)
 }
 
-func (c *Canvas) Text(class string, x, y float64, Text string) {
-	c.printf(`<text class="%s" x="%.1f" y="%.1f">%s</text>`, class, x, y, escapeSVG(Text))
+// Text writes text with its baseline at y.
+func (c *Canvas) Text(class string, x, y float64, text string) {
+	c.printf(`<text class="%s" x="%.1f" y="%.1f">%s</text>`, class, x, y, escapeSVG(text))
 }
 
 // Fill draws a rectangle in one of the patterns of page.html.
@@ -91,6 +94,7 @@ type Marker struct {
 	Shape string // relative path commands
 }
 
+// The shapes of markers.
 const (
 	SmallRing = "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0 -6 0"
 	Cross     = "m-4.5 -4.5l9 9m0 -9l-9 9"
@@ -98,6 +102,7 @@ const (
 	Circle    = "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"
 )
 
+// Marker draws a marker around a point.
 func (c *Canvas) Marker(m Marker, at Point, tip string) {
 	c.Path(m.Class, at, m.Shape, tip)
 }
@@ -113,24 +118,28 @@ func (c *Canvas) Svg(class, label string) template.HTML {
 	return template.HTML(image) //nolint:gosec // a canvas escapes all text that is drawn on it
 }
 
+// LineSwatch returns a sample of a line, for a key.
 func LineSwatch(class string) *Canvas {
 	c := &Canvas{Width: swatchWidth, Height: swatchHeight}
 	c.Line(class, 0, swatchHeight/2, swatchWidth, swatchHeight/2)
 	return c
 }
 
+// AreaSwatch returns a sample of a colour, for a key.
 func AreaSwatch(class string) *Canvas {
 	c := &Canvas{Width: swatchWidth, Height: swatchHeight}
 	c.Path(class, Point{}, fmt.Sprintf("h%dv%dH0z", swatchWidth, swatchHeight), "")
 	return c
 }
 
+// FillSwatch returns a sample of a pattern, for a key.
 func FillSwatch(pattern int) *Canvas {
 	c := &Canvas{Width: swatchWidth, Height: swatchHeight}
 	c.Fill(pattern, Rectangle{Width: swatchWidth, Height: swatchHeight}, "")
 	return c
 }
 
+// MarkerSwatch returns a sample of a marker, for a key.
 func MarkerSwatch(m Marker) *Canvas {
 	c := &Canvas{Width: swatchWidth, Height: swatchHeight}
 	c.Marker(m, Point{X: swatchWidth / 2, Y: swatchHeight / 2}, "")

@@ -24,6 +24,7 @@ func (*Table) isBlock()      {}
 func (Drawing) isBlock()     {}
 func (Fold) isBlock()        {}
 
+// A Heading begins a section.
 type Heading string
 
 // A Drawing is a chart, which HTML draws. If it has Lines, text and Markdown show those.
@@ -47,6 +48,7 @@ type paragraph struct {
 // A tone says what a paragraph is for. Its value is a class in page.css.
 type tone string
 
+// The tones.
 const (
 	Plain tone = "plain"
 	Lead  tone = "lead"  // the answer to the user's question
@@ -57,6 +59,7 @@ const (
 // A BlankLine parts two groups of paragraphs in text, which has no space between paragraphs.
 type BlankLine struct{}
 
+// Bullets are a list of sentences.
 type Bullets []string
 
 // Steps are bullets that may each end in a command.
@@ -75,7 +78,7 @@ type CommandLine struct {
 // Tiles are the large figures at the top of a page.
 type Tiles []Tile
 
-// A Tile's fields are exported for page.html.
+// A Tile is one large figure.
 type Tile struct {
 	Label string
 	Value string
@@ -85,7 +88,7 @@ type Tile struct {
 // Cards are things to do, the best first. A page shows only their headlines, until one is opened.
 type Cards []Card
 
-// A Card's fields are exported for page.html.
+// A Card is one thing to do.
 type Card struct {
 	Title, Figure, Note string
 	Lines               []string
@@ -95,6 +98,7 @@ type Card struct {
 
 func (c Card) headline() string { return c.Title + ": " + c.Figure + " " + c.Note }
 
+// A Table has figures in columns.
 type Table struct {
 	Title   string
 	Columns []Column
@@ -108,6 +112,7 @@ type Table struct {
 	LateInCSV bool
 }
 
+// AddRow adds a row, with a cell for each column.
 func (t *Table) AddRow(cells ...Cell) {
 	t.Rows = append(t.Rows, cells)
 }
@@ -121,6 +126,7 @@ func (t *Table) DeleteColumn(name string) {
 	}
 }
 
+// A Column is one of a table.
 type Column struct {
 	Name    string
 	CSVName string // if CSV knows it by another name
@@ -132,6 +138,7 @@ type Column struct {
 // A columnKind says how a column is aligned, and how it gives way in a narrow terminal.
 type columnKind int
 
+// The kinds of column.
 const (
 	labelColumn  columnKind = iota // text that is never cut
 	FigureColumn                   // numbers, aligned right
@@ -140,6 +147,7 @@ const (
 	BarColumn                      // a bar as long as each cell's share
 )
 
+// A Cell is one figure or text, in the forms that people and spreadsheets read.
 type Cell struct {
 	Text         string // as a person reads it: "~2.5k"
 	mark, number string // the two parts of a figure's text
@@ -150,4 +158,5 @@ type Cell struct {
 	share float64 // from 0 to 1, in a barColumn
 }
 
+// TextCell returns a cell that is no figure.
 func TextCell(text string) Cell { return Cell{Text: text} }

@@ -61,10 +61,12 @@ type Document struct {
 	HideTitleInText bool
 }
 
+// New returns an empty document.
 func New(title string) *Document {
 	return &Document{Title: title, Schema: 1, usedMarks: map[string]bool{}, DollarDecimals: 3}
 }
 
+// Add adds blocks at the end.
 func (d *Document) Add(blocks ...Block) {
 	d.Blocks = append(d.Blocks, blocks...)
 }
@@ -99,6 +101,7 @@ func (d *Document) Warn(warnings ...transcript.Warning) {
 	}
 }
 
+// MessagesOf returns the sentences of some warnings.
 func MessagesOf(warnings []transcript.Warning) []string {
 	return list.Map(warnings, func(w transcript.Warning) string { return w.Message })
 }

@@ -114,6 +114,7 @@ func (d *Document) DollarsAndLikely(cost measure.Amount) string {
 	return text + ")"
 }
 
+// Unknown shows a figure of which nothing is known.
 func (d *Document) Unknown() Cell { return d.Count(Unknown) }
 
 // Count shows tokens, lines or things in full.
@@ -125,8 +126,10 @@ func (d *Document) Compact(a measure.Amount) Cell { return d.Figure(a, show.Comp
 // Percent shows a share, which is from 0 to 1.
 func (d *Document) Percent(a measure.Amount) Cell { return d.Figure(a, show.Share) }
 
+// Seconds shows a duration.
 func (d *Document) Seconds(a measure.Amount) Cell { return d.Figure(a, show.Seconds) }
 
+// Dollars shows money, with the document's decimals.
 func (d *Document) Dollars(a measure.Amount) Cell {
 	c := d.Figure(a, d.PlainDollars)
 	tooSmallToShow := strings.Contains(c.number, "<")
@@ -197,10 +200,12 @@ func BarCell(part, whole float64) Cell {
 	return Cell{share: min(max(part/whole, 0), 1)}
 }
 
+// Reported returns an exact amount.
 func Reported[T int | int64 | float64](v T) measure.Amount {
 	return measure.Amount{Value: float64(v), Basis: measure.Reported}
 }
 
+// Estimated returns an estimated amount.
 func Estimated[T int64 | float64](v T) measure.Amount {
 	return measure.Amount{Value: float64(v), Basis: measure.Estimated}
 }

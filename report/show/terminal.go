@@ -53,6 +53,7 @@ func Cut(line string) string { return Widths.Truncate(Clean(line), TextWidth, "â
 // begins with marker, and the others are indented as far.
 func Wrap(marker, text string) []string { return WrapTo(TextWidth, marker, text) }
 
+// WrapTo is Wrap for a terminal of some width.
 func WrapTo(width int, marker, text string) []string {
 	words := splitWords(Clean(text))
 	if len(words) == 0 {

@@ -32,6 +32,7 @@ func FirstFew(names []string, limit int) string {
 	return strings.Join(names, ", ")
 }
 
+// JoinNonEmpty joins the parts that are not empty.
 func JoinNonEmpty(separator string, parts ...string) string {
 	isEmpty := func(part string) bool { return part == "" }
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), isEmpty), separator)

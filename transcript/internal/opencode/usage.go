@@ -66,8 +66,11 @@ func (r *sessionReader) begin(w *build.Window, message *fastjson.Value, s step) 
 	if slices.ContainsFunc(earlierSteps, func(q transcript.Request) bool { return q.Key == request.Key }) {
 		request.Key = build.Key(string(id), int64(request.Key), int64(s.number)) // only its bits matter
 	}
-	index := w.Begin(request)
 	usd, _ := jsonl.Dollars(s.bill, "cost")
+	if usd > 0 { // a model without a price gets 0 too
+		request.Stated = &transcript.Stated{USD: usd, Known: true}
+	}
+	index := w.Begin(request)
 	if created < r.created {
 		w.Inherit(index)
 		r.copied.add(spent{Usage: request.Usage, usd: usd})

@@ -26,7 +26,7 @@ func Hook(ctx context.Context, s *session.Session, labels store.Labelling) error
 	worker := &session.Session{System: s.System, DBFlag: s.DBFlag} // its own, since it may outlive this call
 	done := make(chan error, 1)
 	go func() {
-		err := StoreHookedRun(ctx, worker, labels)
+		err := storeHookedRun(ctx, worker, labels)
 		worker.Close()
 		done <- err
 	}()
@@ -38,8 +38,8 @@ func Hook(ctx context.Context, s *session.Session, labels store.Labelling) error
 	}
 }
 
-// A clientInput is what a client gives a hook or a status line.
-type clientInput struct {
+// A ClientInput is what a client gives a hook or a status line.
+type ClientInput struct {
 	Transcript string `json:"transcript_path"`
 	Cost       struct {
 		USD *float64 `json:"total_cost_usd"`
@@ -57,14 +57,15 @@ type limitInput struct {
 	Percent *float64 `json:"used_percentage"`
 }
 
-func ReadClientInput(stdin io.Reader) (input clientInput, err error) {
+// ReadClientInput reads the JSON on standard input.
+func ReadClientInput(stdin io.Reader) (input ClientInput, err error) {
 	if err := json.NewDecoder(textfile.NewReader(stdin)).Decode(&input); err != nil {
-		return clientInput{}, fmt.Errorf("standard input is not a hook's JSON: %w", err)
+		return ClientInput{}, fmt.Errorf("standard input is not a hook's JSON: %w", err)
 	}
 	return input, nil
 }
 
-func StoreHookedRun(ctx context.Context, s *session.Session, labels store.Labelling) error {
+func storeHookedRun(ctx context.Context, s *session.Session, labels store.Labelling) error {
 	payload, err := ReadClientInput(s.Stdin)
 	if err != nil {
 		return err

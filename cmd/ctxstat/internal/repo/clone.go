@@ -184,7 +184,7 @@ func ReadFiles(at string) Files {
 	_ = filepath.WalkDir(at, func(name string, _ fs.DirEntry, _ error) error { // it never fails
 		info, err := os.Stat(name)
 		if err == nil && info.Mode().IsRegular() {
-			text, _ := os.ReadFile(name)
+			text, _ := os.ReadFile(name) //nolint:gosec // the user's own files, whose links are meant to be followed
 			files[filepath.ToSlash(name[len(at):])] = file{text: string(text), mode: info.Mode() & 0o100}
 		}
 		return nil

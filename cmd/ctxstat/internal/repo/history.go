@@ -96,7 +96,7 @@ func (s *Stage) History(ctx context.Context, head string, skip func(id string) b
 		}
 	}
 	tested := slices.DeleteFunc(slices.Clone(h.Fixes), func(f *Fix) bool { return !f.HasTest })
-	h.Fixes = append(tested, slices.DeleteFunc(h.Fixes, func(f *Fix) bool { return f.HasTest })...)
+	h.Fixes = slices.Concat(tested, slices.DeleteFunc(h.Fixes, func(f *Fix) bool { return f.HasTest }))
 	return h, ctx.Err()
 }
 

@@ -13,12 +13,13 @@ import (
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
+// VerdictCommand returns the command that gives an experiment's verdict.
 func (s *Session) VerdictCommand(name string) string {
 	return s.Suggest("compare", "--experiment", name)
 }
 
-// A storedExperiment is the runs and sheet rows that carry one experiment's name.
-type storedExperiment struct {
+// A StoredExperiment is the runs and sheet rows that carry one experiment's name.
+type StoredExperiment struct {
 	Name   string
 	runs   []store.Summary // oldest first
 	rows   []experiment.Trial
@@ -26,7 +27,7 @@ type storedExperiment struct {
 }
 
 // Experiments returns all the stored experiments, the one that was last added to at the end.
-func (s *Session) Experiments(ctx context.Context) ([]*storedExperiment, error) {
+func (s *Session) Experiments(ctx context.Context) ([]*StoredExperiment, error) {
 	if err := s.needDB(ctx); err != nil {
 		return nil, err
 	}
@@ -38,12 +39,12 @@ func (s *Session) Experiments(ctx context.Context) ([]*storedExperiment, error) 
 	if err != nil {
 		return nil, err
 	}
-	var all []*storedExperiment
+	var all []*StoredExperiment
 	// named finds or adds an experiment, in any letter case, and notes that it was in use at a time.
-	named := func(name string, at transcript.Time) *storedExperiment {
+	named := func(name string, at transcript.Time) *StoredExperiment {
 		e := ExperimentNamed(all, name)
 		if e == nil {
-			e = &storedExperiment{Name: name}
+			e = &StoredExperiment{Name: name}
 			all = append(all, e)
 		}
 		e.latest = max(e.latest, at)
@@ -68,12 +69,12 @@ func (s *Session) Experiments(ctx context.Context) ([]*storedExperiment, error) 
 			e.rows = append(e.rows, row)
 		}
 	}
-	slices.SortStableFunc(all, func(e, f *storedExperiment) int { return cmp.Compare(e.latest, f.latest) })
+	slices.SortStableFunc(all, func(e, f *StoredExperiment) int { return cmp.Compare(e.latest, f.latest) })
 	return all, nil
 }
 
 // ExperimentNamed returns the experiment with a name in any letter case, or nil.
-func ExperimentNamed(all []*storedExperiment, name string) *storedExperiment {
+func ExperimentNamed(all []*StoredExperiment, name string) *StoredExperiment {
 	for _, e := range all {
 		if strings.EqualFold(e.Name, name) {
 			return e
@@ -82,7 +83,8 @@ func ExperimentNamed(all []*storedExperiment, name string) *storedExperiment {
 	return nil
 }
 
-func (s *Session) FindExperiment(ctx context.Context, name string) (*storedExperiment, error) {
+// FindExperiment returns the experiment with a name, or an error that lists those there are.
+func (s *Session) FindExperiment(ctx context.Context, name string) (*StoredExperiment, error) {
 	all, err := s.Experiments(ctx)
 	if err != nil {
 		return nil, err
@@ -104,7 +106,7 @@ func (s *Session) FindExperiment(ctx context.Context, name string) (*storedExper
 // TrialsOf returns an experiment's trials: those of its runs, and then its sheets' rows.
 // Only the former have profiles, so profiles[i] belongs to trials[i].
 func (s *Session) TrialsOf(
-	ctx context.Context, e *storedExperiment,
+	ctx context.Context, e *StoredExperiment,
 ) (trials []experiment.Trial, profiles []*profile.Profile, err error) {
 	owners, err := s.storedOwners(ctx)
 	if err != nil {

@@ -73,6 +73,7 @@ func (s *Session) StoreTarget(ctx context.Context, targets ...Target) error {
 	return err
 }
 
+// Relabel changes the labels of the runs that arguments name.
 func (s *Session) Relabel(ctx context.Context, args []string, change store.Labelling) (*report.Page, error) {
 	var targets []Target
 	var ids []string

@@ -38,11 +38,13 @@ func Existing(paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return !Exists(path) })
 }
 
+// IsFolder reports whether a path leads to a folder.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
+// Exists reports whether a path leads to anything.
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil

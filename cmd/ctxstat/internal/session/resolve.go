@@ -32,7 +32,8 @@ type Target struct {
 var (
 	turnSuffix = regexp.MustCompile(`^(.+)@(\d+(?:-\d*)?)$`)
 	runID      = regexp.MustCompile(`^[0-9a-f]{1,16}$`)
-	LoneTotal  = regexp.MustCompile(`^\d[\d.]*[kKmM]?,?$`)
+	// LoneTotal matches one total of /context, such as "13.4k".
+	LoneTotal = regexp.MustCompile(`^\d[\d.]*[kKmM]?,?$`)
 )
 
 // sessionID matches what a client may call a conversation: a UUID or its start, or such an id as "ses_4f2a".
@@ -94,6 +95,7 @@ func checkTurns(name string, l *ledger.Ledger, turns measure.Turns) error {
 	return nil
 }
 
+// RunReader returns the reader of the runs that a person asks about.
 func (s *Session) RunReader() *ingest.Reader {
 	if s.reader == nil {
 		s.reader = ingest.NewReader()
@@ -283,6 +285,7 @@ func (s *Session) Profile(ctx context.Context, t Target) (*profile.Profile, erro
 	return s.Measure(t, run.Judgments), nil
 }
 
+// Measure profiles a target at the session's prices.
 func (s *Session) Measure(t Target, judgments []judgment.Judgment) *profile.Profile {
 	options := profile.Options{Prices: s.Prices(), Lines: s.Lines, Turns: t.turns, Judgments: judgments, Pays: t.pays}
 	p := profile.Of(t.Ledger, options)

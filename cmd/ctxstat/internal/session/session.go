@@ -72,6 +72,7 @@ func (s *Session) ReadText(name string, limit int64) ([]byte, error) {
 
 const stdinName = "standard input"
 
+// Close closes the database, if it was opened.
 func (s *Session) Close() {
 	if s.DB != nil {
 		_ = s.DB.Close() // every change was committed when it was made

@@ -81,6 +81,7 @@ func (s *Session) storedRuns(ctx context.Context, args []string) ([]store.Summar
 	return runs, nil
 }
 
+// IDsOf returns the ids of some runs.
 func IDsOf(runs []store.Summary) []string {
 	ids := make([]string, len(runs))
 	for i, run := range runs {
@@ -155,6 +156,8 @@ func (s *Session) RemoveSheet(ctx context.Context, name string, f *Filter) (*rep
 	sentence := fmt.Sprintf("Removed the %d row(s) of %s.", rows, SheetName(found[0]))
 	return report.Done(report.Tally{Rows: rows}, sentence), nil
 }
+
+// RemoveRuns removes the stored runs that arguments name.
 func (s *Session) RemoveRuns(ctx context.Context, args []string, f *Filter) (*report.Page, error) {
 	runs, err := s.namedRuns(ctx, args, f)
 	if err != nil {

@@ -27,14 +27,16 @@ type System struct {
 	// Administered says that the machine's own settings for the clients apply, as they do not in a test.
 	Administered bool
 	// Terminal is where a person presses keys, or nil if standard input is none.
-	Terminal keyboard
+	Terminal Keyboard
 }
 
 // A UsageError is a wrong call, as opposed to bad input.
 type UsageError struct{ error }
 
+// Usagef returns a UsageError.
 func Usagef(format string, args ...any) error { return UsageError{error: fmt.Errorf(format, args...)} }
 
+// Home returns the home folder, or "".
 func (s System) Home() string {
 	if s.OS == "windows" {
 		return s.Getenv("USERPROFILE")
@@ -70,6 +72,7 @@ func (s System) Account() string {
 	return "unknown"
 }
 
+// Clock returns the present time.
 func (s System) Clock() transcript.Time { return transcript.Time(s.Now().UnixMilli()) }
 
 // ClientFolders returns the folders in which the clients would keep transcripts.
@@ -83,6 +86,7 @@ func (s System) SearchedFolders() []string {
 	return s.ClientFolders()
 }
 
+// Host returns what a client is started with.
 func (s System) Host() launch.Host {
 	host := launch.Host{Home: s.Home(), Env: repo.WithoutRepository(s.Environ())}
 	if s.Administered {

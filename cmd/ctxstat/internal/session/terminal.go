@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 )
 
+// IsTerminal reports whether output goes to a terminal.
 func IsTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
@@ -23,6 +24,7 @@ func TerminalWidth(w io.Writer) int {
 	return 0
 }
 
+// Colour reports whether standard output may have colour.
 func (s System) Colour() bool {
 	if !IsTerminal(s.Stdout) || s.Getenv("NO_COLOR") != "" || s.Getenv("TERM") == "dumb" {
 		return false
@@ -31,11 +33,11 @@ func (s System) Colour() bool {
 	return s.OS != "windows" || s.Getenv("WT_SESSION") != ""
 }
 
-// A keyboard returns the next key that a person presses.
-type keyboard func() (rune, error)
+// A Keyboard returns the next key that a person presses.
+type Keyboard func() (rune, error)
 
 // KeyboardOf returns the keyboard of a terminal, or nil if file is none.
-func KeyboardOf(file *os.File) keyboard {
+func KeyboardOf(file *os.File) Keyboard {
 	fd := int(file.Fd())
 	if !term.IsTerminal(fd) {
 		return nil

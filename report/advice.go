@@ -14,6 +14,7 @@ import (
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/client"
+	"github.com/ctxstat/ctxstat/transcript/role"
 )
 
 // A wordedAdvice is advice with its sentences.
@@ -55,7 +56,7 @@ func describeAdvice(a advice.Advice) (change, basis string) {
 	case advice.Compact:
 		return fmt.Sprintf("Summarise conversations when they reach %dk tokens", a.Size/1000), summaries
 	case advice.FreshStart:
-		return "After a long pause, go on from a summary of a long conversation",
+		return "After a pause, go on from a summary of a long conversation",
 			fmt.Sprintf("That is in conversations over %dk tokens whose cache has expired. %s", replay.FreshStartFrom/1000, summaries)
 	case advice.StartUp:
 		return describeUnused(a.Unused)
@@ -77,7 +78,7 @@ func describeAdvice(a advice.Advice) (change, basis string) {
 	}
 	moves := list.Map(a.Moves, func(m advice.Move) string { return m.To })
 	return "Move " + who + " to a cheaper model",
-		fmt.Sprintf("These are the requests on the next dearer models, at today's prices of %s, which may need more of them or do worse.", firstNames(moves))
+		fmt.Sprintf("These are the same requests at today's prices of %s, which may need more of them or do worse.", firstNames(moves))
 }
 
 func firstNames(names []string) string {
@@ -129,10 +130,24 @@ func testOf(a advice.Advice) transcript.Command {
 	switch {
 	case a.Code == advice.Delegate:
 		return planOf("--role", client.Explorer(a.Settings[0].Client))
-	case a.Code == advice.DropRole:
-		return planOf("--role", a.Role.Name)
-	case a.Role.Name == transcript.MainID:
-		return planOf("--model", a.Moves[0].From, "--cheaper", a.Moves[0].To)
+	case a.Code == advice.CheaperModel && (a.Role.Name == transcript.MainID || !client.CanAskFor(a.Role.Name)):
+		return planOf("--model", a.Moves[0].From, "--cheaper", a.Moves[0].To, "--kind", "review")
+	case a.Code == advice.CheaperModel:
+		return planOf(append(roleFlags(a.Role.Name, a.Role.Findings), "--cheaper", a.Moves[0].To)...)
+	case !client.CanAskFor(a.Role.Name):
+		return transcript.NewCommand("help", "plan")
 	}
-	return planOf("--role", a.Role.Name, "--cheaper", a.Moves[0].To)
+	return planOf(roleFlags(a.Role.Name, a.Role.Findings)...)
+}
+
+// roleFlags name a role for plan. Left to itself, plan would ask for the project's test command if the role can edit.
+func roleFlags(name string, findings int) []string {
+	flags := []string{"--role", name}
+	switch builtIn := role.BuiltIn("", name); {
+	case findings > 0:
+		return append(flags, "--kind", "review")
+	case builtIn != nil && name != client.Explorer(builtIn.Client):
+		return append(flags, "--kind", "locate")
+	}
+	return flags
 }

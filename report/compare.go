@@ -141,14 +141,19 @@ func (d comparePage) savedShare() measure.Amount {
 // luckSentence says what one pair shows of the cost.
 func (d comparePage) luckSentence() string {
 	extra := d.candidate.Cost.Minus(d.baseline.Cost)
-	estimate := experiment.OnePair(d.baseline.Cost, d.candidate.Cost)
-	if signKnown := d.Change(d.baseline.Cost, d.candidate.Cost).Text != doc.MarkUnknown; !extra.Known() || !signKnown || !estimate.Known() {
+	if !extra.Known() {
 		return ""
 	}
+	text := "One pair shows what happened to the window, but much of a difference in cost or time can be luck"
+	if signKnown := d.Change(d.baseline.Cost, d.candidate.Cost).Text != doc.MarkUnknown; signKnown {
+		text = fmt.Sprintf("It cost %s %s. %s", d.Dollars(doc.Magnitude(extra)).Text, show.MoreOrLess(extra.Value), text)
+	}
+	estimate := experiment.OnePair(d.baseline.Cost, d.candidate.Cost)
+	if !estimate.Known() {
+		return text + ": two runs of one set-up sometimes differ twofold."
+	}
 	low, high := estimate.Interval()
-	return fmt.Sprintf("It cost %s %s. One pair shows what happened to the window, but much of a difference in cost or time is luck: "+
-		"the true change in cost may be anywhere from %s to %s.",
-		d.Dollars(doc.Magnitude(extra)).Text, show.MoreOrLess(extra.Value), show.Change(math.Expm1(low)), show.Change(math.Expm1(high)))
+	return fmt.Sprintf("%s: the true change in cost may be anywhere from %s to %s.", text, show.Change(math.Expm1(low)), show.Change(math.Expm1(high)))
 }
 
 // addDelegations says what the candidate's subagents kept out, and how well the

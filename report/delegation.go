@@ -10,6 +10,7 @@ import (
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // This file words what delegations did. One run cannot tell what they saved, so its replay is only ever a what-if.
@@ -82,7 +83,7 @@ func (d *Page) addWhatIf(p *profile.Profile) {
 	}
 	d.Say(doc.Plain, "%s", whatIf)
 	role := slices.MaxFunc(groups, func(a, b roleGroup) int { return cmp.Compare(a.cost().Value, b.cost().Value) }).role
-	if role == transcript.UnknownRole {
+	if !client.CanAskFor(role) {
 		role = "ROLE"
 	}
 	d.Suggest("A single agent takes other steps, so only doing a task both ways tells what delegating is worth", "run", "--role", role, "PROMPT")
@@ -98,7 +99,8 @@ func (d *Page) whatIfSentence(r profile.Replays, delegations int) string {
 		which = fmt.Sprintf("the same steps as %d of them", r.Replayed)
 	}
 	dearer := r.NetSaving()
-	text := fmt.Sprintf("What if one agent had taken %s? That would cost %s %s", which, d.Dollars(doc.Magnitude(dearer)).Text, show.MoreOrLess(dearer.Value))
+	text := fmt.Sprintf("What if one agent had taken %s? That would cost %s %s",
+		which, d.Dollars(doc.Magnitude(dearer)).Text, show.MoreOrLess(dearer.Value))
 	if discount := r.Summary().ModelDiscount; discount.Rounded() != 0 {
 		text += fmt.Sprintf(", and its model alone %s %s", d.Dollars(doc.Magnitude(discount)).Text, show.MoreOrLess(discount.Value))
 	}

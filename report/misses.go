@@ -22,7 +22,6 @@ var missWords = map[profile.MissCause]string{
 	// The API's own reasons.
 	"tools_changed":    "after the tools changed",
 	"system_changed":   "after the system prompt changed",
-	"model_changed":    "after the model changed",
 	"messages_changed": "after the history changed",
 }
 

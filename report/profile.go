@@ -75,7 +75,7 @@ func Profile(p *profile.Profile, o ProfileOptions) *Page {
 	}
 
 	client := strings.TrimSpace(string(p.Client) + " " + p.Version)
-	d.Subtitle = show.JoinNonEmpty(", ", describeRun(p, o.Zone), client, show.Plural(p.TurnCount, "turn"), p.Project)
+	d.Subtitle = show.JoinNonEmpty(", ", describeRun(p, o.Zone), client, show.Plural(cmp.Or(len(p.ByTurn), p.TurnCount), "turn"), p.Project)
 	d.addSummary()
 	d.addPicture("What filled the windows", panelOf("", p))
 	d.addRunAdvice(advised)

@@ -54,6 +54,9 @@ type runAdvice struct {
 
 // adviseOnRun returns the changes that would have saved most in a run.
 func (d *Page) adviseOnRun(p *profile.Profile, prices *price.Table) (all []runAdvice) {
+	if p.Lines {
+		return nil // a replay needs tokens
+	}
 	const leastWorthSaying = 0.05 // dollars
 	for _, a := range advice.OnRun(p, charge.Scope{Prices: prices}, client.Settings{}) {
 		if len(all) == firstAdvice || a.Saving.Value < leastWorthSaying {
@@ -123,6 +126,9 @@ func (d profilePage) addTurns() {
 		t.AddRow(doc.IntegerCell(turn.Number), doc.TextCell(p.Prompts[turn.Number]), doc.IntegerCell(turn.Requests), d.Compact(turn.Size),
 			doc.TextCell(largest), doc.IntegerCell(turn.Delegations), doc.IntegerCell(turn.Misses), d.Dollars(turn.Cost),
 			doc.TextCell(show.Time(turn.Start, d.options.Zone, "Jan 2 15:04")))
+	}
+	if p.Lines {
+		t.DeleteColumn("Window")
 	}
 	if len(p.Prompts) == 0 {
 		t.DeleteColumn("Prompt")

@@ -64,7 +64,7 @@ func Review(r *spend.Review, o ReviewOptions) *Page {
 		d.Advice[i].Text.Purpose = show.JoinNonEmpty(" ", d.guessSentence(), d.Advice[i].Text.Purpose)
 	}
 	d.Result = d
-	d.ScaleDollars(d.Total.Cost.Value)
+	d.ScaleDollars(max(d.Total.Cost.Value, r.Earlier().Total().Cost().Value))
 	d.Warn(r.Warnings()...)
 	if d.By != nil {
 		d.addRows()
@@ -89,7 +89,7 @@ func Review(r *spend.Review, o ReviewOptions) *Page {
 			// The first page says that the total is a lower bound, and these say why.
 			Warnings: []string{
 				"output-not-final", "child-missing", "parent-missing", "compaction-unlogged", "no-usage",
-				"contract-line", "judgment-conflict", "more-warnings",
+				"surcharge-unknown", "contract-line", "judgment-conflict", "more-warnings",
 			},
 		})
 	}
@@ -104,7 +104,8 @@ func Review(r *spend.Review, o ReviewOptions) *Page {
 func (d reviewPage) addBreakdowns() {
 	before := cmp.Or(d.Before, &spend.Before{})
 	by := func(name string) doc.Column { return doc.Column{Name: name, Kind: doc.ProseColumn} }
-	projects := d.comparedTable(doc.Column{Name: "Project", Kind: doc.PathColumn}, list.Map(d.ByProject, func(p spend.Project) spend.Slice { return p.Slice }), before.ByProject)
+	byProject := list.Map(d.ByProject, func(p spend.Project) spend.Slice { return p.Slice })
+	projects := d.comparedTable(doc.Column{Name: "Project", Kind: doc.PathColumn}, byProject, before.ByProject)
 	users := d.comparedTable(by("User"), d.ByUser, before.ByUser)
 	roles := d.breakdownTable(by("Role"), d.ByRole)
 	benefits, cheaper := d.delegatingTables()

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/advice"
 	"github.com/ctxstat/ctxstat/measure/list"
@@ -50,13 +48,29 @@ func (d reviewPage) addAdvice() {
 	} else {
 		d.Add(doc.Cards(list.Map(safe[:min(len(safe), firstAdvice)], d.shortCard)))
 	}
-	if len(safe) > 1 {
+	if len(safe) > 1 && d.Joint.Value <= safe[0].Saving.Value {
+		d.Say(doc.Plain, "Savings overlap: once the first change is made, the others add nothing.")
+	} else if len(safe) > 1 {
 		d.Say(doc.Plain, "Savings overlap: together they come to %s (%s).", d.Dollars(d.Joint).Text, show.Share(d.Joint.Value/d.adviceTotal))
 	}
 	if toTest != nil {
-		d.Say(doc.Plain, "%s worth testing first, such as: %s.", english.Plural(len(toTest), "more change is", "more changes are"), lowerFirst(toTest[0].change))
+		d.Say(doc.Plain, "Worth testing, since the work could get worse: %s.", lowerFirst(toTest[0].change))
 	}
-	d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", "A token is about one short word. The cache makes re-sending the same text cheap, until it expires.", d.guessSentence()))
+	var terms []string
+	for _, term := range glossary {
+		isUsed := func(a wordedAdvice) bool { return strings.Contains(strings.ToLower(a.change), term.word) }
+		if slices.ContainsFunc(safe[:min(len(safe), firstAdvice)], isUsed) {
+			terms = append(terms, term.meaning)
+		}
+	}
+	d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", append(terms, d.guessSentence())...))
+}
+
+// glossary explains the words of advice to someone who does not use an agent.
+var glossary = []struct{ word, meaning string }{
+	{"token", "A token is about one short word."},
+	{"cache", "The cache makes re-sending the same text cheap, until it expires."},
+	{"unused", "These are add-ons, which are described to the model in every request."},
 }
 
 func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:] }
@@ -90,7 +104,7 @@ func (d reviewPage) addMoreAdvice() {
 }
 
 func (d reviewPage) shortCard(a wordedAdvice) doc.Card {
-	const longest = 240 // characters of settings
+	const longest = 50 // words of settings
 	c := doc.Card{
 		Title:  a.change,
 		Figure: "would save " + d.Dollars(a.Saving).Text,
@@ -98,7 +112,7 @@ func (d reviewPage) shortCard(a wordedAdvice) doc.Card {
 		Lines:  list.Map(a.settings, func(setting string) string { return "Use " + setting }),
 		Open:   true,
 	}
-	if len(a.Setting) > longest {
+	if len(strings.Fields(a.Setting)) > longest {
 		c.Lines = []string{"The setting is long, and is among the details."}
 	}
 	return c

@@ -17,6 +17,7 @@ import (
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
+	"github.com/ctxstat/ctxstat/transcript/client"
 )
 
 // This file words how much was spent, and why that changed.
@@ -24,6 +25,9 @@ import (
 func (d reviewPage) addSummary() {
 	total := d.Total.Cost
 	runs := show.Plural(d.Runs, "conversation")
+	if d.Total.Usage.Requests == 0 {
+		runs = show.Plural(d.Runs, "record") // as of a usage export
+	}
 	if !total.Known() {
 		d.Say(doc.Lead, "The cost of %s is unknown: none of their requests could be priced.", runs)
 		return
@@ -149,12 +153,21 @@ func (d reviewPage) addChange() {
 		name += " up to the same day"
 	}
 	before := d.review.Earlier().Total().Cost()
-	difference := d.Total.Cost.Value - before.Value
-	text := fmt.Sprintf("It is %s %s than the %s of %s.", d.PlainDollars(math.Abs(difference)), show.MoreOrLess(difference), d.Dollars(before).Text, name)
+	difference := d.Total.Cost.Minus(before)
+	text := fmt.Sprintf("It is %s %s than the %s of %s.",
+		d.Dollars(doc.Magnitude(difference)).Text, show.MoreOrLess(difference.Value), d.Dollars(before).Text, name)
 	if c.Project != "" {
-		text += fmt.Sprintf(" The project %s moved most, by %s.", c.Project, d.signedDollars(c.ProjectChange).Text)
+		verb := "rose"
+		if c.ProjectChange < 0 {
+			verb = "fell"
+		}
+		text += fmt.Sprintf(" The project %s %s most, by %s.", c.Project, verb, d.PlainDollars(math.Abs(c.ProjectChange)))
 	}
 	d.Add(doc.Heading("Why it changed"))
+	if c.IsPartial {
+		d.Say(doc.Plain, "That cannot be told: too much of this month or of %s (%s) has no price.", name, d.Dollars(before).Text)
+		return
+	}
 	d.Say(doc.Plain, "%s", text)
 
 	t := &doc.Table{Columns: []doc.Column{{Name: "Cause"}, {Name: "Change", Kind: doc.FigureColumn}}}
@@ -197,7 +210,7 @@ func (d reviewPage) rolesTable() *doc.Table {
 		verdict := "not tested"
 		if v, tested := d.Verdicts[strings.ToLower(role.Name)]; tested {
 			verdict = fmt.Sprintf("%s (%s)", v.Outcome, v.Experiment)
-		} else if role.Name != transcript.UnknownRole {
+		} else if client.CanAskFor(role.Name) {
 			untested = cmp.Or(untested, role)
 		}
 		accepted := doc.NotApplicable
@@ -212,7 +225,7 @@ func (d reviewPage) rolesTable() *doc.Table {
 	}
 	if untested != nil {
 		t.Note = show.JoinNonEmpty(" ", t.Note, "To plan a test of one")
-		t.Command = planOf("--role", untested.Name)
+		t.Command = planOf(roleFlags(untested.Name, untested.Judged.All)...)
 	}
 	return t
 }

@@ -28,7 +28,7 @@ func TestKeptPriceFileNeedsNoFlag(t *testing.T) {
 	p.env["XDG_DATA_HOME"] = p.dir
 	p.copyRuns(direct, "new", "claude-opus-5-6", "heron-9")
 	p.ok("import new")
-	p.ok("report", "LiteLLM")
+	p.ok("report", "BerriAI/litellm")
 	p.write("ctxstat/prices.json", `{"heron-9": {"input_cost_per_token": 1e-6, "output_cost_per_token": 1e-6, "cache_read_input_token_cost": 1e-6}}`)
 	p.expect("report", "total.cost_usd.value=0.046773", "total.cost_usd.basis=estimated", "total.unpriced=null")
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
@@ -30,6 +31,9 @@ func (l *Ledger) Cut(turns measure.Turns) *Ledger {
 			out.Windows = append(out.Windows, w)
 			kept[w.ID] = true
 		}
+	}
+	if main := out.Windows[0].Requests; len(main) > 0 {
+		out.Start = cmp.Or(main[0].Time, out.Start)
 	}
 	for i := range out.Windows[1:] {
 		if w := &out.Windows[i+1]; !kept[w.Parent] {

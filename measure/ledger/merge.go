@@ -116,6 +116,7 @@ func (l *Ledger) mergeRest(lesser *Ledger) {
 		w.Count = 0 // it is the same write, however often each reading saw it
 		return w
 	})
+	l.Limits = union(l.Limits, lesser.Limits, func(limit transcript.Limit) transcript.Time { return cmp.Or(limit.Resets, limit.Stopped) })
 	l.Inherited = union(l.Inherited, lesser.Inherited, requestKey)
 	l.Warnings = union(l.Warnings, lesser.Warnings, func(w transcript.Warning) string { return w.Code })
 	l.Warnings = slices.DeleteFunc(l.Warnings, func(w transcript.Warning) bool { return w.Code == "unfinished-line" })
@@ -222,6 +223,10 @@ func (l *Ledger) mergeWindow(w transcript.Window) bool {
 		own.Kind = w.Kind
 		own.Inherits = w.Inherits
 		own.ReadOnly = w.ReadOnly
+		own.CompactsAt = max(own.CompactsAt, w.CompactsAt)
+		if own.Preamble == nil {
+			own.Preamble = w.Preamble
+		}
 		own.Ending = cmp.Or(own.Ending, w.Ending)
 		own.ReportSize = max(own.ReportSize, w.ReportSize)
 	}

@@ -73,7 +73,8 @@ func TestLiteLLMPricesOnlyWhatTheTableLacks(t *testing.T) {
 	table := Builtin()
 	table.Undated = func() *Undated { return undated }
 	for model, want := range map[string]float64{
-		"gpt-5.4": 2.5, "GLM-9-thinking": 6, "z-ai/glm-9": 4, "a/open": 1, "open": unpriced, "local": unpriced, "sample_spec": unpriced,
+		"gpt-5.4": 2.5, "GLM-9-thinking": 6, "glm-9-fast": unpriced,
+		"z-ai/glm-9": 4, "a/open": 1, "open": unpriced, "local": unpriced, "sample_spec": unpriced,
 	} {
 		if got := inputPrice(table, model, "2026-12-31"); got != want {
 			t.Errorf("%s costs %v, want %v", model, got, want)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,8 +31,10 @@ type offer struct {
 // makers are LiteLLM's names for the APIs of those who make models.
 var makers = strings.Fields(`anthropic openai gemini zai moonshot minimax deepseek xai mistral dashscope cohere_chat meta_llama`)
 
-// IsLiteLLM reports whether a price file is JSON, as against a sheet.
-func IsLiteLLM(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
+// IsLiteLLM reports whether a price file is meant to be JSON, as against a sheet.
+func IsLiteLLM(text []byte, name string) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) || strings.EqualFold(path.Ext(name), ".json")
+}
 
 // ReadLiteLLM reads such a file. name is for messages.
 func ReadLiteLLM(text []byte, name string) (*Undated, error) {

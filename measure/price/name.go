@@ -46,7 +46,8 @@ func (t *Table) find(id string) *match {
 	}
 	if t.Undated != nil && id != "" {
 		for spelling, fast := range spellings(lower) {
-			if rows := t.Undated().rowsOf(spelling); rows != nil {
+			// Without such a tier, "-fast" names another model, which may be far cheaper.
+			if rows := t.Undated().rowsOf(spelling); rows != nil && (!fast || rows[0].fast.given) {
 				return &match{name: id, rows: rows, fast: fast}
 			}
 		}

@@ -25,6 +25,9 @@ func (m Miss) Changed() bool { return strings.HasSuffix(m.Reason, "_changed") }
 
 // Explanation returns the API's reason if that names a change, and else the cause. Its other reasons say only that it could not compare.
 func (m Miss) Explanation() MissCause {
+	if m.Reason == "model_changed" {
+		return MissModel
+	}
 	if m.Changed() {
 		return MissCause(m.Reason)
 	}

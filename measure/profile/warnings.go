@@ -82,8 +82,8 @@ func (g *Gaps) Warnings() []transcript.Warning {
 	}
 	addShare(g.unpriced, "unpriced", "%s requests are unpriced, and left out of the cost: "+
 		"no price is known for model %s. "+
-		"Download LiteLLM's "+price.LiteLLMFile+" from github.com/BerriAI/litellm, and give it with --prices FILE "+
-		"or keep it beside the default database (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.models)), ", "))
+		"Give one with --prices FILE: a sheet or, if it has the model, "+price.LiteLLMFile+
+		" from github.com/BerriAI/litellm (ctxstat help prices).", strings.Join(slices.Sorted(slices.Values(g.models)), ", "))
 	addShare(g.nameless, "unpriced", "%s requests are unpriced, and left out of the cost: "+
 		"their log does not name the model.")
 	addShare(g.undated, "prices-undated", "%s requests are priced from LiteLLM's file. It has no dates, "+

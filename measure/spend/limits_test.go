@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/ctxstat/ctxstat/measure/advice"
+	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/internal/tallytest"
 	"github.com/ctxstat/ctxstat/transcript"
 )
@@ -45,5 +46,14 @@ func TestNewModelKeepsItsSourcesAndAdvice(t *testing.T) {
 	}
 	if all := review.Advise().Advice; !slices.ContainsFunc(all, func(a advice.Advice) bool { return a.Code == advice.CacheLifetime }) {
 		t.Errorf("the advice is %+v", all)
+	}
+}
+
+func TestChangeKnowsWhenMuchIsUnpriced(t *testing.T) {
+	unpriced := spent(10, "11-06 10:00")
+	unpriced.Model = "new"
+	run := tallytest.Run("a", tallytest.Main(spent(10, "10-05 10:00"), spent(10, "10-06 10:00"), spent(10, "11-05 10:00"), unpriced))
+	if change := reviewOf(t, Options{Scope: charge.Scope{Period: november}}, run).Summary().Change; !change.IsPartial {
+		t.Errorf("an unpriced request passes for one less: %+v", change)
 	}
 }

@@ -49,7 +49,10 @@ func NewPart(stored *ledger.Ledger, user string, judgments []judgment.Judgment, 
 	measured := profile.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true}
 	p := profile.Of(stored, measured)
 	part := &Part{
-		run:     RunCost{ID: p.ID, Title: p.Title, Project: p.Project, User: user, Start: p.Start, Turns: p.TurnCount, MostExpensive: mostExpensiveTurn(p, o.Scope)},
+		run: RunCost{
+			ID: p.ID, Title: p.Title, Project: p.Project, User: user, Start: p.Start,
+			Turns: p.TurnCount, MostExpensive: mostExpensiveTurn(p, o.Scope),
+		},
 		planUse: planUseOf(p, user, o.Scope),
 		charges: charge.Of(p, o.Scope),
 		notes:   usageExportNotes(p, o.Owners),

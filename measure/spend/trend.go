@@ -51,6 +51,8 @@ type Change struct {
 	Price    float64 `doc:"price"`
 
 	Came, Went int // users
+	// IsPartial says that so much is unpriced that these figures, which are of the rest, may mislead.
+	IsPartial bool
 	// Project moved most in the direction of the total, by ProjectChange dollars. It is empty if none did.
 	Project       string
 	ProjectChange float64
@@ -67,6 +69,11 @@ func (r *Review) change() *Change {
 	amongBoth := now.Cost().Value - before.Cost().Value
 	both := len(usersOf(bothNow))
 	c := &Change{People: difference - amongBoth, Came: len(usersOf(allNow)) - both, Went: len(usersOf(allBefore)) - both}
+
+	const mostUnpriced = 0.05 // of a period's tokens; a choice
+	for _, s := range []charge.Spend{allNow.Total(), allBefore.Total()} {
+		c.IsPartial = c.IsPartial || float64(s.Unpriced.Processed()) > mostUnpriced*float64(s.Usage.Processed())
+	}
 
 	factorsNow, factorsBefore := factorsOf(now), factorsOf(before)
 	if slices.Min(factorsNow) > 0 && slices.Min(factorsBefore) > 0 {

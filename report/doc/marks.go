@@ -35,12 +35,12 @@ func (t *Table) withMarksHoisted() *Table {
 	var notes []string
 	say := func(mark, meaning string) {
 		if names := columnsOf[mark]; names != nil {
-			notes = append(notes, meaning+": "+english.WordSeries(names, "and")+".")
+			notes = append(notes, "The figures under "+english.WordSeries(names, "and")+" are "+meaning+".")
 		}
 	}
-	say(markAtLeast, "At least")
-	say(markEstimated, "Estimated")
-	say(markModelled, "Modelled")
+	say(markAtLeast, "lower bounds")
+	say(markEstimated, "estimated")
+	say(markModelled, "modelled")
 	out.Note = show.JoinNonEmpty(" ", append(notes, t.Note)...)
 	return &out
 }

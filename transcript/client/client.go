@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/internal/clients"
+	"github.com/ctxstat/ctxstat/transcript/internal/descriptor"
 )
 
 // Names returns the clients' names as a phrase, such as "A, B or C" for the conjunction "or".
@@ -96,4 +97,10 @@ func Explorer(id transcript.Client) string {
 		return c.Explorer
 	}
 	return ""
+}
+
+// CanAskFor reports whether a role is one that a prompt can name, and so one that a plan can test.
+func CanAskFor(role string) bool {
+	return role != transcript.UnknownRole &&
+		!slices.ContainsFunc(clients.All(), func(c *descriptor.Client) bool { return slices.Contains(c.Nameless, role) })
 }

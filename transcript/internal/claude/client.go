@@ -30,6 +30,7 @@ func Client() *descriptor.Client {
 			"CodingAssistant/ClaudeAgentConfig",
 		},
 		Setting:    setting,
+		Nameless:   []string{"fork", "claude", "workflow-subagent"},
 		Explorer:   "Explore",
 		CompactsAt: compactsAt,
 		Clutter: func(name string) bool {

@@ -30,6 +30,7 @@ func Client() *descriptor.Client {
 			".codex", "$" + homeVariable, "AGENTS.md", "AGENTS.override.md", ".agents", "etc/codex", "CodingAssistant/codex",
 		},
 		Setting:          setting,
+		Nameless:         []string{defaultRole, reviewRole},
 		Explorer:         "explorer",
 		CompactsAt:       compactsAt,
 		IsTranscriptName: func(stem string) bool { return strings.HasPrefix(stem, "rollout-") },

@@ -58,7 +58,7 @@ func readStream(in build.Input, file build.File) (*transcript.Run, error) {
 		s.run.Main.Coverage = transcript.Partial
 		s.run.Warn("no-usage", "One invocation in the log ended without its usage, so the run's tokens are a lower bound.")
 	}
-	s.run.Warn("cursor-stream", "Cursor gives usage only for the whole run, and no model that can be priced. "+
+	s.run.Warn("cursor-stream", "Cursor gives usage only for the whole run, and may name no model. "+
 		"Window sizes are estimated from text and are lower bounds.")
 	if len(s.run.Windows()) > 1 {
 		s.run.Warn("children-left-out", "Cursor's usage appears to leave out subagents. "+

@@ -53,6 +53,8 @@ type Client struct {
 
 	// Setting says how a user sets an option to a value, or returns "" if that cannot be done.
 	Setting func(transcript.Setting) string
+	// Nameless are the roles under which it logs subagents that nobody can ask for by name.
+	Nameless []string
 	// Explorer is its built-in role for searching.
 	Explorer string
 	// CompactsAt returns the size at which today's version compacts by default, or 0. It is given

@@ -26,7 +26,7 @@ func Hook(ctx context.Context, s *session.Session, labels store.Labelling) error
 	worker := &session.Session{System: s.System, DBFlag: s.DBFlag} // its own, since it may outlive this call
 	done := make(chan error, 1)
 	go func() {
-		err := storeHookedRun(ctx, worker, labels)
+		err := StoreHookedRun(ctx, worker, labels)
 		worker.Close()
 		done <- err
 	}()
@@ -65,7 +65,8 @@ func ReadClientInput(stdin io.Reader) (input ClientInput, err error) {
 	return input, nil
 }
 
-func storeHookedRun(ctx context.Context, s *session.Session, labels store.Labelling) error {
+// StoreHookedRun is Hook without its limit on time.
+func StoreHookedRun(ctx context.Context, s *session.Session, labels store.Labelling) error {
 	payload, err := ReadClientInput(s.Stdin)
 	if err != nil {
 		return err

@@ -23,7 +23,7 @@ func (s *Session) LoadPrices() error {
 			return err
 		}
 		s.pricesDigest += transcript.Digest(string(text))
-		if price.IsLiteLLM(text) {
+		if price.IsLiteLLM(text, s.PricesFile) {
 			given, err := price.ReadLiteLLM(text, s.PricesFile)
 			if err != nil {
 				return err

@@ -144,9 +144,10 @@ func testOf(a advice.Advice) transcript.Command {
 func roleFlags(name string, findings int) []string {
 	flags := []string{"--role", name}
 	switch builtIn := role.BuiltIn("", name); {
+	case builtIn != nil && name == client.Explorer(builtIn.Client):
 	case findings > 0:
 		return append(flags, "--kind", "review")
-	case builtIn != nil && name != client.Explorer(builtIn.Client):
+	case builtIn != nil:
 		return append(flags, "--kind", "locate")
 	}
 	return flags

@@ -61,17 +61,10 @@ func (a *app) profileOfFile(ctx context.Context, path string) (*profile.Profile,
 	if len(found.Sources) == 0 {
 		return nil, fmt.Errorf("%s holds no run", path)
 	}
-	run, err := load.NewReader(roughSize).Read(ctx, found.Sources[0])
+	run, err := load.NewReader(ledger.EstimateSize).Read(ctx, found.Sources[0])
 	if err != nil {
 		return nil, err
 	}
 	ledger := &ledger.Ledger{Tally: run.Tally} // without findings and defects
 	return profile.Of(ledger, profile.Options{Prices: a.Prices(), TotalsOnly: true}), nil
-}
-
-// roughSize stands in for the tokenizer, whose start alone would take half of a status line's time.
-// Cost and window sizes come from the usage, and these sizes only divide each exact step among its items.
-func roughSize(text []byte) transcript.Size {
-	const bytesPerToken = 4
-	return transcript.Size{Raw: (len(text) + bytesPerToken - 1) / bytesPerToken}
 }

@@ -43,6 +43,12 @@ func NewSink() transcript.Sink {
 	}
 }
 
+// EstimateSize is a sink that estimates tokens, and counts lines. It is for runs with usage: that gives
+// the size of each step exactly, and these sizes only divide a step among its items.
+func EstimateSize(text []byte) transcript.Size {
+	return transcript.Size{Raw: token.Estimate(text), Lines: token.Lines(text)}
+}
+
 // New reduces a run to its ledger. Citations that the run itself cannot
 // settle are checked against tree, which may be nil.
 func New(run *transcript.Run, tree *finding.Tree) *Ledger {

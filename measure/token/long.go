@@ -4,7 +4,7 @@ package token
 //
 // Each byte starts as a part of its own. The two neighbours that form the token
 // of the lowest rank are joined, leftmost first, until no two form a token.
-func mergeLong(piece []byte, ranks *vocabulary) int {
+func mergeLong(piece []byte, ranks vocabulary) int {
 	// The parts are a linked list. Each is known by the offset of its first byte.
 	type part struct {
 		prev, next int32
@@ -25,7 +25,7 @@ func mergeLong(piece []byte, ranks *vocabulary) int {
 		if next == size {
 			return
 		}
-		if rank, ok := ranks.rank(piece[i:parts[next].next]); ok {
+		if rank, ok := ranks[string(piece[i:parts[next].next])]; ok {
 			parts[i].rank = int32(rank)
 			queue.push(newJoin(rank, i))
 		}

@@ -14,11 +14,11 @@ const maxLibraryPiece = 13
 
 // A merger turns pieces into tokens.
 //
-// tiktoken-go wants its tokens in a map. One of the whole vocabulary takes 0.1 s to build, and
-// is too large for the processor's cache. So the encoder's map is refilled for each piece, with
+// tiktoken-go wants its tokens in a map. Given the whole vocabulary, it takes over 0.1 s to
+// build tables for decoding. So the encoder's map is refilled for each piece, with
 // only the tokens within it. The library keeps the map that it is given, and does not copy it.
 type merger struct {
-	vocabulary *vocabulary
+	vocabulary vocabulary
 	encoder    *tiktoken.Tiktoken // takes its whole input as one piece
 	ranks      map[string]int     // the encoder's
 }
@@ -38,14 +38,9 @@ func (m *merger) count(piece []byte) int {
 	if !utf8.Valid(piece) {
 		piece = []byte(string(bytes.Runes(piece))) // U+FFFD for each bad byte, as tiktoken-go reads it
 	}
-	if _, isToken := m.vocabulary.rank(piece); isToken {
+	if _, isToken := m.vocabulary[string(piece)]; isToken {
 		return 1
 	}
-	return counted().recall(piece, m.merge)
-}
-
-// merge is count for a piece that is no token.
-func (m *merger) merge(piece []byte) int {
 	if len(piece) > maxLibraryPiece {
 		return mergeLong(piece, m.vocabulary)
 	}
@@ -60,7 +55,7 @@ func (m *merger) encode(piece []byte) []int {
 	clear(m.ranks)
 	for start := range piece {
 		for end := start + 2; end <= len(piece); end++ {
-			if rank, isToken := m.vocabulary.rank(piece[start:end]); isToken {
+			if rank, isToken := m.vocabulary[text[start:end]]; isToken {
 				m.ranks[text[start:end]] = rank
 			}
 		}

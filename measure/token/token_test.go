@@ -2,6 +2,7 @@ package token
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -51,7 +52,7 @@ func TestCountEqualsTiktoken(t *testing.T) {
 	}
 }
 
-func TestCountAcrossBlocks(t *testing.T) {
+func TestSourceCodeEqualsTiktoken(t *testing.T) {
 	checkCount(t, NewCounter(), string(sourceText(t)))
 }
 
@@ -72,19 +73,8 @@ func TestVocabularyEqualsTheLoaders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	size := len(o200k().long)
-	for _, token := range &o200k().short {
-		if token != (slot{}) {
-			size++
-		}
-	}
-	if size != len(want) {
-		t.Errorf("there are %d tokens, want %d", size, len(want))
-	}
-	for token, wanted := range want {
-		if rank, isToken := o200k().rank([]byte(token)); !isToken || rank != wanted {
-			t.Fatalf("%q has the rank %d (%v), want %d", token, rank, isToken, wanted)
-		}
+	if !maps.Equal(o200k(), want) {
+		t.Errorf("the %d tokens differ from the loader's %d", len(o200k()), len(want))
 	}
 }
 
@@ -129,30 +119,6 @@ func TestListedFilesEqualTiktoken(t *testing.T) {
 			fmt.Fprintf(&listing, layout, i+1, line)
 		}
 		checkCount(t, c, listing.String())
-	}
-}
-
-func TestAFileThatIsReadAgainEqualsTiktoken(t *testing.T) {
-	text := string(sourceText(t))
-	edited := strings.Replace(text, "wordLen(text, first", "wordLen(t;x;, first", 1) // of the same length
-	for _, reading := range []string{text, text, text[:blockSize], text[:blockSize+1], edited, text[1:]} {
-		checkCount(t, NewCounter(), reading)
-	}
-}
-
-func TestMemoCountsATextOnce(t *testing.T) {
-	var asked []string
-	count := func(text []byte) int {
-		asked = append(asked, string(text))
-		return len(text)
-	}
-	m := newMemo()
-	var got []int
-	for _, text := range []string{"one", "one", "three", "three"} {
-		got = append(got, m.recall([]byte(text), count))
-	}
-	if !slices.Equal(got, []int{3, 3, 5, 5}) || !slices.Equal(asked, []string{"one", "three"}) {
-		t.Errorf("got %v, after counting %q", got, asked)
 	}
 }
 
@@ -213,10 +179,7 @@ func BenchmarkCount(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	c.Count(text)
 	for b.Loop() {
-		// Each block is counted, although the memo would know it.
-		for rest := text; len(rest) > 0; rest = rest[blockLen(rest):] {
-			c.countBlock(rest[:blockLen(rest)])
-		}
+		c.Count(text)
 	}
 }
 

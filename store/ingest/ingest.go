@@ -50,6 +50,8 @@ func (r *Imported) note(run string, change store.Change) {
 // Import stores the runs in some files and folders. A file that has not changed
 // since it was read is not opened. If ctx is cancelled, the runs before the first
 // unfinished one are still stored.
+//
+// The tokens of single items are estimated, except in logs without usage.
 func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Imported, error) {
 	im := newImporter(db, o)
 	sources, err := im.plan(ctx, paths)
@@ -57,7 +59,7 @@ func Import(ctx context.Context, db *store.DB, paths []string, o Options) (*Impo
 		return im.result, err
 	}
 	newJob := func() parallel.Job[load.Source, reading] {
-		reader := NewReader()
+		reader := &Reader{estimates: load.NewReader(ledger.EstimateSize)}
 		return func(source load.Source) (reading, error) { return readAndEncode(ctx, reader, source) }
 	}
 	consume := func(r reading) error {

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -156,7 +157,7 @@ func TestInterruptedImportCarriesOnAndStoredRunsProfileAsTheirFiles(t *testing.T
 	}
 	second, err := Import(t.Context(), a.db, []string{a.dir}, Options{})
 	check(t, err)
-	reader, options := NewReader(), profile.Options{Prices: price.Builtin()}
+	reader, options := &Reader{estimates: load.NewReader(ledger.EstimateSize)}, profile.Options{Prices: price.Builtin()}
 	for _, source := range sources {
 		if _, before := first.Changes[source.ID()]; before != (second.Changes[source.ID()] == store.Unchanged) {
 			t.Errorf("%s was stored twice, or not at all", source.Name)
@@ -175,7 +176,8 @@ func TestInterruptedImportCarriesOnAndStoredRunsProfileAsTheirFiles(t *testing.T
 func figures(p *profile.Profile) string {
 	text := fmt.Sprint(*p.Usage, p.Cost, p.Elapsed, p.Wall, p.KeptOut, p.Warnings, p.Judgeable(), p.Violations)
 	for _, w := range p.Windows {
-		text += fmt.Sprint(w.Role, w.Cost, w.StartUp, w.Growth, w.Peak, w.Read, w.Reread, w.Without, w.Sources, w.Heaviest(), w.ReadingPhases())
+		without, _ := json.Marshal(w.Without) // Sprint would give the addresses in it
+		text += fmt.Sprint(w.Role, w.Cost, w.StartUp, w.Growth, w.Peak, w.Read, w.Reread, string(without), w.Sources, w.Heaviest(), w.ReadingPhases())
 	}
 	return text
 }

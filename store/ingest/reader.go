@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -16,10 +17,11 @@ import (
 
 // A Reader turns sources into ledgers, one at a time. The zero Reader is ready to use.
 type Reader struct {
-	runs *load.Reader // made by the first Read
+	counts    *load.Reader // made when first needed
+	estimates *load.Reader // if set, it reads the runs that have usage
 }
 
-// NewReader returns a Reader.
+// NewReader returns a Reader that counts tokens exactly.
 func NewReader() *Reader { return new(Reader) }
 
 // Read returns the ledger of a source. If the run's project folder exists on this
@@ -41,10 +43,7 @@ func (r *Reader) Reports(ctx context.Context, source load.Source, everything boo
 
 // withRun reads a run and passes it on, with its working tree if that is needed and at hand.
 func (r *Reader) withRun(ctx context.Context, source load.Source, use func(*transcript.Run, *finding.Tree)) error {
-	if r.runs == nil {
-		r.runs = load.NewReader(ledger.NewSink())
-	}
-	run, err := r.runs.Read(ctx, source)
+	run, err := r.readRun(ctx, source)
 	if err != nil {
 		return err
 	}
@@ -63,6 +62,25 @@ func (r *Reader) withRun(ctx context.Context, source load.Source, use func(*tran
 	return nil
 }
 
+// readRun reads a run with estimated sizes if those will do, and otherwise with counted ones.
+func (r *Reader) readRun(ctx context.Context, source load.Source) (*transcript.Run, error) {
+	if r.estimates != nil {
+		run, err := r.estimates.Read(ctx, source)
+		if err != nil || !slices.ContainsFunc(run.Windows, lacksUsage) {
+			return run, err
+		}
+	}
+	if r.counts == nil {
+		r.counts = load.NewReader(ledger.NewSink())
+	}
+	return r.counts.Read(ctx, source)
+}
+
+// lacksUsage reports whether a window has a request that only its text can size.
+func lacksUsage(w transcript.Window) bool {
+	return slices.ContainsFunc(w.Requests, func(r transcript.Request) bool { return r.Meter == transcript.Unmetered })
+}
+
 // SourceOf returns the files from which a run was stored, if they are still there.
 func SourceOf(ctx context.Context, db *store.DB, id string) (source load.Source, found bool, err error) {
 	files, _, err := db.Files(ctx)
@@ -78,7 +96,8 @@ func SourceOf(ctx context.Context, db *store.DB, id string) (source load.Source,
 	return source, false, err
 }
 
-// Current returns a stored run with whatever its files have gained since, and stores nothing.
+// Current returns a stored run as its files have it now, with counted sizes in place of the import's
+// estimates. What the files no longer hold comes from the database. It stores nothing.
 func (r *Reader) Current(ctx context.Context, db *store.DB, id string) (*ledger.Ledger, error) {
 	stored, err := db.Ledger(ctx, id)
 	if err != nil {
@@ -88,29 +107,72 @@ func (r *Reader) Current(ctx context.Context, db *store.DB, id string) (*ledger.
 	if err != nil {
 		return nil, err
 	}
-	var changed []string
+	var paths []string
 	for path, f := range files {
-		if f.Run == id && changedOnDisk(f) {
-			changed = append(changed, path)
+		if f.Run == id && exists(path) {
+			paths = append(paths, path)
 		}
 	}
+	slices.Sort(paths)
 	// The stored run is an answer by itself, so a file that cannot be read now is no error.
-	found, _ := load.Find(changed, nil)
+	found, _ := load.Find(paths, nil)
+	// The source that says most comes last, so that its sizes stay.
+	slices.SortStableFunc(found.Sources, func(s, t load.Source) int { return t.Compare(s) })
 	for _, source := range found.Sources {
 		latest, err := r.Read(ctx, source)
 		if err == nil && latest.ID == id {
 			stored = ledger.Merge(stored, latest)
+			takeSizes(stored, latest)
+			stored.Prompts = latest.Prompts
 		}
 	}
-	return stored, nil
+	return stored, ctx.Err()
 }
 
-// changedOnDisk reports whether a file still exists, with another size or time than when it was read.
-func changedOnDisk(f store.File) bool {
-	info, err := os.Stat(f.Path)
-	if err != nil {
-		_, isEntry := load.Archive(f.Path) // of which only its archive can tell
-		return isEntry
+// exists reports whether a file may still be there. Of an entry in an archive, only the archive can tell.
+func exists(path string) bool {
+	if _, err := os.Stat(path); err == nil {
+		return true
 	}
-	return info.Size() != f.Size || info.ModTime().UnixNano() != f.ModTime
+	_, isEntry := load.Archive(path)
+	return isEntry
+}
+
+// takeSizes gives the items of a merged run the sizes that a fresh reading has for them. The merge
+// may have preferred the stored reading, as it does when a subagent's file has been deleted.
+func takeSizes(merged, fresh *ledger.Ledger) {
+	if merged.Headless != fresh.Headless {
+		return // a headless log only echoes the transcript
+	}
+	windows := map[string]*transcript.Window{}
+	requests := map[uint64]*transcript.Request{}
+	for i := range fresh.Windows {
+		w := &fresh.Windows[i]
+		windows[w.ID] = w
+		for j := range w.Requests {
+			requests[w.Requests[j].Key] = &w.Requests[j]
+		}
+	}
+	for i := range merged.Windows {
+		w := &merged.Windows[i]
+		if counted := windows[w.ID]; counted != nil && counted.Coverage == w.Coverage {
+			w.ReportSize = cmp.Or(counted.ReportSize, w.ReportSize)
+		}
+		for _, request := range w.Requests {
+			if counted := requests[request.Key]; counted != nil {
+				copySizes(request.Arrivals, counted.Arrivals)
+				copySizes(request.Reply, counted.Reply)
+			}
+		}
+	}
+}
+
+// copySizes copies the sizes of some items, if both readings have the same items.
+func copySizes(to, from []transcript.Item) {
+	same := func(a, b transcript.Item) bool { return a.Kind == b.Kind && a.Lines == b.Lines }
+	if slices.EqualFunc(to, from, same) {
+		for i := range to {
+			to[i].Size = from[i].Size
+		}
+	}
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/ctxstat/ctxstat/measure/token"
 	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/store/ingest"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -80,9 +79,6 @@ func (s *Session) needDB(ctx context.Context) error {
 func (s *Session) CurrentDB(ctx context.Context) error {
 	if s.NamedDB() != "" {
 		return s.needDB(ctx)
-	}
-	if !s.NoImport && !Exists(s.DBPath()) {
-		token.Preload() // every transcript is about to be read
 	}
 	err := s.CreateDB(ctx)
 	if info, statErr := os.Stat(s.DBPath()); err != nil && (statErr != nil || info.Size() == 0) {

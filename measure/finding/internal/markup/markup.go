@@ -31,6 +31,9 @@ var (
 // Tidy returns text without what a terminal or an editor adds to it: colour codes,
 // carriage returns and no-break spaces. Its lines keep their numbers.
 func Tidy(text string) string {
+	if !strings.Contains(text, "\x1b") && !strings.Contains(text, "\r") && !strings.Contains(text, "\u00a0") {
+		return text
+	}
 	return oddSpaces.Replace(colourCode.ReplaceAllString(text, ""))
 }
 
@@ -52,7 +55,10 @@ func PlainText(source string) string {
 
 // PlainTitle is PlainText for a text whose leading number is part of it.
 func PlainTitle(source string) string {
-	source = link.ReplaceAllString(WithoutFences(source), "$1")
+	source = WithoutFences(source)
+	if strings.Contains(source, "](") { // cheaper than the pattern
+		source = link.ReplaceAllString(source, "$1")
+	}
 	return Squeeze(strings.ReplaceAll(source, "**", ""))
 }
 

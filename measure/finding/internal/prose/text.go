@@ -6,7 +6,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/finding/internal/markup"
 	"github.com/ctxstat/ctxstat/measure/finding/internal/words"
-	"github.com/ctxstat/ctxstat/measure/internal/lazy"
 )
 
 const (
@@ -26,16 +25,11 @@ func ownWords(text string) words.Words { return words.Of(markup.WithoutCode(text
 // openingWords is ownWords for the start of a text.
 func openingWords(text string) words.Words { return ownWords(markup.Clip(text, maxTitle)) }
 
-// clauseBreak matches what parts a title or a place from what is said of it.
-var clauseBreak = lazy.Regexp(`[:.;] | (?:--?|–) |—`)
+// clauseBreaks part a title or a place from what is said of it.
+var clauseBreaks = strings.NewReplacer(": ", "\n", ". ", "\n", "; ", "\n", " -- ", "\n", " - ", "\n", " – ", "\n", "—", "\n")
 
 // clauses splits one line of text: "The retry: fine" gives "The retry" and "fine". There is at least one.
-func clauses(text string) []string {
-	if text == "" {
-		return []string{""}
-	}
-	return clauseBreak().Split(text, -1)
-}
+func clauses(text string) []string { return strings.Split(clauseBreaks.Replace(text), "\n") }
 
 func firstClause(text string) string { return clauses(text)[0] }
 

@@ -15,9 +15,10 @@ func (e *entry) readWording() {
 	opening := clauses(markup.WithoutCode(e.bareTitle))
 	opening = opening[:min(len(opening), 2)] // a subject, and what is first said of it
 
-	e.complains = complaints.AssertedIn(words.Of(text)) || opensAny(requests, clauses(text))
+	all := words.Of(text)
+	e.complains = complaints.AssertedIn(all) || opensAny(requests, clauses(text))
 	e.done = opensAny(workVerbs, opening)
-	onlyPraises := !e.complains && !e.tagged && !e.hasFindingFields && praise.In(words.Of(text))
+	onlyPraises := !e.complains && !e.tagged && !e.hasFindingFields && praise.In(all)
 	isTicked := markup.OpensWith(e.bareTitle, "✅", "✓") || strings.HasSuffix(e.bareTitle, "✅") || strings.HasSuffix(e.bareTitle, "✓")
 	e.dismissed = e.dismissed || onlyPraises || isTicked || e.dismissesItself(opening, lastSentence(text))
 }

@@ -13,9 +13,11 @@ type Words string
 
 // Of returns the words of a text.
 func Of(text string) Words {
-	b := []byte{' '}
+	b := append(make([]byte, 0, len(text)+2), ' ')
 	for _, r := range text {
 		switch {
+		case r >= 'a' && r <= 'z': // as most are
+			b = append(b, byte(r))
 		case IsAlphanumeric(r):
 			b = utf8.AppendRune(b, unicode.ToLower(r))
 		case b[len(b)-1] != ' ' && r != '\'' && r != '’':

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The size of a fix that makes a task. A larger one is seldom a single bug.
@@ -19,6 +20,7 @@ const (
 const (
 	searchedCommits = 2000
 	mostFixes       = 100
+	fixesAtOnce     = 8 // each runs git several times
 )
 
 var (
@@ -81,23 +83,40 @@ func (s *Stage) History(ctx context.Context, head string, skip func(id string) b
 			seen[fix.digest()] = true
 		}
 	}
-	for _, c := range log {
-		if len(h.Fixes) == mostFixes || !c.looksLikeFix() {
-			continue
+	likely := slices.DeleteFunc(log, func(c *logEntry) bool { return !c.looksLikeFix() })
+	for batch := range slices.Chunk(likely, fixesAtOnce) {
+		if len(h.Fixes) == mostFixes {
+			break
 		}
-		fix, err := s.Fix(ctx, c.id)
-		if err != nil || seen[fix.digest()] {
-			continue
-		}
-		if fix.HasTest || !saysCosmetic.MatchString(c.subject) && !fix.onlyRewords() {
-			fix.Subject = c.subject
-			h.Fixes = append(h.Fixes, fix)
-			seen[fix.digest()] = true
+		for _, fix := range s.fixesOf(ctx, batch) {
+			if len(h.Fixes) == mostFixes || seen[fix.digest()] {
+				continue
+			}
+			if fix.HasTest || !saysCosmetic.MatchString(fix.Subject) && !fix.onlyRewords() {
+				h.Fixes = append(h.Fixes, fix)
+				seen[fix.digest()] = true
+			}
 		}
 	}
 	tested := slices.DeleteFunc(slices.Clone(h.Fixes), func(f *Fix) bool { return !f.HasTest })
 	h.Fixes = append(tested, slices.DeleteFunc(h.Fixes, func(f *Fix) bool { return f.HasTest })...)
 	return h, ctx.Err()
+}
+
+// fixesOf takes some commits apart side by side, and returns in order those that are fixes.
+func (s *Stage) fixesOf(ctx context.Context, commits []*logEntry) []*Fix {
+	fixes := make([]*Fix, len(commits))
+	var group sync.WaitGroup
+	for i, c := range commits {
+		group.Go(func() {
+			if fix, err := s.Fix(ctx, c.id); err == nil {
+				fix.Subject = c.subject
+				fixes[i] = fix
+			}
+		})
+	}
+	group.Wait()
+	return slices.DeleteFunc(fixes, func(f *Fix) bool { return f == nil })
 }
 
 // arrive notes that a commit and its ancestors are in the history by a place on the mainline.

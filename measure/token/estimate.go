@@ -42,14 +42,15 @@ var kindOfByte = func() (kinds [256]uint8) {
 // weights[a][b] is how many thousandths of a token a byte of kind b adds after one of kind a. A letter
 // after a letter adds little, and a digit after a letter always starts a token. They are a least-squares
 // fit to o200k, on the text of public transcripts and on translated messages in a dozen languages.
+// The first is held at an eighth, which is what one letter takes when it is repeated, as in masked text.
 var weights = [byteKinds][byteKinds]int{
-	lowerByte:  {61, 324, 727, 570, 1374, 1171, 613, 3303},
-	upperByte:  {493, 125, 2152, 874, 1844, 1452, 836, 0},
-	digitByte:  {1226, 723, 247, 653, 878, 876, 672, 2663},
-	spaceByte:  {204, 8, 1817, 68, 1756, 1041, 768, 73},
-	breakByte:  {588, 575, 868, 630, 0, 1115, 1302, 0},
-	symbolByte: {326, 0, 925, 124, 2, 101, 1549, 818},
-	narrowByte: {0, 535, 1748, 630, 2180, 1338, 51, 647},
+	lowerByte:  {125, 416, 964, 314, 1210, 1001, 770, 3273},
+	upperByte:  {217, 121, 2274, 650, 2027, 1230, 890, 0},
+	digitByte:  {1003, 611, 242, 385, 767, 677, 550, 2660},
+	spaceByte:  {221, 160, 2142, 63, 1565, 1203, 967, 271},
+	breakByte:  {438, 666, 1060, 495, 0, 1051, 1332, 0},
+	symbolByte: {237, 336, 1126, 0, 0, 111, 1695, 953},
+	narrowByte: {0, 669, 1655, 460, 2153, 1191, 51, 654},
 	wideByte:   {500, 500, 500, 500, 500, 500, 0, 500},
 }
 

@@ -18,6 +18,7 @@ func TestEstimateIsNearTiktoken(t *testing.T) {
 			"what it reads out of the main window, but it has to be told about the task, and its report comes back.\n",
 		"JSON": `{"id":"msg_01XFDUDYJgAACzvnptvVoYEL","type":"message","role":"assistant","content":[{"type":"text",` +
 			`"text":"Hello!"}],"stop_reason":"end_turn","usage":{"input_tokens":1234,"output_tokens":56}}` + "\n",
+		"masking":  strings.Repeat("x", 400),
 		"Chinese":  "第一次运行时会读取所有的记录，之后只读取发生变化的文件。如果找不到配置文件，程序将使用默认设置并显示一条警告。\n",
 		"Japanese": "最初の実行ではすべての記録を読み込み、その後は変更されたファイルだけを読み込みます。設定が見つからない場合は警告を表示します。\n",
 		"Korean":   "처음 실행할 때는 모든 기록을 읽고, 그다음부터는 바뀐 파일만 읽습니다. 설정 파일을 찾을 수 없으면 경고를 표시합니다.\n",

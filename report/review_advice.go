@@ -79,7 +79,10 @@ func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:
 func (d reviewPage) guessSentence() string {
 	var guesses []string
 	for _, model := range d.ByModel {
-		if nearest := d.review.Prices.Nearest(model.Name); nearest != "" && model.Unpriced.Processed() > 0 {
+		if model.Unpriced.Processed() == 0 {
+			continue
+		}
+		if nearest := d.review.Prices.Nearest(model.Name); nearest != "" {
 			guesses = append(guesses, model.Name+" as "+nearest)
 		}
 	}

@@ -29,7 +29,9 @@ func NewReader() *Reader { return new(Reader) }
 func (r *Reader) Read(ctx context.Context, source load.Source) (stored *ledger.Ledger, err error) {
 	err = r.withRun(ctx, source, func(run *transcript.Run, tree *finding.Tree) {
 		stored = ledger.New(run, tree)
-		stored.Prompts = ledger.FirstWords(run)
+		if r.estimates == nil { // a person asked
+			stored.Prompts = ledger.FirstWords(run)
+		}
 	})
 	return stored, err
 }

@@ -40,7 +40,7 @@ type Window struct {
 // Size returns the tokens that are in the window.
 func (w *Window) Size() int64 { return w.cached + w.fresh }
 
-// A Counter takes 8 MiB, so all sessions share one.
+// All sessions share one Counter.
 var (
 	counterMu sync.Mutex
 	counter   token.Counter

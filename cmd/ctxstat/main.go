@@ -39,12 +39,17 @@ func helpIfAsked() {
 	scratch.CleanIfAsked()
 }
 
-// gcPercent lets garbage grow to twice the live heap, which in a short, busy process is small.
-const gcPercent = 200
+// The live heap of a short, busy process is small, so garbage may grow to four times that.
+// Near softMemoryLimit, in bytes, it is collected sooner. A job that needs more still gets it.
+const (
+	gcPercent       = 400
+	softMemoryLimit = 250 << 20
+)
 
 func main() {
 	helpIfAsked()
 	debug.SetGCPercent(gcPercent)
+	debug.SetMemoryLimit(softMemoryLimit)
 	code := run(context.Background(), os.Args[1:], session.System{
 		Stdin:    os.Stdin,
 		Stdout:   os.Stdout,

@@ -58,6 +58,7 @@ func withRows(t *testing.T, files lt.Files, rows string) *transcript.Run {
 	dir := lt.Write(t, files)
 	db, err := sql.Open("sqlite", filepath.Join(dir, "session-store.db"))
 	lt.Must(t, err)
+	//nolint:gosec // the rows are the test's own
 	_, err = db.ExecContext(t.Context(), `
 		CREATE TABLE assistant_usage_events (id INTEGER PRIMARY KEY, session_id DEFAULT 's', agent_id, model DEFAULT 'm',
 			input_tokens, output_tokens, cache_read_tokens DEFAULT 10, cache_write_tokens DEFAULT 5, reasoning_tokens,

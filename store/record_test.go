@@ -19,6 +19,10 @@ func fill(random *rand.Rand, v reflect.Value) {
 		return
 	}
 	switch v.Kind() {
+	case reflect.Map:
+		if v.Type() != reflect.TypeOf(ledger.Ledger{}.Prompts) { // which are never stored
+			panic("a map cannot be filled")
+		}
 	case reflect.Struct:
 		for i := range v.NumField() {
 			fill(random, v.Field(i))

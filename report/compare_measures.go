@@ -3,6 +3,9 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/profile"
@@ -101,17 +104,21 @@ func (d comparePage) addMeasures() {
 		name := doc.TextCell("Defects detected, unjudged")
 		addCounts(name, countInLog(a, a.UnjudgedDefects), countInLog(b, b.UnjudgedDefects))
 	}
-	rows := len(t.Rows)
+	var unknown []string
 	t.Rows = slices.DeleteFunc(t.Rows, func(row []doc.Cell) bool {
-		return !slices.ContainsFunc(row[1:3], func(c doc.Cell) bool { return c.Text != doc.MarkUnknown && c != doc.NotApplicable }) &&
-			row[2].Text == doc.MarkUnknown
+		isUnknown := row[2].Text == doc.MarkUnknown && (row[1].Text == doc.MarkUnknown || row[1] == doc.NotApplicable)
+		if isUnknown {
+			name, _, _ := strings.Cut(row[0].Text, ",")
+			unknown = append(unknown, lowerFirst(name))
+		}
+		return isUnknown
 	})
 	switch {
-	case len(t.Rows) == rows:
+	case unknown == nil:
 	case a.SnapshotsOnly() || b.SnapshotsOnly():
 		t.Note = "For time, cost and what subagents read, give the runs' transcripts in place of /context."
 	default:
-		t.Note = "What is unknown of both runs is left out. Findings count once they are judged, and cost once usage and a price are known."
+		t.Note = "Unknown of both runs: " + english.WordSeries(unknown, "and") + ". Findings need judging, and the rest a log with usage and a price."
 	}
 	d.AddTable(t)
 }

@@ -72,7 +72,7 @@ func TestEveryFieldOfALedgerIsStored(t *testing.T) {
 
 func TestFieldsOfALaterVersionArePassedOver(t *testing.T) {
 	var got []transcript.Request
-	check(t, new(decoder).decodeRequests(&got, `[["a",0,0,"","",0,0,0,0,9,[["text",1,2,"","",0,"",[],[],[],"new"]],[],0,"",0,"",0,0,0,0,0,["x]",[7]],3],["b"]]`))
+	check(t, new(decoder).decodeRequests(&got, `[["a",0,0,"","",0,0,0,0,9,[["text",1,2,"","",0,"",[],[],[],"new"]],[],0,"",0,"",0,0,0,0,0,"",["x]",[7]],3],["b"]]`))
 	want := []transcript.Request{{Key: 10, Usage: transcript.Usage{Output: 9}, Arrivals: []transcript.Item{{Kind: "text", Size: transcript.Size{Raw: 1, Lines: 2}}}}, {Key: 11}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)

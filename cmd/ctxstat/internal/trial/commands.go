@@ -34,22 +34,22 @@ func (r *Runner) shellIn(job launch.Job) *shell {
 	return &shell{host: r.Host.In(r.Bench.Checkout, job.Clone), dir: job.Dir(), limit: max(r.Plan.Timeout, plan.DefaultTimeout)}
 }
 
-// run returns what a command printed, whether or not it failed.
-func (s *shell) run(ctx context.Context, command string) (string, error) {
+// run returns the process of a command once that has ended, whether or not it failed. It is nil if none was started.
+func (s *shell) run(ctx context.Context, command string) (*child.Process, error) {
 	if command == "" {
-		return "", nil
+		return nil, nil
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, s.limit, errTimeout)
 	defer cancel()
 	process, err := s.host.Shell(ctx, s.dir, command)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	s.started = append(s.started, process)
 	if err = process.Wait(); err != nil {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
-	return string(process.Output()), err
+	return process, err
 }
 
 func (s *shell) close() {
@@ -73,8 +73,12 @@ func (r *Runner) check(ctx context.Context, sh *shell, command string, c *call) 
 
 // score returns the last line that a command prints. Its exit code does not matter, since tests that fail may still give one.
 func (s *shell) score(ctx context.Context, command string) (measure.Amount, error) {
-	output, failure := s.run(ctx, command)
-	output = strings.TrimSpace(output)
+	process, failure := s.run(ctx, command)
+	if process == nil {
+		return measure.Amount{}, fmt.Errorf("its score command failed: %w", failure)
+	}
+	process.Close() // only then is its output sure to be whole
+	output := strings.TrimSpace(string(process.Output()))
 	last := output[strings.LastIndexByte(output, '\n')+1:]
 	score, err := experiment.ParseShare(last)
 	switch {

@@ -34,6 +34,7 @@ type Terms struct {
 	// Require is the share that LastArm must reach at the gate, or 0.
 	Require float64 `doc:"require,null"`
 	LastArm string
+	Planned int    // the number of trials in its plan, or 0
 	Plan    string // its file, if it has one and that is known
 }
 
@@ -46,7 +47,10 @@ func TermsOf(trials []Trial) Terms {
 		}
 	}
 	mark := latest.mark()
-	terms := Terms{Rule: Rule(mark.Rule), Baseline: mark.Baseline, Margin: mark.Margin, Require: mark.Require, LastArm: mark.LastArm}
+	terms := Terms{
+		Rule: Rule(mark.Rule), Baseline: mark.Baseline, Margin: mark.Margin,
+		Require: mark.Require, LastArm: mark.LastArm, Planned: mark.Planned,
+	}
 	if mark.Plan != "" {
 		terms.Plan = path.Join(latest.profile.Project, mark.Plan)
 	}
@@ -62,7 +66,8 @@ type Evaluation struct {
 	Warnings []transcript.Warning
 
 	lastTrials []Trial // of LastArm
-	leftOut    int     // trials that could have read the answers
+	done       int     // trials that have a task and an arm
+	leftOut    int     // those of them that could have read the answers
 }
 
 // A cellKey places a trial within an experiment.
@@ -82,6 +87,7 @@ func Evaluate(name string, trials []Trial, terms Terms) (*Evaluation, error) {
 			result.warnUnlabelled(t)
 			continue
 		}
+		result.done++
 		task := tasks.add(t.Task)
 		arm := arms.add(t.Arm)
 		if t.mark().Leak != "" {

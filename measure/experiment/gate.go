@@ -18,6 +18,9 @@ type Gate struct {
 // Gate holds each arm's quality against the baseline's, and the last arm's against what the terms require.
 func (r *Evaluation) Gate() *Gate {
 	g := &Gate{}
+	if r.done < r.Planned {
+		g.fail("the plan stopped after %d of its %d trials", r.done, r.Planned)
+	}
 	if r.leftOut > 0 {
 		g.fail("%s could have read the answers", counted(r.leftOut, "trial"))
 	}

@@ -19,6 +19,7 @@ type Trial struct {
 	Rule     string          `json:"rule,omitempty"`
 	Margin   float64         `json:"margin,omitempty"`
 	Require  float64         `json:"require,omitempty"`
+	Planned  int             `json:"planned,omitempty"`
 	Plan     string          `json:"plan,omitempty"`
 	At       transcript.Time `json:"at"`
 

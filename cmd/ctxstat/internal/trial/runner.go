@@ -213,11 +213,13 @@ func (r *Runner) assess(ctx context.Context, slot *Slot, sh *shell, clone string
 func (r *Runner) enter(ctx context.Context, slot *Slot) error {
 	id := slot.Result.Run
 	err := r.remark(ctx, id, func(mark *ledger.Trial) {
-		mark.Baseline = r.Plan.Arms[0].Name
-		mark.LastArm = r.Plan.Arms[len(r.Plan.Arms)-1].Name
-		mark.Rule = string(r.Plan.Rule)
-		mark.Margin = r.Plan.Margin
-		mark.Require = r.Plan.Require
+		terms := r.Plan.Terms()
+		mark.Baseline = terms.Baseline
+		mark.LastArm = terms.LastArm
+		mark.Rule = string(terms.Rule)
+		mark.Margin = terms.Margin
+		mark.Require = terms.Require
+		mark.Planned = terms.Planned
 		mark.Plan = r.planFromProject()
 		mark.Bugs = len(slot.Task.Bugs)
 		mark.Checked = slot.Task.Check != ""

@@ -111,7 +111,7 @@ func TestAnySetUpIsAnArm(t *testing.T) {
 	p.write(".claude/agents/reviewer.md", reviewerRole+"New.")
 	p.write("lean.txt", "short")
 	p.write("loose.json", `{"sandbox": {"enabled": false}, "disableAllHooks": true, "skillOverrides": {"a": "off"}}`)
-	p.write("servers.json", `{"mcpServers": {"docs": {"command": "serve"}}}`)
+	p.write("servers.json", `{"mcpServers": {"docs": {"command": "serve", "args": ["--all"]}}}`)
 	const plan = `client = "claude-code"
 budget_usd = 5
 [[arm]]
@@ -126,6 +126,8 @@ prompt = "RUN cat CLAUDE.md .claude/settings.json"
 score = "echo 3/4"
 `
 	p.write("trial.toml", plan)
+	_, question, _ := p.run("run trial.toml")
+	p.has(question, "Hook or server of lean: serve --all")
 	p.expect("run trial.toml --yes", "verdicts.0.quality.measure=score", "verdicts.0.quality.candidate=0.75")
 	calls := p.calls()
 	p.same("the old role", calls[0].Roles, []string{reviewerRole})
@@ -164,6 +166,16 @@ func TestGateHoldsTheLastArmToWhatIsRequired(t *testing.T) {
 	p.same("statuses", p.statuses("run trial.toml --gate"), "[{accepted} {accepted}] exit 1")
 	stdout, _, code := p.run("compare --experiment trial --gate")
 	p.has(fmt.Sprint(stdout, code), "The gate fails: delegated reached 50%, and 75% is required.")
+	p.same("exit", code, 1)
+}
+
+func TestGateFailsAPlanThatStoppedHalfway(t *testing.T) {
+	p := newPerson(t)
+	p.startRepository()
+	p.writePlan("require = 0.75", twoBugs, "prompt = 'LOOP'\nbugs = ['cart.py:2']")
+	p.same("statuses", p.statuses("run trial.toml --yes --budget 1"), "[{accepted} {accepted} {failed} {skipped}] exit 1")
+	stdout, _, code := p.run("compare --experiment trial --gate")
+	p.has(stdout, "The gate fails: the plan stopped after 2 of its 4 trials.")
 	p.same("exit", code, 1)
 }
 

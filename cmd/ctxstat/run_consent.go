@@ -64,6 +64,7 @@ func (r *running) describeTrials() []string {
 	for _, arm := range p.Arms {
 		arms = append(arms, arm.String())
 		checks = append(checks, describeCommand("Arguments of "+arm.Name, shellWords(arm.Args))...)
+		checks = append(checks, describeCommand("Hook or server of "+arm.Name, strings.Join(arm.Commands(), "\n"))...)
 	}
 	lines = append(lines, show.Wrap("  Arms: ", strings.Join(arms, ", "))...)
 	lines = append(lines, describeCommand("Setup", p.Setup)...)

@@ -8,9 +8,11 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/pelletier/go-toml/v2"
@@ -170,6 +172,24 @@ func handlers(hooks settings, events []string) (all []settings) {
 		}
 	}
 	return all
+}
+
+// Commands returns the commands that a file would have a client run, as hooks or MCP servers.
+// There are none unless it is a file of settings.
+func Commands(name, text string) (commands []string) {
+	if !slices.Contains([]string{".mcp.json", "settings.json", "config.toml"}, strings.ToLower(path.Base(name))) {
+		return nil
+	}
+	// Nothing is run from a file that cannot be read.
+	decoded, _ := textfile.ReadAll(strings.NewReader(text), name, textfile.MaxBytes)
+	s, _ := parseSettings(name, decoded)
+	hooks := s.table("hooks")
+	for _, entry := range slices.Concat(handlers(hooks, hooks.keys()), s.table("mcpServers").tables(), s.table("mcp_servers").tables()) {
+		if command := entry.text("command"); command != "" {
+			commands = append(commands, strings.Join(append([]string{command}, entry.texts("args")...), " "))
+		}
+	}
+	return commands
 }
 
 // counted returns a phrase such as "3 deny rules", or none for none.

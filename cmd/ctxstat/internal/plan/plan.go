@@ -83,6 +83,17 @@ type revision struct {
 // Paths returns those of the arm's Files, each folder before what it holds.
 func (a Arm) Paths() []string { return slices.Sorted(maps.Keys(a.Files)) }
 
+// Commands returns those of the hooks and MCP servers in the arm's Files.
+func (a Arm) Commands() (commands []string) {
+	for _, root := range a.Paths() {
+		files := a.Files[root]
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			commands = append(commands, launch.Commands(root+name, files.Text(name))...)
+		}
+	}
+	return commands
+}
+
 // Refuse returns an error about a key of the arm, with its line.
 func (a Arm) Refuse(key string, err error) error { return a.source.refuse(key, err) }
 
@@ -233,6 +244,7 @@ func (p *Plan) Terms() experiment.Terms {
 		Margin:   cmp.Or(p.Margin, experiment.DefaultMargin),
 		Require:  p.Require,
 		LastArm:  p.Arms[len(p.Arms)-1].Name,
+		Planned:  p.Repeats * len(p.Tasks) * len(p.Arms),
 		Plan:     p.File,
 	}
 }

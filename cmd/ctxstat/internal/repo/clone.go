@@ -130,6 +130,9 @@ type Files map[string]file
 // OneFile returns a file with some text.
 func OneFile(text string) Files { return Files{"": {text: text}} }
 
+// Text returns that of one of the files.
+func (files Files) Text(name string) string { return files[name].text }
+
 // Digest differs for any other files.
 func (files Files) Digest() string {
 	var parts []string

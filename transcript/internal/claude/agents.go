@@ -137,7 +137,32 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.ToolRe
 		if report == nil {
 			report = result.Text
 		}
-		s.reports = append(s.reports, transcript.Report{Text: string(report), Time: result.Time})
+		s.addReport(string(report), result.Time)
+	}
+}
+
+// endPoll keeps the report in the result of TaskOutput, if its child has finished and has no file.
+//
+//	<task_id>…</task_id><status>completed</status><output>[Tool: Read] … --- RESULT --- …</output>
+func (r *reader) endPoll(result build.ToolResult) {
+	agentID := string(jsonl.Between(result.Text, "task_id"))
+	s := r.spawnByAgent[agentID]
+	if s == nil || r.onDisk[agentID] || string(jsonl.Between(result.Text, "status")) != "completed" {
+		return
+	}
+	output := jsonl.Between(result.Text, "output")
+	if _, answer, hasCalls := bytes.Cut(output, []byte("--- RESULT ---")); hasCalls {
+		output = answer
+	}
+	if isRawLog := bytes.Contains(output, []byte(`"parentUuid"`)); !isRawLog {
+		s.addReport(string(bytes.TrimSpace(output)), result.Time)
+	}
+}
+
+// addReport keeps a report of a child that has no file. The same one may come by two routes.
+func (s *spawn) addReport(text string, at transcript.Time) {
+	if last := len(s.reports) - 1; last < 0 || s.reports[last].Text != text {
+		s.reports = append(s.reports, transcript.Report{Text: text, Time: at})
 	}
 }
 

@@ -159,6 +159,18 @@ func TestBackgroundReportReturnsByEveryRoute(t *testing.T) {
 	}
 }
 
+func TestPolledReportIsKeptWhereTheChildHasNoFile(t *testing.T) {
+	polled := func(status, output string) *log {
+		return launched().reply("r2", 120, 5, call("c2", "TaskOutput", `{"task_id":"a1"}`)).
+			result("c2", "<task_id>a1</task_id>\n<status>"+status+"</status>\n<output>\n"+output+"\n</output>")
+	}
+	reports := func(main *log) []string { return lt.Reports(lt.Run(t, lt.Files{mainFile: main.String()})) }
+	lt.List(t, reports(polled("completed", "[Tool: Read] {}\n\n--- RESULT ---\na bug")), "a1: a bug")
+	lt.List(t, reports(polled("completed", "a bug").prompt(notification("a1", "c1", "a bug"))), "a1: a bug")
+	lt.List(t, reports(polled("running", "[Tool: Read] {}")))
+	lt.List(t, reports(polled("completed", `{"parentUuid":null}`)))
+}
+
 func TestResumedChildIsOneWindowAcrossTurns(t *testing.T) {
 	const send = `{"to":"a1","message":"look again","type":"message","recipient":"a1","recipient_kind":"agent","content":"look again"}`
 	main := launched().prompt(notification("a1", "c1", "one &amp; only")).reply("r3", 150, 5).

@@ -121,7 +121,7 @@ func (r *reader) teamMessages(w *build.Window, text []byte, at transcript.Time) 
 		item.Agents = append(item.Agents, sender)
 		isBookkeeping := jsonl.HasPrefix(body, `{"type"`) // such as the news that it is idle
 		if s := r.spawnByName[sender]; s != nil && s.window == w && !isBookkeeping {
-			s.reports = append(s.reports, transcript.Report{Text: string(body), Time: at})
+			s.addReport(string(body), at)
 		}
 	}
 	w.Arrive(item, text)

@@ -132,6 +132,8 @@ func (r *reader) toolResult(w *build.Window, record, block *fastjson.Value, at t
 		case "Read":
 			result.Cut = readIsCut(details.Get("file"), result.Text)
 			r.hintNestedInstructions(w, record, call.Effects[0].Path)
+		case "TaskOutput":
+			r.endPoll(result)
 		case "EnterPlanMode":
 			w.Hint(transcript.Instructions, "plan_mode")
 		case "Bash", "PowerShell":

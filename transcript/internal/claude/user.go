@@ -161,8 +161,7 @@ func (r *reader) notification(w *build.Window, text []byte, at transcript.Time) 
 		s.end(endingOfStatus[string(jsonl.Between(text, "status"))], at)
 	}
 	if s != nil && !r.onDisk[taskID] {
-		report := html.UnescapeString(string(jsonl.Between(text, "result")))
-		s.reports = append(s.reports, transcript.Report{Text: report, Time: at})
+		s.addReport(html.UnescapeString(string(jsonl.Between(text, "result"))), at)
 	}
 	return item
 }

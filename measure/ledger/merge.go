@@ -117,6 +117,9 @@ func (l *Ledger) mergeRest(lesser *Ledger) {
 		return w
 	})
 	l.Limits = union(l.Limits, lesser.Limits, func(limit transcript.Limit) transcript.Time { return cmp.Or(limit.Resets, limit.Stopped) })
+	l.Skills = list.AddSorted(slices.Clone(l.Skills), lesser.Skills...)
+	l.Branches = unionByTime(l.Branches, lesser.Branches, func(b transcript.Branch) transcript.Time { return b.From })
+	l.Payments = unionByTime(l.Payments, lesser.Payments, func(p transcript.Payment) transcript.Time { return p.From })
 	l.Inherited = union(l.Inherited, lesser.Inherited, requestKey)
 	l.Warnings = union(l.Warnings, lesser.Warnings, func(w transcript.Warning) string { return w.Code })
 	l.Warnings = slices.DeleteFunc(l.Warnings, func(w transcript.Warning) bool { return w.Code == "unfinished-line" })
@@ -339,5 +342,12 @@ func union[T any, K comparable](own, more []T, key func(T) K) []T {
 			all = append(all, element)
 		}
 	}
+	return all
+}
+
+// unionByTime is union for lists that are kept in order of time.
+func unionByTime[T any](own, more []T, at func(T) transcript.Time) []T {
+	all := union(own, more, at)
+	slices.SortStableFunc(all, func(a, b T) int { return cmp.Compare(at(a), at(b)) })
 	return all
 }

@@ -11,16 +11,31 @@ type Usage struct {
 	Requests int64
 	// Uncounted says that there were more requests, of which the log gives only the tokens.
 	Uncounted bool
+	// Short says that there were more tokens than the log gives.
+	Short bool
 	transcript.Usage
 }
 
 // Add returns the sum of two usages.
 func (u Usage) Add(v Usage) Usage {
-	return Usage{Requests: u.Requests + v.Requests, Uncounted: u.Uncounted || v.Uncounted, Usage: u.Usage.Add(v.Usage)}
+	return Usage{
+		Requests:  u.Requests + v.Requests,
+		Uncounted: u.Uncounted || v.Uncounted,
+		Short:     u.Short || v.Short,
+		Usage:     u.Usage.Add(v.Usage),
+	}
 }
 
 // Processed returns all tokens of all requests. It is spend, not context.
 func (u Usage) Processed() int64 { return u.Prompt() + u.Output }
+
+// Tokens is Processed, with how well it is known.
+func (u Usage) Tokens() Amount {
+	if u.Processed() == 0 && (u.Short || u.Uncounted) {
+		return Amount{}
+	}
+	return Count(u.Processed(), Reported).AtLeastIf(u.Short)
+}
 
 // MarshalJSON writes the two kinds of cache write as one, and then the part that was kept for an hour.
 func (u Usage) MarshalJSON() ([]byte, error) {

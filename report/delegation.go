@@ -98,9 +98,9 @@ func (d *Page) whatIfSentence(r profile.Replays, delegations int) string {
 	if r.Replayed < delegations {
 		which = fmt.Sprintf("the same steps as %d of them", r.Replayed)
 	}
-	dearer := r.NetSaving()
+	saving := r.NetSaving()
 	text := fmt.Sprintf("What if one agent had taken %s? That would cost %s %s",
-		which, d.Dollars(doc.Magnitude(dearer)).Text, show.MoreOrLess(dearer.Value))
+		which, d.Dollars(doc.Magnitude(saving)).Text, show.MoreOrLess(saving.Value))
 	if discount := r.Summary().ModelDiscount; discount.Rounded() != 0 {
 		text += fmt.Sprintf(", and its model alone %s %s", d.Dollars(doc.Magnitude(discount)).Text, show.MoreOrLess(discount.Value))
 	}

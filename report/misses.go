@@ -18,7 +18,7 @@ var missWords = map[profile.MissCause]string{
 	profile.MissModel:    "after a change of model",
 	profile.MissIdle:     "after a pause between turns",
 	profile.MissSlowCall: "after a slow call",
-	profile.MissPrefix:   "from a changed or lost prefix",
+	profile.MissPrefix:   "after the prompt's start changed or left the cache",
 	// The API's own reasons.
 	"tools_changed":    "after the tools changed",
 	"system_changed":   "after the system prompt changed",
@@ -58,7 +58,7 @@ func (d *Page) missesTable(misses charge.Misses, total measure.Amount) *doc.Tabl
 	return t
 }
 
-// knownShareCell is shareCell for a part that may be unknown.
+// knownShareCell is [doc.ShareCell] for a part that may be unknown.
 func knownShareCell(part, whole measure.Amount) doc.Cell {
 	if !part.Known() {
 		return doc.Cell{}

@@ -1,5 +1,5 @@
 // Package report puts the results of ctxstat's commands into words. It has a page for each,
-// such as [Profile], [Compare] or [Review], and every sentence for people belongs here.
+// such as [Profile], [Compare] or [Review]. Only warnings come to it already worded.
 //
 // Wherever a time zone is taken, nil means UTC, and nil prices are the built-in ones.
 package report
@@ -18,13 +18,13 @@ func (d *Page) WithReal(measured *Page, credit string) *Page {
 	d.Add(doc.Heading("And a real experiment, which is not constructed"))
 	d.Say(doc.Aside, "%s", credit)
 	d.Append(measured.Document)
-	type inline struct {
+	type embedded struct {
 		Result any `doc:",inline"`
 	}
 	d.Result = struct {
-		Constructed any    `doc:",inline"`
-		Real        inline `doc:"real"`
-	}{d.Result, inline{measured.Result}}
+		Constructed any      `doc:",inline"`
+		Real        embedded `doc:"real"`
+	}{d.Result, embedded{measured.Result}}
 	return d
 }
 
@@ -41,4 +41,10 @@ func Samples(parts []*Page) *Page {
 		return parts[0]
 	}
 	return all
+}
+
+// addLateTable adds a table that CSV has after all others, so that programs find those in their places.
+func (d *Page) addLateTable(t *doc.Table) {
+	t.LateInCSV = true
+	d.AddTable(t)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
 	"github.com/ctxstat/ctxstat/report/show"
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // ReviewOptions say what a review covers besides its period, and where it looked.
@@ -89,7 +90,7 @@ func Review(r *spend.Review, o ReviewOptions) *Page {
 			// The first page says that the total is a lower bound, and these say why.
 			Warnings: []string{
 				"output-not-final", "child-missing", "parent-missing", "compaction-unlogged", "no-usage",
-				"surcharge-unknown", "contract-line", "judgment-conflict", "more-warnings",
+				"surcharge-unknown", "contract-line", "judgment-conflict", "more-warnings", transcript.DamagedLines,
 			},
 		})
 	}

@@ -44,7 +44,7 @@ func (d reviewPage) addAdvice() {
 	d.Add(doc.Heading("What to change"))
 	safe, toTest := d.splitAdvice()
 	if safe == nil {
-		d.Say(doc.Plain, "No setting that was tried on these requests is likely to save 1%% of the cost.")
+		d.Say(doc.Plain, "No setting that was tried on these requests is likely to save %s of the cost.", show.Share(advice.LeastSaving))
 	} else {
 		d.Add(doc.Cards(list.Map(safe[:min(len(safe), firstAdvice)], d.shortCard)))
 	}
@@ -52,9 +52,6 @@ func (d reviewPage) addAdvice() {
 		d.Say(doc.Plain, "Savings overlap: once the first change is made, the others add nothing.")
 	} else if len(safe) > 1 {
 		d.Say(doc.Plain, "Savings overlap: together they come to %s (%s).", d.Dollars(d.Joint).Text, show.Share(d.Joint.Value/d.adviceTotal))
-	}
-	if toTest != nil {
-		d.Say(doc.Plain, "Worth testing, since the work could get worse: %s.", lowerFirst(toTest[0].change))
 	}
 	var terms []string
 	for _, term := range glossary {
@@ -64,16 +61,21 @@ func (d reviewPage) addAdvice() {
 		}
 	}
 	d.Say(doc.Aside, "%s", show.JoinNonEmpty(" ", append(terms, d.guessSentence())...))
+	if toTest != nil {
+		d.Say(doc.Plain, "Worth testing, since the work could get worse: %s.", lowerFirst(toTest[0].change))
+	}
 }
 
 // glossary explains the words of advice to someone who does not use an agent.
 var glossary = []struct{ word, meaning string }{
 	{"token", "A token is about one short word."},
+	{"reach", "A setting may name a larger size, as some agents summarise short of it."},
 	{"cache", "The cache makes re-sending the same text cheap, until it expires."},
 	{"unused", "These are add-ons, which are described to the model in every request."},
 }
 
 func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:] }
+func upperFirst(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 // guessSentence says at which prices the advice takes the unpriced models, or is empty.
 func (d reviewPage) guessSentence() string {
@@ -164,7 +166,7 @@ func (d reviewPage) addMovedIndicators() {
 		d.Say(doc.Plain, "Among the people with data in both months, nothing that these settings affect has moved.")
 		return
 	}
-	d.Say(doc.Plain, "Among the people with data in both months:")
+	d.Say(doc.Plain, "If you changed a setting, it shows here, among the people with data in both months:")
 	d.Add(doc.Bullets(list.Map(moved, func(in advice.Indicator) string {
 		verb := "rose"
 		if in.Now.Value < in.Before.Value {

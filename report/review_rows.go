@@ -6,7 +6,6 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/list"
-	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report/doc"
 )
 
@@ -26,7 +25,7 @@ func (d reviewPage) addRows() {
 	for _, row := range d.Rows {
 		tokens := row.Entered
 		if !bySource {
-			tokens = tokensProcessed(spend.Slice{Usage: *row.Usage, Cost: row.Cost})
+			tokens = row.Usage.Tokens()
 		}
 		names := list.Map(row.Values, doc.TextCell)
 		t.AddRow(append(names, d.Count(requestCount(row.Usage)), d.Compact(tokens), d.Dollars(row.Cost))...)

@@ -3,11 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/charge"
@@ -17,79 +13,25 @@ import (
 	"github.com/ctxstat/ctxstat/report/show"
 )
 
-// Merged returns where the money of some runs went, as one profile. scope says which runs they are.
-func Merged(r *spend.Review, scope string, all bool) *Page {
-	overview := r.Overview()
-	d := reviewPage{
-		Page:          newPage("Profile of " + show.Plural(overview.Runs, "run")),
-		Summary:       &spend.Summary{Overview: overview},
-		ReviewOptions: ReviewOptions{All: all},
-		review:        r,
-	}
-	d.Subtitle = scope
-	d.Pprof = func(w io.Writer) error { return writeMergedPprof(w, r) }
-	d.Result = overview
-	d.ScaleDollars(d.Total.Cost.Value)
-	d.Warn(r.Warnings()...)
-	d.Say(doc.Lead, "Cost %s at list price.", d.DollarsAndLikely(d.Total.Cost))
-	d.Say(doc.Plain, "%s", d.describeSources())
-	d.AddTable(d.sourcesTable())
-	d.AddTable(d.missesTable(d.Misses, d.Total.Cost))
-	for _, t := range d.itemTables() {
-		d.AddTable(t)
-	}
-	d.AddTable(d.breakdownTable(doc.Column{Name: "Role", Kind: doc.ProseColumn}, d.ByRole))
-	if d.Runs > 0 {
-		d.AddTable(d.costliestRunsTable())
-	}
-	return d.Page
-}
-
-// sourceWords has the sources whose names need more words in a sentence.
+// sourceWords has, for a reader who knows no client, what the money of some sources paid for.
 var sourceWords = map[string]string{
-	"system and tools": "the system prompt and tools",
-	"replies":          "re-sending earlier replies",
-	"thinking":         "re-sending thinking",
-	charge.Output:      "writing replies",
-	charge.Undivided:   "usage that cannot be divided",
+	profile.SourceSystem:       "the agent's built-in instructions",
+	profile.SourceInstructions: "project instructions and skills",
+	profile.SourceReplies:      "re-sending earlier replies",
+	profile.SourceThinking:     "re-sending earlier reasoning",
+	profile.SourcePrompts:      "people's messages",
+	profile.SourceNotices:      "automatic notices",
+	profile.SourceUnattributed: "text that the logs do not show",
+	profile.SourceAssignments:  "instructions to subagents",
+	charge.Output:              "writing replies",
+	charge.Undivided:           "usage that cannot be divided",
 }
 
-// describeSources says what most of the money paid for.
-func (d reviewPage) describeSources() string {
-	total := d.Total.Cost.Value
-	if total <= 0 {
-		return ""
+func sourceInWords(source string) string {
+	if sourceWords[source] == "" && profile.IsTool(source) {
+		return "re-sending what the tool " + source + " returned"
 	}
-	const named = 3
-	var parts []string
-	sources := d.BySource
-	for _, s := range sources[:min(len(sources), named)] {
-		words := cmp.Or(sourceWords[s.Name], s.Name)
-		if isTool(s.Name) {
-			words += " results"
-		}
-		parts = append(parts, fmt.Sprintf("%s (%s)", words, show.Share(s.Cost.Value/total)))
-	}
-	text := "The largest parts are " + english.WordSeries(parts, "and") + "."
-	if extra := d.Misses.Extra; extra.Value > 0 {
-		text += fmt.Sprintf(" Cache misses made up %s.", show.Share(extra.Value/total))
-	}
-	return text
-}
-
-// plainSources has, for a reader who knows no client, the sources that need other words. A tool's is told by its name.
-var plainSources = map[string]string{
-	"system and tools":    "The agent's built-in instructions",
-	"instructions":        "Project instructions and skills",
-	"replies":             "Re-sending earlier replies",
-	"thinking":            "Re-sending earlier reasoning",
-	"prompts":             "People's messages",
-	"client notices":      "Automatic notices",
-	"unattributed":        "Text that the logs do not show",
-	"subagent briefs":     "Instructions to subagents",
-	profile.SourceEarlier: "Earlier conversation",
-	charge.Output:         "Writing replies",
-	charge.Undivided:      "Usage that cannot be divided",
+	return cmp.Or(sourceWords[source], source)
 }
 
 // largestSourcesTable is sourcesTable for the first page.
@@ -104,24 +46,22 @@ func (d reviewPage) largestSourcesTable() *doc.Table {
 	add := func(name string, dollars float64) {
 		t.AddRow(doc.TextCell(name), d.Dollars(doc.Estimated(dollars)), doc.ShareCell(dollars, total.Value), doc.BarCell(dollars, total.Value))
 	}
-	shown := rowsToShow(len(d.BySource), shownOnOnePage, false)
+	sources := d.pricedSources()
+	shown := rowsToShow(len(sources), shownOnOnePage, false)
 	rest := total.Value
-	for _, s := range d.BySource[:shown] {
-		name := s.Name
-		if isTool(name) {
-			name = "Re-sending what the tool " + name + " returned"
-		}
-		add(cmp.Or(plainSources[s.Name], name), s.Cost.Value)
+	for _, s := range sources[:shown] {
+		add(upperFirst(sourceInWords(s.Name)), s.Cost.Value)
 		rest -= s.Cost.Value
 	}
-	if shown < len(d.BySource) {
+	if shown < len(sources) {
 		add("Everything else", rest)
 	}
 	return t
 }
 
-func isTool(source string) bool {
-	return source[:1] != strings.ToLower(source[:1]) || strings.ContainsAny(source, "_:") || source == "exec" || source == "shell"
+// pricedSources leaves out those that only unpriced models held, of which no cost is known.
+func (d reviewPage) pricedSources() []spend.Source {
+	return slices.DeleteFunc(slices.Clone(d.BySource), func(s spend.Source) bool { return s.Cost.Value <= 0 })
 }
 
 func (d reviewPage) sourcesTable() *doc.Table {
@@ -167,7 +107,7 @@ func (d reviewPage) itemTables() (tables []*doc.Table) {
 		t := &doc.Table{
 			Title: "The most expensive " + kind + "s",
 			Columns: []doc.Column{
-				{Name: strings.ToUpper(kind[:1]) + kind[1:], Kind: doc.PathColumn},
+				{Name: upperFirst(kind), Kind: doc.PathColumn},
 				{Name: "Project", Kind: doc.PathColumn, Optional: true},
 				{Name: "Tokens", Kind: doc.FigureColumn},
 				{Name: "Cost", Kind: doc.FigureColumn},

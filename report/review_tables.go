@@ -21,15 +21,6 @@ const shownSlices = 10
 // shownOnOnePage is how many rows a table has on the review's first page.
 const shownOnOnePage = 5
 
-// tokensProcessed is unknown, or a lower bound, where the log lacks the tokens of some requests.
-func tokensProcessed(s spend.Slice) measure.Amount {
-	tokens := s.Usage.Processed()
-	if tokens == 0 && s.Usage.Uncounted {
-		return doc.Unknown
-	}
-	return doc.Reported(tokens).AtLeastIf(s.Usage.Uncounted && s.Cost.AtLeast)
-}
-
 // breakdownTable has the most expensive slices, with the rest added up.
 func (d reviewPage) breakdownTable(by doc.Column, all []spend.Slice) *doc.Table {
 	if shown := d.rowsToShow(len(all), shownSlices); shown < len(all) {
@@ -75,9 +66,15 @@ func (d reviewPage) comparedTable(by doc.Column, all, earlierSlices []spend.Slic
 	t.Columns = slices.Insert(t.Columns, beforeBar, doc.Column{Name: "Before", Kind: doc.FigureColumn})
 	for i := range t.Rows {
 		t.Rows[i] = slices.Insert(t.Rows[i], beforeBar, d.Dollars(before[i].Amount()))
+		if by.Name != "User" || i >= shown {
+			continue
+		}
 		// Without any of a person's data, it is not known that they spent nothing.
-		if _, spent := earlier[all[i].Name]; by.Name == "User" && i < shown && !spent {
+		if _, spent := earlier[all[i].Name]; !spent {
 			t.Rows[i][beforeBar] = doc.NotApplicable
+		}
+		for column := 1; column < beforeBar && !now[all[i].Name]; column++ {
+			t.Rows[i][column] = doc.NotApplicable
 		}
 	}
 	return t
@@ -121,91 +118,10 @@ func (d reviewPage) slicesTable(by doc.Column, all []spend.Slice, fullBar float6
 		t.AddRow(
 			doc.TextCell(s.Name),
 			d.Count(requestCount(&s.Usage)),
-			d.Compact(tokensProcessed(s)),
+			d.Compact(s.Usage.Tokens()),
 			cost,
 			share,
 			doc.BarCell(s.Cost.Value, fullBar),
-		)
-	}
-	return t
-}
-
-// delegatingTables have what the most expensive subagent roles gave for their cost, and what they could cost instead.
-func (d reviewPage) delegatingTables() (benefits, cheaper *doc.Table) {
-	var roles []*spend.Role
-	for _, role := range d.Roles {
-		if role.Delegations > 0 {
-			roles = append(roles, role)
-		}
-	}
-	trimmed := len(roles) > shownSlices && !d.All
-	if trimmed {
-		roles = roles[:shownSlices]
-	}
-	benefits = d.benefitsTable(roles)
-	if trimmed {
-		benefits.Note += " These are the most expensive roles; --all shows every one."
-	}
-	return benefits, d.cheaperModelTable(roles)
-}
-
-func (d reviewPage) benefitsTable(roles []*spend.Role) *doc.Table {
-	t := &doc.Table{
-		Title: "What delegating bought",
-		Columns: []doc.Column{
-			{Name: "Role", Kind: doc.ProseColumn},
-			{Name: "Delegations", Kind: doc.FigureColumn},
-			{Name: "Start-up", Kind: doc.FigureColumn, Optional: true},
-			{Name: "Kept out", Kind: doc.FigureColumn},
-			aheadColumn,
-			{Name: "Per finding", Kind: doc.FigureColumn, Optional: true},
-			whatIfColumn,
-		},
-		Note: "Start-up is the median first prompt, and kept out the total, in tokens. " +
-			whatIfNote + " Per finding is the cost per accepted finding, in the runs whose findings are all judged.",
-	}
-	for _, role := range roles {
-		perFinding := doc.NotApplicable
-		if role.Judged.All > 0 {
-			perFinding = d.Dollars(role.CostPerAccepted)
-		}
-		t.AddRow(
-			doc.TextCell(role.Name),
-			doc.IntegerCell(role.Delegations),
-			d.Compact(role.StartUp),
-			d.Compact(role.KeptOut),
-			d.aheadCell(role.Replays),
-			perFinding,
-			d.Dollars(role.NetSaving),
-		)
-	}
-	return t
-}
-
-func (d reviewPage) cheaperModelTable(roles []*spend.Role) *doc.Table {
-	t := &doc.Table{
-		Title: "On a cheaper model",
-		Columns: []doc.Column{
-			{Name: "Role", Kind: doc.ProseColumn},
-			{Name: "Moved to", Kind: doc.ProseColumn},
-			{Name: "Cost now", Kind: doc.FigureColumn},
-			{Name: "Would cost", Kind: doc.FigureColumn},
-			{Name: "Saving", Kind: doc.FigureColumn},
-		},
-		Note: "The same requests at the other model's prices. " +
-			"It may read more or find less, so try it in an experiment before you move.",
-	}
-	for _, role := range roles {
-		cheaper := role.CheaperCost
-		if !cheaper.Known() {
-			continue
-		}
-		t.AddRow(
-			doc.TextCell(role.Name),
-			doc.TextCell(strings.Join(role.CheaperModels, ", ")),
-			d.Dollars(role.Cost),
-			d.Dollars(cheaper),
-			d.Dollars(role.Cost.Minus(cheaper)),
 		)
 	}
 	return t
@@ -227,7 +143,7 @@ func (d reviewPage) tokenKindsTable() *doc.Table {
 	total := d.Total
 	spent := d.review.InPeriod().Total()
 	tokens := func(n int64) doc.Cell {
-		part := tokensProcessed(total)
+		part := total.Usage.Tokens()
 		part.Value = float64(n)
 		return d.Compact(part)
 	}

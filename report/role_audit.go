@@ -54,7 +54,7 @@ func auditRoles(in RolesInput) []audit {
 		}
 		if a.Loaded {
 			a.Notes = append(a.Notes, file.NotesUnder(in.ParentMode)...)
-			a.checkUse(seen[file.Name], in.Runs)
+			a.checkUse(seen[file.Name], in)
 			if verdict, tested := in.Verdicts[strings.ToLower(file.Name)]; tested {
 				a.Verdict = &verdict
 			}
@@ -65,10 +65,10 @@ func auditRoles(in RolesInput) []audit {
 }
 
 // checkUse notes where the role did more, or less, than its file grants.
-func (a *audit) checkUse(seen *spend.Role, runs int) {
+func (a *audit) checkUse(seen *spend.Role, in RolesInput) {
 	if seen == nil {
-		if runs > 0 {
-			a.note("never-used", "Never used in the %s.", english.Plural(runs, "stored run", ""))
+		if in.Runs > 0 {
+			a.note("never-used", "Never used in the %s.", english.Plural(in.Runs, in.run(), ""))
 		}
 		return
 	}
@@ -107,7 +107,7 @@ func timesWritten(r *spend.Role) map[string]int {
 	for _, work := range r.Work {
 		var files []string
 		for _, write := range work.Writes {
-			if !write.Unseen && write.Outcome == transcript.Done {
+			if write.Changed() {
 				files = list.AddSorted(files, write.Path)
 			}
 		}

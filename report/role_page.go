@@ -34,7 +34,7 @@ func (d rolesPage) addPage() {
 	d.HideTitleInText = false
 	role := a.Seen
 	if role == nil {
-		d.Say(doc.Lead, "It has not run in any stored run.")
+		d.Say(doc.Lead, "It has not run in any %s.", d.input.run())
 	} else {
 		d.Say(doc.Lead, "%s", show.JoinNonEmpty(" ",
 			fmt.Sprintf("%s cost %s.", show.Plural(role.Delegations, "delegation"), d.DollarsAndLikely(role.Cost)),
@@ -88,7 +88,7 @@ func (d rolesPage) gradesTable(role *spend.Role) *doc.Table {
 				doc.IntegerCell(n.Fixed),
 				doc.IntegerCell(n.Skipped),
 				doc.IntegerCell(n.Match),
-				doc.IntegerCell(n.Open+n.Unscored),
+				doc.IntegerCell(n.Waiting()),
 			)
 		}
 	}
@@ -113,11 +113,11 @@ func (d rolesPage) delegationsTable(role *spend.Role) *doc.Table {
 	}
 	all := slices.Clone(role.Work)
 	slices.SortStableFunc(all, func(a, b spend.Work) int { return cmp.Compare(b.Start, a.Start) })
-	if len(all) > shownOnPage && !d.input.All {
-		t.Note = fmt.Sprintf("These are the latest %d of %d; --all shows every one.", shownOnPage, len(all))
-		all = all[:shownOnPage]
+	shown := rowsToShow(len(all), shownOnPage, d.input.All)
+	if shown < len(all) {
+		t.Note = fmt.Sprintf("These are the latest %d of %d; --all shows every one.", shown, len(all))
 	}
-	for _, w := range all {
+	for _, w := range all[:shown] {
 		t.AddRow(
 			doc.TextCell(profile.ShortID(w.Run)),
 			doc.TextCell(show.Time(w.Start, d.input.Zone, time.DateOnly)),
@@ -174,7 +174,7 @@ func conduct(role *spend.Role) (lines doc.Bullets) {
 		lines = append(lines, "It caused "+show.Plural(role.Defects, "integration defect")+".")
 	}
 	if role.Whole < role.Delegations {
-		lines = append(lines, fmt.Sprintf("%d of its %s left no whole transcript, so what they did and cost is unknown.",
+		lines = append(lines, fmt.Sprintf("%d of its %s left no whole transcript, so they may have done and cost more.",
 			role.Delegations-role.Whole, show.Plural(role.Delegations, "delegation")))
 	}
 	return lines

@@ -29,6 +29,16 @@ type RolesInput struct {
 	Role       string                  // the one role to show in full, or ""
 	All        bool                    // trim no table
 	Zone       *time.Location          // nil means UTC
+	Filtered   bool                    // the runs are only those that pass a filter, besides Role
+	Args       []string                // of the command, to repeat in the next one
+}
+
+// run names one of the runs that were looked at.
+func (in RolesInput) run() string {
+	if in.Filtered {
+		return "matching run"
+	}
+	return "stored run"
 }
 
 // A rolesPage builds the Page of a project's roles.
@@ -55,13 +65,13 @@ func Roles(in RolesInput) *Page {
 		Roles []audit `doc:"roles"`
 	}{d.audits}
 	if len(d.audits) == 0 && in.Role != "" {
-		d.Suggest("No role file and no stored run has the role "+in.Role+". For those that there are", "roles")
+		d.Suggest("No role file and no "+in.run()+" has the role "+in.Role+". For those that there are", "roles")
 		return d.Page
 	}
 	if len(d.audits) == 0 {
 		const format = "No roles were found: no files in %s of %s or of your home folder, " +
-			"and no subagents in the stored runs."
-		d.Say(doc.Plain, format, english.WordSeries(role.Folders(), "or"), in.Dir)
+			"and no subagents in any %s."
+		d.Say(doc.Plain, format, english.WordSeries(role.Folders(), "or"), in.Dir, in.run())
 		return d.Page
 	}
 	for _, observed := range in.Observed {
@@ -77,7 +87,8 @@ func Roles(in RolesInput) *Page {
 	if i := slices.IndexFunc(d.audits, func(a audit) bool { return a.Seen != nil }); i >= 0 {
 		withFindings := slices.IndexFunc(d.audits, func(a audit) bool { return a.Seen != nil && a.Seen.Judged.All > 0 })
 		d.Add(doc.BlankLine{})
-		d.Suggest("For one role's evidence and its next step", "roles", "--role", d.audits[max(i, withFindings)].Seen.Name)
+		name := d.audits[max(i, withFindings)].Seen.Name
+		d.Suggest("For one role's evidence and its next step", slices.Concat([]string{"roles"}, in.Args, []string{"--role", name})...)
 	}
 	return d.Page
 }

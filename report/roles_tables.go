@@ -64,7 +64,7 @@ func (d rolesPage) addObservations() {
 		}
 	}
 	if len(observed) == 0 {
-		d.Say(doc.Aside, "No stored run has delegated yet, so there is nothing observed to show.")
+		d.Say(doc.Aside, "No %s has delegated, so there is nothing observed to show.", d.input.run())
 		return
 	}
 	// All of this project's roles are shown, and others as far as there is room.
@@ -95,7 +95,7 @@ func (d rolesPage) workTable(observed []audit) *doc.Table {
 			aheadColumn,
 			whatIfColumn,
 		},
-		Note: "Start-up, read and returned are medians, in tokens. " + whatIfNote,
+		Note: "Sizes are medians, in tokens. " + whatIfNote,
 	}
 	for _, a := range observed {
 		role := a.Seen
@@ -133,12 +133,12 @@ func (d rolesPage) qualityTable(observed []audit) *doc.Table {
 		t.Note = judgesSentence(all)
 		t.AddRow(
 			doc.TextCell(role.Name),
-			doc.IntegerCell(role.Judged.All),
+			d.Count(role.Findings()),
 			d.Count(judgedCount(role.Judged, role.Judged.Accepted)),
 			d.Count(judgedCount(role.Judged, role.Judged.Rejected)),
 			doc.IntegerCell(role.Unjudged),
-			doc.IntegerCell(role.Defects),
-			doc.IntegerCell(a.Seen.Violations),
+			d.Count(role.Seen(role.Defects)),
+			d.Count(role.Seen(role.Violations)),
 		)
 	}
 	return t
@@ -147,8 +147,8 @@ func (d rolesPage) qualityTable(observed []audit) *doc.Table {
 // judgedCount gives a basis to the number of a role's findings that were judged
 // one way. It is a lower bound while some are unjudged, and unknown while all are.
 func judgedCount(t profile.FindingTally, count int) measure.Amount {
-	someUnjudged := t.Open+t.Unscored > 0
-	if someUnjudged && t.Open+t.Unscored == t.All {
+	someUnjudged := t.Waiting() > 0
+	if someUnjudged && t.Waiting() == t.All {
 		return doc.Unknown
 	}
 	return measure.Amount{Value: float64(count), Basis: measure.Entered}.AtLeastIf(someUnjudged)

@@ -93,18 +93,22 @@ func Runs(rows []RunRow, matching int, sheets []SheetRow, zone *time.Location) *
 }
 
 func (d *Page) runsTable(rows []RunRow, matching int, zone *time.Location) *doc.Table {
+	// In a list of an experiment's runs, their labels matter most.
+	allLabelled := !slices.ContainsFunc(rows, func(row RunRow) bool { return row.Labels == nil })
+	turns := turnsColumn
+	turns.Optional = allLabelled
 	t := &doc.Table{Columns: []doc.Column{
 		{Name: "Run"},
 		{Name: "Started"},
 		{Name: "Agents", Kind: doc.FigureColumn, Optional: true},
 		{Name: "Cost", Kind: doc.FigureColumn},
-		{Name: "Labels", Kind: doc.ProseColumn},
+		{Name: "Labels", Kind: doc.PathColumn},
 		{Name: "Title", Kind: doc.ProseColumn},
 		{Name: "Project", Kind: doc.PathColumn, Optional: true},
 		{Name: "User", Optional: true},
 		{Name: "Client", Optional: true},
-		{Name: "Peak", Kind: doc.FigureColumn},
-		turnsColumn,
+		{Name: "Peak", Kind: doc.FigureColumn, Optional: allLabelled},
+		turns,
 	}}
 	for _, run := range rows {
 		folder := strings.TrimPrefix(path.Base(run.Project), ".") // the Base of no project is "."

@@ -29,7 +29,7 @@ func (d verdictPage) headline() string {
 	luck := fmt.Sprintf("on %s that could be luck.", d.pairs(v.Compared, ""))
 	switch {
 	case v.SoFar == "":
-		return fmt.Sprintf("Not settled: figures that the verdict on %s needs are unknown.", v.Arm)
+		return fmt.Sprintf("Not settled: the verdict on %s needs %s.", v.Arm, d.whatIsUnknown())
 	case v.SoFar.IsYes():
 		return fmt.Sprintf("Not settled: %s is ahead so far, but %s", v.Arm, luck)
 	case c.Quality.Candidate.Value == 0 && c.Quality.Baseline.Value == 0:
@@ -185,10 +185,26 @@ func (d verdictPage) addNextSteps() {
 	}
 }
 
+// whatIsUnknown names the measure that keeps the rule from saying anything.
+func (d verdictPage) whatIsUnknown() string {
+	v := d.verdict
+	switch {
+	case v.Compared == 0:
+		return "a task that was done in both arms"
+	case v.Changes.Quality.Pairs < v.Compared:
+		return "the quality of every run, and some is unknown"
+	case v.Changes.Defects.Pairs < v.Compared:
+		return "the defects of every run, and some are unknown"
+	case d.Rule == experiment.ModelRule:
+		return "the cost, which is unknown"
+	}
+	return "the elapsed time, which is unknown"
+}
+
 func (d verdictPage) addMoreTasks() {
 	v := d.verdict
 	if v.MoreTasks == nil {
-		d.Say(doc.Plain, "At these averages, even %s would not settle it.", d.pairs(200, "more"))
+		d.Say(doc.Plain, "At these averages, even %s would not settle it.", d.pairs(experiment.MostFurtherPairs, "more"))
 		return
 	}
 	sentence := "About " + d.pairs(*v.MoreTasks, "more")

@@ -47,8 +47,8 @@ type DB struct {
 	sql     *sql.DB
 	path    string
 	address string // the URL by which it was opened
-	// origin is a random id that the database got when it was created. It tells the
-	// judgments and sheets that were entered here from those that were merged in.
+	// origin is a random id that the database got when it was created. It keeps the ids of
+	// the judgments that are entered here apart from those of any other database.
 	origin string
 	// isExport says that the file is an export to which nothing has been added. Reading leaves it as it is.
 	isExport bool

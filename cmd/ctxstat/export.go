@@ -117,7 +117,7 @@ func (a *app) exportRows(
 		return err
 	}
 	rowsOf := func(run store.Summary, l *ledger.Ledger) []byte {
-		p := profile.Of(l, profile.Options{Prices: a.Prices(), TotalsOnly: true})
+		p := profile.Of(l, profile.Options{Prices: a.Prices(), SkipItems: true})
 		return report.RequestRows(p, run.User, run.Labels, o)
 	}
 	slices.Reverse(runs) // the database lists the latest first

@@ -15,6 +15,7 @@ func TestPeopleOnAPlan(t *testing.T) {
 	p.ok("import before plan")
 	p.ok("report", "would have cost $0.158 at list prices", "stopped the work 1 time, with 2h00m", "ctxstat profile "+directID)
 	p.golden("json/report-plan.json", folded(p.ok("report --format json")))
+	p.expect("report --role main", "limits.#=0")
 	p.expect("runs --sort cost", "runs.0.delegations=1")
 	p.expect("runs --sort peak", "runs.0.delegations=0")
 

@@ -3,13 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/ctxstat/ctxstat/cmd/ctxstat/internal/session"
-	"github.com/ctxstat/ctxstat/measure/charge"
-	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
 )
 
@@ -56,22 +53,14 @@ func (a *app) mergeProfiles(ctx context.Context, args []string, f *session.Filte
 		if err != nil {
 			return nil, err
 		}
-		return report.Merged(review, "", all), nil
+		return report.Merged(review, nil, all), nil
 	}
-	runs, err := a.ChosenRuns(ctx, f, a.CurrentDB)
-	if err != nil {
-		return nil, err
-	}
-	projects, err := a.Projects(ctx, f)
-	if err != nil {
-		return nil, err
-	}
-	review, err := a.Review(ctx, runs, spend.Options{Scope: charge.Scope{Period: f.Period, Role: f.Role}, Projects: projects})
+	review, err := a.ReviewChosen(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	if review.Runs() == 0 {
 		return nil, fmt.Errorf("no stored run matches; %s lists what there is", a.Suggest("runs"))
 	}
-	return report.Merged(review, strings.Join(f.Describe(), ", "), all), nil
+	return report.Merged(review, append(f.DescribeLabels(), f.Describe()...), all), nil
 }

@@ -153,6 +153,7 @@ func (r *reviewing) readFlags() (o spend.Options, shown report.ReviewOptions, er
 		f.Period = charge.MonthOf(r.Now().In(f.Period.Zone))
 	}
 	o = spend.Options{Scope: charge.Scope{Period: f.Period, Role: f.Role, Cheaper: r.cheaper}}
+	o.OmitsLimits = f.Role != "" || f.Project != ""
 	shown.All = r.all || r.format == doc.CSV
 
 	percent, err := strconv.ParseFloat(cmp.Or(strings.TrimSuffix(r.discount, "%"), "0"), 64)

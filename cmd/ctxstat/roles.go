@@ -38,6 +38,6 @@ func rolesCommand(a *app, flags *pflag.FlagSet) action {
 		if len(args) == 0 {
 			dir = role.EnclosingProject(dir, a.Home())
 		}
-		return a.RolesOf(ctx, report.RolesInput{Dir: dir, ParentMode: *parentMode, All: *all || a.format == doc.CSV}, &f)
+		return a.RolesOf(ctx, report.RolesInput{Dir: dir, Args: args, ParentMode: *parentMode, All: *all || a.format == doc.CSV}, &f)
 	}
 }

@@ -66,5 +66,5 @@ func (a *app) profileOfFile(ctx context.Context, path string) (*profile.Profile,
 		return nil, err
 	}
 	ledger := &ledger.Ledger{Tally: run.Tally} // without findings and defects
-	return profile.Of(ledger, profile.Options{Prices: a.Prices(), TotalsOnly: true}), nil
+	return profile.Of(ledger, profile.Options{Prices: a.Prices(), SkipItems: true}), nil
 }

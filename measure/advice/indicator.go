@@ -79,10 +79,10 @@ func Moved(all []Indicator) (moved []Indicator) {
 	return moved
 }
 
-// share returns the indicator of some dollars against all that was spent.
+// share returns the indicator of some dollars against all that was spent. Totals alone do not tell it.
 func (in indicators) share(name string, dollars func(requests) float64) Indicator {
 	of := func(r requests, total measure.Amount) measure.Amount {
-		if total.Value <= 0 {
+		if total.Value <= 0 || r.Total().Sized == 0 {
 			return measure.Amount{}
 		}
 		return measure.Amount{Value: dollars(r) / total.Value, Basis: measure.Reported}

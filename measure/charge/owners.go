@@ -42,7 +42,7 @@ type Owners struct {
 	repeated map[string]map[exportRow]bool
 }
 
-// An owner is a run with its copy to a request.
+// An owner is a run with its copy of a request.
 type owner struct {
 	Copy
 	run string

@@ -43,8 +43,10 @@ func Of(p *profile.Profile, scope Scope) *Charges {
 		b.addGap(w)
 	}
 	if p.Damaged() && scope.Role == "" {
-		// The skipped lines cost an unknown amount.
-		b.add(b.labels(p.Main(), &transcript.Request{Model: p.Main().Model, Time: p.Start}), unknownSpend(false))
+		// The skipped lines cost an unknown amount, at some time between these two.
+		for _, at := range []transcript.Time{p.Start, p.End} {
+			b.add(b.labels(p.Main(), &transcript.Request{Model: p.Main().Model, Time: at}), unknownSpend(false))
+		}
 	}
 	b.divide()
 	b.Requests.Pack()
@@ -82,6 +84,7 @@ func (b *builder) labels(w *profile.Window, r *transcript.Request) (at Labels) {
 
 // unknownSpend makes any sum that it enters a lower bound. moreRequests says that it stands for requests too.
 func unknownSpend(moreRequests bool) (s Spend) {
+	s.Usage.Short = true
 	s.Usage.Uncounted = moreRequests
 	s.cost.Add(measure.Amount{})
 	return s
@@ -102,6 +105,7 @@ func (b *builder) addRequest(r Billed) {
 		if !b.lacks[r.Window] {
 			return // its tokens are in a total, which is charged by itself
 		}
+		r.Bill.Usage.Short = true
 		r.Bill.Usage.Uncounted = true
 	}
 	at := b.labels(r.Window, r.Request)
@@ -116,6 +120,9 @@ func (b *builder) addRequest(r Billed) {
 	s.cost.Add(r.Bill.Cost)
 	if !r.Bill.Cost.Known() && r.Meter != transcript.Unmetered {
 		s.Unpriced = r.Bill.Usage
+	}
+	if r.Bill.Usage.Uncounted && r.Bill.Cost.Known() {
+		s.Lumped = r.Bill.Usage.Prompt()
 	}
 	if r.Bill.Stated {
 		s.Stated = r.Bill.Cost.Value

@@ -2,6 +2,7 @@ package charge
 
 import (
 	"fmt"
+	"sort"
 	"strings"
 	"time"
 
@@ -78,12 +79,17 @@ func (s Scope) EachRequest(p *profile.Profile, visit func(Billed)) {
 }
 
 // StartOf returns the time at which a window counts as a whole: that of its first request or, without
-// any, the start of the run. It does not count if it has another role, or is a copy of another run's.
+// any, that of its turn. It does not count if it has another role, or is a copy of another run's.
 func (s Scope) StartOf(p *profile.Profile, w *profile.Window) (start transcript.Time, counts bool) {
-	if len(w.Requests) == 0 {
-		return p.Start, s.covers(w)
+	requests := w.Requests
+	if len(requests) == 0 {
+		main := p.Main().Requests
+		requests = main[sort.Search(len(main), func(i int) bool { return main[i].Turn >= w.Turn }):]
 	}
-	return w.Requests[0].Time, s.covers(w) && s.Owners.owns(p.ID, &w.Requests[0])
+	if len(requests) == 0 {
+		return p.End, s.covers(w)
+	}
+	return requests[0].Time, s.covers(w) && s.Owners.owns(p.ID, &requests[0])
 }
 
 // Key says what the charges of a run from first to last depend on, besides its ledger and the prices,

@@ -14,7 +14,9 @@ type Spend struct {
 	Usage measure.Usage
 	// Unpriced is the part of Usage that the cost leaves out.
 	Unpriced measure.Usage
-	cost     measure.Sum
+	// Lumped is the priced prompt tokens of requests whose number is not known, as in a usage export.
+	Lumped int64
+	cost   measure.Sum
 	// Parts and Stated divide the cost: by the kind of token, and what a client states only as a whole.
 	Parts  price.Parts
 	Stated float64
@@ -32,6 +34,7 @@ type Spend struct {
 func (s Spend) Plus(t Spend) Spend {
 	s.Usage = s.Usage.Add(t.Usage)
 	s.Unpriced = s.Unpriced.Add(t.Unpriced)
+	s.Lumped += t.Lumped
 	s.cost.Merge(t.cost)
 	s.Parts = s.Parts.Plus(t.Parts)
 	s.Stated += t.Stated

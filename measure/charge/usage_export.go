@@ -12,7 +12,7 @@ import (
 type Use struct {
 	Run, User string
 	Client    transcript.Client
-	Times     []transcript.Time // a run's start and end, or those of a export's events
+	Times     []transcript.Time // a run's start and end, or those of an export's events
 }
 
 // An exportRow tells a row from the others of its usage export.

@@ -14,6 +14,9 @@ type Write struct {
 	Count  int
 }
 
+// Changed reports whether the write is known to have changed its file.
+func (w Write) Changed() bool { return !w.Unseen && w.Outcome == transcript.Done }
+
 // Writes returns what subagents wrote or tried to write, in the order in which they
 // first did. For every window, the main one too, it also counts the commands whose
 // effects the log does not show.

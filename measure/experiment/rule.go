@@ -58,8 +58,8 @@ const (
 	RatioMargin   = 0.1 // of time and cost
 )
 
-// mostFurtherPairs is how far ahead a verdict looks for the number of tasks that would settle it.
-const mostFurtherPairs = 200
+// MostFurtherPairs is how far ahead a verdict looks for the number of tasks that would settle it.
+const MostFurtherPairs = 200
 
 // Changes are the estimates that a rule looks at.
 type Changes struct {
@@ -129,7 +129,7 @@ func (c Changes) soFar() Outcome {
 // pairsToSettle returns the number of further pairs at which the same means and spread would give an
 // outcome, or nil if there is none within reach.
 func (c Changes) pairsToSettle() *int {
-	for more := range mostFurtherPairs + 1 {
+	for more := range MostFurtherPairs + 1 {
 		later := c
 		later.Quality = c.Quality.withMore(more)
 		later.Time = c.Time.withMore(more)

@@ -18,8 +18,8 @@ import (
 // An import then reads again the sources that still exist.
 const ReaderVersion = 3
 
-// A Ledger is all that is kept of a run. It holds no dollars, verdicts or
-// transcript bodies. It depends only on the run's own files, but for citations
+// A Ledger is all that is kept of a run. It holds no verdicts or transcript bodies, and
+// no dollars but those that a client stated. It depends only on the run's own files, but for citations
 // that were checked against a working tree.
 type Ledger struct {
 	transcript.Tally

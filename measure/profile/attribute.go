@@ -87,7 +87,7 @@ func (w *Window) attribute(lines bool, prices *price.Table) {
 		segmentIsEmpty := !inSegment && len(w.Items) == a.replyEnd
 		if segmentIsEmpty && r.Meter != transcript.Lump {
 			a.base = len(w.Items)
-			w.Items = append(w.Items, Item{Item: noRecord, Request: i, remainder: sourceSystem})
+			w.Items = append(w.Items, Item{Item: noRecord, Request: i, remainder: SourceSystem})
 		}
 		a.add(i, r.Arrivals)
 		if !r.Sized() {
@@ -246,7 +246,7 @@ func (a *attribution) divideArrivals(size int64, request int) {
 	if hint := slices.IndexFunc(arrivals, func(it Item) bool { return it.Hint }); hint >= 0 {
 		arrivals[hint].Tokens = surplus // it has no text, and so no share of its own
 	} else if surplus > 0 {
-		a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: sourceUnattributed, Tokens: surplus})
+		a.Items = append(a.Items, Item{Item: noRecord, Request: request, remainder: SourceUnattributed, Tokens: surplus})
 	}
 }
 

@@ -39,7 +39,7 @@ func TestStepIsDividedAmongItsItems(t *testing.T) {
 			request(0, 1000, c.output, item(transcript.Prompt, 100), item(transcript.Thinking, 0), item(transcript.Text, 50)),
 			request(0, 1000+c.step, 0, result),
 		)).Main()
-		c.want[sourceSystem], c.want[sourcePrompts] = 900, 100
+		c.want[SourceSystem], c.want[SourcePrompts] = 900, 100
 		if got := tokensBySource(w); !maps.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
@@ -63,7 +63,7 @@ func TestNoStepCrossesACompaction(t *testing.T) {
 	main.Requests[2].Break = transcript.Compaction
 	w := profileOf(main).Main()
 	checkAmount(t, "growth", w.Growth, measure.Amount{Value: 4000 + 20 + 200 + 40, Basis: measure.Reported})
-	if got := tokensBySource(w); w.Dropped != 0 || w.Reopened != 300 || got[sourceSummary] != 300 || got[sourceSystem] != 900 {
+	if got := tokensBySource(w); w.Dropped != 0 || w.Reopened != 300 || got[sourceSummary] != 300 || got[SourceSystem] != 900 {
 		t.Errorf("shed %d, reopened %d, sources %v; want 0, 300, and the system prompt counted once", w.Dropped, w.Reopened, got)
 	}
 }
@@ -95,7 +95,7 @@ func TestCarryPricesEachPositionInEachRequest(t *testing.T) {
 		request(0, 1000, 50, item(transcript.Prompt, 100), item(transcript.Text, 50)), request(1000, 250, 0, item(transcript.Result, 200)), third,
 	)).Main()
 	want := map[string]float64{
-		sourceSystem: 900*20 + 900 + 900, sourcePrompts: 100*20 + 100 + (50 + 50*20), sourceReplies: 50*20 + 50*20, "Read": 200*20 + (100*20 + 100*10),
+		SourceSystem: 900*20 + 900 + 900, SourcePrompts: 100*20 + 100 + (50 + 50*20), SourceReplies: 50*20 + 50*20, "Read": 200*20 + (100*20 + 100*10),
 	}
 	for _, s := range w.Sources {
 		if !near(s.Cost.Value/micro, want[s.Name]) {

@@ -30,6 +30,7 @@ func BillFor(r *transcript.Request, prices *price.Table) Bill {
 // billWithOutput prices a request that has usage, and that probably wrote so many tokens.
 func billWithOutput(r *transcript.Request, prices *price.Table, likelyOutput int64) Bill {
 	bill := Bill{Usage: measure.Usage{Requests: 1, Usage: r.Usage}, LikelyOutput: max(likelyOutput, r.Output)}
+	bill.Usage.Short = r.Meter == transcript.Open
 	if r.Meter == transcript.Lump {
 		bill.Usage.Requests = int64(r.Calls)
 		bill.Usage.Uncounted = r.Calls == 0 && (r.Prompt() > 0 || r.Stated != nil)

@@ -30,9 +30,9 @@ type Comparison struct {
 	Warnings   []transcript.Warning
 }
 
-// openingShare is the part of the saving by which two openings may differ
+// startUpShare is the part of the saving by which two start-ups may differ
 // before the difference is pointed out.
-const openingShare = 0.25
+const startUpShare = 0.25
 
 // Compare sets two runs side by side.
 func Compare(baseline, candidate *Profile) *Comparison {
@@ -47,7 +47,7 @@ func Compare(baseline, candidate *Profile) *Comparison {
 
 	// A baseline that did everything itself is what the replay tries to predict.
 	if len(baseline.Delegations()) == 0 && c.ReplayedCost.Basis == measure.Modelled && baseline.Cost.Value > 0 {
-		c.ModelError = measure.Amount{Value: c.ReplayedCost.Value/baseline.Cost.Value - 1, Basis: measure.Modelled}
+		c.ModelError = measure.Amount{Value: c.ReplayedCost.Value/baseline.Cost.Likely().Value - 1, Basis: measure.Modelled}
 	}
 	return c
 }
@@ -95,7 +95,7 @@ func (c *Comparison) netOfStartUp() {
 	case !baseline.Inherits && !candidate.Inherits:
 		c.StartUpRise = rise
 		c.NetSaved = c.Saved.Minus(rise)
-	case math.Abs(rise.Value) > openingShare*math.Abs(c.Saved.Value):
+	case math.Abs(rise.Value) > startUpShare*math.Abs(c.Saved.Value):
 		c.warn("openings-differ", "The runs' start-ups differ by %.0f tokens, which the saving leaves out: one of them "+
 			"re-sends an earlier conversation, and may have had less to read because of it.", math.Abs(rise.Value))
 	}

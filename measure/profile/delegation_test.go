@@ -56,7 +56,6 @@ func TestTotalKeptOutIsAFloorWhenOneChildIsMissing(t *testing.T) {
 func TestInlineReplay(t *testing.T) {
 	p := profileOf(delegated())
 	in := p.Windows[1].Without
-	checkAmount(t, "behind", in.Behind, measure.Amount{Value: 22_000 * micro, Basis: measure.Modelled})
 	checkAmount(t, "break-even", in.BreakEven, measure.Amount{Value: 16, Basis: measure.Modelled}) // 22,000 / 1,400, rounded up
 	checkAmount(t, "inline cost", p.CostWithoutSubagents(), measure.Amount{Value: (58_000 + 2_700 + 1_400) * micro, Basis: measure.Modelled})
 	checkAmount(t, "real cost", p.Cost, measure.Amount{Value: 82_700 * micro, Basis: measure.Reported})

@@ -2,6 +2,8 @@ package profile
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/transcript"
@@ -29,32 +31,38 @@ const SourceEarlier = "earlier conversation"
 
 // The other sources that are not tools.
 const (
-	sourceSystem       = "system and tools"
-	sourceInstructions = "instructions"
-	sourcePrompts      = "prompts"
+	SourceSystem       = "system and tools"
+	SourceInstructions = "instructions"
+	SourcePrompts      = "prompts"
 	sourceAttachments  = "attachments"
-	sourceReplies      = "replies"
-	sourceThinking     = "thinking"
-	sourceBriefs       = "subagent briefs"
+	SourceReplies      = "replies"
+	SourceThinking     = "thinking"
+	SourceAssignments  = "subagent briefs"
 	sourceReports      = "subagent reports"
 	sourceContext      = "/context output"
-	sourceNotices      = "client notices"
+	SourceNotices      = "client notices"
 	sourceSummary      = "compaction summary"
-	sourceUnattributed = "unattributed"
+	SourceUnattributed = "unattributed"
 )
 
 var sourceOfKind = map[transcript.ItemKind]string{
-	transcript.Text:         sourceReplies,
-	transcript.Call:         sourceReplies,
-	transcript.Thinking:     sourceThinking,
-	transcript.Assignment:   sourceBriefs,
-	transcript.System:       sourceSystem,
-	transcript.Instructions: sourceInstructions,
-	transcript.Prompt:       sourcePrompts,
+	transcript.Text:         SourceReplies,
+	transcript.Call:         SourceReplies,
+	transcript.Thinking:     SourceThinking,
+	transcript.Assignment:   SourceAssignments,
+	transcript.System:       SourceSystem,
+	transcript.Instructions: SourceInstructions,
+	transcript.Prompt:       SourcePrompts,
 	transcript.Attachment:   sourceAttachments,
-	transcript.Notice:       sourceNotices,
+	transcript.Notice:       SourceNotices,
 	transcript.Summary:      sourceSummary,
 	transcript.ContextPanel: sourceContext,
+}
+
+// IsTool reports whether a source is the results of a tool.
+func IsTool(source string) bool {
+	others := append(slices.Collect(maps.Values(sourceOfKind)), SourceEarlier, sourceReports, SourceUnattributed)
+	return !slices.Contains(others, source)
 }
 
 // Source returns what the item is counted under: a tool's name or one of the constants.
@@ -67,12 +75,12 @@ func (it *Item) Source() string {
 	case it.Kind == transcript.Result:
 		return cmp.Or(it.Tool, "unknown tool")
 	}
-	return cmp.Or(sourceOfKind[it.Kind], sourceNotices)
+	return cmp.Or(sourceOfKind[it.Kind], SourceNotices)
 }
 
 // IsStartUp reports whether the item is something that the model is told before any work: its system prompt, tools or instructions.
 func (it *Item) IsStartUp() bool {
-	return it.Source() == sourceSystem || it.Source() == sourceInstructions
+	return it.Source() == SourceSystem || it.Source() == SourceInstructions
 }
 
 // Edited returns the file that the item's call changed, or "". For a command it is the program's name, which no file has.

@@ -11,9 +11,8 @@ import (
 // A Miss is a request that had to send again much of what the one before it sent.
 // Normally it reads all that from the cache, at a tenth of the price or less.
 type Miss struct {
-	Request int   // its index in the window
-	Tokens  int64 // that it could have read, and did not
-	// Extra is what those tokens cost beyond the price of reading them.
+	Request int // its index in the window
+	// Extra is what the tokens that it could have read cost, beyond the price of reading them.
 	Extra measure.Amount
 	Cause MissCause
 	// Reason is the API's own, or empty.
@@ -76,7 +75,7 @@ func (w *Window) findMisses() {
 			readable := min(r.Size(), before.Size())
 			short := readable - r.Read
 			if short > leastMissTokens && float64(short) > leastMissShare*float64(readable) {
-				miss := Miss{Request: i, Tokens: short, Cause: w.missCause(before, r), Reason: r.MissReason}
+				miss := Miss{Request: i, Cause: w.missCause(before, r), Reason: r.MissReason}
 				if bill := w.Bills[i]; bill.Cost.Known() {
 					extra := bill.Rates.Resending(float64(short), r.Usage) - bill.Rates.Reading(float64(short))
 					miss.Extra = measure.Amount{Value: extra, Basis: measure.Reported}

@@ -20,8 +20,8 @@ type Options struct {
 	Judgments []judgment.Judgment
 	// Pays, if it is set, tells whether the run pays for a request that it holds or inherited. Else it pays for all that it made.
 	Pays func(*transcript.Request) bool
-	// TotalsOnly leaves out what each item cost and each window's Sources, for a caller that goes through many runs.
-	TotalsOnly bool
+	// SkipItems leaves out what each item cost and each window's Sources, for a caller that goes through many runs.
+	SkipItems bool
 }
 
 // A Profile is all that is derived from a Ledger.
@@ -119,7 +119,7 @@ func Of(ledger *ledger.Ledger, options Options) *Profile {
 	p.totalDelegations()
 	p.divideByTurn()
 	p.qualify(options.Prices)
-	if !options.TotalsOnly {
+	if !options.SkipItems {
 		for _, w := range p.Windows {
 			w.describe(options.Lines)
 		}
@@ -137,7 +137,7 @@ func newWindow(logged *transcript.Window, options Options) *Window {
 	w.attribute(options.Lines, options.Prices)
 	w.bill(options)
 	w.findMisses()
-	if !options.Lines && !options.TotalsOnly {
+	if !options.Lines && !options.SkipItems {
 		w.priceItems()
 	}
 	w.Elapsed, _ = timeSpent(w.Spans, w.Waits)
@@ -179,7 +179,6 @@ func (p *Profile) totalSpend() {
 	var usage measure.Usage
 	var cost measure.Sum
 	incomplete := p.Damaged()
-	outputIsOpen := false
 	for _, w := range p.Windows {
 		if w.Usage != nil {
 			usage = usage.Add(*w.Usage)
@@ -191,7 +190,6 @@ func (p *Profile) totalSpend() {
 			}
 		}
 		incomplete = incomplete || p.Lacks(w)
-		outputIsOpen = outputIsOpen || w.hasMeter(transcript.Open)
 	}
 	for _, bill := range p.adopted {
 		usage = usage.Add(bill.Usage)
@@ -203,7 +201,7 @@ func (p *Profile) totalSpend() {
 	}
 	p.Cost = cost.Amount().AtLeastIf(incomplete)
 	p.LikelyCost = p.Cost.Likely()
-	p.Processed = measure.Count(usage.Processed(), measure.Reported).AtLeastIf(incomplete || outputIsOpen)
+	p.Processed = usage.Tokens().AtLeastIf(incomplete)
 
 	// In a run that logs usage, a whole window that only handed its work on is a known zero.
 	for _, w := range p.Windows {

@@ -131,6 +131,12 @@ func TestCompare(t *testing.T) {
 	c = Compare(profileOf(open), profileOf(delegated()))
 	checkAmount(t, "saved from a lower bound", c.Saved, measure.Amount{Value: 1400, Basis: measure.Estimated})
 	checkWarns(t, c.Warnings, "floor-difference")
+
+	// The replay is held against what the baseline likely cost, and not against its lower bound.
+	open.Requests[3].Output = 1
+	open.Requests[3].Reply = []transcript.Item{item(transcript.Text, 10)}
+	c = Compare(profileOf(open), profileOf(delegated()))
+	checkAmount(t, "the model's error, against a lower bound", c.ModelError, measure.Amount{Value: 0, Basis: measure.Modelled})
 }
 
 func TestConfounds(t *testing.T) {

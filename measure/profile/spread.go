@@ -38,7 +38,7 @@ func (w *Window) priceItems() {
 	unplaced := w.Spread(all, func(item *Item, dollars float64) { item.Cost = dollars })
 	if unplaced > 0 {
 		last := len(w.Requests) - 1
-		w.Items = append(w.Items, Item{Item: noRecord, Request: last, remainder: sourceUnattributed, Cost: unplaced})
+		w.Items = append(w.Items, Item{Item: noRecord, Request: last, remainder: SourceUnattributed, Cost: unplaced})
 	}
 }
 

@@ -26,6 +26,9 @@ type FindingTally struct {
 	Audited, Agreed int
 }
 
+// Waiting returns how many findings have no judgment, less those that the parent skipped.
+func (t FindingTally) Waiting() int { return t.Open + t.Unscored }
+
 // Judges counts the findings that each judge settled.
 type Judges struct {
 	Person int `doc:"person"`

@@ -125,7 +125,7 @@ func partName(entry transcript.Entry) string {
 	case transcript.RoleEntry:
 		return "roles"
 	case transcript.FileEntry:
-		return sourceInstructions
+		return SourceInstructions
 	}
-	return cmp.Or(entry.Name, sourceNotices)
+	return cmp.Or(entry.Name, SourceNotices)
 }

@@ -32,10 +32,8 @@ import (
 // WithoutSubagent is the model of a run in which a parent did one child's work itself. It assumes
 // the same reads, result and later conversation. Its money never enters a total or a verdict.
 type WithoutSubagent struct {
-	// Behind is how many dollars more delegating had cost when the child
-	// returned, and Extra how many by the end of the parent's segment.
-	Behind measure.Amount
-	Extra  measure.Amount `doc:"extra_usd"`
+	// Extra is how many dollars more delegating had cost by the end of the parent's segment.
+	Extra measure.Amount `doc:"extra_usd"`
 	// PaidBack says that delegating cost no more. Like Followed, it is nil if the replay has no price.
 	PaidBack *bool `doc:"paid_back"`
 	// BreakEven is the number of later requests after which delegating is ahead.
@@ -109,7 +107,6 @@ func (p *replayer) replay(child *Window) WithoutSubagent {
 
 	behind := p.onlyDelegated(child) - p.onlyWithout(child, int64(keptOut))
 	savedBy := func(later int) float64 { return keptOut * (p.resent[back+later] - p.resent[back]) }
-	in.Behind = measure.Amount{Value: behind, Basis: measure.Modelled}
 	in.Extra = measure.Amount{Value: behind - savedBy(followed), Basis: measure.Modelled}
 	in.PaidBack = new(in.Extra.Value <= 0)
 

@@ -67,6 +67,9 @@ func planUseOf(p *profile.Profile, user string, scope charge.Scope) planUse {
 
 // limits returns the periods of limits that reach into the review's, by their ends.
 func (r *Review) limits() (all []Limit) {
+	if r.OmitsLimits {
+		return nil
+	}
 	usesOf := map[account][]*planUse{}
 	for _, use := range r.planUses {
 		owner := account{user: use.user, client: use.client}

@@ -8,6 +8,7 @@
 package spend
 
 import (
+	"github.com/ctxstat/ctxstat/measure"
 	"github.com/ctxstat/ctxstat/measure/advice"
 	"github.com/ctxstat/ctxstat/measure/charge"
 )
@@ -19,6 +20,10 @@ type Options struct {
 	Groups   *Groups
 	// By, if it is set, are the labels of the summary's Rows.
 	By []charge.Label
+	// Turns are those of a run that count. It is for the part of one run, and the zero value is all.
+	Turns measure.Turns
+	// OmitsLimits is for a review of only some of a person's work, since all of it fills their limits.
+	OmitsLimits bool
 	// Clients tells which changes can be advised. Without it, none are.
 	Clients advice.Clients
 }

@@ -46,7 +46,7 @@ func (o Options) PartKey(run, user string, first, last transcript.Time, judgment
 
 // NewPart measures a run that a user imported.
 func NewPart(stored *ledger.Ledger, user string, judgments []judgment.Judgment, o Options) *Part {
-	measured := profile.Options{Prices: o.Prices, Judgments: judgments, TotalsOnly: true}
+	measured := profile.Options{Prices: o.Prices, Turns: o.Turns, Judgments: judgments, SkipItems: true}
 	p := profile.Of(stored, measured)
 	part := &Part{
 		run: RunCost{
@@ -57,24 +57,19 @@ func NewPart(stored *ledger.Ledger, user string, judgments []judgment.Judgment, 
 		charges: charge.Of(p, o.Scope),
 		notes:   usageExportNotes(p, o.Owners),
 	}
-	var windows []*profile.Window
-	for _, w := range p.Windows {
-		// A subagent is known to have run even if none of its requests were logged.
-		ran := w.Kind.Delegated() || w.Kind == transcript.Main && len(w.Requests) > 0
-		if start, counts := o.StartOf(p, w); ran && counts && o.Period.Has(start) {
-			windows = append(windows, w)
-			part.work = append(part.work, workOf(p, w, start, o.Role != ""))
-		}
+	for _, w := range windowsInPeriod(p, o.Scope) {
+		start, _ := o.StartOf(p, w)
+		part.work = append(part.work, workOf(p, w, start, o.Role != ""))
 	}
 	if part.charges.Requests.All().Total().Unpriced.Processed() == 0 {
-		part.evidence = advice.Gather(p, user, windows, o.Scope, o.Clients)
+		part.evidence = advice.Gather(p, user, windowsInPeriod(p, o.Scope), o.Scope, o.Clients)
 	} else {
 		scope := o.Scope
 		scope.Prices = o.Prices.Guessing()
 		measured.Prices = scope.Prices
 		guessed := profile.Of(stored, measured)
 		part.guessed = charge.Of(guessed, scope)
-		part.evidence = advice.Gather(guessed, user, windows, scope, o.Clients)
+		part.evidence = advice.Gather(guessed, user, windowsInPeriod(guessed, scope), scope, o.Clients)
 	}
 	for _, w := range p.Warnings {
 		if w.Code == transcript.DamagedLines || w.Code == "judgment-conflict" || w.Code == "contract-line" {
@@ -88,12 +83,25 @@ func NewPart(stored *ledger.Ledger, user string, judgments []judgment.Judgment, 
 	return part
 }
 
+// windowsInPeriod returns the agents' windows that count in a scope, and began in its period.
+func windowsInPeriod(p *profile.Profile, scope charge.Scope) (windows []*profile.Window) {
+	for _, w := range p.Windows {
+		// A subagent is known to have run even if none of its requests were logged.
+		ran := w.Kind.Delegated() || w.Kind == transcript.Main && len(w.Requests) > 0
+		if start, counts := scope.StartOf(p, w); ran && counts && scope.Period.Has(start) {
+			windows = append(windows, w)
+		}
+	}
+	return windows
+}
+
 // mostExpensiveTurn goes by what the run pays for in the period.
 func mostExpensiveTurn(p *profile.Profile, scope charge.Scope) (most profile.TurnCost) {
-	costs := make([]measure.Sum, p.TurnCount+1)
+	last := max(p.TurnCount, 1)
+	costs := make([]measure.Sum, last+1)
 	scope.EachRequest(p, func(r charge.Billed) {
 		if scope.Period.Has(r.Time) {
-			costs[min(max(r.Turn, 1), p.TurnCount)].Add(r.Bill.Cost)
+			costs[min(max(r.Turn, 1), last)].Add(r.Bill.Cost)
 		}
 	})
 	for turn, sum := range costs {

@@ -67,7 +67,7 @@ func workOf(p *profile.Profile, w *profile.Window, start transcript.Time, inDeta
 	}
 	d.replay.Add(w)
 	d.whole = w.Coverage == transcript.Whole
-	d.wrote = slices.ContainsFunc(w.Writes, func(write defect.Write) bool { return !write.Unseen && write.Outcome == transcript.Done })
+	d.wrote = slices.ContainsFunc(w.Writes, defect.Write.Changed)
 	work.delegation = d
 	work.Saved = d.replay.NetSaving()
 	work.Calls = w.Tools()
@@ -102,7 +102,10 @@ type Role struct {
 	CheaperModels []string       `doc:"cheaper_models"`
 	CheaperCost   measure.Amount `doc:"cheaper_cost_usd"`
 
-	Whole    int      // the delegations whose transcript is all there
+	// Whole counts the delegations whose transcript is all there. Of the others, the counts above may lack some.
+	Whole int `doc:"whole"`
+
+	Reported int      // the delegations whose report is in some log
 	Projects []string // the folders in which it ran
 	Work     []Work   // of each window, in a review of this one role
 	Replays  profile.Replays
@@ -136,11 +139,27 @@ func (r *Role) add(work Work, run RunCost, keep bool) {
 	r.keptOut.Add(d.keptOut)
 	r.Replays.Merge(d.replay)
 	r.Whole += list.OneIf(d.whole)
+	r.Reported += list.OneIf(d.whole || d.returned.Known())
 	r.Wrote += list.OneIf(d.wrote)
 	r.Violations += list.OneIf(d.wrote && d.readOnly)
 	for _, tool := range work.Calls {
 		r.Tools = list.AddSorted(r.Tools, tool.Name)
 	}
+}
+
+// Findings returns how many it raised, as far as its reports are logged.
+func (r *Role) Findings() measure.Amount { return r.seenIn(r.Reported, r.Judged.All) }
+
+// Seen gives a basis to a count of what it did, which only a whole transcript is sure to show.
+func (r *Role) Seen(count int) measure.Amount { return r.seenIn(r.Whole, count) }
+
+// seenIn gives a basis to a count that comes of only so many of its delegations.
+func (r *Role) seenIn(delegations, count int) measure.Amount {
+	isPartial := delegations < r.Delegations
+	if isPartial && count == 0 {
+		return measure.Amount{}
+	}
+	return measure.Count(int64(count), measure.Reported).AtLeastIf(isPartial)
 }
 
 // finish works out the figures that need all of the role's work, and its charges.
@@ -153,7 +172,7 @@ func (r *Role) finish(requests charge.Selection[charge.Spend]) {
 	r.Returned = measure.Median(r.returns)
 	r.KeptOut = profile.TotalKeptOut(r.keptOut)
 	r.ReplaySummary = r.Replays.Summary()
-	r.Unjudged = r.Judged.Open + r.Judged.Unscored
+	r.Unjudged = r.Judged.Waiting()
 	r.Acceptance = r.Judged.Acceptance()
 	if r.judgedAccepted > 0 {
 		r.CostPerAccepted = r.judgedCost.Amount().Times(1 / float64(r.judgedAccepted))

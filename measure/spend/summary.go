@@ -113,6 +113,9 @@ func (r *Review) Summary() *Summary {
 	if month, isMonth := r.MonthBefore(); isMonth {
 		previous := r.Requests.Where(charge.When, charge.Before, charge.LaterBefore)
 		s.Previous = new(sliceOf(month.From.Format("2006-01"), previous.Total()))
+		if previous.Empty() {
+			s.Previous.Cost = measure.Amount{} // its logs may just be gone
+		}
 		s.Change = r.change()
 		earlier := r.Earlier()
 		s.Before = &Before{
@@ -238,7 +241,7 @@ type Row struct {
 func (r *Review) rows() (rows []Row) {
 	if source := slices.Index(r.By, charge.Source); source >= 0 {
 		for _, g := range r.Contents.All().By(r.By...) {
-			entered := sourceOf(g.Values[source], charge.Content{Tokens: g.Sum.Tokens}).Tokens
+			entered := sourceOf(g.Values[source], g.Sum).Tokens
 			rows = append(rows, Row{Values: g.Values, Entered: entered, Cost: g.Sum.Cost()})
 		}
 	} else if r.By != nil {

@@ -53,6 +53,8 @@ type Change struct {
 	Came, Went int // users
 	// IsPartial says that so much is unpriced that these figures, which are of the rest, may mislead.
 	IsPartial bool
+	// IsUnsplit says that no requests were counted, so Requests stands for their number and their size together.
+	IsUnsplit bool
 	// Project moved most in the direction of the total, by ProjectChange dollars. It is empty if none did.
 	Project       string
 	ProjectChange float64
@@ -75,12 +77,15 @@ func (r *Review) change() *Change {
 		c.IsPartial = c.IsPartial || float64(s.Unpriced.Processed()) > mostUnpriced*float64(s.Usage.Processed())
 	}
 
-	factorsNow, factorsBefore := factorsOf(now), factorsOf(before)
-	if slices.Min(factorsNow) > 0 && slices.Min(factorsBefore) > 0 {
+	if priceNow, priceBefore := tokenPrice(now), tokenPrice(before); priceNow > 0 && priceBefore > 0 {
 		// The logarithms of the factors' ratios add up to that of the costs'.
 		weight := logarithmicMean(now.Cost().Value, before.Cost().Value)
-		c.Context = weight * math.Log(factorsNow[1]/factorsBefore[1])
-		c.Price = weight * math.Log(factorsNow[2]/factorsBefore[2])
+		c.Price = weight * math.Log(priceNow/priceBefore)
+		sizeNow, sizeBefore := meanPrompt(now), meanPrompt(before)
+		c.IsUnsplit = sizeNow == 0 || sizeBefore == 0
+		if !c.IsUnsplit {
+			c.Context = weight * math.Log(sizeNow/sizeBefore)
+		}
 	}
 	c.Requests = amongBoth - c.Context - c.Price
 	for _, dollars := range []*float64{&c.People, &c.Requests, &c.Context, &c.Price} {
@@ -103,11 +108,23 @@ func (r *Review) change() *Change {
 	return c
 }
 
-// factorsOf returns the three figures whose product is the cost: the priced requests, their mean prompt, and the dollars per token of it.
-func factorsOf(s charge.Spend) []float64 {
-	requests := float64(max(s.Usage.Requests-s.Unpriced.Requests, 1)) // a usage export counts none
-	tokens := float64(s.Usage.Prompt() - s.Unpriced.Prompt())
-	return []float64{requests, tokens / requests, s.Cost().Value / max(tokens, 1)}
+func pricedPrompt(s charge.Spend) int64 { return s.Usage.Prompt() - s.Unpriced.Prompt() }
+
+// tokenPrice returns the cost for each token of the priced prompts, or 0 if there are none.
+func tokenPrice(s charge.Spend) float64 {
+	if pricedPrompt(s) == 0 {
+		return 0
+	}
+	return s.Cost().Value / float64(pricedPrompt(s))
+}
+
+// meanPrompt returns that of the priced requests whose number is known, or 0 if there are none.
+func meanPrompt(s charge.Spend) float64 {
+	requests := s.Usage.Requests - s.Unpriced.Requests
+	if requests == 0 {
+		return 0
+	}
+	return float64(pricedPrompt(s)-s.Lumped) / float64(requests)
 }
 
 func logarithmicMean(a, b float64) float64 {

@@ -99,7 +99,6 @@ const (
 	SmallRing = "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0 -6 0"
 	Cross     = "m-4.5 -4.5l9 9m0 -9l-9 9"
 	Diamond   = "m0 -6l6 6l-6 6l-6 -6z"
-	Circle    = "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0"
 )
 
 // Marker draws a marker around a point.

@@ -3,7 +3,9 @@ package doc
 import (
 	"slices"
 
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/report/chart"
+	"github.com/ctxstat/ctxstat/report/show"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -133,6 +135,14 @@ type Column struct {
 	Kind    columnKind
 	// Optional columns are left out where the table would be too wide.
 	Optional bool
+	// Note explains the column, below the table, wherever it is shown.
+	Note string
+}
+
+// noteUnder returns what is said below the table when it is shown with some of its columns.
+func (t *Table) noteUnder(shown []Column) string {
+	notes := list.Map(shown, func(c Column) string { return c.Note })
+	return show.JoinNonEmpty(" ", append(notes, t.Note)...)
 }
 
 // A columnKind says how a column is aligned, and how it gives way in a narrow terminal.

@@ -33,10 +33,13 @@ var NotApplicable = Cell{Text: "-", Basis: "none"}
 type FigureFunc func(measure.Amount) Cell
 
 // Legend explains the marks that the document uses.
-func (d *Document) Legend(separator string) string {
+func (d *Document) Legend(separator string) string { return d.legendOf(d.words(), separator) }
+
+// legendOf explains the marks of the document's figures that stand in some text.
+func (d *Document) legendOf(text, separator string) string {
 	var entries []string
 	explain := func(mark, meaning string) {
-		if d.usedMarks[mark] && d.shows(mark) {
+		if d.usedMarks[mark] && hasMark(text, mark) {
 			entries = append(entries, mark+" "+meaning)
 		}
 	}
@@ -167,15 +170,6 @@ func (d *Document) Change(from, to measure.Amount) Cell {
 	}
 	diff.Value /= from.Value
 	return d.Figure(diff, show.Change)
-}
-
-// ChangeInBrackets returns a change for a sentence, " (+24%)", or "" if it has no value.
-func (d *Document) ChangeInBrackets(from, to measure.Amount) string {
-	change := d.Change(from, to)
-	if change.Raw == "" {
-		return ""
-	}
-	return " (" + change.Text + ")"
 }
 
 // IntegerCell shows a number that is exact by its nature, such as a line number.

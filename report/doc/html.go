@@ -161,7 +161,7 @@ func newHTMLChart(c *chart.Chart) *htmlChart {
 }
 
 func newHTMLTable(t *Table) *htmlTable {
-	out := &htmlTable{Title: t.Title, Note: t.Note, Folded: t.Folded}
+	out := &htmlTable{Title: t.Title, Note: t.noteUnder(t.Columns), Folded: t.Folded}
 	for _, c := range t.Columns {
 		out.Header = append(out.Header, htmlText{Text: c.Name, Class: columnClass(c)})
 	}

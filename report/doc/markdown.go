@@ -67,7 +67,7 @@ func (m *markdownWriter) block(b Block) {
 	case *Table:
 		m.heading(b.Title)
 		m.table(b)
-		m.paragraph(Aside, b.Note)
+		m.paragraph(Aside, b.noteUnder(b.Columns))
 	}
 }
 

@@ -59,26 +59,32 @@ func (t *Table) commonMark(column int) string {
 	return marks[0]
 }
 
-// shows reports whether a mark stands anywhere in the document.
-func (d *Document) shows(mark string) bool {
-	// A user's text may have the same character, but seldom before a figure.
-	marked := regexp.MustCompile(regexp.QuoteMeta(mark) + `[\d$<]`)
-	has := func(text string) bool {
-		return marked.MatchString(text) || mark == MarkUnknown && strings.Contains(text, mark)
+// hasMark reports whether a mark stands in a text. A user's words may have the same character, but seldom in its place.
+func hasMark(text, mark string) bool {
+	pattern := regexp.QuoteMeta(mark) + `[\d$<]`
+	if mark == MarkUnknown {
+		pattern = `(^|[\s(])\?`
 	}
-	return slices.ContainsFunc(d.Blocks, func(b Block) bool {
+	return regexp.MustCompile(pattern).MatchString(text)
+}
+
+// words returns all the document's text in which a figure may stand.
+func (d *Document) words() string {
+	var lines []string
+	for _, b := range d.Blocks {
 		switch b := b.(type) {
 		case paragraph:
-			return has(b.text)
+			lines = append(lines, b.text)
 		case Bullets:
-			return slices.ContainsFunc(b, has)
+			lines = append(lines, b...)
 		case Cards:
-			return slices.ContainsFunc(b, func(c Card) bool { return has(c.Figure) })
+			lines = append(lines, list.Map(b, func(c Card) string { return c.Figure })...)
 		case Tiles:
-			return slices.ContainsFunc(b, func(t Tile) bool { return has(t.Value + t.Note) })
+			lines = append(lines, list.Map(b, func(t Tile) string { return t.Value + " " + t.Note })...)
 		case *Table:
-			return has(b.Note) || slices.ContainsFunc(slices.Concat(b.Rows...), func(c Cell) bool { return has(c.Text) })
+			lines = append(lines, b.Note)
+			lines = append(lines, list.Map(slices.Concat(b.Rows...), func(c Cell) string { return c.Text })...)
 		}
-		return false
-	})
+	}
+	return strings.Join(lines, "\n")
 }

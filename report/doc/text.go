@@ -37,6 +37,7 @@ func (d *Document) writeText(w io.Writer, colour bool) error {
 
 func (t *textWriter) document(d *Document) error {
 	t.blankLine()
+	start := t.out.Len()
 	if !d.HideTitleInText {
 		t.wrap(bold, "", d.Title)
 		t.wrap(dim, "", d.Subtitle)
@@ -47,11 +48,13 @@ func (t *textWriter) document(d *Document) error {
 			return err
 		}
 	}
+	// It goes by what was written, since a narrow terminal leaves columns out.
+	legend := d.legendOf(string(t.out.Bytes()[start:]), "   ")
 	t.blankLine()
 	for _, warning := range d.warnings {
 		t.wrap(yellow, "! ", warning.Message)
 	}
-	t.line(dim, d.Legend("   "))
+	t.line(dim, legend)
 	if t.endsInBlankLine() {
 		t.out.Truncate(t.out.Len() - 1)
 	}

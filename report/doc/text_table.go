@@ -37,7 +37,7 @@ func (t *textWriter) table(b *Table) error {
 		t.line(style, strings.TrimRight(line, " \n"))
 		style = unstyled
 	}
-	t.wrap(dim, "", b.Note)
+	t.wrap(dim, "", b.noteUnder(g.columns))
 	t.blankLine()
 	return nil
 }

@@ -79,17 +79,6 @@ func Share(v float64) string {
 	return fmt.Sprintf("%.0f%%", 100*v)
 }
 
-// Ratio returns "1.25x", "5.0x" or "12x".
-func Ratio(v float64) string {
-	switch {
-	case v >= 9.95:
-		return Count(math.Round(v)) + "x"
-	case v >= 1.995:
-		return fmt.Sprintf("%.1fx", v)
-	}
-	return fmt.Sprintf("%.2fx", v)
-}
-
 // Change returns "+24%" for 0.24. A change that rounds to nothing has no sign.
 func Change(v float64) string {
 	if math.Abs(v) < 0.005 {

@@ -15,14 +15,11 @@ import (
 	"github.com/ctxstat/ctxstat/transcript/load"
 )
 
-// A Reader turns sources into ledgers, one at a time. The zero Reader is ready to use.
+// A Reader turns sources into ledgers, one at a time. The zero Reader counts tokens exactly.
 type Reader struct {
 	counts    *load.Reader // made when first needed
 	estimates *load.Reader // if set, it reads the runs that have usage
 }
-
-// NewReader returns a Reader that counts tokens exactly.
-func NewReader() *Reader { return new(Reader) }
 
 // Read returns the ledger of a source. If the run's project folder exists on this
 // machine, the citations in its reports are also checked against the files there.

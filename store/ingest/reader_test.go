@@ -33,7 +33,7 @@ func TestAStoredRunIsCountedWhileItsFilesExist(t *testing.T) {
 	}
 	expect := func(when string, want int) {
 		t.Helper()
-		current, err := NewReader().Current(t.Context(), a.db, stored.ID)
+		current, err := new(Reader).Current(t.Context(), a.db, stored.ID)
 		check(t, err)
 		if got, requests := replySize(current), len(current.Windows[0].Requests); got != want || requests != 2 {
 			t.Errorf("%s: %d tokens and %d requests, want %d and 2", when, got, requests, want)

@@ -143,7 +143,7 @@ func (j *Sitting) next(ctx context.Context) (*report.Page, error) {
 			break
 		}
 	}
-	p, err := j.prepare(ctx, *last) // runsHere gives a run or an error
+	p, err := j.prepare(ctx, *last) // RunsHere gives a run or an error
 	if err != nil {
 		return nil, err
 	}

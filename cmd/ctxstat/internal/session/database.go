@@ -50,7 +50,7 @@ func (s *Session) CreateDB(ctx context.Context) (err error) {
 	return err
 }
 
-// OpenDB opens the database if there is one, and otherwise leaves s.db nil.
+// OpenDB opens the database if there is one, and otherwise leaves s.DB nil.
 func (s *Session) OpenDB(ctx context.Context) (err error) {
 	if s.DB != nil || s.DBPath() == "" {
 		return nil
@@ -128,7 +128,7 @@ func (s *Session) useMemory(ctx context.Context, why error) (err error) {
 }
 
 // PeekDB opens the database for a command that can do without. If the default one
-// cannot be read, it warns and leaves s.db nil.
+// cannot be read, it warns and leaves s.DB nil.
 func (s *Session) PeekDB(ctx context.Context) error {
 	err := s.OpenDB(ctx)
 	if err == nil || s.NamedDB() != "" {

@@ -137,3 +137,29 @@ func TermsOf(trials []experiment.Trial) experiment.Terms {
 	terms.Plan = fromHere(terms.Plan)
 	return terms
 }
+
+// VerdictsAmong is latestVerdicts, but quick where none of some runs is in an experiment and there is no sheet.
+func (s *Session) VerdictsAmong(ctx context.Context, runs []store.Summary) (experiment.RoleVerdicts, error) {
+	sheets, err := s.DB.Sheets(ctx)
+	if err != nil || len(sheets) == 0 && !slices.ContainsFunc(runs, func(run store.Summary) bool { return run.Labels != nil }) {
+		return nil, err
+	}
+	return s.latestVerdicts(ctx)
+}
+
+// latestVerdicts returns the last verdict on each role, by its name in lower case.
+func (s *Session) latestVerdicts(ctx context.Context) (experiment.RoleVerdicts, error) {
+	all, err := s.Experiments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	verdicts := experiment.RoleVerdicts{}
+	for _, e := range all {
+		trials, _, err := s.TrialsOf(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		verdicts.Add(e.Name, trials)
+	}
+	return verdicts, nil
+}

@@ -24,10 +24,10 @@ type Filter struct {
 	Month, Since, Until         string
 	Zone                        string
 
-	// Set by settle.
+	// Set by Settle.
 	Period   charge.Period
 	folder   string          // the project, read as a path
-	withRole map[string]bool // the ids of the runs that have the role; set by storedFor
+	withRole map[string]bool // the ids of the runs that have the role; set by StoredFor
 	Groups   *spend.Groups
 	projects spend.Projects // nil until they are needed
 }
@@ -207,20 +207,20 @@ func (f *Filter) matches(l experiment.Label) bool {
 // Like reports whether a value passes a flag, which lets everything pass if it is not given.
 func Like(wanted, value string) bool { return wanted == "" || strings.EqualFold(wanted, value) }
 
-// Describe returns the filters besides the period, in words.
+// Describe returns the filters besides the period and the labels, in words.
 func (f *Filter) Describe() []string {
-	var all []string
-	if f.Project != "" {
-		all = append(all, "project "+f.Project)
+	return slices.Concat(phrase("project", f.Project), phrase("user", f.User), phrase("client", f.Client), phrase("role", f.Role))
+}
+
+// DescribeLabels returns the filters on labels, in words.
+func (f *Filter) DescribeLabels() []string {
+	return slices.Concat(phrase("experiment", f.Label.Experiment), phrase("task", f.Label.Task), phrase("arm", f.Label.Arm))
+}
+
+// phrase returns such words as "user ann", or none for a flag that was not given.
+func phrase(flag, value string) []string {
+	if value == "" {
+		return nil
 	}
-	if f.User != "" {
-		all = append(all, "user "+f.User)
-	}
-	if f.Client != "" {
-		all = append(all, "client "+f.Client)
-	}
-	if f.Role != "" {
-		all = append(all, "role "+f.Role)
-	}
-	return all
+	return []string{flag + " " + value}
 }

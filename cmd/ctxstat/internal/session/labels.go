@@ -79,7 +79,7 @@ func (s *Session) Relabel(ctx context.Context, args []string, change store.Label
 	var ids []string
 	var changes []store.Labelling
 	for _, arg := range args {
-		// Turns are a label by themselves: they cut the run. If they are malformed, resolve says so.
+		// Turns are a label by themselves: they cut the run. If they are malformed, Resolve says so.
 		_, change.Turns, _ = SplitTurns(arg)
 		if change == (store.Labelling{}) {
 			return nil, Usagef("give a label, such as --experiment, --task, --arm or --user")

@@ -24,7 +24,7 @@ type recent struct {
 	read  func() (*ledger.Ledger, error)
 }
 
-// LatestRuns returns up to n of runsHere.
+// LatestRuns returns up to n of RunsHere.
 func (s *Session) LatestRuns(ctx context.Context, n int) (targets []Target, err error) {
 	for t, err := range s.RunsHere(ctx) {
 		if err != nil {

@@ -98,7 +98,7 @@ func checkTurns(name string, l *ledger.Ledger, turns measure.Turns) error {
 // RunReader returns the reader of the runs that a person asks about.
 func (s *Session) RunReader() *ingest.Reader {
 	if s.reader == nil {
-		s.reader = ingest.NewReader()
+		s.reader = new(ingest.Reader)
 	}
 	return s.reader
 }

@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"github.com/ctxstat/ctxstat/measure/charge"
-	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/spend"
 	"github.com/ctxstat/ctxstat/report"
-	"github.com/ctxstat/ctxstat/store"
 	"github.com/ctxstat/ctxstat/transcript"
 	"github.com/ctxstat/ctxstat/transcript/role"
 )
@@ -35,38 +33,13 @@ func (s *Session) RolesOf(ctx context.Context, in report.RolesInput, f *Filter) 
 	}
 	in.Zone = f.Period.Zone
 	in.Observed = review.Roles()
+	in.Filtered = f.Project+f.User+f.Client != "" || !f.Period.IsAll()
 	in.Runs = review.Runs()
 	in.Verdicts, err = s.latestVerdicts(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return report.Roles(in), nil
-}
-
-// VerdictsAmong is latestVerdicts, but quick where none of some runs is in an experiment and there is no sheet.
-func (s *Session) VerdictsAmong(ctx context.Context, runs []store.Summary) (experiment.RoleVerdicts, error) {
-	sheets, err := s.DB.Sheets(ctx)
-	if err != nil || len(sheets) == 0 && !slices.ContainsFunc(runs, func(run store.Summary) bool { return run.Labels != nil }) {
-		return nil, err
-	}
-	return s.latestVerdicts(ctx)
-}
-
-// latestVerdicts returns the last verdict on each role, by its name in lower case.
-func (s *Session) latestVerdicts(ctx context.Context) (experiment.RoleVerdicts, error) {
-	all, err := s.Experiments(ctx)
-	if err != nil {
-		return nil, err
-	}
-	verdicts := experiment.RoleVerdicts{}
-	for _, e := range all {
-		trials, _, err := s.TrialsOf(ctx, e)
-		if err != nil {
-			return nil, err
-		}
-		verdicts.Add(e.Name, trials)
-	}
-	return verdicts, nil
 }
 
 // FindRole returns the role with a name, in this project, among the user's or built in, or that in a file.

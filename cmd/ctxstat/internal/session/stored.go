@@ -10,6 +10,7 @@ import (
 
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/ledger"
+	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/measure/profile"
 	"github.com/ctxstat/ctxstat/report"
 	"github.com/ctxstat/ctxstat/store"
@@ -163,7 +164,7 @@ func (s *Session) RemoveRuns(ctx context.Context, args []string, f *Filter) (*re
 	if err != nil {
 		return nil, err
 	}
-	ids := IDsOf(runs)
+	ids := list.AddSorted(nil, IDsOf(runs)...) // each once
 	if err := s.DB.Remove(ctx, ids); err != nil {
 		return nil, err
 	}
@@ -202,7 +203,7 @@ func (s *Session) ListRuns(ctx context.Context, f *Filter, limit int, order stri
 	}
 	var rows []report.RunRow
 	rowOf := func(run store.Summary, l *ledger.Ledger) report.RunRow {
-		p := profile.Of(l, profile.Options{Prices: s.Prices(), Judgments: run.Judgments, Pays: owners.Pays(run.ID), TotalsOnly: true})
+		p := profile.Of(l, profile.Options{Prices: s.Prices(), Judgments: run.Judgments, Pays: owners.Pays(run.ID), SkipItems: true})
 		return report.NewRunRow(p, run.User, run.Labels)
 	}
 	add := func(row report.RunRow) error {

@@ -61,7 +61,7 @@ func (r *Runner) call(ctx context.Context, job launch.Job, conditions string) (c
 	if err != nil {
 		return call{}, err
 	}
-	reader := ingest.NewReader()
+	reader := new(ingest.Reader)
 	r.watch(limited, reader, started, stop)
 	cause := context.Cause(limited)
 	ending := started.Wait()
@@ -128,7 +128,7 @@ func (r *Runner) read(ctx context.Context, reader *ingest.Reader, path string) (
 	if err != nil || ledger.Empty() {
 		return c
 	}
-	profile := profile.Of(ledger, profile.Options{Prices: r.Prices, TotalsOnly: true})
+	profile := profile.Of(ledger, profile.Options{Prices: r.Prices, SkipItems: true})
 	return call{ledger: ledger, profile: profile, source: found.Sources[0]}
 }
 

@@ -88,7 +88,7 @@ func Typical(ctx context.Context, db *store.DB, prices *price.Table, client tran
 	}
 	runs = slices.DeleteFunc(runs, func(run store.Summary) bool { return run.Client != client })
 	firstTurn := func(_ store.Summary, l *ledger.Ledger) *profile.Profile {
-		return profile.Of(l, profile.Options{Prices: prices, Turns: measure.Turns{First: 1, Last: 1}, TotalsOnly: true})
+		return profile.Of(l, profile.Options{Prices: prices, Turns: measure.Turns{First: 1, Last: 1}, SkipItems: true})
 	}
 	var worked []*profile.Profile
 	err = store.Each(ctx, db, runs[:min(len(runs), latestRuns)], firstTurn, func(p *profile.Profile) error {

@@ -271,7 +271,7 @@ func (r *Runner) match(ctx context.Context, slot *Slot) error {
 	if err != nil {
 		return err
 	}
-	p := profile.Of(ledger, profile.Options{Prices: r.Prices, Judgments: runs[0].Judgments, TotalsOnly: true})
+	p := profile.Of(ledger, profile.Options{Prices: r.Prices, Judgments: runs[0].Judgments, SkipItems: true})
 	if slot.Arm.Roles != nil && len(p.Delegations()) == 0 {
 		r.warn("no-delegation", "On %s, the arm %s did not delegate, so that trial says nothing of its roles.",
 			slot.Task.Name, slot.Arm.Name)

@@ -178,7 +178,7 @@ func (r *Runner) profile(ctx context.Context, id string) (*profile.Profile, erro
 	if err != nil {
 		return nil, err
 	}
-	return profile.Of(ledger, profile.Options{Prices: r.Prices, TotalsOnly: true}), nil
+	return profile.Of(ledger, profile.Options{Prices: r.Prices, SkipItems: true}), nil
 }
 
 // resolve settles the commit at which the experiment began, and with it what each task starts from.

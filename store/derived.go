@@ -2,11 +2,9 @@ package store
 
 import (
 	"context"
-	"slices"
 
 	"github.com/ctxstat/ctxstat/measure/ledger"
 	"github.com/ctxstat/ctxstat/store/internal/flat"
-	"github.com/ctxstat/ctxstat/store/internal/parallel"
 )
 
 // The table derived is a cache, and no part of the format: it is made when it is
@@ -52,38 +50,22 @@ func EachDerived[T any](
 	if err != nil {
 		return err
 	}
-	newJob := func() parallel.Job[[]Summary, []derivation[T]] {
-		var d decoder
-		return func(group []Summary) (results []derivation[T], err error) {
-			err = db.read(ctx, func(tx *txn) error {
-				for _, run := range group {
-					var result derivation[T]
-					result.run = run.ID
-					result.slot, result.key = keyOf(run)
-					if !hasTable || !result.recall(tx) {
-						result.derive(tx, &d, run, derive)
-					}
-					if result.value != nil {
-						results = append(results, result)
-					}
-				}
-				return nil
-			})
-			return results, err
+	read := func(tx *txn, d *decoder, run Summary) (result derivation[T], found bool) {
+		result.run = run.ID
+		result.slot, result.key = keyOf(run)
+		if !hasTable || !result.recall(tx) {
+			result.derive(tx, d, run, derive)
 		}
+		return result, result.value != nil
 	}
-
 	fresh := keeper{db: db}
-	consumeAll := func(results []derivation[T]) error {
-		for _, result := range results {
-			if err := consume(result.value); err != nil {
-				return err
-			}
-			fresh.add(ctx, result.derivedRow)
+	err = eachRun(ctx, db, runs, read, func(result derivation[T]) error {
+		if err := consume(result.value); err != nil {
+			return err
 		}
+		fresh.add(ctx, result.derivedRow)
 		return nil
-	}
-	err = parallel.Ordered(ctx, slices.Collect(slices.Chunk(runs, runsPerRead)), newJob, consumeAll)
+	})
 	fresh.flush(ctx)
 	return err
 }

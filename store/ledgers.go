@@ -40,14 +40,27 @@ const runsPerRead = 8
 func Each[T any](
 	ctx context.Context, db *DB, runs []Summary, digest func(Summary, *ledger.Ledger) T, consume func(T) error,
 ) error {
+	read := func(tx *txn, d *decoder, run Summary) (result T, found bool) {
+		l := d.readLedger(tx, run.ID)
+		if l == nil || tx.err != nil {
+			return result, false
+		}
+		return digest(run, l), true
+	}
+	return eachRun(ctx, db, runs, read, consume)
+}
+
+// eachRun calls read for each run on all cores, and consume with what was found, in the order of runs.
+func eachRun[T any](
+	ctx context.Context, db *DB, runs []Summary, read func(*txn, *decoder, Summary) (T, bool), consume func(T) error,
+) error {
 	newJob := func() parallel.Job[[]Summary, []T] {
 		var d decoder
 		return func(group []Summary) (results []T, err error) {
 			err = db.read(ctx, func(tx *txn) error {
 				for _, run := range group {
-					l := d.readLedger(tx, run.ID)
-					if l != nil && tx.err == nil {
-						results = append(results, digest(run, l))
+					if result, found := read(tx, &d, run); found {
+						results = append(results, result)
 					}
 				}
 				return nil

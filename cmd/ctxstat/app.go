@@ -98,6 +98,7 @@ func (a *app) checkShared() error {
 
 func (a *app) write(page *report.Page) error {
 	page.Warn(a.AllWarnings()...)
+	a.PrintThese(page.WarningsLeftOut(a.format))
 	page.UseDatabase(a.DBFlag)
 	if a.output == "" || a.output == "-" {
 		page.UseWidth(session.TerminalWidth(a.Stdout))

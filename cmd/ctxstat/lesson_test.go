@@ -130,6 +130,13 @@ func TestCheckIsAGate(t *testing.T) {
 	}
 }
 
+func TestPprofOfAnUnpricedModelSaysSo(t *testing.T) {
+	p := newPerson(t)
+	p.copyRuns(direct, "new", "claude-opus-5-6", "heron-9")
+	_, stderr, _ := p.run("profile new -o run.pprof")
+	p.has(stderr, "no price is known for model heron-9")
+}
+
 func TestPprofHoldsTheRunsTokensAndCost(t *testing.T) {
 	p := newPerson(t)
 	p.ok("profile " + delegated + " -o run.pprof")

@@ -104,10 +104,6 @@ func (r *reviewing) run(ctx context.Context) (*report.Page, error) {
 	if review.Runs() == 0 && r.output != "" && r.output != "-" {
 		fmt.Fprintln(r.Stderr, "ctxstat: no requests were found for this review; the file says where there are some")
 	}
-	if options.By != nil && r.format == doc.CSV {
-		r.Warnings = append(r.Warnings, review.Warnings()...)
-		r.PrintWarnings()
-	}
 	return report.Review(review, shown), nil
 }
 

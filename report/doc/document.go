@@ -101,6 +101,14 @@ func (d *Document) Warn(warnings ...transcript.Warning) {
 	}
 }
 
+// WarningsLeftOut returns those for which a format has no place.
+func (d *Document) WarningsLeftOut(format Format) []transcript.Warning {
+	if format == Pprof || format == CSV && d.OnlyTables {
+		return d.warnings
+	}
+	return nil
+}
+
 // MessagesOf returns the sentences of some warnings.
 func MessagesOf(warnings []transcript.Warning) []string {
 	return list.Map(warnings, func(w transcript.Warning) string { return w.Message })

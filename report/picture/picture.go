@@ -258,7 +258,7 @@ func (p *Picture) mainPeak() (peak float64) {
 
 // caption says how to read the picture when it has up to so many lanes.
 func (p *Picture) caption(mostLanes int) string {
-	caption := "Each step is a request, which sends the whole stack of " + p.unit + " again."
+	caption := "Requests run from left to right. Each sends its whole stack of " + p.unit + " again."
 	var hasLanes, sharesLanes bool
 	for _, one := range p.panels {
 		lanes, isShared := one.lanes(mostLanes)

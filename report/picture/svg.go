@@ -28,7 +28,7 @@ var (
 
 // Chart returns the picture for a page.
 func (p *Picture) Chart(title string) *chart.Chart {
-	c := &chart.Chart{Title: title, Caption: p.caption(pageLanes) + " Point at a step for its largest item.", Draw: p.draw}
+	c := &chart.Chart{Title: title, Caption: p.caption(pageLanes) + " Point at a request for its largest item.", Draw: p.draw}
 	layers, hasCompaction, hasMiss := p.contents()
 	for _, l := range layers {
 		c.Key = append(c.Key, chart.KeyEntry{Label: looks[l].name, Swatch: chart.AreaSwatch(l.class())})

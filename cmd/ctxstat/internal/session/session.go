@@ -51,8 +51,11 @@ func (s *Session) AllWarnings() []transcript.Warning {
 }
 
 // PrintWarnings is for a command whose output has no place for them.
-func (s *Session) PrintWarnings() {
-	for _, w := range s.AllWarnings() {
+func (s *Session) PrintWarnings() { s.PrintThese(s.AllWarnings()) }
+
+// PrintThese writes some warnings to standard error.
+func (s *Session) PrintThese(warnings []transcript.Warning) {
+	for _, w := range warnings {
 		fmt.Fprintln(s.Stderr, "ctxstat:", show.Clean(w.Remedy.After(w.Message, s.DBFlag)))
 	}
 }

@@ -90,7 +90,8 @@ func hasPaneTeammate(path, team string) bool {
 	lines.Buffer(nil, jsonl.MaxLine)
 	for lines.Scan() {
 		line := lines.Bytes()
-		spawned := bytes.Contains(line, []byte(`"teammate_spawned"`))
+		// The search for a text is as slow as its first byte is common, so the end of it comes first.
+		spawned := bytes.Contains(line, []byte(`_spawned"`)) && bytes.Contains(line, []byte(`"teammate_spawned"`))
 		if spawned && (team == "" || bytes.Contains(line, []byte(strconv.Quote(team)))) {
 			return true
 		}

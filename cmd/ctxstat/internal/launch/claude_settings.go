@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -22,14 +24,6 @@ type claudeLayer struct {
 }
 
 const projectSettings = ".claude/settings.json"
-
-// managedFolders are where an administrator's settings lie. The client heeds them by itself,
-// but they too may name the checkout, the model or the gateway.
-var managedFolders = map[string]string{
-	"linux":   "/etc/claude-code",
-	"darwin":  "/Library/Application Support/ClaudeCode",
-	"windows": `C:\Program Files\ClaudeCode`,
-}
 
 func newClaude(host Host, checkout Checkout) (driver, error) {
 	c := &claude{host: host, checkout: checkout, merged: settings{}, servers: settings{}}
@@ -71,8 +65,11 @@ func (c *claude) readLayers(trusted bool) error {
 			sources = append(sources, source{file: file, base: filepath.Join(c.checkout.Root, folder)})
 		}
 	}
-	if dir := managedFolders[c.host.OS]; dir != "" {
-		sources = append(sources, source{file: filepath.Join(dir, "managed-settings.json"), base: c.checkout.Root})
+	if dir := c.host.Administrators[transcript.ClaudeCode]; dir != "" {
+		more, _ := fs.Glob(os.DirFS(dir), "managed-settings.d/*.json") // the pattern is valid
+		for _, name := range append([]string{"managed-settings.json"}, more...) {
+			sources = append(sources, source{file: filepath.Join(dir, name), base: c.checkout.Root})
+		}
 	}
 
 	for _, source := range sources {

@@ -21,6 +21,7 @@ type codex struct {
 	checkout  Checkout
 	usersHome string
 	users     settings            // their config.toml
+	personal  settings            // that over the administrator's, with the chosen profile
 	project   map[string]settings // each config.toml of the checkout, by its path; none unless it is trusted
 	merged    settings            // of all those
 	hooks     settings            // the user's hooks.json

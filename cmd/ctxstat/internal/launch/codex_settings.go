@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 func newCodex(host Host, checkout Checkout) (_ driver, err error) {
@@ -28,15 +30,23 @@ func newCodex(host Host, checkout Checkout) (_ driver, err error) {
 	}
 	keepBlockingHooks(c.hooks.table("hooks"))
 	keepBlockingHooks(c.users.table("hooks"))
-	c.merged = c.users.clone()
-	c.merged.merge(c.users.table("profiles", c.users.text("profile")))
+	c.personal = settings{}
+	if dir := host.Administrators[transcript.Codex]; dir != "" {
+		c.personal, err = readSettings(filepath.Join(dir, "config.toml"))
+		if err != nil {
+			return nil, err
+		}
+	}
+	c.personal.merge(c.users)
+	c.personal.merge(c.personal.table("profiles", c.personal.text("profile")).clone())
+	c.merged = c.personal.clone()
 	c.allHooks = c.hooks.table("hooks").clone()
 	if err := c.readProject(); err != nil {
 		return nil, err
 	}
 	c.allHooks.merge(c.merged.table("hooks"))
 
-	inKeyring := slices.Contains([]string{"keyring", "auto"}, c.users.text("cli_auth_credentials_store"))
+	inKeyring := slices.Contains([]string{"keyring", "auto"}, c.personal.text("cli_auth_credentials_store"))
 	if inKeyring && len(c.login) == 0 && c.provider().text("env_key") == "" {
 		return nil, errors.New("a trial cannot reach a Codex login that is kept in a keyring; " +
 			`set cli_auth_credentials_store = "file" in your config.toml, and log in again`)
@@ -84,8 +94,7 @@ func (c *codex) readProject() error {
 
 // provider returns the table of the provider that the user has chosen, which a project cannot change.
 func (c *codex) provider() settings {
-	name := cmp.Or(c.users.table("profiles", c.users.text("profile")).text("model_provider"), c.users.text("model_provider"))
-	return c.users.table("model_providers", name)
+	return c.personal.table("model_providers", c.personal.text("model_provider"))
 }
 
 // ruleFiles returns the user's files of allowed and forbidden commands, from their Codex home.
@@ -141,8 +150,8 @@ func (c *codex) setUp() SetUp {
 
 func (c *codex) account() (endpoint, payer string) {
 	provider := c.provider()
-	endpoint = withoutSecrets(cmp.Or(provider.text("base_url"), c.users.text("openai_base_url"), c.host.getenv("OPENAI_BASE_URL")))
-	if name := c.users.text("model_provider"); name != "" && name != "openai" {
+	endpoint = withoutSecrets(cmp.Or(provider.text("base_url"), c.personal.text("openai_base_url"), c.host.getenv("OPENAI_BASE_URL")))
+	if name := c.personal.text("model_provider"); name != "" && name != "openai" {
 		endpoint = cmp.Or(endpoint, "the provider "+name)
 		if key := provider.text("env_key"); key != "" {
 			return endpoint, "the API key in " + key

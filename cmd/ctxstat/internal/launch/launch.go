@@ -23,8 +23,20 @@ import (
 type Host struct {
 	Home string
 	Env  []string
-	// OS is the system whose administrator's settings apply, as runtime.GOOS names it. If it is empty, none do.
-	OS string
+	// Administrators has each client's folder of settings for the whole machine, if those are to apply.
+	Administrators map[transcript.Client]string
+}
+
+// AdministratorsFolders returns those of a system, as runtime.GOOS names it. A client heeds
+// their settings by itself, but they too may name the checkout, the model, the gateway or the sandbox.
+func AdministratorsFolders(system string) map[transcript.Client]string {
+	switch system {
+	case "windows":
+		return map[transcript.Client]string{transcript.ClaudeCode: `C:\Program Files\ClaudeCode`}
+	case "darwin":
+		return map[transcript.Client]string{transcript.ClaudeCode: "/Library/Application Support/ClaudeCode", transcript.Codex: "/etc/codex"}
+	}
+	return map[transcript.Client]string{transcript.ClaudeCode: "/etc/claude-code", transcript.Codex: "/etc/codex"}
 }
 
 func (h Host) getenv(name string) string {

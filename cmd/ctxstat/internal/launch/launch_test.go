@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/ctxstat/ctxstat/transcript"
 )
 
 // write writes files below a folder, each given by its name and its text.
@@ -150,4 +152,25 @@ func TestCodexKeepsTheKeyOfTheUsersProvider(t *testing.T) {
 		t.Fatal(err)
 	}
 	has(t, fmt.Sprint(d.command(&Call{})), "not CODEX_API_KEY=")
+}
+
+func TestAdministratorsGuardsAndGatewayHold(t *testing.T) {
+	host, checkout := newUser(t)
+	machine := t.TempDir()
+	host.Administrators = map[transcript.Client]string{transcript.ClaudeCode: machine, transcript.Codex: machine}
+	write(t, machine,
+		"managed-settings.d/10-keys.json", `{"permissions": {"deny": ["Read(~/cart/keys/**)"]}, "model": "haiku"}`,
+		"config.toml", "sandbox_mode = 'read-only'\nmodel = 'a'\nopenai_base_url = 'https://gateway.invalid/v1'\n")
+	write(t, host.Home, ".codex/config.toml", "model = 'b'\n")
+	for want, newDriver := range map[string]func(Host, Checkout) (driver, error){
+		"haiku [1 deny or ask rule]":                           newClaude,
+		"b [the read-only sandbox] https://gateway.invalid/v1": newCodex,
+	} {
+		d, err := newDriver(host, checkout)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := d.setUp()
+		has(t, fmt.Sprintln(s.Model, s.Guards, s.Endpoint), want)
+	}
 }

@@ -90,7 +90,7 @@ func (s System) SearchedFolders() []string {
 func (s System) Host() launch.Host {
 	host := launch.Host{Home: s.Home(), Env: repo.WithoutRepository(s.Environ())}
 	if s.Administered {
-		host.OS = s.OS
+		host.Administrators = launch.AdministratorsFolders(s.OS)
 	}
 	return host
 }

@@ -3,10 +3,12 @@ package launch
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,7 +53,26 @@ func newCodex(host Host, checkout Checkout) (_ driver, err error) {
 		return nil, errors.New("a trial cannot reach a Codex login that is kept in a keyring; " +
 			`set cli_auth_credentials_store = "file" in your config.toml, and log in again`)
 	}
-	return c, nil
+	return c, c.checkPluginGuards()
+}
+
+// pluginGuard matches the key under which Codex notes its trust in a plugin's hook that can block a tool. Its group is the plugin.
+var pluginGuard = regexp.MustCompile(`^([^/\\:]+@[^/\\:]+):.*:(?:pre_tool_use|permission_request):\d+:\d+$`)
+
+// checkPluginGuards refuses a set-up in which a plugin guards the tools, since a call has no plugins.
+func (c *codex) checkPluginGuards() error {
+	trust := c.personal.table("hooks", "state")
+	for _, key := range trust.keys() {
+		m := pluginGuard.FindStringSubmatch(key)
+		if m == nil || trust.table(key)["enabled"] == false {
+			continue
+		}
+		if plugin := c.personal.table("plugins", m[1]); plugin != nil && plugin["enabled"] != false {
+			return fmt.Errorf("the plugin %s has a hook that can block a tool, and it would not run in a trial; "+
+				"copy it to your own hooks.json, and use /hooks in Codex to trust the copy and turn off the plugin's", m[1])
+		}
+	}
+	return nil
 }
 
 // trusted reports whether the user lets Codex load the checkout's own settings.

@@ -174,3 +174,18 @@ func TestAdministratorsGuardsAndGatewayHold(t *testing.T) {
 		has(t, fmt.Sprintln(s.Model, s.Guards, s.Endpoint), want)
 	}
 }
+
+func TestCodexIsRefusedWhereAPluginsGuardWouldBeLost(t *testing.T) {
+	for _, c := range []struct{ plugin, event, hook, want string }{
+		{"true", "pre_tool_use", "true", "the plugin net@m has a hook"},
+		{"false", "pre_tool_use", "true", "<nil>"},
+		{"true", "pre_tool_use", "false", "<nil>"},
+		{"true", "stop", "true", "<nil>"},
+	} {
+		host, checkout := newUser(t)
+		write(t, host.Home, ".codex/config.toml", fmt.Sprintf(`plugins."net@m".enabled = %s
+			hooks.state."net@m:hooks/hooks.json:%s:0:0" = {trusted_hash = "h", enabled = %s}`, c.plugin, c.event, c.hook))
+		_, err := newCodex(host, checkout)
+		has(t, fmt.Sprint(err), c.want)
+	}
+}

@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ctxstat/ctxstat/measure"
+	"github.com/ctxstat/ctxstat/measure/advice"
 	"github.com/ctxstat/ctxstat/measure/charge"
 	"github.com/ctxstat/ctxstat/measure/experiment"
 	"github.com/ctxstat/ctxstat/measure/list"
@@ -46,12 +48,18 @@ type reviewPage struct {
 
 // Review returns the cost review of a period.
 func Review(r *spend.Review, o ReviewOptions) *Page {
-	advised := r.Advise()
+	// These take about as long as each other.
+	var advised advice.Advised
+	var group sync.WaitGroup
+	group.Go(func() { advised = r.Advise() })
+	summary := r.Summary()
+	group.Wait()
+
 	d := reviewPage{
 		Page:          newPage("Agent cost review: " + periodName(r.Period)),
 		Zone:          zoneName(r.Scope),
 		PricesAsOf:    r.Prices.Date,
-		Summary:       r.Summary(),
+		Summary:       summary,
 		Advice:        list.Map(advised.Advice, wordAdvice),
 		Joint:         advised.Joint,
 		Discount:      r.Prices.Discount,

@@ -27,7 +27,7 @@ type requests = charge.Selection[charge.Spend]
 // indicators holds the requests of a period, and of the one that it is held against.
 type indicators struct {
 	after, before      requests
-	total, totalBefore measure.Amount
+	total, totalBefore charge.Spend
 }
 
 // newIndicators goes by the users who are in both periods, if there are any. A newcomer would move every figure.
@@ -36,8 +36,8 @@ func newIndicators(c *charge.Charges) (in indicators) {
 	if in.after.Empty() {
 		in.after = c.Requests.Where(charge.When, charge.Now)
 	}
-	in.total = in.after.Total().Cost()
-	in.totalBefore = in.before.Total().Cost()
+	in.total = in.after.Total()
+	in.totalBefore = in.before.Total()
 	return in
 }
 
@@ -81,11 +81,11 @@ func Moved(all []Indicator) (moved []Indicator) {
 
 // share returns the indicator of some dollars against all that was spent. Totals alone do not tell it.
 func (in indicators) share(name string, dollars func(requests) float64) Indicator {
-	of := func(r requests, total measure.Amount) measure.Amount {
-		if total.Value <= 0 || r.Total().Sized == 0 {
+	of := func(r requests, total charge.Spend) measure.Amount {
+		if total.Cost().Value <= 0 || total.Sized == 0 {
 			return measure.Amount{}
 		}
-		return measure.Amount{Value: dollars(r) / total.Value, Basis: measure.Reported}
+		return measure.Amount{Value: dollars(r) / total.Cost().Value, Basis: measure.Reported}
 	}
 	return Indicator{Name: name, Now: of(in.after, in.total), Before: of(in.before, in.totalBefore)}
 }

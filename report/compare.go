@@ -110,7 +110,7 @@ func mayHaveDelegated(p *profile.Profile) bool {
 func (d comparePage) addAnswer() {
 	saved := d.result.NetSaved
 	if !saved.Known() {
-		d.Say(doc.Lead, "The saving cannot be told: the growth of a main window is unknown.")
+		d.Say(doc.Lead, "The saving cannot be told: the logs do not show all that entered a main window.")
 		return
 	}
 	subject := "The candidate"

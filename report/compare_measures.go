@@ -69,7 +69,9 @@ func (d comparePage) addMeasures() {
 	// These two add up to the saving, which alone gets a percentage. A spreadsheet has that of each.
 	addWithDifference := func(name string, from, to measure.Amount) {
 		change := d.Change(from, to)
-		if difference := to.Minus(from); difference.Known() && change.Raw != "" {
+		if !d.result.Saved.Known() {
+			change = doc.Cell{}
+		} else if difference := to.Minus(from); difference.Known() && change.Raw != "" {
 			change = doc.Cell{Text: d.Figure(difference, show.SignedCount).Text, Raw: change.Raw, Basis: change.Basis}
 		}
 		t.AddRow(doc.TextCell(name+unit), d.Count(from), d.Count(to), change)

@@ -39,8 +39,10 @@ func lackTranscripts(windows []*profile.Window) bool {
 func (d comparePage) sharedFilesAnswer(p *profile.Profile) string {
 	var files []string
 	var reread measure.Sum
+	later := false
 	for _, w := range p.Delegations() {
 		if w.Parent == transcript.MainID && w.SharedFiles != nil {
+			later = later || w.SharedLater
 			files = append(files, w.SharedFiles...)
 			reread.Add(w.Reread)
 		}
@@ -52,6 +54,8 @@ func (d comparePage) sharedFilesAnswer(p *profile.Profile) string {
 	case len(files) > 0 && reread.Amount().Value > 0:
 		return fmt.Sprintf("Yes: %s. Reading them again cancels %s of what was kept out.",
 			pathList(p, files), d.size(p, reread.Amount()))
+	case later:
+		return fmt.Sprintf("Yes, after it delegated: %s.", pathList(p, files))
 	case len(files) > 0:
 		return fmt.Sprintf("Yes, before it delegated: %s.", pathList(p, files))
 	case lackTranscripts(p.Delegations()):

@@ -68,7 +68,7 @@ func (d profilePage) addTurns() {
 		}
 		shownCost += turn.Cost.Value
 		t.AddRow(doc.IntegerCell(turn.Number), doc.TextCell(p.Prompts[turn.Number]), doc.IntegerCell(turn.Requests), d.Compact(turn.Size),
-			doc.TextCell(largest), doc.IntegerCell(turn.Delegations), doc.IntegerCell(turn.Misses), d.Dollars(turn.Cost),
+			doc.TextCell(largest), doc.IntegerCell(turn.Delegations), d.Count(turn.Misses), d.Dollars(turn.Cost),
 			doc.TextCell(show.Time(turn.Start, d.options.Zone, "Jan 2 15:04")))
 	}
 	if p.Lines {

@@ -187,13 +187,13 @@ func (d reviewPage) costliestRunsTable() *doc.Table {
 			turnsColumn,
 		},
 		Note:    "Look into one with",
-		Command: transcript.NewCommand("profile", profile.ShortID(d.MostExpensive[0].ID)),
+		Command: transcript.NewCommand("profile", profile.ShortID(d.MostExpensive[0].ID)+d.MostExpensive[0].Range.String()),
 	}
 	var shownCost float64
 	for _, run := range d.MostExpensive {
 		shownCost += run.Cost.Value
 		t.AddRow(
-			doc.TextCell(profile.ShortID(run.ID)),
+			doc.TextCell(profile.ShortID(run.ID)+run.Range.String()),
 			doc.TextCell(show.Time(run.Start, r.Period.Zone, time.DateOnly)),
 			doc.TextCell(run.Project),
 			doc.TextCell(run.User),

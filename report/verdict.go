@@ -34,7 +34,7 @@ func (d verdictPage) headline() string {
 		return fmt.Sprintf("Not settled: %s is ahead so far, but %s", v.Arm, luck)
 	case c.Quality.Candidate.Value == 0 && c.Quality.Baseline.Value == 0:
 		return "Not settled: quality is 0 in both arms, so these tasks cannot tell them apart."
-	case c.Defects.Change > 0:
+	case c.AddsDefects():
 		return fmt.Sprintf("Not settled: %s has more integration defects so far, which rules it out, but %s", v.Arm, luck)
 	}
 	return fmt.Sprintf("Not settled: %s is not ahead so far, but %s", v.Arm, luck)
@@ -173,16 +173,27 @@ func (d verdictPage) addNextSteps() {
 	v := d.verdict
 	if v.Outcome == experiment.Undecided && v.SoFar != "" {
 		d.addMoreTasks()
-		choice := "stay with " + d.Baseline
-		if v.SoFar.IsYes() {
-			choice = "choose " + v.Arm
-		}
-		d.Say(doc.Plain, "If you must act today, the averages say to %s. Equal arms look ahead one time in three.", choice)
+		d.Say(doc.Plain, "%s", d.adviceForToday())
 	}
 	if v.Settle != nil {
 		d.Say(doc.Plain, "To fill in what is unknown:")
 		d.Add(doc.Steps(v.Settle))
 	}
+}
+
+func (d verdictPage) adviceForToday() string {
+	v := d.verdict
+	choice := func(outcome experiment.Outcome) string {
+		if outcome.IsYes() {
+			return "choose " + v.Arm
+		}
+		return "stay with " + d.Baseline
+	}
+	if v.Heading != experiment.Undecided && v.Heading != v.SoFar {
+		return fmt.Sprintf("If you must act today, it is a close call: the averages alone say to %s, but more tasks like these would say to %s.",
+			choice(v.SoFar), choice(v.Heading))
+	}
+	return fmt.Sprintf("If you must act today, the averages say to %s. Equal arms look ahead one time in three.", choice(v.SoFar))
 }
 
 // whatIsUnknown names the measure that keeps the rule from saying anything.

@@ -48,6 +48,7 @@ type storedWindow struct {
 	Inherits   bool                `json:"inherits,omitempty"`
 	Limit      int64               `json:"limit,omitempty"`
 	CompactsAt int64               `json:"compacts_at,omitempty"`
+	NextBreak  transcript.Break    `json:"next_break,omitempty"`
 	Preamble   []transcript.Entry  `json:"preamble,omitempty"`
 	LastUsage  transcript.Usage    `json:"last_usage,omitzero"`
 	Ending     transcript.Ending   `json:"ending,omitempty"`
@@ -116,6 +117,7 @@ func encodeDetail(l *ledger.Ledger) ([]byte, error) {
 			Inherits:   w.Inherits,
 			Limit:      w.Limit,
 			CompactsAt: w.CompactsAt,
+			NextBreak:  w.NextBreak,
 			Preamble:   w.Preamble,
 			LastUsage:  w.LastUsage,
 			Ending:     w.Ending,
@@ -171,6 +173,7 @@ func decodeDetail(l *ledger.Ledger, text []byte) error {
 				LastUsage:  w.LastUsage,
 			},
 			CompactsAt: w.CompactsAt,
+			NextBreak:  w.NextBreak,
 			Preamble:   w.Preamble,
 			Waits:      decodeWaits(w.Waits),
 			Inherits:   w.Inherits,

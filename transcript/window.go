@@ -44,6 +44,8 @@ type Window struct {
 	Limit int64
 	// CompactsAt is the size at which its client compacted it unasked, or 0.
 	CompactsAt int64
+	// NextBreak is a compaction or rewind that no request has followed yet.
+	NextBreak Break
 	// Preamble divides the system prompt and tools, if their definitions were logged.
 	Preamble []Entry
 	Requests []Request // deduplicated, in the order logged

@@ -15,7 +15,7 @@ func TestProfileOfAnArmHasOnlyItsTurns(t *testing.T) {
 	p.ok("runs label log/s.jsonl@2 --experiment e --task t --arm delegated")
 	p.expect("profile --experiment e --arm single", "total.usage.output=1000")
 	p.expect("profile --experiment e --arm delegated", "total.usage.output=3000")
-	p.ok("profile --experiment e --arm single --month 2026-12", "experiment e, arm single, December 2026")
+	p.ok("profile --experiment e --arm single --month 2026-12", "experiment e, arm single, December 2026", "@1 2026-12-01")
 }
 
 func TestProfileOfSeveralRunsAddsUpToTheirOwn(t *testing.T) {

@@ -28,6 +28,13 @@ func TestStatusIsOneLineAndNeverAnError(t *testing.T) {
 	p.golden("json/status.json", folded(p.ok("status --format json")))
 }
 
+func TestStatusForgetsTheWindowAtACompaction(t *testing.T) {
+	p := newPerson(t)
+	p.write(delegatedFile, p.read(delegatedFile)+`{"type":"system","subtype":"compact_boundary","uuid":"c"}`+"\n")
+	p.stdin = `{"transcript_path": "` + delegatedFile + `"}`
+	p.expect("status", "window.value=null", "carry_per_request_usd.value=null")
+}
+
 func TestPluginNamesWhatIsThere(t *testing.T) {
 	p := newPerson(t)
 	var market struct{ Plugins []struct{ Source string } }

@@ -289,3 +289,14 @@ func TestLaterExportCarriesCorrectionsAndRemovals(t *testing.T) {
 		p.expect("compare --experiment A", "verdicts.0.pairs.0.candidate.accepted.value=3")
 	}
 }
+
+func TestCloseCallSaysWhereMoreTasksWouldLead(t *testing.T) {
+	p := newPerson(t)
+	sheet := "task,arm,elapsed,score,defects\n"
+	for _, task := range []string{"a", "b", "c"} {
+		sheet += task + ",single,10m,0.9,0\n" + task + ",rev,4m,0.89,0\n"
+	}
+	p.write("close.csv", sheet)
+	p.ok("import close.csv")
+	p.ok("compare --experiment close", "the averages alone say to stay with single, but more tasks like these would say to choose rev")
+}

@@ -35,7 +35,7 @@ func newCell(trials []Trial) Cell {
 		Accepted: meanAmount(list.Map(trials, Trial.countedFindings)),
 		Rejected: meanAmount(list.Map(trials, func(t Trial) measure.Amount { return t.Rejected })),
 		Defects:  meanAmount(list.Map(trials, func(t Trial) measure.Amount { return t.Defects })),
-		Score:    meanAmount(list.Map(trials, func(t Trial) measure.Amount { return t.Score })),
+		Score:    meanAmount(list.Map(trials, func(t Trial) measure.Amount { return t.quality(ByScore) })),
 	}
 	return c
 }

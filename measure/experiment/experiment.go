@@ -124,6 +124,10 @@ func Evaluate(name string, trials []Trial, terms Terms) (*Evaluation, error) {
 				v.Unpaired = append(v.Unpaired, task)
 			}
 		}
+		if lone := v.dropLoneRepeats(); lone > 0 {
+			result.warn("unpaired", "With one task, repeats are paired in order. Left out of the verdict on %s, "+
+				"for lack of a partner: the last %d of one arm.", arm, lone)
+		}
 		v.describe()
 		v.decide(result.Measure, terms)
 		result.addWarnings(&v)

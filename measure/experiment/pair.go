@@ -29,9 +29,9 @@ func newPair(task string, baseline, candidate []Trial) Pair {
 	return p
 }
 
-// repeatsAsPairs pairs the repeats of a task in their order, and leaves out those that have no partner.
+// repeatsAsPairs pairs the repeats of a task in their order. Each arm has as many.
 func (p Pair) repeatsAsPairs() (pairs []Pair) {
-	for i := range min(p.Baseline.Repeats, p.Candidate.Repeats) {
+	for i := range p.Baseline.Repeats {
 		repeat := newPair(p.Task, p.Baseline.trials[i:i+1], p.Candidate.trials[i:i+1])
 		repeat.ofTask = p.ofTask
 		pairs = append(pairs, repeat)

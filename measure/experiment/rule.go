@@ -74,9 +74,12 @@ type Changes struct {
 // worthwhile is the fall in the logarithm of time or cost that matters.
 var worthwhile = math.Log(1 - RatioMargin)
 
+// AddsDefects reports whether the arm has more defects in total.
+func (c Changes) AddsDefects() bool { return c.Defects.Change > epsilon }
+
 // mayPass reports whether nothing rules out a yes, however clear a gain is.
 func (c Changes) mayPass() bool {
-	return c.complete && c.Defects.Change <= epsilon && c.Quality.Candidate.Value > 0
+	return c.complete && !c.AddsDefects() && c.Quality.Candidate.Value > 0
 }
 
 // outcome takes the first line of the rule that fits.
@@ -127,8 +130,8 @@ func (c Changes) soFar() Outcome {
 }
 
 // pairsToSettle returns the number of further pairs at which the same means and spread would give an
-// outcome, or nil if there is none within reach.
-func (c Changes) pairsToSettle() *int {
+// outcome, and that outcome. The number is nil if there is none within reach.
+func (c Changes) pairsToSettle() (*int, Outcome) {
 	for more := range MostFurtherPairs + 1 {
 		later := c
 		later.Quality = c.Quality.withMore(more)
@@ -136,11 +139,11 @@ func (c Changes) pairsToSettle() *int {
 		later.Cost = c.Cost.withMore(more)
 		later.Defects = c.Defects.withMore(more)
 		if outcome, _ := later.outcome(); outcome != Undecided {
-			return &more
+			return &more, outcome
 		}
 		if c.soFar() == "" {
 			break // what is missing is a figure, and not more tasks
 		}
 	}
-	return nil
+	return nil, Undecided
 }

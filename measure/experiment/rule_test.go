@@ -133,3 +133,24 @@ func TestGateDoesNotRoundAShortfallAway(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestRepeatsWithoutAPartnerAreInNoFigure(t *testing.T) {
+	result, v := evaluate(t, RoleRule, parse(t, tasks("10,1,3,0 vs 5,1,3,0 & 30,4,3,2 & 30,4,3,2")))
+	if v.Candidate.Cost.Value != 1 || v.Pairs[0].Candidate.Repeats != 1 || result.Warnings[0].Code != "unpaired" {
+		t.Errorf("got %+v, with the warnings %v", v.Candidate, result.Warnings)
+	}
+}
+
+func TestScoreOfARunThatWasNeverAcceptedIsZeroInTheTotals(t *testing.T) {
+	_, v := evaluate(t, RoleRule, parse(t, "task,arm,score,never accepted\na,single,0.6,no\na,new,0.9,yes"))
+	if got := v.Candidate.Score; !got.Exact() || got.Value != 0 {
+		t.Errorf("the total score is %+v", got)
+	}
+}
+
+func TestEqualDefectsAreNotMoreByRounding(t *testing.T) {
+	v := verdictOn(t, RoleRule, "10,1,3,1 & 10,1,3,0 & 10,1,3,0 vs 10,1,3,1", "10,1,3,1 & 10,1,3,1 & 10,1,3,0 vs 10,1,3,0", "10,1,3,0 vs 10,1,3,0")
+	if v.Changes.AddsDefects() {
+		t.Errorf("the change in defects is %v", v.Changes.Defects.Change)
+	}
+}

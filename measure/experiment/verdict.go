@@ -22,6 +22,8 @@ type Verdict struct {
 	// within reach would. With one task they are repeats.
 	MoreTasks *int           `doc:"more_tasks"`
 	MoreCost  measure.Amount `doc:"more_tasks_usd"`
+	// Heading is the outcome that those would give. On a close call it differs from SoFar.
+	Heading Outcome
 	// Settle says how to fill in each unknown figure.
 	Settle []Step `doc:"settle"`
 
@@ -87,7 +89,7 @@ func (v *Verdict) decide(by QualityMeasure, terms Terms) {
 		v.Against = []Reason{v.Why}
 	}
 	v.SoFar = c.soFar()
-	v.MoreTasks = c.pairsToSettle()
+	v.MoreTasks, v.Heading = c.pairsToSettle()
 	if v.MoreTasks != nil {
 		v.MoreCost = costOfOne(pairs).Times(float64(*v.MoreTasks))
 	}
@@ -125,6 +127,18 @@ func knownBugs(pairs []Pair, by QualityMeasure) (total int) {
 		}
 	}
 	return total
+}
+
+// dropLoneRepeats leaves out the repeats that have no partner, if there is only one task, and returns how many.
+func (v *Verdict) dropLoneRepeats() int {
+	if len(v.Pairs) != 1 {
+		return 0
+	}
+	all := v.Pairs[0]
+	n := min(all.Baseline.Repeats, all.Candidate.Repeats)
+	v.Pairs[0] = newPair(all.Task, all.Baseline.trials[:n], all.Candidate.trials[:n])
+	v.Pairs[0].ofTask = all.ofTask
+	return len(all.ofTask) - 2*n
 }
 
 // describe fills in the totals, and what else is said of the tasks beside the estimates.

@@ -68,7 +68,7 @@ func TestRedactionKeepsOnlyTheFieldsThatAreSafe(t *testing.T) {
 
 	safe := strings.Fields(`
 		Tally.ID Tally.Client Tally.Version Tally.Effort Tally.Skills
-		Window.ID Window.Parent Window.Kind Window.Role Window.Coverage Delegation.CallID Delegation.Ending
+		Window.ID Window.Parent Window.Kind Window.Role Window.Coverage Window.NextBreak Delegation.CallID Delegation.Ending
 		Payment.Payer Payment.Plan Limit.Name Limit.Plan Request.MissReason Request.Meter Request.Speed Request.Break Item.Tool Item.CallID Item.Agents Row.Class Warning.Code
 		Finding.AlsoBy Finding.Response Mention.Window Citation.State
 		Defect.Kind Defect.By Defect.Tool Defect.Victim Write.Window Write.Tool Write.Outcome

@@ -38,7 +38,10 @@ const startUpShare = 0.25
 func Compare(baseline, candidate *Profile) *Comparison {
 	c := &Comparison{Baseline: baseline, Candidate: candidate, ReplayedCost: candidate.CostWithoutSubagents()}
 	c.chooseGrowth()
-	c.Saved = c.Growth[0].Minus(c.Growth[1])
+	// Results are what delegating keeps out, so without them only its price would show.
+	if c.bySnapshots() || !baseline.Main().HidesResults() && !candidate.Main().HidesResults() {
+		c.Saved = c.Growth[0].Minus(c.Growth[1])
+	}
 	if !c.Saved.Known() {
 		return c
 	}
@@ -46,8 +49,9 @@ func Compare(baseline, candidate *Profile) *Comparison {
 	c.qualifySaving()
 
 	// A baseline that did everything itself is what the replay tries to predict.
-	if len(baseline.Delegations()) == 0 && c.ReplayedCost.Basis == measure.Modelled && baseline.Cost.Value > 0 {
-		c.ModelError = measure.Amount{Value: c.ReplayedCost.Value/baseline.Cost.Likely().Value - 1, Basis: measure.Modelled}
+	paid := baseline.Cost.Likely()
+	if len(baseline.Delegations()) == 0 && c.ReplayedCost.Basis == measure.Modelled && paid.Exact() && paid.Value > 0 {
+		c.ModelError = measure.Amount{Value: c.ReplayedCost.Value/paid.Value - 1, Basis: measure.Modelled}
 	}
 	return c
 }

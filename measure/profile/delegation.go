@@ -126,13 +126,14 @@ func (w *Window) measureReread(parentReads map[string][]*Item) {
 			w.SharedFiles = append(w.SharedFiles, file)
 			// Only the first time counts: reading it in the parent would not have spared the others.
 			first := slices.IndexFunc(reads, func(read *Item) bool { return read.Request > w.link.spawn })
+			w.SharedLater = w.SharedLater || first >= 0
 			if first >= 0 && !counted[reads[first]] {
 				counted[reads[first]] = true
 				reread += min(reads[first].Tokens, w.Items[i].Tokens-w.Items[i].repeated)
 			}
 		}
 	}
-	if w.Instructions.Known() {
+	if w.Instructions.Known() && !w.HidesResults() {
 		w.Reread = measure.Count(reread, w.Instructions.Basis)
 	}
 }

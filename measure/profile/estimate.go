@@ -104,6 +104,12 @@ func (z *itemizer) estimate(lines bool) {
 	w.Growth = measure.Count(w.rises+lastReply, basis).AtLeastIf(w.mayHaveReadMore)
 }
 
+// HidesResults reports whether the log lacks the text of some results, and has no usage that would give their size.
+func (w *Window) HidesResults() bool {
+	isHidden := func(it Item) bool { return it.Kind == transcript.Result && it.Opaque && it.Raw == 0 }
+	return !slices.ContainsFunc(w.Requests, isSized) && slices.ContainsFunc(w.Items, isHidden)
+}
+
 // sizeByText gives each item the size of its own text, and returns the sum.
 func sizeByText(items []Item, lines bool) (sum int64) {
 	for i := range items {

@@ -236,6 +236,13 @@ func (p *Profile) Lacks(w *Window) bool {
 	return w.Coverage != transcript.Whole || w.hasMeter(transcript.Unmetered) && !w.hasMeter(transcript.Lump)
 }
 
+// lacksSummaries reports whether requests that the client made for itself, as for a compaction, are in no log.
+func (p *Profile) lacksSummaries() bool {
+	return slices.ContainsFunc(p.Windows, func(w *Window) bool {
+		return w.Kind == transcript.Side && w.Coverage != transcript.Whole && p.Lacks(w)
+	})
+}
+
 // Main returns the main window.
 func (p *Profile) Main() *Window { return p.Windows[0] }
 

@@ -64,7 +64,7 @@ func (p *Profile) findRepeats() {
 		own.tokens += tokens
 	}
 	for _, w := range delegations {
-		if w.Growth.Known() && len(w.Requests) > 0 && w.Requests[0].Time > 0 {
+		if w.Growth.Known() && !w.HidesResults() && len(w.Requests) > 0 && w.Requests[0].Time > 0 {
 			var sum int64
 			for i := range w.Items {
 				sum += w.Items[i].repeated

@@ -125,7 +125,11 @@ func sweep(items []Item, bands []band, visit func(item *Item, dollars float64)) 
 
 // NextRequest returns the size of the window's next prompt before anything new enters
 // it, and what it costs to read that from the cache. Each further request pays at least so much.
+// Just after a compaction, neither is known.
 func (w *Window) NextRequest() (size, cost measure.Amount) {
+	if w.NextBreak != "" {
+		return size, cost
+	}
 	for i, r := range slices.Backward(w.Requests) {
 		if !r.Sized() {
 			continue

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/ctxstat/ctxstat/measure"
-	"github.com/ctxstat/ctxstat/measure/list"
 	"github.com/ctxstat/ctxstat/transcript"
 )
 
@@ -19,7 +18,7 @@ type Turn struct {
 	Size        measure.Amount `doc:"size,value"`
 	Largest     *Entered       `doc:"largest"`
 	Delegations int            `doc:"delegations"`
-	Misses      int            `doc:"cache_misses"`
+	Misses      measure.Amount `doc:"cache_misses,value"`
 	Cost        measure.Amount `doc:"cost_usd"`
 
 	cost measure.Sum
@@ -43,11 +42,24 @@ func (p *Profile) divideByTurn() {
 		}
 		return turns[number]
 	}
+	lacksSummaries := p.lacksSummaries()
+	// Where responses are logged without usage, a total stands for those very requests.
+	totalsRepeat := slices.ContainsFunc(p.Windows, func(w *Window) bool { return w.hasMeter(transcript.Unmetered) })
 	for _, w := range p.Windows {
 		for i := range w.Requests {
 			r := &w.Requests[i]
 			t := turn(r.Turn)
-			t.Requests += max(w.Bills[i].Usage.Requests, int64(list.OneIf(r.Meter == transcript.Unmetered)))
+			if r.Meter == transcript.Unmetered {
+				t.Requests++
+			} else if r.Meter != transcript.Lump || !totalsRepeat {
+				t.Requests += w.Bills[i].Usage.Requests
+			}
+			if r.Sized() {
+				t.Misses.Basis = measure.Reported
+			}
+			if r.Break == transcript.Compaction && lacksSummaries {
+				t.cost.Add(measure.Amount{})
+			}
 			if r.Time > 0 {
 				t.Start = min(cmp.Or(t.Start, r.Time), r.Time)
 			}
@@ -59,7 +71,7 @@ func (p *Profile) divideByTurn() {
 			}
 		}
 		for _, miss := range w.Misses {
-			turn(w.Requests[miss.Request].Turn).Misses++
+			turn(w.Requests[miss.Request].Turn).Misses.Value++
 		}
 		if w.Kind.Delegated() {
 			turn(w.Turn).Delegations++

@@ -118,6 +118,8 @@ func (p *Profile) qualify(prices *price.Table) {
 		gaps.Subagents += list.OneIf(w.Kind.Delegated())
 		gaps.Missing += list.OneIf(w.Kind.Delegated() && w.Coverage != transcript.Whole && !p.Headless && !p.Totalled)
 	}
+	readerSaidSo := slices.ContainsFunc(p.Warnings, func(w transcript.Warning) bool { return w.Code == "compaction-unlogged" })
+	gaps.Compactions = list.OneIf(p.lacksSummaries() && !readerSaidSo)
 	p.Warnings = append(p.Warnings, gaps.Warnings()...)
 
 	if p.adopted != nil {

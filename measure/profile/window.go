@@ -63,10 +63,12 @@ type Handover struct {
 	// Wrapping is the part of Returned that the client added to the reports.
 	Wrapping measure.Amount `doc:"wrapping"`
 	// Repeated is the part of Read that was of files which the run already had.
-	Repeated    measure.Amount    `doc:"repeated"`
-	KeptOut     measure.Amount    `doc:"kept_out"`
-	Reread      measure.Amount    `doc:"reread"`       // by its parent, afterwards
-	SharedFiles []string          `doc:"shared_files"` // read by both, at any time
+	Repeated    measure.Amount `doc:"repeated"`
+	KeptOut     measure.Amount `doc:"kept_out"`
+	Reread      measure.Amount `doc:"reread"`       // by its parent, afterwards
+	SharedFiles []string       `doc:"shared_files"` // read by both, at any time
+	// SharedLater says that the parent read one of those after it had delegated.
+	SharedLater bool
 	CutShort    transcript.Ending `doc:"ending,null"`
 	Without     WithoutSubagent   `doc:",inline"`
 	// ModelDiscount is what its requests would have cost at its parent's prices, less what they did.

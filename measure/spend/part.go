@@ -36,6 +36,7 @@ type RunCost struct {
 	Turns         int              `doc:"turns"`
 	MostExpensive profile.TurnCost `doc:"dearest_turn,null"`
 	Start         transcript.Time
+	Range         measure.Turns // those that count, if not all
 }
 
 // PartKey is [charge.Scope.Key] for a part.
@@ -50,7 +51,7 @@ func NewPart(stored *ledger.Ledger, user string, judgments []judgment.Judgment, 
 	p := profile.Of(stored, measured)
 	part := &Part{
 		run: RunCost{
-			ID: p.ID, Title: p.Title, Project: p.Project, User: user, Start: p.Start,
+			ID: p.ID, Title: p.Title, Project: p.Project, User: user, Start: p.Start, Range: o.Turns,
 			Turns: p.TurnCount, MostExpensive: mostExpensiveTurn(p, o.Scope),
 		},
 		planUse: planUseOf(p, user, o.Scope),

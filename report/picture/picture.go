@@ -259,11 +259,15 @@ func (p *Picture) mainPeak() (peak float64) {
 // caption says how to read the picture when it has up to so many lanes.
 func (p *Picture) caption(mostLanes int) string {
 	caption := "Requests run from left to right. Each sends its whole stack of " + p.unit + " again."
-	var hasLanes, sharesLanes bool
+	var hasLanes, sharesLanes, hidesResults bool
 	for _, one := range p.panels {
+		hidesResults = hidesResults || one.Profile.Main().HidesResults()
 		lanes, isShared := one.lanes(mostLanes)
 		hasLanes = hasLanes || lanes != nil
 		sharesLanes = sharesLanes || isShared
+	}
+	if hidesResults {
+		caption += " The log lacks tool results, so the true stacks are higher."
 	}
 	if hasLanes {
 		caption += " Subagents hang below, on the same scale."

@@ -226,7 +226,11 @@ func (d *drawing) drawTips(columns []column, top, bottom float64) {
 
 func (d *drawing) describe(c column) string {
 	run := d.panel.Profile
-	text := fmt.Sprintf("%s, turn %d: %s %s.", c.track.name, c.Turn, show.Compact(c.Size.Value), d.unit)
+	size := show.Compact(c.Size.Value)
+	if run.Main().HidesResults() {
+		size = "at least " + size
+	}
+	text := fmt.Sprintf("%s, turn %d: %s %s.", c.track.name, c.Turn, size, d.unit)
 	if item := c.largest; item != nil {
 		const longest = 80
 		name := show.Widths.Truncate(show.JoinNonEmpty(" ", item.Source(), show.RelativeTo(run.Project, item.Name())), longest, "…")

@@ -14,8 +14,6 @@ type Window struct {
 	transcript.Window
 	// Pending are the items that will enter with the next request.
 	Pending []transcript.Item
-	// NextBreak is given to the next request.
-	NextBreak transcript.Break
 
 	run      *Draft
 	dir      string               // the working folder

@@ -145,12 +145,15 @@ func (r *reader) endSpawn(s *spawn, details *fastjson.Value, result build.ToolRe
 //
 //	<task_id>…</task_id><status>completed</status><output>[Tool: Read] … --- RESULT --- …</output>
 func (r *reader) endPoll(result build.ToolResult) {
-	agentID := string(jsonl.Between(result.Text, "task_id"))
-	s := r.spawnByAgent[agentID]
-	if s == nil || r.onDisk[agentID] || string(jsonl.Between(result.Text, "status")) != "completed" {
+	s := r.spawnByAgent[string(jsonl.Between(result.Text, "task_id"))]
+	if s == nil || r.onDisk[s.agentID] || string(jsonl.Between(result.Text, "status")) != "completed" {
 		return
 	}
-	output := jsonl.Between(result.Text, "output")
+	// It is not escaped, and may hold its own closing tag.
+	_, output, _ := bytes.Cut(result.Text, []byte("<output>"))
+	if end := bytes.LastIndex(output, []byte("</output>")); end >= 0 {
+		output = output[:end]
+	}
 	if _, answer, hasCalls := bytes.Cut(output, []byte("--- RESULT ---")); hasCalls {
 		output = answer
 	}

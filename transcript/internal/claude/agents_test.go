@@ -167,6 +167,7 @@ func TestPolledReportIsKeptWhereTheChildHasNoFile(t *testing.T) {
 	reports := func(main *log) []string { return lt.Reports(lt.Run(t, lt.Files{mainFile: main.String()})) }
 	lt.List(t, reports(polled("completed", "[Tool: Read] {}\n\n--- RESULT ---\na bug")), "a1: a bug")
 	lt.List(t, reports(polled("completed", "a bug").prompt(notification("a1", "c1", "a bug"))), "a1: a bug")
+	lt.List(t, reports(polled("completed", "a stray </output> tag")), "a1: a stray </output> tag")
 	lt.List(t, reports(polled("running", "[Tool: Read] {}")))
 	lt.List(t, reports(polled("completed", `{"parentUuid":null}`)))
 }

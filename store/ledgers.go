@@ -93,7 +93,7 @@ func (d *decoder) readLedger(tx *txn, id string) *ledger.Ledger {
 	if !row.first(&l.Client, &l.Session, &l.Title, &l.Project, &l.Start, &l.End, &detailJSON, &activity) {
 		return nil
 	}
-	l.TotalsOnly = client.TotalsOnly(l.Client)
+	client.SetTraits(&l.Tally)
 	check := func(err error) {
 		if err != nil {
 			tx.fail(fmt.Errorf("stored run %s is damaged: %w; remove it with ctxstat runs rm", id, err))

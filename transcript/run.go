@@ -88,6 +88,8 @@ type Tally struct {
 	Totalled bool
 	// TotalsOnly says that its client logs usage for a whole run at best, so a response without any is no sign of damage.
 	TotalsOnly bool
+	// Erases says that its client takes responses out of its log, as at an undo, so an earlier reading may have more.
+	Erases bool
 	// Bytes is the size of the files that were read.
 	Bytes int64
 	// Start and End are the times of the first and the last request.

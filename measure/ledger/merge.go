@@ -32,16 +32,22 @@ func Merge(a, b *Ledger) *Ledger {
 	out.Repository = cmp.Or(out.Repository, lesser.Repository) // the checkout may have gone since
 	if better.supersedes(lesser) {
 		out.adoptTotals(lesser)
-		return &out
+		erased := better.erasedOf(lesser)
+		if erased == nil {
+			return &out
+		}
+		lesser = new(*lesser)
+		lesser.Windows = erased
 	}
-	out.Windows = withoutStandIns(better.Windows, lesser.Windows)
+	out.Windows = withoutStandIns(out.Windows, lesser.Windows)
 	if out.mergeWindows(withoutStandIns(lesser.Windows, better.Windows), lesser.End) {
 		out.mergeRest(lesser)
+		out.reduceRests(better, lesser)
 	}
 	return &out
 }
 
-// supersedes reports whether a lesser reading has no request to add. A headless
+// supersedes reports whether a lesser reading has no request to add, but those that the client has erased. A headless
 // log only echoes a transcript. And if a better reader saw as many bytes, what
 // it left out was wrong. Nor do totals add anything to the requests that they stood in for.
 func (l *Ledger) supersedes(lesser *Ledger) bool {
@@ -88,9 +94,6 @@ func (l *Ledger) mergeWindows(windows []transcript.Window, end transcript.Time) 
 		if len(w.Requests) == 0 && hasLog[w.Parent] {
 			continue
 		}
-		if l.holdsInTotal(w) {
-			continue
-		}
 		if l.mergeWindow(w) {
 			gained = true
 		}
@@ -121,14 +124,15 @@ func (l *Ledger) mergeRest(lesser *Ledger) {
 	l.Branches = unionByTime(l.Branches, lesser.Branches, func(b transcript.Branch) transcript.Time { return b.From })
 	l.Payments = unionByTime(l.Payments, lesser.Payments, func(p transcript.Payment) transcript.Time { return p.From })
 	l.Inherited = union(l.Inherited, lesser.Inherited, requestKey)
-	l.Warnings = union(l.Warnings, lesser.Warnings, func(w transcript.Warning) string { return w.Code })
+	l.Warnings = union(l.Warnings, lesser.Warnings, warningCode)
 	l.Warnings = slices.DeleteFunc(l.Warnings, func(w transcript.Warning) bool { return w.Code == "unfinished-line" })
 	if len(lesser.Snapshots) > len(l.Snapshots) {
 		l.Snapshots = lesser.Snapshots
 	}
 }
 
-func requestKey(r transcript.Request) uint64 { return r.Key }
+func requestKey(r transcript.Request) uint64  { return r.Key }
+func warningCode(w transcript.Warning) string { return w.Code }
 
 // mergeFindings returns own followed by the findings that only more has. A citation
 // that own could not check, for want of a file that more had, takes its state from there.
@@ -198,136 +202,10 @@ func (l *Ledger) adoptTotals(from *Ledger) {
 	main := &l.Windows[0]
 	main.Requests = union(main.Requests, lumps, requestKey)
 	main.Spans = mergeSpans(main.Spans, from.Windows[0].Spans)
-}
-
-// mergeWindow adds a window of a lesser reading, and reports whether that added anything.
-func (l *Ledger) mergeWindow(w transcript.Window) bool {
-	i := slices.IndexFunc(l.Windows, func(own transcript.Window) bool { return own.ID == w.ID })
-	if i < 0 && w.CallID != "" {
-		// A missing window is named after its call until its transcript is found.
-		i = slices.IndexFunc(l.Windows, func(own transcript.Window) bool {
-			return own.CallID == w.CallID && (own.Coverage == transcript.Missing || w.Coverage == transcript.Missing)
-		})
+	if from.Windows[0].Coverage == transcript.Partial {
+		main.Coverage = transcript.Partial
+		l.Warnings = union(l.Warnings, from.Warnings, warningCode)
 	}
-	if i < 0 {
-		l.Windows = append(l.Windows, w)
-		return true
-	}
-	own := &l.Windows[i]
-	requests, gained := mergeRequests(own.Requests, w.Requests)
-	if !gained {
-		return false
-	}
-	own.Requests = requests
-	mergeTime(own, w)
-	if own.Coverage == transcript.Missing || w.Coverage == transcript.Whole {
-		// Only a window's own transcript tells these.
-		own.Coverage = w.Coverage
-		own.Kind = w.Kind
-		own.Inherits = w.Inherits
-		own.ReadOnly = w.ReadOnly
-		own.CompactsAt = max(own.CompactsAt, w.CompactsAt)
-		if own.Preamble == nil {
-			own.Preamble = w.Preamble
-		}
-		own.Ending = cmp.Or(own.Ending, w.Ending)
-		own.ReportSize = max(own.ReportSize, w.ReportSize)
-	}
-	if own.ID != w.ID {
-		l.rename(own.ID, w.ID)
-	}
-	return true
-}
-
-// rename gives a missing window the id of the transcript that was found for it.
-func (l *Ledger) rename(from, to string) {
-	swap := func(id string) string {
-		if id == from {
-			return to
-		}
-		return id
-	}
-	swapItem := func(item transcript.Item) transcript.Item {
-		item.Agents = list.Map(item.Agents, swap)
-		return item
-	}
-	for i := range l.Windows {
-		w := &l.Windows[i]
-		w.ID = swap(w.ID)
-		w.Parent = swap(w.Parent)
-		w.Requests = list.Map(w.Requests, func(r transcript.Request) transcript.Request {
-			r.Arrivals = list.Map(r.Arrivals, swapItem)
-			r.Reply = list.Map(r.Reply, swapItem)
-			return r
-		})
-	}
-}
-
-// mergeRequests keeps the fuller copy of each request, and reports whether more
-// added anything to own.
-func mergeRequests(own, more []transcript.Request) ([]transcript.Request, bool) {
-	index := make(map[uint64]int, len(own))
-	for i := range own {
-		index[own[i].Key] = i
-	}
-	merged := slices.Clone(own)
-	improved := false
-	metered := slices.ContainsFunc(own, func(r transcript.Request) bool { return r.Sized() })
-	unmatched := without(own, more)
-	for _, r := range more {
-		i, known := index[r.Key]
-		if !known && slices.ContainsFunc(unmatched, func(q transcript.Request) bool { return isSameBill(r, q) }) {
-			continue
-		}
-		switch {
-		case !known && r.Meter == transcript.Unmetered && metered:
-			// Read before its usage was written, which also gave it its key.
-		case !known:
-			merged = append(merged, r)
-		case isFuller(r, own[i]):
-			r.Turn = max(r.Turn, own[i].Turn)
-			merged[i] = r
-			improved = true
-		}
-	}
-	if len(merged) > len(own) {
-		slices.SortStableFunc(merged, func(a, b transcript.Request) int { return cmp.Compare(a.Time, b.Time) })
-	}
-	return merged, improved || len(merged) > len(own)
-}
-
-// isFuller reports whether one copy of a request was read later in its streaming than another.
-func isFuller(r, than transcript.Request) bool {
-	return cmp.Or(
-		cmp.Compare(r.Output, than.Output),
-		cmp.Compare(len(r.Reply), len(than.Reply)),
-		cmp.Compare(len(r.Arrivals), len(than.Arrivals)),
-	) > 0
-}
-
-// mergeTime adds the time of a lesser reading of a window. What the better one
-// takes for waiting stays so.
-func mergeTime(own *transcript.Window, lesser transcript.Window) {
-	waiting := transcript.Union(list.Map(own.Waits, func(w transcript.Wait) transcript.Span { return w.Span }))
-	var work []transcript.Span
-	for _, span := range lesser.Spans {
-		if span.Within(waiting) == nil {
-			work = append(work, span)
-		} else {
-			work = append(work, span.Without(waiting)...)
-		}
-	}
-	own.Spans = mergeSpans(own.Spans, work)
-	own.Waits = union(own.Waits, lesser.Waits, func(w transcript.Wait) transcript.Time { return w.Start })
-}
-
-// mergeSpans keeps the longest of the spans that start at each time.
-func mergeSpans(a, b []transcript.Span) []transcript.Span {
-	spans := slices.Concat(a, b)
-	slices.SortFunc(spans, func(s, t transcript.Span) int {
-		return cmp.Or(cmp.Compare(s.Start, t.Start), cmp.Compare(t.End, s.End))
-	})
-	return slices.CompactFunc(spans, func(s, t transcript.Span) bool { return s.Start == t.Start })
 }
 
 // union returns own followed by the elements of more whose keys it lacks.

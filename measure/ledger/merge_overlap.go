@@ -27,10 +27,10 @@ const billDelay = 5_000
 
 // isSameBill reports whether two requests are one. A bill that is logged apart takes its response's
 // key only while that is in the log: not before it is written, nor after it is rewound.
-func isSameBill(r, q transcript.Request) bool {
-	// Only the bill without its response has no reply.
-	return r.Sized() && r.Usage == q.Usage && r.Model == q.Model &&
-		(len(r.Reply) == 0) != (len(q.Reply) == 0) && max(r.Time-q.Time, q.Time-r.Time) <= billDelay
+func (l *Ledger) isSameBill(r, q transcript.Request) bool {
+	// The bill without its response has no reply.
+	return l.Erases && r.Sized() && r.Usage == q.Usage && r.Model == q.Model &&
+		(len(r.Reply) == 0 || len(q.Reply) == 0) && max(r.Time-q.Time, q.Time-r.Time) <= billDelay
 }
 
 // isStandIn reports whether a lump is the output of one response, which stands in for its whole usage.
@@ -70,15 +70,66 @@ func allRequests(windows []transcript.Window) (all []transcript.Request) {
 	return all
 }
 
-// holdsInTotal reports whether all that a lesser reading's window could add is in a side window already:
-// one with what the client's own total has beyond the requests that are still logged, as after an undo.
-func (l *Ledger) holdsInTotal(w transcript.Window) bool {
-	owner := w.ID
-	if w.Kind == transcript.Side {
-		owner = w.Parent
+// erasedOf returns the windows of a superseded reading, with only the responses that the client has since taken
+// out of its log. An older reader may have had other keys, so those are told by their time and their usage too.
+func (l *Ledger) erasedOf(lesser *Ledger) (windows []transcript.Window) {
+	if !l.Erases {
+		return nil
 	}
-	isRest := func(r transcript.Request) bool { return r.Meter == transcript.Lump && r.Calls == 0 && r.Stated != nil }
-	return slices.ContainsFunc(l.Windows, func(side transcript.Window) bool {
-		return side.Kind == transcript.Side && side.Parent == owner && slices.ContainsFunc(side.Requests, isRest)
+	logged := append(allRequests(l.Windows), l.Inherited...)
+	times := map[transcript.Time]bool{}
+	usages := map[transcript.Usage]bool{}
+	for i := range logged {
+		times[logged[i].Time] = true
+		usages[logged[i].Usage] = true
+	}
+	for _, w := range lesser.Windows {
+		w.Requests = slices.DeleteFunc(without(w.Requests, logged), func(r transcript.Request) bool {
+			return !r.Sized() || times[r.Time] || usages[r.Usage]
+		})
+		if len(w.Requests) > 0 {
+			windows = append(windows, w)
+		}
+	}
+	return windows
+}
+
+// isRest reports whether a request of a side window is what the client's own total for
+// its parent has beyond the requests that are logged. After an undo, it holds the undone ones.
+func isRest(r transcript.Request) bool { return r.Meter == transcript.Lump && r.Stated != nil }
+
+// reduceRests takes out of each rest the requests that only the other of two readings has.
+func (l *Ledger) reduceRests(better, lesser *Ledger) {
+	for i := range l.Windows {
+		side := &l.Windows[i]
+		if side.Kind != transcript.Side || len(side.Requests) != 1 || !isRest(side.Requests[0]) {
+			continue
+		}
+		rest := side.Requests[0]
+		source, other := better, lesser
+		if without(side.Requests, allRequests(better.Windows)) != nil {
+			source, other = lesser, better
+		}
+		rest.Stated = new(*rest.Stated)
+		for _, r := range without(other.requestsFor(side.Parent), allRequests(source.Windows)) {
+			rest.Usage = rest.Less(r.Usage)
+			if r.Stated != nil {
+				rest.Stated.USD = max(rest.Stated.USD-r.Stated.USD, 0)
+			}
+		}
+		side.Requests = []transcript.Request{rest}
+	}
+	l.Windows = slices.DeleteFunc(l.Windows, func(w transcript.Window) bool {
+		return w.Kind == transcript.Side && len(w.Requests) == 1 && isRest(w.Requests[0]) && w.Requests[0].Prompt() == 0
 	})
+}
+
+// requestsFor returns the single requests of a window and of its side windows.
+func (l *Ledger) requestsFor(id string) (all []transcript.Request) {
+	for _, w := range l.Windows {
+		if w.ID == id || w.Kind == transcript.Side && w.Parent == id {
+			all = append(all, w.Requests...)
+		}
+	}
+	return slices.DeleteFunc(all, isRest)
 }

@@ -232,8 +232,22 @@ func (p *Profile) Lacks(w *Window) bool {
 	if p.Totalled {
 		return false
 	}
+	if w.Coverage != transcript.Whole {
+		return true
+	}
 	// A lump holds the tokens of the responses that have no usage of their own.
-	return w.Coverage != transcript.Whole || w.hasMeter(transcript.Unmetered) && !w.hasMeter(transcript.Lump)
+	lumps := 0
+	turns := map[int]bool{} // with such responses
+	for i := range w.Requests {
+		lumps += list.OneIf(w.Requests[i].Meter == transcript.Lump)
+		if w.Requests[i].Meter == transcript.Unmetered {
+			turns[w.Requests[i].Turn] = true
+		}
+	}
+	if p.TotalsOnly {
+		return lumps < len(turns) // each is of one call of the client
+	}
+	return lumps == 0 && len(turns) > 0
 }
 
 // lacksSummaries reports whether requests that the client made for itself, as for a compaction, are in no log.

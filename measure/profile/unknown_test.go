@@ -53,3 +53,15 @@ func TestUnloggedSummaryMakesItsTurnALowerBound(t *testing.T) {
 	checkWarns(t, p.Warnings, "compaction-unlogged")
 	checkAmount(t, "the model's error", Compare(p, profileOf(delegated())).ModelError, measure.Amount{})
 }
+
+func TestTotalOfOneCallDoesNotCoverTwoTurns(t *testing.T) {
+	total := request(0, 1000, 10)
+	total.Meter = transcript.Lump
+	later := unmetered()
+	later.Turn = 2
+	l := ledgerOf(mainWindow(unmetered(), total, later))
+	l.TotalsOnly = true
+	if cost := Of(l, Options{Prices: testPrices}).Cost; !cost.AtLeast {
+		t.Errorf("the cost is %+v", cost)
+	}
+}

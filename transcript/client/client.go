@@ -41,10 +41,12 @@ func Parse(word string) (transcript.Client, bool) {
 	return "", false
 }
 
-// TotalsOnly reports whether a client's logs give usage for a whole run at best.
-func TotalsOnly(id transcript.Client) bool {
-	c, known := clients.Of(id)
-	return known && c.TotalsOnly
+// SetTraits fills in what follows from a run's client.
+func SetTraits(t *transcript.Tally) {
+	if c, known := clients.Of(t.Client); known {
+		t.TotalsOnly = c.TotalsOnly
+		t.Erases = c.Erases
+	}
 }
 
 // WhyNotRead completes "FILE ..." for a text that a client wrote in a form that

@@ -35,7 +35,7 @@ func (r *Reader) Read(ctx context.Context, s Source) (*transcript.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run.TotalsOnly = client.TotalsOnly(run.Client)
+	client.SetTraits(&run.Tally)
 	run.Bytes += size // to what a reader took from a database
 	if err := run.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)

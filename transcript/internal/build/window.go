@@ -142,6 +142,9 @@ func (w *Window) lastRequest() int { return len(w.Requests) - 1 }
 // Begin adds a request, with the pending items as its arrivals, and returns its index.
 func (w *Window) Begin(request transcript.Request) int {
 	w.endAnswer()
+	if request.Model == "auto" { // a client's own choice, which must not get the price of another's
+		request.Model = string(w.run.Client) + "/auto"
+	}
 	// A lump is only a total of usage: nothing arrives with it, and it starts no work.
 	isLump := request.Meter == transcript.Lump
 	if !isLump {

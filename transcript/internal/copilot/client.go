@@ -27,6 +27,7 @@ func Client() *descriptor.Client {
 	return &descriptor.Client{
 		ID:      id,
 		Name:    "Copilot CLI",
+		Erases:  true,
 		Aliases: []string{"copilot-cli", "github-copilot"},
 		Homes: func(env descriptor.Env) []string {
 			return descriptor.Below(env.Roots("COPILOT_HOME", ".copilot"), "session-state")

@@ -68,7 +68,9 @@ func TestRecordsAreNotAddedToTheTotals(t *testing.T) {
 }
 
 func TestUsageComesFromTheTable(t *testing.T) {
-	dir := lt.Write(t, lt.Files{eventsFile: session(false, shutdown)})
+	// The event of the other compaction was rewound.
+	summary := event("session.compaction_complete", "", 8, `"success":true,"compactionTokensUsed":{"inputTokens":8}`)
+	dir := lt.Write(t, lt.Files{eventsFile: session(false, summary, shutdown)})
 	db, err := sql.Open("sqlite", filepath.Join(dir, "session-store.db"))
 	lt.Must(t, err)
 	_, err = db.ExecContext(t.Context(), `
@@ -76,11 +78,18 @@ func TestUsageComesFromTheTable(t *testing.T) {
 			output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, initiator, created_at);
 		INSERT INTO assistant_usage_events (agent_id, input_tokens, output_tokens, initiator, created_at) VALUES
 			(NULL, 100, 1, 'user', '2026-12-01T10:00:01.9Z'), ('kid', 50, 2, NULL, '2026-12-01T10:00:03.9Z'),
-			(NULL, 9, 9, 'compaction', '2026-12-01T10:00:06Z'), (NULL, 120, 4, 'agent', '2026-12-01T10:00:07.05Z')`)
+			(NULL, 9, 9, 'compaction', '2026-12-01T10:00:06Z'), (NULL, 8, 0, 'compaction', '2026-12-01T10:00:08Z'),
+			 (NULL, 120, 4, 'agent', '2026-12-01T10:00:07.05Z')`)
 	lt.Must(t, errors.Join(err, db.Close()))
 	run := lt.RunAt(t, dir)
 	lt.List(t, lt.Requests(run.Windows[0]), "100+1", "120+4")
 	lt.List(t, lt.Requests(run.Windows[1]), "50+2")
+	lt.List(t, lt.Requests(run.Windows[2]), "8+0", "9+9")
+}
+
+func TestRecordsThatFallShortOfTheTotalAreALowerBound(t *testing.T) {
+	run := lt.Run(t, lt.Files{eventsFile: session(true, event("session.shutdown", "", 9, metrics(5, 900, 30)))})
+	lt.Equal(t, run.Windows[0].Coverage, transcript.Partial)
 }
 
 func TestOneTotalIsNotGivenToAnyAgent(t *testing.T) {

@@ -220,11 +220,15 @@ func (r *reader) complete(a *agent, data *fastjson.Value, at transcript.Time) {
 
 // compact reads a summary. Its request is in neither the usage records nor the totals.
 func (r *reader) compact(a *agent, data *fastjson.Value, key uint64, at transcript.Time) {
-	if usage := data.Get("compactionTokensUsed"); jsonl.Has(usage, "inputTokens") {
-		request := requestOf(usage, key, at)
-		request.Model = cmp.Or(request.Model, r.model)
+	request := requestOf(data.Get("compactionTokensUsed"), key, at)
+	row, hasRow := r.table.takeSummary(request)
+	switch {
+	case request.Sized():
+		request.Model = cmp.Or(request.Model, row.Model, r.model)
 		r.run.SideWindow(build.CompactionRole).Begin(request)
-	} else {
+	case hasRow:
+		r.run.SideWindow(build.CompactionRole).Begin(row)
+	default:
 		r.run.LoseCompaction()
 	}
 	if data.GetBool("success") {

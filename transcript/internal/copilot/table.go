@@ -15,20 +15,21 @@ import (
 
 // A usageTable is one session's rows in session-store.db.
 type usageTable struct {
-	rows  map[string][]transcript.Request // those not yet taken: by agent, in order
-	bytes int64
-	err   error
+	rows map[string][]transcript.Request // those not yet taken: by agent, in order
+	// summaries are the rows of compactions that no event has been found for yet.
+	summaries []transcript.Request
+	bytes     int64
+	err       error
 }
 
 // rowBytes is about the size of a row, so that a reading with the table counts as the larger.
 const rowBytes = 100
 
-// A compaction has an event with its usage.
 const usageQuery = `
 	SELECT coalesce(agent_id, ''), coalesce(model, ''), created_at, coalesce(input_tokens, 0),
 		coalesce(cache_write_tokens, 0), coalesce(cache_read_tokens, 0), coalesce(output_tokens, 0),
-		coalesce(reasoning_tokens, 0)
-	FROM assistant_usage_events WHERE session_id = ? AND initiator IS NOT 'compaction' ORDER BY id`
+		coalesce(reasoning_tokens, 0), initiator IS 'compaction'
+	FROM assistant_usage_events WHERE session_id = ? ORDER BY id`
 
 // readTable finds the database from HOME/session-state/SESSION/events.jsonl.
 func readTable(events, session string) usageTable {
@@ -39,8 +40,9 @@ func readTable(events, session string) usageTable {
 		}
 		var agent, created string
 		var input, write, read, output int64
+		var isSummary bool
 		row := transcript.Request{Meter: transcript.Final}
-		columns := []any{&agent, &row.Model, &created, &input, &write, &read, &output, &row.Thinking}
+		columns := []any{&agent, &row.Model, &created, &input, &write, &read, &output, &row.Thinking, &isSummary}
 		db.Each(usageQuery, session, columns, func() {
 			at, err := time.Parse(time.RFC3339, created)
 			if err != nil {
@@ -49,7 +51,11 @@ func readTable(events, session string) usageTable {
 			row.Time = transcript.Time(max(at.UnixMilli(), 0))
 			row.Usage = disjoint(input, write, read, output)
 			row.Key = build.Key(session+agent, int64(row.Time), input)
-			t.rows[agent] = append(t.rows[agent], row)
+			if isSummary {
+				t.summaries = append(t.summaries, row)
+			} else {
+				t.rows[agent] = append(t.rows[agent], row)
+			}
 			t.bytes += rowBytes
 		})
 	})
@@ -89,4 +95,19 @@ func (t *usageTable) drop(agent string, record transcript.Request) {
 	if i >= 0 {
 		t.rows[agent] = slices.Delete(rows, i, i+1)
 	}
+}
+
+// takeSummary removes and returns the row of a compaction's event: the one with its counts, or else one close to it.
+func (t *usageTable) takeSummary(event transcript.Request) (row transcript.Request, found bool) {
+	i := slices.IndexFunc(t.summaries, func(row transcript.Request) bool { return row.Usage == event.Usage })
+	if i < 0 {
+		// A summary may be written in the background, well before its event.
+		i = slices.IndexFunc(t.summaries, func(row transcript.Request) bool { return row.Time <= event.Time+lateRow })
+	}
+	if i < 0 {
+		return row, false
+	}
+	row = t.summaries[i]
+	t.summaries = slices.Delete(t.summaries, i, i+1)
+	return row, true
 }

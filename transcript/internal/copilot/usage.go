@@ -185,7 +185,15 @@ func (r *reader) shutDown(data *fastjson.Value, key uint64, at transcript.Time) 
 		}
 	}
 	if len(r.unmetered) == 0 && len(r.metered) > 0 {
-		rest = nil // the records or the rows are the better source
+		// The records or the rows are the better source. But without the table, a rewind takes records away.
+		for _, total := range rest {
+			if total.requests > 0 && r.table.bytes == 0 {
+				r.run.Main.Coverage = transcript.Partial
+				r.run.Warn("no-usage", "The session's total has requests that its events do not, as after a rewind, "+
+					"so the cost is a lower bound. Keep session-store.db beside session-state.")
+			}
+		}
+		rest = nil
 	}
 	covered := r.cover(rest)
 	lacking := slices.DeleteFunc(slices.Clone(r.order), func(a *agent) bool { return covered[a].requests == 0 })
@@ -291,6 +299,9 @@ func (r *reader) settle() {
 // finishUsage marks the windows with responses that no total covers, as after a crash.
 func (r *reader) finishUsage() {
 	r.addAllRows(endOfTime)
+	for _, row := range r.table.summaries { // whose events were rewound
+		r.run.SideWindow(build.CompactionRole).Begin(row)
+	}
 	r.settle()
 	r.run.Bytes = r.table.bytes
 	if r.table.err != nil {

@@ -20,6 +20,8 @@ type Client struct {
 	Aliases []string // other words for it on the command line, in lower case
 	// TotalsOnly says that its logs give usage for a whole run at best.
 	TotalsOnly bool
+	// Erases says that it takes responses out of its logs, as at an undo.
+	Erases bool
 
 	// Homes returns the folders and archives in which it keeps transcripts, whether or not they exist.
 	Homes func(env Env) []string

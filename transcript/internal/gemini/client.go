@@ -28,6 +28,7 @@ func Client() *descriptor.Client {
 	return &descriptor.Client{
 		ID:      id,
 		Name:    "Gemini CLI",
+		Erases:  true,
 		Aliases: []string{"gemini-cli"},
 		Homes: func(env descriptor.Env) []string {
 			// The second is used under the sandbox of macOS.

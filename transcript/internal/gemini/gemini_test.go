@@ -110,3 +110,10 @@ func FuzzRead(f *testing.F) {
 		lt.Sound(t, run, err)
 	})
 }
+
+func TestNamesThatMeanAnotherModelElsewhere(t *testing.T) {
+	for logged, want := range map[string]string{"gemini-3-flash": "gemini-3.5-flash", "auto": "gemini/auto"} {
+		log := lt.Lines(header, user("u", 1, "Go"), strings.Replace(reply("a", 2), `"m"`, lt.Quote(logged), 1))
+		lt.Equal(t, lt.Run(t, lt.Files{mainFile: log}).Windows[0].Requests[0].Model, want)
+	}
+}

@@ -167,12 +167,20 @@ func (r *reader) reply(message *fastjson.Value, at transcript.Time) {
 	}
 }
 
+// modelOf returns a message's model under its public name.
+func modelOf(message *fastjson.Value) string {
+	if model := jsonl.String(message, "model"); model != "gemini-3-flash" {
+		return model
+	}
+	return "gemini-3.5-flash" // to Code Assist. Others mean 3 Flash by that name
+}
+
 // begin adds the request of a message that is met for the first time, with its words.
 func (r *reader) begin(message *fastjson.Value, at transcript.Time) int {
 	request := r.w.Begin(transcript.Request{
 		Key:   build.Key(jsonl.String(message, "id"), int64(at)),
 		Time:  at,
-		Model: jsonl.String(message, "model"),
+		Model: modelOf(message),
 		Meter: transcript.Unmetered,
 	})
 	if at > 0 && at < r.start {

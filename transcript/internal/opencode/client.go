@@ -32,6 +32,7 @@ func Client() *descriptor.Client {
 	return &descriptor.Client{
 		ID:             id,
 		Name:           "OpenCode",
+		Erases:         true,
 		Homes:          homes,
 		IsArchive:      func(path string) bool { return isDatabase(path) || isStorage(path) },
 		IsNamedArchive: hasSessions,
@@ -79,6 +80,8 @@ type archive interface {
 	messages(s session, visit func(kind string, message []byte, parts [][]byte))
 	// total returns what a session has used by the client's own count, if that is kept.
 	total(s session) (usage transcript.Usage, usd float64, kept bool)
+	// hasOriginal reports whether a session is a fork of one that is still there, with such a total.
+	hasOriginal(id string) bool
 }
 
 // view calls use with the archive at a path.

@@ -88,6 +88,16 @@ func (d database) total(s session) (u transcript.Usage, usd float64, kept bool) 
 	return u, usd, kept
 }
 
+func (d database) hasOriginal(id string) (has bool) {
+	const column = "SELECT 1 FROM pragma_table_info('session_v2') WHERE name = 'fork_session_id'"
+	const query = "SELECT count(*) FROM session_v2 WHERE id = (SELECT fork_session_id FROM session_v2 WHERE id = ?)"
+	d.db.Each(column, "", []any{&has}, func() {})
+	if has {
+		d.db.Each(query, id, []any{&has}, func() {})
+	}
+	return has
+}
+
 // hasSessions reports whether a file of any name is a database with OpenCode's tables.
 func hasSessions(path string) (has bool) {
 	err := foreign.View(path, func(db *foreign.DB) { has = db.Has("session") && db.Has("part") || db.Has("session_v2") })

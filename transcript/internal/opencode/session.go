@@ -16,7 +16,9 @@ import (
 func read(in build.Input, root string, files []build.File) (*transcript.Run, error) {
 	run := build.New(id, in)
 	run.Session = root
+	var hasOriginal bool
 	err := view(files[0].Path, func(a archive) {
+		hasOriginal = a.hasOriginal(root)
 		sessions := newFamily(a.sessions(root)).from(root)
 		// Each window is there before the call that names it is read.
 		readers := make([]sessionReader, len(sessions))
@@ -30,7 +32,11 @@ func read(in build.Input, root string, files []build.File) (*transcript.Run, err
 			}
 		}
 	})
-	return run.Finish(), err
+	finished := run.Finish()
+	if hasOriginal {
+		finished.Inherited = nil // its total pays for them, even for those that it has undone since
+	}
+	return finished, err
 }
 
 func windowOf(run *build.Draft, s session) *build.Window {

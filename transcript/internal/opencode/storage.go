@@ -101,3 +101,5 @@ func (st storage) messages(s session, visit func(kind string, message []byte, pa
 func (storage) total(session) (usage transcript.Usage, usd float64, kept bool) {
 	return usage, 0, false
 }
+
+func (storage) hasOriginal(string) bool { return false }

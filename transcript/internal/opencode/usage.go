@@ -67,7 +67,9 @@ func (r *sessionReader) begin(w *build.Window, message *fastjson.Value, s step) 
 		request.Key = build.Key(string(id), int64(request.Key), int64(s.number)) // only its bits matter
 	}
 	usd, _ := jsonl.Dollars(s.bill, "cost")
-	if usd > 0 { // a model without a price gets 0 too
+	// Where the output includes the reasoning, the client charges that twice.
+	isTooHigh := request.Thinking > 0 && request.Output == jsonl.Count(s.bill, "tokens", "output")
+	if usd > 0 && !isTooHigh { // a model without a price gets 0 too
 		request.Stated = &transcript.Stated{USD: usd, Known: true}
 	}
 	index := w.Begin(request)

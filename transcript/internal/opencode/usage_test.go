@@ -57,3 +57,25 @@ func TestUndoneRequestsAreSpend(t *testing.T) {
 		lt.Equal(t, run.Windows[1].Requests[0].Stated.USD, 1.5)
 	}
 }
+
+func TestForkDoesNotPayForWhatItsOriginalUndid(t *testing.T) {
+	o := newOwner(t)
+	o.exec(`DELETE FROM session`)
+	o.exec(`ALTER TABLE session_v2 ADD COLUMN fork_session_id`)
+	o.exec(`INSERT INTO session_v2 (id, time_created, fork_session_id, tokens_input, tokens_output, tokens_cache_read, cost)
+		VALUES ('fork', 5000, 'original', 0, 0, 0, 0)`)
+	o.exec(`INSERT INTO session_message (session_id, type, seq, data) VALUES ('fork', 'assistant', 1, ?)`, reply(2000, ""))
+	lt.Equal(t, len(lt.Runs(t, o.path)[0].Inherited), 1)
+
+	o.exec(`INSERT INTO session_v2 (id, tokens_input, tokens_output, tokens_cache_read, cost) VALUES ('original', 40, 7, 60, 0.5)`)
+	for _, run := range lt.Runs(t, o.path) {
+		lt.Equal(t, len(run.Inherited), 0)
+	}
+}
+
+func TestOwnCostThatChargesReasoningTwiceIsNotTaken(t *testing.T) {
+	for provider, isTaken := range map[string]bool{"google": true, "openai": false} {
+		message := strings.Replace(reply(2000, ""), "{", `{"providerID":"`+provider+`",`, 1)
+		lt.Equal(t, lt.Run(t, stored(message, reading)).Windows[0].Requests[0].Stated != nil, isTaken)
+	}
+}

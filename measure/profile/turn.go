@@ -46,6 +46,7 @@ func (p *Profile) divideByTurn() {
 	// Where responses are logged without usage, a total stands for those very requests.
 	totalsRepeat := slices.ContainsFunc(p.Windows, func(w *Window) bool { return w.hasMeter(transcript.Unmetered) })
 	for _, w := range p.Windows {
+		lacks := p.Lacks(w)
 		for i := range w.Requests {
 			r := &w.Requests[i]
 			t := turn(r.Turn)
@@ -63,7 +64,7 @@ func (p *Profile) divideByTurn() {
 			if r.Time > 0 {
 				t.Start = min(cmp.Or(t.Start, r.Time), r.Time)
 			}
-			if r.Meter != transcript.Unmetered || p.Usage == nil || p.Lacks(w) {
+			if r.Meter != transcript.Unmetered || p.Usage == nil || lacks {
 				t.cost.Add(w.Bills[i].Cost)
 			}
 			if w.Kind == transcript.Main && r.Sized() && !p.Lines {
@@ -75,7 +76,7 @@ func (p *Profile) divideByTurn() {
 		}
 		if w.Kind.Delegated() {
 			turn(w.Turn).Delegations++
-			if p.Lacks(w) {
+			if lacks {
 				turn(w.Turn).cost.Add(measure.Amount{})
 			}
 		}

@@ -9,35 +9,27 @@ import (
 )
 
 // A Basis says how a number is known.
-type Basis string
+type Basis uint8
 
-// The bases, strongest first. The zero Basis is Unknown.
+// The bases, weakest first.
 const (
-	Reported  Basis = "reported"  // API usage, or the log's own clock
-	Entered   Basis = "entered"   // by a person
-	Estimated Basis = "estimated" // by the tokenizer or /context
-	Modelled  Basis = "modelled"  // by replaying a run in another way
-	Lines     Basis = "lines"     // a count of lines, not of tokens
-	Unknown   Basis = ""
+	Unknown   Basis = iota
+	Lines           // a count of lines, not of tokens
+	Modelled        // by replaying a run in another way
+	Estimated       // by the tokenizer or /context
+	Entered         // by a person
+	Reported        // API usage, or the log's own clock
 )
 
-var byStrength = []Basis{Reported, Entered, Estimated, Modelled, Lines, Unknown}
+var basisNames = [...]string{
+	Unknown: "unknown", Lines: "lines", Modelled: "modelled", Estimated: "estimated", Entered: "entered", Reported: "reported",
+}
 
 // Weaker returns the basis that says less.
-func Weaker(a, b Basis) Basis {
-	if a == b || slices.Index(byStrength, a) > slices.Index(byStrength, b) {
-		return a
-	}
-	return b
-}
+func Weaker(a, b Basis) Basis { return min(a, b) }
 
 // String returns the basis as it is shown to users.
-func (b Basis) String() string {
-	if b == Unknown {
-		return "unknown"
-	}
-	return string(b)
-}
+func (b Basis) String() string { return basisNames[b] }
 
 // An Amount is a number with its basis. The zero Amount is unknown, not zero.
 type Amount struct {
@@ -45,10 +37,10 @@ type Amount struct {
 	Basis   Basis
 	AtLeast bool // the true value may be higher
 
-	// short is how much higher a lower bound probably is, as far as that can be estimated.
-	// bounded says that nothing else is missing from it.
-	short   float64
+	// bounded says that a lower bound lacks nothing but short, which is
+	// how much higher it probably is, as far as that can be estimated.
 	bounded bool
+	short   float64
 }
 
 // Likely returns what a lower bound probably comes to. The result is itself a lower bound if

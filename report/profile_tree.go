@@ -146,9 +146,9 @@ func (d profilePage) breakEven(w *profile.Window) doc.Cell {
 	case w.Ending != "":
 		return doc.Cell{Text: strings.ReplaceAll(string(w.Ending), "api_", "API "), Basis: "none"}
 	case without.Never:
-		return doc.Cell{Text: "never", Raw: "never", Basis: string(measure.Modelled)}
+		return doc.Cell{Text: "never", Raw: "never", Basis: measure.Modelled.String()}
 	case without.Overflows:
-		return doc.Cell{Text: "no room", Raw: "no room", Basis: string(measure.Modelled)}
+		return doc.Cell{Text: "no room", Raw: "no room", Basis: measure.Modelled.String()}
 	}
 	return requests
 }

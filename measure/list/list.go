@@ -5,7 +5,7 @@ import "slices"
 
 // Map returns a new list with each element changed.
 func Map[T, U any](list []T, change func(T) U) []U {
-	var out []U
+	out := slices.Grow([]U(nil), len(list))
 	for _, element := range list {
 		out = append(out, change(element))
 	}

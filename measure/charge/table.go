@@ -1,8 +1,11 @@
 package charge
 
 import (
+	"hash/maphash"
 	"iter"
 	"slices"
+
+	"github.com/ctxstat/ctxstat/measure/list"
 )
 
 // A sum is the figures of some charges.
@@ -19,6 +22,10 @@ type Table[S sum[S]] struct {
 
 type key [labelCount]uint32
 
+var seed = maphash.MakeSeed()
+
+func (k *key) hash() uint64 { return maphash.Comparable(seed, *k) }
+
 type row[S any] struct {
 	key key
 	sum S
@@ -26,15 +33,16 @@ type row[S any] struct {
 
 type index struct {
 	numberOf map[string]uint32
-	rowOf    map[key]int
-	last     key // neighbouring charges share most labels, which then need no looking up
+	// rowOf goes by the hash of a key, which is a tenth of its size. A key whose hash is taken has the next free number.
+	rowOf map[uint64]int
+	last  key // neighbouring charges share most labels, which then need no looking up
 }
 
 // Add adds a charge.
 func (t *Table[S]) Add(at *Labels, s S) {
 	if t.index == nil {
 		t.names = []string{""}
-		t.index = &index{numberOf: map[string]uint32{"": 0}, rowOf: map[key]int{}}
+		t.index = &index{numberOf: map[string]uint32{"": 0}, rowOf: map[uint64]int{}}
 	}
 	k := &t.index.last
 	for label, name := range at {
@@ -42,12 +50,30 @@ func (t *Table[S]) Add(at *Labels, s S) {
 			k[label] = t.number(name)
 		}
 	}
-	if i, known := t.index.rowOf[*k]; known {
-		t.rows[i].sum = t.rows[i].sum.Plus(s)
-		return
+	r := t.rowFor(k)
+	r.sum = r.sum.Plus(s)
+}
+
+// rowFor returns the row that has a key, and adds an empty one if there is none.
+func (t *Table[S]) rowFor(k *key) *row[S] {
+	for hash := k.hash(); ; hash++ {
+		i, isTaken := t.index.rowOf[hash]
+		if !isTaken {
+			i = len(t.rows)
+			t.index.rowOf[hash] = i
+			t.addRow(k)
+		}
+		if t.rows[i].key == *k {
+			return &t.rows[i]
+		}
 	}
-	t.index.rowOf[*k] = len(t.rows)
-	t.rows = append(t.rows, row[S]{key: *k, sum: s})
+}
+
+func (t *Table[S]) addRow(k *key) {
+	if len(t.rows) == cap(t.rows) {
+		t.rows = slices.Grow(t.rows, len(t.rows)) // append would add only a quarter, and so copy far more
+	}
+	t.rows = append(t.rows, row[S]{key: *k})
 }
 
 func (t *Table[S]) number(name string) uint32 {
@@ -133,24 +159,36 @@ type Group[S any] struct {
 
 // By groups the charges by some labels. The groups add up to the total.
 func (s Selection[S]) By(labels ...Label) []Group[S] {
-	var groups []Group[S]
-	groupOf := map[key]int{}
-	for _, i := range s.rows {
-		r := &s.table.rows[i]
-		var k key
-		for _, label := range labels {
-			k[label] = r.key[label]
+	groupOf, count := s.numberGroups(labels)
+	groups := make([]Group[S], count)
+	for n, i := range s.rows {
+		r, g := &s.table.rows[i], &groups[groupOf[n]]
+		if g.Values == nil {
+			g.Values = list.Map(labels, func(label Label) string { return s.table.names[r.key[label]] })
 		}
-		n, known := groupOf[k]
-		if !known {
-			n = len(groups)
-			groupOf[k] = n
-			groups = append(groups, Group[S]{Values: make([]string, len(labels))})
-			for v, label := range labels {
-				groups[n].Values[v] = s.table.names[k[label]]
-			}
-		}
-		groups[n].Sum = groups[n].Sum.Plus(r.sum)
+		g.Sum = g.Sum.Plus(r.sum)
 	}
 	return groups
+}
+
+// numberGroups returns the group of each charge, numbered in the order met.
+// All charges begin in one group, and each label in turn splits the groups.
+func (s Selection[S]) numberGroups(labels []Label) (groupOf []uint32, count int) {
+	type split struct{ group, name uint32 }
+	groupOf = make([]uint32, len(s.rows))
+	count = min(len(s.rows), 1)
+	for _, label := range labels {
+		numberOf := map[split]uint32{}
+		for n, i := range s.rows {
+			by := split{group: groupOf[n], name: s.table.rows[i].key[label]}
+			number, known := numberOf[by]
+			if !known {
+				number = uint32(len(numberOf))
+				numberOf[by] = number
+			}
+			groupOf[n] = number
+		}
+		count = len(numberOf)
+	}
+	return groupOf, count
 }

@@ -93,7 +93,6 @@ func (d *decoder) readLedger(tx *txn, id string) *ledger.Ledger {
 	if !row.first(&l.Client, &l.Session, &l.Title, &l.Project, &l.Start, &l.End, &detailJSON, &activity) {
 		return nil
 	}
-	client.SetTraits(&l.Tally)
 	check := func(err error) {
 		if err != nil {
 			tx.fail(fmt.Errorf("stored run %s is damaged: %w; remove it with ctxstat runs rm", id, err))
@@ -102,6 +101,7 @@ func (d *decoder) readLedger(tx *txn, id string) *ledger.Ledger {
 
 	// The detail lists the windows, to which the other parts refer.
 	check(decodeDetail(l, detailJSON))
+	client.SetTraits(&l.Tally)
 	c := newReader(activity)
 	codeActivity(c, l)
 	check(c.in.err)

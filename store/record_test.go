@@ -58,7 +58,7 @@ func TestEveryFieldOfALedgerIsStored(t *testing.T) {
 		for i := 1; i < len(l.Windows); i++ {
 			l.Windows[i].ID, l.Windows[i].Parent = fmt.Sprint(i), transcript.MainID
 		}
-		l.TotalsOnly, l.Erases = false, false // which follow from its client
+		l.TotalsOnly, l.Erases, l.TotalsRunOn = false, false, false // which follow from its client
 		mustPut(t, db, &l, Added)
 		got, err := db.Ledger(t.Context(), l.ID)
 		if check(t, err); !reflect.DeepEqual(got, &l) {

@@ -90,6 +90,8 @@ type Tally struct {
 	TotalsOnly bool
 	// Erases says that its client takes responses out of its log, as at an undo, so an earlier reading may have more.
 	Erases bool
+	// TotalsRunOn says that its client's totals go on counting from launch to launch, so one holds any that was erased before it.
+	TotalsRunOn bool
 	// Bytes is the size of the files that were read.
 	Bytes int64
 	// Start and End are the times of the first and the last request.

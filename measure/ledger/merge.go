@@ -39,8 +39,13 @@ func Merge(a, b *Ledger) *Ledger {
 		lesser = new(*lesser)
 		lesser.Windows = erased
 	}
-	out.Windows = withoutStandIns(out.Windows, lesser.Windows)
-	if out.mergeWindows(withoutStandIns(lesser.Windows, better.Windows), lesser.End) {
+	own, more := withoutStandIns(better.Windows, lesser.Windows), withoutStandIns(lesser.Windows, better.Windows)
+	if better.TotalsRunOn {
+		more = withoutHeldTotals(more, own)
+		own = withoutHeldTotals(own, more)
+	}
+	out.Windows = own
+	if out.mergeWindows(more, lesser.End) {
 		out.mergeRest(lesser)
 		out.reduceRests(better, lesser)
 	}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ctxstat/ctxstat/transcript"
@@ -63,6 +64,33 @@ func withoutStandIns(windows, others []transcript.Window) []transcript.Window {
 	return windows
 }
 
+// withoutHeldTotals returns a reading's windows, less the totals that another reading lacks, if that one's own
+// totals hold them. A rewind can cut a total out of the log while the counters run on into the next.
+func withoutHeldTotals(windows, others []transcript.Window) []transcript.Window {
+	ours, theirs := allTotals(windows), allTotals(others)
+	cut := without(ours, theirs)
+	held, holding := usageOf(cut), usageOf(without(theirs, ours))
+	if held.Prompt() == 0 || holding.Prompt() < held.Prompt() || holding.Output < held.Output {
+		return windows
+	}
+	windows = slices.Clone(windows)
+	for i, w := range windows {
+		windows[i].Requests = without(w.Requests, cut)
+	}
+	return windows
+}
+
+func allTotals(windows []transcript.Window) []transcript.Request {
+	return slices.DeleteFunc(allRequests(windows), func(r transcript.Request) bool { return r.Meter != transcript.Lump })
+}
+
+func usageOf(requests []transcript.Request) (sum transcript.Usage) {
+	for i := range requests {
+		sum = sum.Add(requests[i].Usage)
+	}
+	return sum
+}
+
 func allRequests(windows []transcript.Window) (all []transcript.Request) {
 	for _, w := range windows {
 		all = append(all, w.Requests...)
@@ -72,6 +100,7 @@ func allRequests(windows []transcript.Window) (all []transcript.Request) {
 
 // erasedOf returns the windows of a superseded reading, with only the responses that the client has since taken
 // out of its log. An older reader may have had other keys, so those are told by their time and their usage too.
+// A total is among them only if it is from before all that is left in the log.
 func (l *Ledger) erasedOf(lesser *Ledger) (windows []transcript.Window) {
 	if !l.Erases {
 		return nil
@@ -79,13 +108,18 @@ func (l *Ledger) erasedOf(lesser *Ledger) (windows []transcript.Window) {
 	logged := append(allRequests(l.Windows), l.Inherited...)
 	times := map[transcript.Time]bool{}
 	usages := map[transcript.Usage]bool{}
+	first := transcript.Time(math.MaxInt64)
 	for i := range logged {
+		first = min(first, logged[i].Time)
 		times[logged[i].Time] = true
 		usages[logged[i].Usage] = true
 	}
 	for _, w := range lesser.Windows {
 		w.Requests = slices.DeleteFunc(without(w.Requests, logged), func(r transcript.Request) bool {
-			return !r.Sized() || times[r.Time] || usages[r.Usage]
+			if !r.Sized() {
+				return isRest(r) || r.Time == 0 || r.Time >= first-billDelay
+			}
+			return times[r.Time] || usages[r.Usage]
 		})
 		if len(w.Requests) > 0 {
 			windows = append(windows, w)

@@ -105,3 +105,44 @@ func TestTranscriptAdoptsALowerBoundAsOne(t *testing.T) {
 		}
 	}
 }
+
+func lump(key uint64, at transcript.Time, input int64) transcript.Request {
+	return transcript.Request{Key: key, Time: at, Meter: transcript.Lump, Usage: transcript.Usage{Input: input}}
+}
+
+func TestTotalThatWasRewoundCountsOnce(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		runsOn bool
+		after  requests
+		want   string
+	}{
+		{"the next holds it", true, requests{lump(1, 10, 100), lump(4, 40, 550)}, "[10:100 40:550]"},
+		{"nothing was added", true, requests{lump(1, 10, 100), lump(4, 30, 500)}, "[10:100 30:500]"},
+		{"the counters were lost", true, requests{lump(1, 10, 100), lump(4, 40, 0)}, "[10:100 20:200 30:300 40:0]"},
+		{"nothing was cut", true, requests{lump(1, 10, 100), lump(2, 20, 200), lump(3, 30, 300), lump(4, 40, 550)}, "[10:100 20:200 30:300 40:550]"},
+		{"each launch has its own", false, requests{lump(1, 10, 100), lump(4, 40, 550)}, "[10:100 20:200 30:300 40:550]"},
+	} {
+		before := reading(30, requests{lump(1, 10, 100), lump(2, 20, 200), lump(3, 30, 300)}, nil)
+		after := reading(40, c.after, nil)
+		before.TotalsRunOn = c.runsOn
+		after.TotalsRunOn = c.runsOn
+		once := Merge(before, after)
+		for _, merged := range []*Ledger{once, Merge(after, before), Merge(once, after), Merge(once, before)} {
+			if got := inputs(merged); got != c.want {
+				t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+			}
+		}
+	}
+}
+
+func TestTotalSurvivesARewindToTheStart(t *testing.T) {
+	before := reading(10_000, requests{{Key: 1, Time: 10_000, Meter: transcript.Unmetered}, lump(2, 10_000, 100)}, nil)
+	after := reading(90_000, requests{sized(3, 90_000, 50)}, nil)
+	once := Merge(before, after)
+	for _, merged := range []*Ledger{once, Merge(after, before), Merge(once, after)} {
+		if got, want := inputs(merged), "[10000:100 90000:50]"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

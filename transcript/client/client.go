@@ -41,11 +41,12 @@ func Parse(word string) (transcript.Client, bool) {
 	return "", false
 }
 
-// SetTraits fills in what follows from a run's client.
+// SetTraits fills in what follows from a run's client and its version.
 func SetTraits(t *transcript.Tally) {
 	if c, known := clients.Of(t.Client); known {
 		t.TotalsOnly = c.TotalsOnly
 		t.Erases = c.Erases
+		t.TotalsRunOn = c.TotalsRunOn != nil && c.TotalsRunOn(t.Version)
 	}
 }
 

@@ -32,10 +32,11 @@ func Client() *descriptor.Client {
 		Homes: func(env descriptor.Env) []string {
 			return descriptor.Below(env.Roots("COPILOT_HOME", ".copilot"), "session-state")
 		},
-		Identify: identify,
-		Group:    group,
-		Read:     read,
-		Roles:    roleFormat(),
+		TotalsRunOn: carriesTotalsOver,
+		Identify:    identify,
+		Group:       group,
+		Read:        read,
+		Roles:       roleFormat(),
 		Keeps: []string{
 			".copilot", "$COPILOT_HOME", ".github/agents", ".github/copilot", ".github/copilot-instructions.md",
 			".github/hooks", ".github/instructions", ".github/skills",

@@ -22,6 +22,8 @@ type Client struct {
 	TotalsOnly bool
 	// Erases says that it takes responses out of its logs, as at an undo.
 	Erases bool
+	// TotalsRunOn, if it is set, reports whether a version's totals go on counting from launch to launch.
+	TotalsRunOn func(version string) bool
 
 	// Homes returns the folders and archives in which it keeps transcripts, whether or not they exist.
 	Homes func(env Env) []string

@@ -259,6 +259,32 @@ func TestHooksFindTheirScriptsInATrial(t *testing.T) {
 	}
 }
 
+func TestHookThatFailsOnlyInTheCloneStopsTheTrial(t *testing.T) {
+	const needsPackages = "test -f packages/rules || { echo no packages/rules >&2; exit 1; }"
+	for _, c := range []struct {
+		name, script, setup string
+		isRefused           bool
+	}{
+		{name: "it lacks its packages", script: needsPackages, isRefused: true},
+		{name: "they are installed", script: needsPackages, setup: "setup = 'PATH=$TEST_PATH; mkdir packages && touch packages/rules'"},
+		{name: "it always fails", script: "exit 1"},
+		{name: "it blocks", script: "exit 2"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p := inRepository(t)
+			p.commit("Add a guard", ".gitignore", "packages\n", "guard.sh", c.script,
+				".claude/settings.json", `{"hooks": {"PreToolUse": [{"hooks": [{"command": "/bin/sh $CLAUDE_PROJECT_DIR/guard.sh"}]}]}}`)
+			p.write("packages/rules", "")
+			p.writePlan(c.setup, "prompt = 'Review it'")
+			stdout, stderr, code := p.run("run trial.toml --yes")
+			p.same("exit code and calls", fmt.Sprint(code != exitOK, len(p.calls()) == 0), fmt.Sprint(c.isRefused, c.isRefused))
+			if c.isRefused {
+				p.has(stdout+stderr, "guard.sh", "packages/rules", "setup")
+			}
+		})
+	}
+}
+
 func TestServerDoesNotBringLaterCodeIntoATask(t *testing.T) {
 	p := inRepository(t)
 	p.commit("Fix the discount", "cart.py", "fixed", "notes.py", "notes\n",

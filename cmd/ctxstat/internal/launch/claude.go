@@ -148,7 +148,10 @@ func (c *claude) prepare(ctx context.Context, call *Call) error {
 	if err := cmp.Or(writeJSON(file, carried), writeJSON(filepath.Join(call.private, "mcp.json"), servers)); err != nil {
 		return err
 	}
-	return c.examine(ctx, call, file)
+	if err := c.examine(ctx, call, file); err != nil {
+		return err
+	}
+	return c.tryHooks(ctx, call)
 }
 
 func writeJSON(file string, s settings) error {

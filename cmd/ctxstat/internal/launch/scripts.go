@@ -28,11 +28,7 @@ func (s *SetUp) addScripts(c Checkout, hooks, servers []settings) {
 // scripts returns the files of the checkout that some hooks or servers run, from its root.
 func (c Checkout) scripts(handlers []settings) (files []string) {
 	for _, handler := range handlers {
-		line := handler.text("command")
-		for _, arg := range handler.texts("args") {
-			line += ` "` + arg + `"`
-		}
-		parsed, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+		parsed, err := syntax.NewParser().Parse(strings.NewReader(commandLine(handler)), "")
 		if err != nil {
 			continue
 		}
@@ -41,6 +37,15 @@ func (c Checkout) scripts(handlers []settings) (files []string) {
 		}
 	}
 	return files
+}
+
+// commandLine returns what a hook or a server runs, as shell text in which its variables still expand.
+func commandLine(handler settings) string {
+	line := handler.text("command")
+	for _, arg := range handler.texts("args") {
+		line += ` "` + arg + `"`
+	}
+	return line
 }
 
 func (c Checkout) scriptsOfLine(line *syntax.File, dir string) (files []string) {

@@ -33,7 +33,7 @@ type row[S any] struct {
 
 type index struct {
 	numberOf map[string]uint32
-	// rowOf goes by the hash of a key, which is a tenth of its size. A key whose hash is taken has the next free number.
+	// rowOf goes by the hash of a key, which is a tenth of its size. If another key has taken that, it goes by the next that is free.
 	rowOf map[uint64]int
 	last  key // neighbouring charges share most labels, which then need no looking up
 }

@@ -39,12 +39,13 @@ func Merge(a, b *Ledger) *Ledger {
 		lesser = new(*lesser)
 		lesser.Windows = erased
 	}
-	own, more := withoutStandIns(better.Windows, lesser.Windows), withoutStandIns(lesser.Windows, better.Windows)
+	out.Windows = withoutStandIns(out.Windows, lesser.Windows)
+	more := withoutStandIns(lesser.Windows, better.Windows)
 	if better.TotalsRunOn {
-		more = withoutHeldTotals(more, own)
-		own = withoutHeldTotals(own, more)
+		// The lesser reading gives way first, so that of two equal totals one stays.
+		more = withoutHeldTotals(more, out.Windows)
+		out.Windows = withoutHeldTotals(out.Windows, more)
 	}
-	out.Windows = own
 	if out.mergeWindows(more, lesser.End) {
 		out.mergeRest(lesser)
 		out.reduceRests(better, lesser)

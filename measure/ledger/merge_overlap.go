@@ -57,9 +57,14 @@ func withoutStandIns(windows, others []transcript.Window) []transcript.Window {
 		return isStandIn(standIn) && !slices.ContainsFunc(theirs, isShared) &&
 			(slices.ContainsFunc(theirs, isItsBill) || slices.ContainsFunc(theirsAlone, isLaterTotal))
 	}
+	return withoutRequests(windows, isReplaced)
+}
+
+// withoutRequests returns a copy of some windows, less the requests that pass a test.
+func withoutRequests(windows []transcript.Window, drop func(transcript.Request) bool) []transcript.Window {
 	windows = slices.Clone(windows)
 	for i, w := range windows {
-		windows[i].Requests = slices.DeleteFunc(slices.Clone(w.Requests), isReplaced)
+		windows[i].Requests = slices.DeleteFunc(slices.Clone(w.Requests), drop)
 	}
 	return windows
 }
@@ -73,11 +78,9 @@ func withoutHeldTotals(windows, others []transcript.Window) []transcript.Window 
 	if held.Prompt() == 0 || holding.Prompt() < held.Prompt() || holding.Output < held.Output {
 		return windows
 	}
-	windows = slices.Clone(windows)
-	for i, w := range windows {
-		windows[i].Requests = without(w.Requests, cut)
-	}
-	return windows
+	return withoutRequests(windows, func(r transcript.Request) bool {
+		return slices.ContainsFunc(cut, func(total transcript.Request) bool { return total.Key == r.Key })
+	})
 }
 
 func allTotals(windows []transcript.Window) []transcript.Request {
@@ -117,7 +120,8 @@ func (l *Ledger) erasedOf(lesser *Ledger) (windows []transcript.Window) {
 	for _, w := range lesser.Windows {
 		w.Requests = slices.DeleteFunc(without(w.Requests, logged), func(r transcript.Request) bool {
 			if !r.Sized() {
-				return isRest(r) || r.Time == 0 || r.Time >= first-billDelay
+				precedesLog := r.Time != 0 && r.Time < first-billDelay
+				return isRest(r) || !precedesLog
 			}
 			return times[r.Time] || usages[r.Usage]
 		})

@@ -49,6 +49,7 @@ func (c *claude) tryHook(ctx context.Context, host Host, line, dir string) error
 	for _, name := range c.merged.table("env").keys() {
 		env = append(env, name+"="+c.getenv(name))
 	}
+	// A hook is written for a POSIX shell even on Windows, where child.Shell is cmd.exe.
 	cmd := exec.Command("sh", "-c", line) //nolint:gosec,noctx // the user's own hook; package child stops it
 	cmd.Stdin = bytes.NewReader(question)
 	hook, err := host.start(ctx, cmd, dir, env...)
